@@ -1,0 +1,6 @@
+"""`python -m markone`."""
+
+from markone.cli.main import main
+
+if __name__ == "__main__":
+    main()

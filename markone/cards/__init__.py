@@ -1,0 +1,1 @@
+"""Image files and drawn figures become light on the retina."""

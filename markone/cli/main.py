@@ -1,0 +1,36 @@
+"""The `markone` command."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import markone
+from markone.cli import commands
+from markone.cli.options import example
+from markone.errors import InputError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(import_module(f"{commands.__name__}.{module.name}").commands)
+
+
+@app.callback(invoke_without_command=True, epilog=example("markone", "markone train --help"))
+def start(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """The Mark I Perceptron of 1960. With no command, opens the front panel and learns E against X."""
+    if version:
+        print(f"markone {markone.__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run the command line: bad input exits 2 with its message, and Ctrl-C exits 130."""
+    try:
+        app(prog_name="markone")
+    except InputError as error:
+        print(f"markone: {error}", file=sys.stderr)
+        sys.exit(2)

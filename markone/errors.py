@@ -1,0 +1,16 @@
+"""The one error that is the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, key or row and the cause; the command line prints it and exits 2."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or failing that a list of them."""
+    choices = {choice.lower(): choice for choice in known}
+    if nearest := get_close_matches(word.lower(), choices, n=1, cutoff=0.5):
+        return f"did you mean {choices[nearest[0]]!r}?"
+    return "choose from " + ", ".join(choices.values())

@@ -1,0 +1,1 @@
+"""One physical Mark I: the core's parts, given time by simpy."""
