@@ -1,0 +1,78 @@
+"""Image files become cards."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from PIL import Image, UnidentifiedImageError
+
+from markone.cards.card import Card, Picture
+from markone.cards.ground import find_figure
+from markone.cards.viewer import view
+from markone.errors import InputError
+
+MAX_PIXELS = 300_000_000
+
+FORMATS = {
+    "PNG": (".png", ".apng"),
+    "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
+    "TIFF": (".tif", ".tiff"),
+    "GIF": (".gif",),
+    "BMP": (".bmp",),
+    "WEBP": (".webp",),
+    "AVIF": (".avif",),
+    "HEIF": (".heic", ".heif", ".hif"),
+    "PPM": (".pbm", ".pgm", ".ppm", ".pnm", ".pfm"),
+    "JPEG2000": (".jp2", ".j2k"),
+}
+"""The formats that are opened, whatever a file is called. None of them starts another program, as EPS would."""
+
+SUFFIXES = frozenset(suffix for suffixes in FORMATS.values() for suffix in suffixes)
+
+
+def load_card(path: str | Path) -> Card:
+    """The unframed card in an image file. Raises InputError, naming the file, if it cannot be read."""
+    picture, remarks = read_picture(Path(path))
+    return Card(str(path), picture, find_figure(picture), remarks)
+
+
+def read_picture(path: Path) -> tuple[Picture, tuple[str, ...]]:
+    """A small copy of what a viewer shows of an image file, and remarks on how it was read."""
+    _register_heif()
+    with _refusals(path), Image.open(path, formats=list(FORMATS)) as image:
+        # The further images in a phone's JPEG (MPO) are previews and depth maps, which no viewer shows.
+        frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
+        return view(image), remarks
+
+
+@cache
+def _register_heif() -> None:
+    from pi_heif import register_heif_opener
+
+    register_heif_opener()
+
+
+@contextmanager
+def _refusals(path: Path) -> Iterator[None]:
+    """Holds Pillow to our size limit, and turns whatever a decoder raises into an InputError."""
+    usual_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            warnings.simplefilter("error", Image.DecompressionBombWarning)
+            yield
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise InputError(f"{path} is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
+    except UnidentifiedImageError as error:
+        raise InputError(
+            f"{path} is damaged, or is not a PNG, JPEG, TIFF, GIF, BMP, WebP, AVIF, HEIC, PNM or JPEG 2000 image"
+        ) from error
+    except MemoryError as error:
+        raise InputError(f"{path} is too large for this computer's memory; save a smaller copy") from error
+    except Exception as error:  # Decoders report damage with a dozen kinds of exception.
+        cause = getattr(error, "strerror", None) or f"the image is damaged ({str(error).strip()})"
+        raise InputError(f"cannot read {path}: {cause}") from error
+    finally:
+        Image.MAX_IMAGE_PIXELS = usual_limit
