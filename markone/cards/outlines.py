@@ -20,15 +20,15 @@ PIXELS_PER_UNIT = 40
 def stencil(sheet: str, name: str) -> Image.Image:
     """A figure, white on black, in the middle of a square of STENCIL_UNITS.
 
-    An outline is a list of closed contours, painted in order; one that starts with "-" is cut out. A contour is
+    An outline is a list of closed contours, painted in order; one that starts with "cut" is cut out. A contour is
     points "x,y", with y downward. A point "~x,y" pulls a quadratic curve toward itself, as in TrueType.
     """
     image = Image.new("L", (STENCIL_UNITS * PIXELS_PER_UNIT,) * 2)
     pen = ImageDraw.Draw(image)
     margin = (STENCIL_UNITS - FIGURE_UNITS) / 2
     for contour in _sheet(sheet)[name]:
-        points = (_polygon(contour.removeprefix("-").split()) + margin) * PIXELS_PER_UNIT
-        pen.polygon(points.round().ravel().tolist(), fill=0 if contour.startswith("-") else 255)
+        points = (_polygon(contour.removeprefix("cut").split()) + margin) * PIXELS_PER_UNIT
+        pen.polygon(points.round().ravel().tolist(), fill=0 if contour.startswith("cut") else 255)
     return image
 
 
