@@ -1,0 +1,98 @@
+"""The fixed parts of a batch of machines, and the path of a card through them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markone.core.arrays import Bools, Ints, Seeds
+from markone.core.association import Relays
+from markone.core.plugboard import Plugboard
+from markone.core.response import Code, RUnits
+from markone.core.retina import Retina, exact_levels
+from markone.core.rule import Rule
+from markone.core.shafts import Shafts
+from markone.core.source_sets import SourceSets
+
+Fault = Literal["dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors"]
+FAULTS: dict[Fault, tuple[str, str]] = {
+    "dead_cells": ("retina", "dead"),
+    "stuck_cells": ("retina", "stuck"),
+    "broken_wires": ("plugboard", "broken"),
+    "dead_a_units": ("relays", "dead"),
+    "stuck_motors": ("shafts", "stuck"),
+}
+"""Each kind of hard fault, with the part and the array that hold it."""
+
+_SIGNALS_AT_ONCE = 1 << 19
+_FIRST_PROBE_SHOWING = 1 << 62
+
+
+@dataclass(frozen=True)
+class Cabinet:
+    """Everything about the machines but where their shafts stand."""
+
+    seeds: Seeds
+    retina: Retina
+    plugboard: Plugboard
+    relays: Relays
+    sets: SourceSets
+    shafts: Shafts
+    r_units: RUnits
+    code: Code
+    rule: Rule
+
+    def faulty(self, kind: Fault) -> Bools:
+        """[machines, parts]. Wires are numbered socket by socket: socket * A-units + A-unit."""
+        part, array = FAULTS[kind]
+        mask: Bools = getattr(getattr(self, part), array)
+        return mask.reshape(len(self.seeds), -1)
+
+    def with_faulty(self, kind: Fault, mask: Bools) -> "Cabinet":
+        """The cabinet in which exactly these parts have this fault."""
+        name, array = FAULTS[kind]
+        part = getattr(self, name)
+        return replace(self, **{name: replace(part, **{array: mask.reshape(getattr(part, array).shape)})})
+
+    def cards_at_once(self) -> int:
+        """How many cards to pass through together, to keep memory small."""
+        return max(1, _SIGNALS_AT_ONCE // max(self.retina.gain.size, self.relays.dead.size))
+
+    def activity(self, light: NDArray[np.uint8], showings: Ints) -> Bools:
+        """[machines, cards, A-units], once all has settled, for `light` [1 or machines, cards, side, side]."""
+        if self.retina.exact:
+            lit = exact_levels(light) >= self.retina.threshold
+        else:
+            placed = self.retina.place(light, self.seeds, showings)
+            lit = self.retina.lit(self.retina.levels(placed, self.seeds, showings))
+        return self.relays.active(self.plugboard.excess(lit))
+
+    def disturbance(self, active: Bools, showings: Ints) -> Ints:
+        """[machines, cards or 1, R-units]: what offset and noise add to each R-unit's sum, in ticks."""
+        offsets = self.r_units.offset_ticks[:, None]
+        if not self.r_units.noisy:
+            return offsets
+        return offsets + self.r_units.noise(self.sets.total(active), self.seeds, showings)
+
+    def sums(self, active: Bools, positions: Ints, disturbance: Ints) -> Ints:
+        """[..., R-units]: the values of each source set's active units, added up, in ticks."""
+        return self.sets.total(positions * active) + disturbance
+
+    def states(self, sums: Ints) -> Ints:
+        return self.rule.decided(self.r_units.states(sums))
+
+    def probe(self, light: NDArray[np.uint8], positions: Ints, trial: int, active: Bools | None = None) -> Ints:
+        """[machines, cards]: the answers with the shafts at `positions`. Takes no time and changes nothing.
+
+        Each `trial` has noise of its own. `active` is the cards' activity, where that is already known.
+        """
+        answers = np.empty((len(self.seeds), light.shape[1]), np.int64)
+        showings = _FIRST_PROBE_SHOWING + (trial << 24) + np.arange(light.shape[1])
+        step = self.cards_at_once()
+        for first in range(0, light.shape[1], step):
+            cards = slice(first, first + step)
+            firing = self.activity(light[:, cards], showings[cards]) if active is None else active[:, cards]
+            sums = self.sums(firing, positions[:, None], self.disturbance(firing, showings[cards]))
+            answers[:, cards] = self.code.decode(self.states(sums))
+        return answers

@@ -1,0 +1,98 @@
+"""The plugboard: excitatory and inhibitory wires from S-units to A-units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from markone.core import streams
+from markone.core.arrays import Bools, Ints, Seeds
+from markone.core.streams import Stream
+
+_WIRES_AT_ONCE = 1 << 15
+"""Work is done in pieces that stay in the processor's cache."""
+_CARDS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Plugboard:
+    """Each array is [machines, sockets of an A-unit, A-units]."""
+
+    cells: Ints
+    """The cell from which each wire comes, counted row by row."""
+    signs: Ints
+    """+1 for an excitatory wire, -1 for an inhibitory one, 0 for an empty socket."""
+    broken: Bools
+
+    @cached_property
+    def _taps(self) -> Ints:
+        """Each wire's place in a table that holds 0, +lit and -lit for every cell."""
+        live_signs = self.signs * ~self.broken
+        taps: Ints = self.cells * 3
+        taps += (live_signs != 0).view(np.int8) + (live_signs < 0)
+        return taps
+
+    def excess(self, lit: Bools) -> Ints:
+        """[machines, cards, A-units]: excitation less inhibition, for `lit` [1 or machines, cards, cells]."""
+        machines, sockets, units = self.cells.shape
+        dtype = np.int8 if sockets < 128 else np.int16
+        excess = np.empty((machines, lit.shape[1], units), dtype)
+        step = max(1, _WIRES_AT_ONCE // (sockets * units))
+        for first_card in range(0, lit.shape[1], _CARDS_AT_ONCE):
+            cards = slice(first_card, first_card + _CARDS_AT_ONCE)
+            signal = lit[:, cards].transpose(0, 2, 1).view(np.int8)
+            count = signal.shape[-1]
+            # numpy copies rows fastest when their width is a power of two.
+            table = np.zeros((*signal.shape[:2], 3, 1 << (count - 1).bit_length()), dtype)
+            table[:, :, 1, :count], table[:, :, 2, :count] = signal, -signal
+            table = table.reshape(-1, table.shape[-1])
+            for first in range(0, machines, step):
+                taps = self._taps[first : first + step]
+                if len(lit) > 1:
+                    taps = taps + np.arange(first, first + len(taps))[:, None, None] * (3 * lit.shape[2])
+                total = table.take(taps, axis=0).sum(axis=1, dtype=dtype)
+                excess[first : first + step, cards] = total[..., :count].transpose(0, 2, 1)
+        return excess
+
+
+def draw_plugboard(
+    seeds: Seeds, cells: int, units: int, excitatory: int, inhibitory: int, max_fan_out: float = np.inf
+) -> Plugboard:
+    """Wire each socket to a cell chosen independently, as in the 1958 paper, with no cell over `max_fan_out`."""
+    sockets = excitatory + inhibitory
+    if sockets * units > cells * max_fan_out:
+        raise ValueError("the cells have too few outlets for the wires")
+    wires = np.empty((len(seeds), sockets * units), np.int32)
+    step = max(1, 2 * _WIRES_AT_ONCE // (sockets * units))
+    for first in range(0, len(seeds), step):
+        some = seeds[first : first + step]
+        drawn = streams.integers(some, Stream.WIRING, 0, sockets * units, cells)
+        if max_fan_out < sockets * units:
+            _move_surplus(drawn, some, cells, int(max_fan_out))
+        wires[first : first + step] = drawn
+    shape = (len(seeds), sockets, units)
+    signs = np.repeat(np.array([1, -1], np.int8), [excitatory, inhibitory])
+    return Plugboard(wires.reshape(shape), np.broadcast_to(signs[:, None], shape), np.zeros(shape, bool))
+
+
+def _move_surplus(wires: Ints, seeds: Seeds, cells: int, max_fan_out: int) -> None:
+    """Replug, in place, each wire beyond a cell's last outlet to a random cell that has one free."""
+    first_cell = np.arange(len(wires)) * cells
+    wires += first_cell[:, None]
+    flat = wires.reshape(-1)
+    fan_out = np.bincount(flat, minlength=len(wires) * cells)
+    attempt = 0
+    while (over := fan_out > max_fan_out).any():
+        crowded = np.flatnonzero(over.take(flat))
+        crowded = crowded[np.argsort(flat[crowded], kind="stable")]
+        rank = np.arange(len(crowded)) - np.searchsorted(flat[crowded], flat[crowded])
+        surplus = crowded[rank >= max_fan_out]
+        machine = surplus // wires.shape[1]
+        nth = np.arange(len(surplus)) - np.searchsorted(machine, machine)
+        chance = streams.uniform(seeds, Stream.REWIRING, attempt, int(nth.max()) + 1)[machine, nth]
+        free = np.flatnonzero(fan_out < max_fan_out)
+        low, high = np.searchsorted(free, first_cell[machine]), np.searchsorted(free, first_cell[machine] + cells)
+        flat[surplus] = free[low + (chance * (high - low)).astype(np.int64)]
+        fan_out = np.minimum(fan_out, max_fan_out) + np.bincount(flat[surplus], minlength=len(fan_out))
+        attempt += 1
+    wires -= first_cell[:, None]

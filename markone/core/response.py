@@ -1,0 +1,72 @@
+"""The R-units, and the code by which their states name a label."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from markone.core import streams
+from markone.core.arrays import Ints, Seeds
+from markone.core.streams import Stream
+
+Coding = Literal["binary", "one-each"]
+NO_ANSWER = -1
+
+
+@dataclass(frozen=True)
+class RUnits:
+    """A state is +1 (the unit reads 1), -1 (it reads 0) or 0 (undecided)."""
+
+    dead_zone_ticks: int
+    noise_ticks: float
+    wiper_noise_ticks: float
+    offset_ticks: Ints
+    """[machines, R-units]"""
+
+    @property
+    def noisy(self) -> bool:
+        return bool(self.noise_ticks or self.wiper_noise_ticks)
+
+    def noise(self, active_counts: Ints, seeds: Seeds, showings: Ints) -> Ints:
+        """[machines, cards, R-units]: the amplifier's noise, and that of the active wipers added in quadrature."""
+        count = active_counts.shape[-1]
+        wipers = streams.normal(seeds, Stream.WIPER_NOISE, showings, count) * np.sqrt(active_counts)
+        amplifier = streams.normal(seeds, Stream.RESPONSE_NOISE, showings, count).astype(np.float64)
+        noise: Ints = np.rint(wipers * self.wiper_noise_ticks + amplifier * self.noise_ticks).astype(np.int64)
+        return noise
+
+    def states(self, sums_ticks: Ints) -> Ints:
+        return (sums_ticks > self.dead_zone_ticks).view(np.int8) - (sums_ticks < -self.dead_zone_ticks).view(np.int8)
+
+
+@dataclass(frozen=True)
+class Code:
+    """Labels, by their index, as states of the R-units. In binary the first R-unit is the lowest bit."""
+
+    coding: Coding
+    labels: int
+
+    @property
+    def r_units(self) -> int:
+        return max(1, (self.labels - 1).bit_length()) if self.coding == "binary" else self.labels
+
+    @cached_property
+    def _words(self) -> Ints:
+        numbers = np.arange(self.labels, dtype=np.int64)
+        return numbers if self.coding == "binary" else 1 << numbers
+
+    @cached_property
+    def _bits(self) -> Ints:
+        return 1 << np.arange(self.r_units, dtype=np.int64)
+
+    @cached_property
+    def states(self) -> Ints:
+        """[labels, R-units]"""
+        return np.where(self._words[:, None] & self._bits, 1, -1).astype(np.int8)
+
+    def decode(self, states: Ints) -> Ints:
+        """The label that [..., R-units] names; `NO_ANSWER` if a unit is undecided or the code is unused."""
+        word = (states > 0) @ self._bits
+        label = np.minimum(self._words.searchsorted(word), self.labels - 1)
+        return np.where((self._words[label] == word) & states.all(axis=-1), label, NO_ANSWER)

@@ -1,0 +1,80 @@
+"""The potentiometers' shafts and their motors, in whole ticks so that every platform gets the same result."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from markone.core import streams
+from markone.core.arrays import ALL, Bools, Ints, Rows, Seeds
+from markone.core.streams import Stream
+
+STEP_TICKS = 10_000
+NO_STOP_TICKS = 2**44
+"""Stands for a shaft without stops: nearly two thousand million steps."""
+
+_Ticks = TypeVar("_Ticks", int, Ints)
+
+
+@dataclass(frozen=True)
+class Shafts:
+    """Each array is [machines, A-units]. *Slack* is how far a motor has turned upward within its gear's backlash."""
+
+    stop_ticks: int
+    zeroing_error_ticks: float
+    decay_per_lesson: float
+    step_up_ticks: Ints
+    """How far each motor really turns in the time of one step."""
+    step_down_ticks: Ints
+    backlash_ticks: Ints
+    stuck: Bools
+
+    @cached_property
+    def _exact_speeds(self) -> bool:
+        return bool((self.step_up_ticks == STEP_TICKS).all() and (self.step_down_ticks == STEP_TICKS).all())
+
+    @cached_property
+    def _rigid(self) -> bool:
+        return not (self.backlash_ticks.any() or self.stuck.any())
+
+    def speeds(self, drive: Ints, rows: Rows = ALL) -> Ints:
+        """Ticks in the time of a step, the way each motor is driven."""
+        return np.where(drive > 0, self.step_up_ticks[rows], self.step_down_ticks[rows]).astype(np.int64)
+
+    def travel(self, drive: Ints, rows: Rows = ALL) -> Ints:
+        """How far the motors turn when asked for `drive`."""
+        if self._exact_speeds:
+            return drive
+        travel: Ints = np.sign(drive) * ((np.abs(drive) * self.speeds(drive, rows) + STEP_TICKS // 2) // STEP_TICKS)
+        return travel
+
+    def follow(self, positions: Ints, slack: Ints, travel: Ints, rows: Rows = ALL) -> tuple[Ints, Ints]:
+        """Positions and slack after the motors turn by `travel`: backlash is taken up first, and a stop halts."""
+        if not self._rigid:
+            travel = travel * ~self.stuck[rows]
+            taken_up = np.minimum(np.maximum(slack + travel, 0), self.backlash_ticks[rows])
+            travel, slack = travel - (taken_up - slack), taken_up
+        return self.within_stops(positions + travel), slack
+
+    def within_stops(self, positions: Ints) -> Ints:
+        bound = positions.dtype.type(self.stop_ticks)
+        return positions.clip(-bound, bound)
+
+    def zero(self, seeds: Seeds, zeroing: int) -> Ints:
+        """Where the zeroing of this number leaves the shafts. A new machine stands as number 0 leaves it."""
+        if not self.zeroing_error_ticks:
+            return np.zeros(self.stuck.shape, np.int64)
+        error = streams.normal(seeds, Stream.ZEROING, zeroing, self.stuck.shape[1]) * self.zeroing_error_ticks
+        return self.within_stops(np.rint(error).astype(np.int64))
+
+
+def decayed(positions: Ints, share: float) -> Ints:
+    """The values after each has lost `share` of itself."""
+    remaining: Ints = positions - np.rint(positions * share).astype(positions.dtype)
+    return remaining
+
+
+def running_us(drive_ticks: _Ticks, slew_us: int) -> _Ticks:
+    """How long a motor has current when asked for so many ticks, rounded up."""
+    return -(-drive_ticks * slew_us // STEP_TICKS)

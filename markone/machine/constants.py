@@ -1,0 +1,169 @@
+"""Every constant of the machine, with its meaning and its possible range. The values are in `assets/specs`.
+
+A *spread* is a standard deviation between parts, fixed for a machine's life. *Noise* is drawn afresh for each card.
+"""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from markone.core.response import Coding
+from markone.core.rule import Mode, Reinforcement
+from markone.files.toml import Table
+
+MAX_WIRES = 5_000_000
+MAX_STEPS_TO_STOP = 1_000_000
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _unlimited(value: Any) -> Any:
+    return math.inf if value == "unlimited" else value
+
+
+Count = Annotated[int, BeforeValidator(_whole)]
+Limit = Annotated[float, Field(allow_inf_nan=True), BeforeValidator(_unlimited)]
+
+
+def _within(low: float, high: float, meaning: str) -> Any:
+    return Field(ge=low, le=high, description=meaning)
+
+
+class Part(Table):
+    model_config = ConfigDict(strict=True)
+
+
+class Camera(Part):
+    uneven_lighting: float = _within(0, 1, "Share by which the light falls from one side of the card to the other.")
+    placement_error_cells: float = _within(0, 10, "Noise in where a card stands, across and down.")
+
+
+class Retina(Part):
+    side: Count = _within(1, 256, "Photocells along one side of the square retina.")
+
+
+class Photocell(Part):
+    threshold: float = _within(0.001, 1, "Share of full light at which a cell fires.")
+    settle_seconds: float = _within(0, 3600, "Time for a cell's output to reach its new level.")
+    linger_seconds: float = _within(0, 3600, "Further time that the output takes when it falls.")
+    sensitivity_spread: float = _within(0, 1, "Spread of sensitivity, as a share.")
+    noise: float = _within(0, 1, "Noise in a cell's output, as a share of full light.")
+
+
+class Plugboard(Part):
+    max_fan_out: Limit = Field(ge=1, description="Most wires from one cell; `inf` for no limit.")
+
+
+class Association(Part):
+    units: Count = _within(1, 100_000, "A-units, each with one potentiometer.")
+    excitatory: Count = _within(0, 400, "Excitatory wires to each A-unit.")
+    inhibitory: Count = _within(0, 400, "Inhibitory wires to each A-unit.")
+    threshold: Count = _within(-400, 400, "Excess of lit excitatory over lit inhibitory wires at which a unit fires.")
+    delay_seconds: float = _within(0, 3600, "Time for a relay to follow its inputs.")
+    threshold_spread: float = _within(0, 100, "Spread of thresholds, in wires; each is then rounded to a whole wire.")
+
+
+class Potentiometer(Part):
+    travel_volts: Limit = Field(gt=0, description="From the centre to either stop; `inf` for no stops.")
+    step_volts: float = _within(0.0001, 1000, "One reinforcement.")
+    slew_seconds: float = _within(0.00001, 3600, "Time for one step.")
+    lag_seconds: float = _within(0, 3600, "Time before a motor starts to turn.")
+    speed_spread: float = _within(0, 1, "Spread of motor speeds, as a share.")
+    imbalance: float = _within(-0.9, 0.9, "Share by which every motor runs faster upward and slower downward.")
+    backlash_volts: float = _within(0, 100, "Motor travel lost on reversing.")
+    wiper_noise_volts: float = _within(0, 100, "Noise in each active unit's value, as its R-unit reads it.")
+    decay_per_lesson: float = _within(0, 1, "Share of each value lost whenever the trainer's switch is thrown.")
+    decay_per_second: float = _within(0, 1, "Share of each value lost at every whole second.")
+    zeroing_error_volts: float = _within(0, 100, "Noise in where zeroing leaves a shaft; a new machine has it too.")
+
+
+class Response(Part):
+    units: Count = _within(1, 32, "R-units in the cabinet. A task uses as many as its labels need.")
+    coding: Coding = Field(description="`binary`, or `one-each` for an R-unit to every label.")
+    dead_zone_volts: float = _within(0, 10_000, "An R-unit is undecided while its sum is no farther than this from 0.")
+    offset_volts: float = _within(0, 1000, "Spread of the R-units' zero points.")
+    noise_volts: float = _within(0, 1000, "Noise in an R-unit's sum.")
+
+
+class Training(Part):
+    mode: Mode = Field(description="`error-correction`, `forced` or `spontaneous`.")
+    reinforcement: Reinforcement = Field(description="`alpha`, or `gamma`, which keeps each source set's total.")
+    wrong_label_rate: float = _within(0, 1, "Share of lessons in which the trainer gives a wrong label.")
+
+
+class Operator(Part):
+    card_change_seconds: float = _within(0, 3600, "Time to fetch the next card, while the last still stands.")
+    wait_seconds: float = _within(0.001, 3600, "Time from showing a card to reading and correcting the answer.")
+    waits_for_motors: bool = Field(description="Whether the operator lets the motors stop before going on.")
+
+
+class Faults(Part):
+    dead_cells: Count = _within(0, 65_536, "Photocells that never fire.")
+    stuck_cells: Count = _within(0, 65_536, "Photocells that always fire.")
+    broken_wires: Count = _within(0, MAX_WIRES, "Plugboard wires that carry nothing.")
+    dead_a_units: Count = _within(0, 100_000, "A-units that never fire.")
+    stuck_motors: Count = _within(0, 100_000, "Motors that never turn.")
+    strike_seconds: float = _within(0, 10**9, "Machine time at which these faults strike; 0 has them from the start.")
+
+
+class Constants(Part):
+    camera: Camera
+    retina: Retina
+    photocell: Photocell
+    plugboard: Plugboard
+    association: Association
+    potentiometer: Potentiometer
+    response: Response
+    training: Training
+    operator: Operator
+    faults: Faults
+
+    @property
+    def cells(self) -> int:
+        return self.retina.side**2
+
+    @property
+    def wires(self) -> int:
+        return self.association.units * (self.association.excitatory + self.association.inhibitory)
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        fan_out, travel = self.plugboard.max_fan_out, self.potentiometer.travel_volts
+        wiring = "association.units x (association.excitatory + association.inhibitory)"
+        if not 0 < self.wires <= MAX_WIRES:
+            raise ValueError(f"{wiring} is {self.wires:,} wires; it must be from 1 to {MAX_WIRES:,}")
+        if math.isfinite(fan_out) and not float(fan_out).is_integer():
+            raise ValueError("plugboard.max_fan_out must be a whole number from 1, or inf")
+        if self.wires > self.cells * fan_out:
+            raise ValueError(
+                f"{wiring} is {self.wires:,} wires, more than {self.cells:,} cells can feed with "
+                f"plugboard.max_fan_out = {fan_out:g}; raise it to at least {math.ceil(self.wires / self.cells)}"
+            )
+        if math.isfinite(travel) and not 0.001 <= travel / self.potentiometer.step_volts <= MAX_STEPS_TO_STOP:
+            raise ValueError(
+                f"potentiometer.travel_volts must be from 0.001 to {MAX_STEPS_TO_STOP:,} times "
+                "potentiometer.step_volts, or inf"
+            )
+        faults, units = self.faults, self.association.units
+        for key, count, parts in (
+            ("faults.dead_cells + faults.stuck_cells", faults.dead_cells + faults.stuck_cells, self.cells),
+            ("faults.broken_wires", faults.broken_wires, self.wires),
+            ("faults.dead_a_units", faults.dead_a_units, units),
+            ("faults.stuck_motors", faults.stuck_motors, units),
+        ):
+            if count > parts:
+                raise ValueError(f"{key} cannot be {count:,}: it must be from 0 to {parts:,}, the number of such parts")
+        return self
+
+
+Grade = Literal["documented", "reported", "inferred", "assumed", "fitted"]
+
+MEANINGS: dict[str, str] = {
+    f"{part}.{name}": field.description or ""
+    for part, table in Constants.__annotations__.items()
+    for name, field in table.model_fields.items()
+}
+"""Every setting's key, with what it means."""
