@@ -1,0 +1,88 @@
+"""Whether a plane separates two classes, by what margin, and the most mistakes that learning it can take."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from markone.errors import InputError
+from markone.theory.textbook import Plane, extended
+
+
+@dataclass(frozen=True)
+class Separation:
+    """The terms of the convergence theorem (Block, Novikoff). With a bias, on inputs extended by a constant 1."""
+
+    plane: Plane
+    """The separating plane of widest margin, scaled so that its weights and bias have length 1."""
+    margin: float
+    """gamma: the least distance of a point from that plane."""
+    radius: float
+    """R: the length of the longest point."""
+
+    @property
+    def mistake_bound(self) -> float:
+        """(R / gamma)^2. It holds for any order, eta and convention, given weights that have no stops."""
+        return float(f"{(self.radius / self.margin) ** 2:.12g}")
+
+
+def separate(points: ArrayLike, positive: ArrayLike, *, bias: bool = True) -> Separation | None:
+    """The widest separation of `points` [points, inputs], or None if a linear program finds that there is none.
+
+    Without `bias` the plane must pass through the origin. The margin is measured on the plane that is returned, so the
+    bound holds even where rounding keeps that plane from being the very best.
+    """
+    inputs = extended(points) if bias else np.asarray(points, np.float64)
+    signs = np.where(np.asarray(positive, bool), 1.0, -1.0)[:, None]
+    found = _any_plane(inputs, signs, bias)
+    if found is None:
+        return None
+    signed = inputs * signs
+    candidates = [vector / np.linalg.norm(vector) for vector in (found, *_widest_plane(signed)) if vector.any()]
+    best = max(candidates, key=lambda vector: float((signed @ vector).min()))
+    margin = float((signed @ best).min())
+    if margin <= 0:
+        raise InputError("the points lie too close together, for their size, to measure a margin; rescale them")
+    weights = best.tolist()
+    plane = Plane(tuple(weights[:-1]), weights[-1]) if bias else Plane(tuple(weights), 0.0)
+    return Separation(plane, margin, float(np.linalg.norm(inputs, axis=1).max()))
+
+
+def _any_plane(inputs: NDArray[np.float64], signs: NDArray[np.float64], bias: bool) -> NDArray[np.float64] | None:
+    """Maximise the least of t v.x over a box of v, on inputs brought to one scale so that units do not matter."""
+    from scipy.optimize import linprog
+
+    centre = np.zeros(inputs.shape[1])
+    if bias:
+        centre[:-1] = np.median(inputs[:, :-1], axis=0)
+    scale = abs(inputs - centre).max(axis=0)
+    scale[scale == 0] = 1
+    signed = (inputs - centre) / scale * signs
+    count, width = signed.shape
+    solution = linprog(
+        np.append(np.zeros(width), -1.0),
+        A_ub=np.column_stack([-signed, np.ones(count)]),
+        b_ub=np.zeros(count),
+        bounds=[(-1e6, 1e6)] * width + [(0, None)],
+    )
+    if solution.x is None:
+        raise InputError(f"the linear program could not tell whether the points are separable: {solution.message}")
+    vector = np.array(solution.x[:-1])
+    if (signed @ vector <= 1e-13 * (abs(signed) @ abs(vector))).any():
+        return None
+    vector /= scale
+    vector[-1] -= vector @ centre
+    return vector
+
+
+def _widest_plane(signed: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+    """The shortest v with every t v.x >= 1, if non-negative least squares can find the points on which it rests."""
+    from scipy.optimize import nnls
+
+    with suppress(RuntimeError):
+        system = np.vstack([signed.T / abs(signed).max(), np.ones(len(signed))])
+        shares, _ = nnls(system, np.append(np.zeros(signed.shape[1]), 1.0))
+        support = signed[shares > 0]
+        return [np.linalg.lstsq(support, np.ones(len(support)))[0].astype(np.float64)]
+    return []

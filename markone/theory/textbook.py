@@ -1,0 +1,163 @@
+"""The textbook perceptron: one layer on raw inputs, with a bias, starting from zero."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from markone.errors import InputError
+
+Convention = Literal["signed", "threshold", "step"]
+"""signed: a mistake when t (w.x + b) <= 0. threshold: 1 when w.x - b > 0. step: 1 when w.x + b >= 0."""
+
+_TIE = 1e-12
+"""A sum this small beside its terms is the zero that it would be on paper."""
+_LOOK_AHEAD = 64
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Weights and bias as the convention writes them."""
+
+    weights: tuple[float, ...]
+    bias: float
+    convention: Convention = "signed"
+
+    @property
+    def offset(self) -> float:
+        """The c of the boundary w.x + c = 0, whatever the convention. The positive side is above zero."""
+        return 0.0 - self.bias if self.convention == "threshold" else self.bias
+
+    def sums(self, points: ArrayLike) -> NDArray[np.float64]:
+        """w.x + c for each of `points` [points, inputs]."""
+        return _sums(extended(points), np.array([*self.weights, self.offset]))
+
+    def outputs(self, points: ArrayLike) -> NDArray[np.bool_]:
+        """Which points are called positive. Only `step` calls a point on the boundary so."""
+        return self.sums(points) >= 0 if self.convention == "step" else self.sums(points) > 0
+
+    def mistaken(self, points: ArrayLike, positive: ArrayLike) -> NDArray[np.bool_]:
+        """Which points the convention would correct."""
+        return _mistaken(self.sums(points), np.asarray(positive, bool), self.convention)
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one example did."""
+
+    index: int
+    mistake: bool
+    before: Plane
+    after: Plane
+
+
+class Perceptron:
+    """Takes `points` [points, inputs] in their order, pass after pass. `positive` says which are of class 1.
+
+    From a zero start `eta` only scales the weights, so it is applied last and its rounding cannot break a tie.
+    With `pocket`, `best` keeps the first weights seen that get the fewest points wrong.
+    """
+
+    def __init__(
+        self,
+        points: ArrayLike,
+        positive: ArrayLike,
+        convention: Convention = "signed",
+        eta: float = 1.0,
+        *,
+        pocket: bool = False,
+    ) -> None:
+        if not (isfinite(eta) and eta > 0):
+            raise InputError(f"eta must be a number above 0, not {eta:g}")
+        self._points, self._positive = extended(points), np.asarray(positive, bool)
+        if not len(self._points) or self._positive.shape != self._points.shape[:1]:
+            raise InputError("a perceptron needs at least one point, and one label for each")
+        self.convention, self.eta, self.pocket = convention, eta, pocket
+        self.next_index = 0
+        self.mistakes = 0
+        self.errors_per_pass: list[int] = []
+        """The mistakes of each finished pass."""
+        self._mistakes_before_pass = 0
+        self._vector = np.zeros(self._points.shape[1])
+        self._pocketed, self._pocketed_errors = self._vector, int(self._wrong(slice(None)).sum())
+
+    @property
+    def plane(self) -> Plane:
+        """The weights as they stand."""
+        return self._plane(self._vector)
+
+    @property
+    def best(self) -> Plane:
+        """The result: the pocket's weights if there is a pocket, otherwise those that stand."""
+        return self._plane(self._pocketed if self.pocket else self._vector)
+
+    @property
+    def converged(self) -> bool:
+        """Whether a whole pass has gone by without a mistake."""
+        return self.errors_per_pass[-1:] == [0]
+
+    def step(self) -> Step:
+        """Take the next example."""
+        index, before, mistakes = self.next_index, self.plane, self.mistakes
+        self._take(1)
+        return Step(index, self.mistakes > mistakes, before, self.plane)
+
+    def finish_pass(self) -> int:
+        """Take the rest of this pass, and return the mistakes of the whole of it."""
+        self._take(_LOOK_AHEAD)
+        while self.next_index:
+            self._take(_LOOK_AHEAD)
+        return self.errors_per_pass[-1]
+
+    def run(self, passes: int) -> "Perceptron":
+        """Go on until a pass is clean or `passes` are finished in all."""
+        while not self.converged and len(self.errors_per_pass) < passes:
+            self.finish_pass()
+        return self
+
+    def _take(self, most: int) -> None:
+        """Take up to `most` examples, ending with the first mistake or with the pass."""
+        wrong = self._wrong(slice(self.next_index, self.next_index + most))
+        first = int(wrong.argmax())
+        if wrong[first]:
+            self._correct(self.next_index + first)
+        self.next_index += first + 1 if wrong[first] else len(wrong)
+        if self.next_index == len(self._points):
+            self.errors_per_pass.append(self.mistakes - self._mistakes_before_pass)
+            self.next_index, self._mistakes_before_pass = 0, self.mistakes
+
+    def _correct(self, index: int) -> None:
+        change = self._points[index] if self._positive[index] else -self._points[index]
+        total = self._vector + change
+        self._vector = np.where(abs(total) <= _TIE * abs(change), 0.0, total)
+        self.mistakes += 1
+        if self.pocket and (errors := int(self._wrong(slice(None)).sum())) < self._pocketed_errors:
+            self._pocketed, self._pocketed_errors = self._vector, errors
+
+    def _wrong(self, rows: slice) -> NDArray[np.bool_]:
+        return _mistaken(_sums(self._points[rows], self._vector), self._positive[rows], self.convention)
+
+    def _plane(self, vector: NDArray[np.float64]) -> Plane:
+        *weights, offset = (float(f"{self.eta * value:.15g}") for value in vector.tolist())
+        return Plane(tuple(weights), 0.0 - offset if self.convention == "threshold" else offset, self.convention)
+
+
+def extended(points: ArrayLike) -> NDArray[np.float64]:
+    """`points` with the constant input 1 on which the bias is a weight."""
+    inputs = np.asarray(points, np.float64)
+    return np.column_stack([inputs, np.ones(len(inputs))])
+
+
+def _sums(points: NDArray[np.float64], vector: NDArray[np.float64]) -> NDArray[np.float64]:
+    sums: NDArray[np.float64] = points @ vector
+    sums[abs(sums) <= _TIE * (abs(points) @ abs(vector))] = 0
+    return sums
+
+
+def _mistaken(sums: NDArray[np.float64], positive: NDArray[np.bool_], convention: Convention) -> NDArray[np.bool_]:
+    if convention == "signed":
+        return np.where(positive, sums <= 0, sums >= 0)
+    wrong: NDArray[np.bool_] = (sums >= 0 if convention == "step" else sums > 0) != positive
+    return wrong
