@@ -1,0 +1,1 @@
+"""What keeps the exhibit running unattended: window, sound, records and supervisor."""

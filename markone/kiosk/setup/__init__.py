@@ -1,0 +1,1 @@
+"""What a curator sets: the exhibit file, its languages and their fonts."""
