@@ -1,0 +1,1 @@
+"""Experiments: scenarios, ensembles, sweeps, records and reports."""

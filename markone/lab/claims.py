@@ -1,0 +1,78 @@
+"""Published claims, and the verdicts that a run gives them."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from markone.files.toml import Table
+from markone.lab.findings import Measure
+from markone.machine.constants import Grade
+
+Verdict = Literal["agrees", "disagrees", "untestable"]
+
+_ROUNDING = 1e-9
+
+
+class Claim(Table):
+    """Either `metric`, `published` and `tolerance` say how to test it, or `untestable` says why nothing can."""
+
+    text: str
+    grade: Grade
+    source: list[str] = Field(min_length=1)
+    """The chain by which it is known, from the original to what we saw."""
+    metric: str = ""
+    published: float | None = None
+    compare: Literal["near", "at-least", "at-most"] = "near"
+    tolerance: float = Field(default=0, ge=0)
+    reading: str = ""
+    """How the source's words became a number, where it gives none."""
+    untestable: str = ""
+    if_agrees: str = ""
+    if_disagrees: str = ""
+    """Comments, each shown only beside that verdict."""
+
+    @model_validator(mode="after")
+    def _can_be_judged(self) -> Self:
+        if not self.untestable and not (self.metric and {"published", "tolerance"} <= self.model_fields_set):
+            raise ValueError("a claim needs metric, published and tolerance, or else untestable with the reason")
+        return self
+
+    def holds(self, value: float) -> bool:
+        assert self.published is not None
+        excess = value - self.published
+        miss = {"near": abs(excess), "at-least": -excess, "at-most": excess}[self.compare]
+        return miss <= self.tolerance + _ROUNDING
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claim: Claim
+    measure: Measure | None
+    verdict: Verdict
+    comment: str
+    """Why the claim is untestable, or the scenario's comment on this verdict."""
+
+    @property
+    def measured(self) -> float | None:
+        return self.measure.value if self.measure else None
+
+    @property
+    def close(self) -> bool:
+        """Whether some value in the measure's interval would give the other verdict."""
+        if self.verdict == "untestable" or not self.measure or not self.measure.interval:
+            return False
+        assert self.claim.published is not None
+        low, high = self.measure.interval
+        return len({self.claim.holds(value) for value in (low, high, min(max(self.claim.published, low), high))}) > 1
+
+
+def judge(claim: Claim, measure: Measure | None, objection: str = "") -> Judgement:
+    """The verdict on `claim`. An `objection` says why this run can be no evidence."""
+    if reason := claim.untestable or objection:
+        return Judgement(claim, measure, "untestable", reason)
+    if measure is None:
+        return Judgement(claim, None, "untestable", f"This run did not measure {claim.metric}.")
+    if claim.holds(measure.value):
+        return Judgement(claim, measure, "agrees", claim.if_agrees)
+    return Judgement(claim, measure, "disagrees", claim.if_disagrees)

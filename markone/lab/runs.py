@@ -1,0 +1,150 @@
+"""Setting a scenario up, running it, and judging its claims."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from markone.errors import InputError, suggestion
+from markone.lab.catalogue import find_scenario, read_scenario
+from markone.lab.claims import Judgement, judge
+from markone.lab.findings import Curve, Findings, Measure
+from markone.lab.scenario import MAX_MACHINES, Conditions, Progress, Scenario, Scope, split_settings
+from markone.lab.shelf import Shelf
+from markone.machine.engines import Engine
+from markone.machine.spec import Spec, load_spec
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that decides a run's results. It can be pickled."""
+
+    name: str
+    scenario: Scenario
+    """With the user's settings of its own keys."""
+    base: Spec
+    """The chosen spec, before any settings."""
+    seed: int
+    machines: int
+    shelf: Shelf
+    engine: Engine | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The user's, by dotted key."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.machines <= MAX_MACHINES:
+            raise InputError(f"the number of machines must be from 1 to {MAX_MACHINES:,}, not {self.machines:,}")
+
+    @property
+    def spec(self) -> Spec:
+        """The base, under the scenario's settings and then the user's."""
+        spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
+        return spec.with_settings(split_settings(self.settings)[0], "Set for this run.")
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "Setup":
+        """A copy with other constants of the spec, or other values for the scenario's own keys."""
+        of_spec, own = split_settings(settings)
+        scenario = self.scenario.with_settings(own, "settings")
+        changed = replace(
+            self, scenario=scenario, settings={**self.settings, **of_spec, **own}, shelf=self.shelf.copy()
+        )
+        changed.spec  # noqa: B018 - an unknown key is better explained by the spec
+        if idle := [key for key in of_spec if key not in scenario.constants()]:
+            raise InputError(f"{idle[0]} would change nothing in {self.name}, which does not use it or sets it itself")
+        return changed
+
+    def conditions(
+        self, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
+    ) -> Conditions:
+        report = progress or (lambda done, total: None)
+        return Conditions(
+            self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.shelf, report
+        )
+
+    def check(self) -> None:
+        """Refuse now whatever can be known to be wrong without running."""
+        self.scenario.specs(self.conditions())
+
+
+@dataclass(frozen=True)
+class Outcome:
+    findings: Findings
+    judgements: list[Judgement]
+    """One for each claim, in the scenario's order."""
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.findings.evidence).hexdigest()
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [curve for plot in self.findings.plots for curve in plot.curves]
+
+    @property
+    def measures(self) -> Mapping[str, Measure]:
+        return self.findings.measures
+
+    def document(self) -> dict[str, Any]:
+        """The results as plain data."""
+        curves = [
+            {"name": curve.name, "role": curve.role}
+            | {column: list(getattr(curve, column)) for column in ("x", "mean", "low", "high")}
+            for curve in self.curves
+        ]
+        claims = [
+            each.claim.model_dump(include={"text", "published", "grade", "metric", "compare", "tolerance", "source"})
+            | {"measured": each.measured, "verdict": each.verdict, "comment": each.comment}
+            for each in self.judgements
+        ]
+        return {"checksum": self.checksum, "curves": curves, "claims": claims}
+
+
+def load_setup(
+    name: str | Path,
+    spec: str | Spec | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    seed: int = 1,
+    machines: int | None = None,
+    engine: Engine | None = None,
+) -> Setup:
+    """A shipped scenario or a scenario file, ready to run. What is not given is the scenario's own."""
+    path = find_scenario(name)
+    scenario = read_scenario(path)
+    if not isinstance(spec, Spec):
+        spec = load_spec(spec) if spec else load_spec(scenario.spec, folder=path.parent)
+    count = scenario.machines if machines is None else machines
+    return Setup(path.stem, scenario, spec, seed, count, Shelf(path.resolve().parent), engine).with_settings(
+        settings or {}
+    )
+
+
+def perform(
+    setup: Setup, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
+) -> Outcome:
+    """Run the experiment and judge its claims. A claim about a variant that was left out is untestable."""
+    scenario, conditions = setup.scenario, setup.conditions(scope, variants, progress)
+    objection = _fitted({setup.name, scenario.copy_of}, scenario.specs(conditions))
+    findings = scenario.run(conditions)
+    for number, claim in enumerate(scenario.claims, 1):
+        if claim.metric and claim.metric not in findings.measures and variants is None:
+            hint = suggestion(claim.metric, findings.measures)
+            raise InputError(f"{setup.name}: claims[{number}].metric {claim.metric!r} is not measured; {hint}")
+    return Outcome(
+        findings, [judge(claim, findings.measures.get(claim.metric), objection) for claim in scenario.claims]
+    )
+
+
+def _fitted(names: set[str], specs: list[Spec]) -> str:
+    """Why these specs are no evidence about the scenario of these names; empty if they are."""
+    fitted = {
+        key: None
+        for spec in specs
+        for key, entry in spec.entries.items()
+        if entry.grade == "fitted" and (not entry.fitted_to or names & {Path(name).stem for name in entry.fitted_to})
+    }
+    if not fitted:
+        return ""
+    keys = ", ".join(list(fitted)[:3]) + (f" and {len(fitted) - 3} more" if len(fitted) > 3 else "")
+    return f"The spec has constants that were fitted ({keys}), and a fit is no evidence for what it was fitted to."
