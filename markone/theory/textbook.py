@@ -1,7 +1,6 @@
 """The textbook perceptron: one layer on raw inputs, with a bias, starting from zero."""
 
 from dataclasses import dataclass
-from math import isfinite
 from typing import Literal
 
 import numpy as np
@@ -69,8 +68,8 @@ class Perceptron:
         *,
         pocket: bool = False,
     ) -> None:
-        if not (isfinite(eta) and eta > 0):
-            raise InputError(f"eta must be a number above 0, not {eta:g}")
+        if not 1e-50 <= eta <= 1e50:
+            raise InputError(f"eta must be above 0 (from 1e-50 to 1e50), not {eta:g}")
         self._points, self._positive = extended(points), np.asarray(positive, bool)
         if not len(self._points) or self._positive.shape != self._points.shape[:1]:
             raise InputError("a perceptron needs at least one point, and one label for each")
