@@ -1,25 +1,110 @@
-"""The camera: frames a card's figure and throws it on the retina."""
+"""The camera: frames a card's figure and throws it on the retina.
+
+The Mark I saw thick white figures that an operator had placed. This step stands in for that operator; it is our own
+design and no claim about the machine. It works on a plate five times finer than the retina, which gives grey edges.
+"""
+
+from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from markone.cards.card import Card
 from markone.cards.deck import Framing, Light
+from markone.cards.regions import Mask, depth, distance_to, spread, stroke_width
+from markone.errors import InputError, suggestion
+
+_FINER = 5
+_VISIBLE = 7
+"""The width on the plate at which a line lights cells all along its length, wherever it falls."""
+
+# Lengths and areas under `fit`, as shares of the retina's.
+_SPAN = 0.9
+_LIT = 0.3
+_LINE_WIDTH = 0.125
+_STROKE_WIDTH = 0.19
+
+# How far handwriting is put right. Some slant and narrowness are left, since a task may be about them.
+_SLANT_REMOVED = 0.7
+_MOST_SLANT_REMOVED = 0.35
+_MOST_STRETCH = 2.0
+
+Vector = NDArray[np.float64]
 
 
 def expose(card: Card, framing: Framing = "fit", side: int = 20) -> Light:
-    """The light on each photocell, [side, side], figure bright."""
-    from scipy import ndimage
+    """The light on each photocell, [side, side], figure bright. A blank card leaves the retina dark.
 
+    `fit` centres the figure, enlarges it to fill the retina and widens its strokes. `fixed` shows the whole card as
+    it is, and widens only what would be too thin to light a cell. Neither widens a solid figure.
+    """
+    if framing not in get_args(Framing):
+        raise InputError(f"there is no framing {framing!r}; {suggestion(framing, get_args(Framing))}")
     if card.blank:
         return np.zeros((side, side), np.uint8)
-    image = Image.fromarray(card.figure)
-    if framing == "fixed":
-        return np.asarray(image.resize((side, side), Image.Resampling.BOX))
-    rows, columns = np.nonzero(card.figure >= 128)
-    half = (max(np.ptp(rows), np.ptp(columns)) + 1) / 2 / 0.8
-    x, y = (columns.min() + columns.max() + 1) / 2, (rows.min() + rows.max() + 1) / 2
-    plate = np.asarray(image.crop((x - half, y - half, x + half, y + half)).resize((5 * side, 5 * side))) >= 100
-    distance = ndimage.distance_transform_edt(~plate)
-    wide = distance <= min(np.quantile(distance, 0.28), 7)
-    return np.asarray(Image.fromarray(wide).convert("L").reduce(5))
+    if framing == "fixed" and card.figure.shape == (side, side) and not any(card.shift_cells):
+        return card.figure.copy()
+    pixels = side * _FINER
+    middle = pixels / 2 + _FINER * np.array(card.shift_cells)
+    plate, trace = (_fit if framing == "fit" else _fixed)(card.figure, pixels, middle)
+    body = spread(~spread(~plate, _VISIBLE), _VISIBLE)
+    hairlines = (plate | trace) & ~spread(body, 4 * _FINER + 1)
+    if hairlines.any():
+        plate = plate | (distance_to(hairlines) <= (_VISIBLE + 0.5 - stroke_width(hairlines)) / 2)
+    return np.array(Image.fromarray(plate).convert("L").reduce(_FINER))
+
+
+def _fixed(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, Mask]:
+    lens = np.eye(2) * pixels / max(figure.shape)
+    return _project(figure, lens, middle - lens @ figure.shape[::-1] / 2, pixels)
+
+
+def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, Mask]:
+    points, pen = _points(figure), stroke_width(figure >= 128)
+    centroid = points.mean(axis=0)
+    points = points - centroid
+    moments = points.T @ points / len(points) + np.eye(2) / 12
+    # 0 for a solid figure or a single line, whose shape is left alone; 1 for strokes that span an area.
+    openness = float(np.clip((np.sqrt(np.linalg.eigvalsh(moments)[0]) / pen - 0.8) / 0.6, 0, 1))
+    width = pixels * (_LINE_WIDTH + openness * (_STROKE_WIDTH - _LINE_WIDTH))
+
+    slant = np.clip(_SLANT_REMOVED * moments[0, 1] / moments[1, 1], -_MOST_SLANT_REMOVED, _MOST_SLANT_REMOVED)
+    shear = np.array([[1, -openness * slant], [0, 1]])
+    points = points @ shear.T
+    low, high = points.min(axis=0) - 0.5, points.max(axis=0) + 0.5
+    # The spread of the ink counts beside its extent, so that one long tail does not shrink the rest.
+    size = (high - low) * (3.3 * (points.std(axis=0) + 0.1) / (high - low)) ** (openness / 2)
+    stretch = np.minimum(np.sqrt(size.max() / size), _MOST_STRETCH) ** openness
+    growth = max(0.0, 0.75 * width - pen * _SPAN * pixels / size.max())
+    scale = np.minimum(stretch * (_SPAN * pixels - growth) / size.max(), (pixels - growth) / (high - low))
+    room = (pixels - growth) / 2 / scale
+    centre = np.clip((1 - openness) * (low + high) / 2, high - room, low + room)
+
+    lens = scale[:, None] * shear
+    plate, trace = _project(figure, lens, middle - lens @ centroid - scale * centre, pixels)
+    ink = plate | trace
+    thickness = stroke_width(ink) if openness else 2 * depth(ink)
+    if thickness < width and ink.any():
+        distance = distance_to(ink)
+        reach = min((width - thickness) / 2, float(np.quantile(distance, _LIT)))
+        plate = distance <= reach if reach else plate
+    return plate, trace
+
+
+def _project(figure: NDArray[np.uint8], lens: NDArray[np.float64], offset: Vector, pixels: int) -> tuple[Mask, Mask]:
+    """The figure on the plate, where (x, y) falls at lens @ (x, y) + offset, and a trace that misses no thin line."""
+    back = np.linalg.inv(lens)
+    to_figure = np.column_stack([back, 1 - back @ offset]).ravel().tolist()
+    image = Image.fromarray(np.pad(figure, 1))
+    plate = np.asarray(image.transform((pixels, pixels), Image.Transform.AFFINE, to_figure, Image.Resampling.BILINEAR))
+    spots = np.floor(_points(figure) @ lens.T + offset).astype(np.intp)
+    x, y = spots[((spots >= 0) & (spots < pixels)).all(axis=1)].T
+    trace = np.zeros((pixels, pixels), bool)
+    trace[y, x] = True
+    return plate >= 112, trace
+
+
+def _points(figure: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """[points, 2]: the (x, y) of the middle of each pixel of the figure."""
+    return np.argwhere(figure >= 128)[:, ::-1] + 0.5

@@ -1,16 +1,87 @@
-"""Telling figure from ground."""
+"""Telling figure from ground: in either polarity, under uneven light, on grainy or ruled paper."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from markone.cards.card import Picture
+from markone.cards.exposure import FAINTEST_TONES, develop
+from markone.cards.lighting import bare_ground, evened, ink_on, is_shadow
+from markone.cards.polarity import figure_is_dark, pen_sign
+from markone.cards.regions import Mask, Tones, border, darkest, lightest, pieces_with, spread, stroke_width
+from markone.cards.sheet import find_sheet
+
+_CELL_ART_PIXELS = 24
+"""A two-tone picture up to this size was drawn cell by cell, and none of its pixels is a speck."""
 
 
 def find_figure(picture: Picture) -> NDArray[np.uint8]:
     """How much of each pixel the figure covers, 0 to 255; all 0 on a blank card."""
-    grey = picture.astype(np.float32) if picture.ndim == 2 else picture.mean(axis=2)
-    ground = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
-    ink = np.abs(grey - ground)
-    if ink.max() < 16:
-        return np.zeros(grey.shape, np.uint8)
-    return np.asarray((255 * ink / np.median(ink[ink > ink.max() / 3])).clip(0, 255), dtype=np.uint8)
+    tones = _tones(picture)
+    if np.ptp(tones) < FAINTEST_TONES:
+        return np.zeros(tones.shape, np.uint8)
+    if max(tones.shape) <= _CELL_ART_PIXELS and len(np.unique(tones)) == 2:
+        cells = tones == (tones.min() if figure_is_dark(tones) else tones.max())
+        return cells.astype(np.uint8) * np.uint8(255)
+    sheet = find_sheet(picture)
+    cover = None if sheet is None else _on_sheet(tones, sheet)
+    if cover is None:
+        cover = _on_card(evened(tones))
+    return np.asarray(np.rint(255 * cover), dtype=np.uint8)
+
+
+def _tones(picture: Picture) -> Tones:
+    """The brightness; or one colour alone, where that shows far more, as blue does of yellow ink."""
+    if picture.ndim == 2:
+        return picture.astype(np.float32)
+    channels = np.moveaxis(picture, 2, 0).astype(np.float32, order="C")
+    brightness = 0.299 * channels[0] + 0.587 * channels[1] + 0.114 * channels[2]
+    best = max(channels, key=lambda channel: float(np.ptp(channel)))
+    return np.asarray(best if np.ptp(best) > 2 * np.ptp(brightness) else brightness)
+
+
+def _on_sheet(tones: Tones, sheet: Mask) -> Tones | None:
+    """What is drawn on a sheet; None if the sheet is itself a bold figure, through which the table shows."""
+    ground = bare_ground(tones, max(tones.shape) // 16)
+    cover = develop(ink_on(ground, tones) * sheet, sheet)
+    marks = cover > 0.5
+    if not marks.any():
+        return None
+    pen = stroke_width(marks)
+    written = pen < 0.08 * np.sqrt(sheet.sum()) and marks.sum() > 8 * pen**2
+    unlike_table = abs(np.median(tones[marks]) - np.median(border(tones))) > FAINTEST_TONES
+    return cover if written or (unlike_table and marks.mean() > 0.01) else None
+
+
+def _on_card(seen: Tones) -> Tones:
+    if np.ptp(seen) < FAINTEST_TONES:
+        return np.zeros_like(seen)
+    pen = pen_sign(seen)
+    tones = seen if (pen > 0 if pen else figure_is_dark(seen)) else 255 - seen
+    ground = bare_ground(tones, max(tones.shape) // (16 if pen else 8))
+    ink = ink_on(ground, tones)
+    paper, shade = float(np.quantile(ground, 0.98)), float(ground.min())
+    cover = develop(ink) if ink.max() > 0.15 * (paper - shade) else np.zeros_like(ink)
+    if shade - tones.min() < 0.3 * (paper - tones.min()):
+        # Something broad at the edge is as dark as any ink. It is a bold figure, unless it is a shadow.
+        broad = pieces_with(tones < (paper + shade) / 2, ground < (paper + shade) / 2)
+        if not _lies_beside(cover > 0.5, broad, tones) and not is_shadow(broad, seen):
+            cover = develop(np.maximum(np.median(tones[~broad]) - tones, 0))
+    return cover if _has_edge(cover > 0.5, tones) else np.zeros_like(cover)
+
+
+def _lies_beside(marks: Mask, broad: Mask, tones: Tones) -> bool:
+    """Whether the marks are a figure of their own: apart from the broad region, and strokes or of another tone."""
+    apart = marks & ~pieces_with(marks, spread(broad, 3))
+    if not broad.any() or apart.sum() <= 0.5 * marks.sum():
+        return False
+    other_tone = abs(np.quantile(tones[apart], 0.25) - np.median(tones[broad])) > 0.12 * np.ptp(tones)
+    return bool(other_tone or apart.sum() > 8 * stroke_width(apart) ** 2)
+
+
+def _has_edge(marks: Mask, tones: Tones) -> bool:
+    """A figure has an edge, or else great contrast. A pool of lamplight has neither."""
+    if not marks.any() or marks.all() or np.ptp(tones) > 160:
+        return True
+    window = max(3, max(tones.shape) // 16)
+    step = (lightest(tones, window) - darkest(tones, window))[marks & spread(~marks, 3)]
+    return bool(np.median(step) > 0.5 * (np.median(tones[~marks]) - np.quantile(tones[marks], 0.1)))
