@@ -1,5 +1,6 @@
 """The `markone` command."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -10,6 +11,7 @@ import typer
 import markone
 from markone.cli import commands
 from markone.cli.options import example
+from markone.cli.output import printable
 from markone.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -29,8 +31,10 @@ def start(
 
 def main() -> None:
     """Run the command line: bad input exits 2 with its message, and Ctrl-C exits 130."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="markone")
-    except InputError as error:
-        print(f"markone: {error}", file=sys.stderr)
+    except (InputError, OSError) as error:
+        print(printable(f"markone: {error}"), file=sys.stderr)
         sys.exit(2)

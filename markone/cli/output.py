@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from markone.machine.spec import Spec
+
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -25,6 +27,14 @@ def say(text: str = "") -> None:
 def note(text: str) -> None:
     """A remark that is not part of the result."""
     _console(stderr=True).print(printable(text), soft_wrap=True)
+
+
+def note_engine(spec: "Spec") -> None:
+    """Say so if the spec's settings call for the slower, event-driven engine."""
+    from markone.machine.engines import needs_events
+
+    if reasons := needs_events(spec):
+        note(f"Using the event engine, because of {', '.join(reasons)}.")
 
 
 def print_json(value: object) -> None:

@@ -82,8 +82,10 @@ def refusing_damage(path: Path, *also: type[Exception]) -> Iterator[None]:
     errors: tuple[type[Exception], ...] = (*_SHAPE_ERRORS, *also)
     try:
         yield
-    except InputError:
-        raise
+    except InputError as error:
+        if str(path) in str(error):
+            raise
+        raise InputError(f"{path}: {error}") from error
     except errors as error:
         raise InputError(f"{path} is cut short, damaged or not a markone file ({str(error)[:200]})") from error
 

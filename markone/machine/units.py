@@ -17,3 +17,11 @@ def ticks_per_volt(spec: Spec) -> float:
 
 def volts(spec: Spec, ticks: Ints) -> Floats:
     return ticks / STEP_TICKS * spec.potentiometer.step_volts
+
+
+def duration(seconds: float) -> str:
+    """A machine time in words, such as "1 h 12 min"."""
+    minutes = round(seconds / 60)
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes} min"
