@@ -5,16 +5,20 @@ from numpy.typing import NDArray
 
 from markone.cards.exposure import strength_of
 from markone.cards.lighting import SMALLEST_PHOTOGRAPH_PIXELS, bare_ground
-from markone.cards.regions import Mask, Tones, blurred, border, darkest, lightest, pieces
+from markone.cards.regions import Mask, Tones, blurred, border, closed, darkest, lightest, pieces
 
 
 def pen_sign(tones: Tones) -> int:
     """1 if the picture's fine detail is mainly thin dark marks, -1 if thin light ones, and otherwise 0.
 
-    Judged by the skewness of the detail at two scales. The edge of a shadow or of a broad figure has none.
+    Hairlines are counted; broader strokes show in the skewness of the detail. A shadow's edge adds to neither.
     """
     if max(tones.shape) < SMALLEST_PHOTOGRAPH_PIXELS:
         return 0
+    window, least = max(3, max(tones.shape) // 64), max(0.15 * np.ptp(tones), 6 * np.median(np.abs(np.diff(tones))))
+    dark, light = (np.count_nonzero(closed(seen, window) - seen > least) for seen in (tones, -tones))
+    if max(dark, light) > max(4 * min(dark, light), max(tones.shape) / 2):
+        return 1 if dark > light else -1
     skews = []
     for share in (48, 12):
         detail = blurred(tones, max(3, max(tones.shape) // share | 1)) - tones

@@ -5,7 +5,7 @@ import numpy as np
 from markone.cards.regions import Mask, boxes, pieces, stroke_width
 
 _LARGEST_SPECK = 0.02
-"""As a share of the card's side. A card with nothing larger is blank."""
+"""As a share of the card's side. A card with nothing larger is blank, unless its marks make one small word."""
 
 _MAIN_PART = 0.12
 """As a share of the area of the largest part."""
@@ -24,7 +24,8 @@ def without_specks(marks: Mask) -> Mask:
     lengths = (ends - starts).max(axis=1)
     sizeable = lengths > max(1, _LARGEST_SPECK * max(marks.shape))
     if not sizeable.any():
-        return np.zeros_like(marks)
+        is_word = len(areas) > 2 and _LARGEST_SPECK < np.ptp(np.argwhere(marks), axis=0).max() / max(marks.shape) < 0.15
+        return marks & is_word
     largest = int(np.argmax(areas * sizeable))
     pen = stroke_width(numbers == largest + 1)
     cut_off = ((starts == 0) | (ends == marks.shape)).any(axis=1)
