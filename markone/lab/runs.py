@@ -128,7 +128,7 @@ def perform(
     objection = _fitted({setup.name, scenario.copy_of}, scenario.specs(conditions))
     findings = scenario.run(conditions)
     for number, claim in enumerate(scenario.claims, 1):
-        if claim.metric and claim.metric not in findings.measures and variants is None:
+        if claim.metric and claim.metric not in findings.measures and not scenario.checks_metrics:
             hint = suggestion(claim.metric, findings.measures)
             raise InputError(f"{setup.name}: claims[{number}].metric {claim.metric!r} is not measured; {hint}")
     return Outcome(

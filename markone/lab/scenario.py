@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -30,7 +30,7 @@ class Conditions:
     spec: Spec
     """The chosen spec, under the scenario's settings and then the user's."""
     settings: Mapping[str, Any]
-    """The user's settings of the spec."""
+    """The user's settings, of the spec and of the scenario's own keys."""
     seed: int
     machines: int
     engine: Engine | None
@@ -51,6 +51,9 @@ class Assumption(Table):
 
 class Scenario(Table):
     """A kind of experiment adds its own tables, and `run`."""
+
+    checks_metrics: ClassVar[bool] = False
+    """Whether a misspelt metric is refused on reading, so that one missing from a run was out of its reach."""
 
     kind: str = "cabinet"
     title: str

@@ -1,0 +1,1 @@
+"""Experiments on the cabinet: machines are shown cards, taught, and tested."""
