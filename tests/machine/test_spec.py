@@ -1,5 +1,6 @@
 import math
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -136,3 +137,8 @@ def test_any_accepted_settings_give_a_working_machine(settings):
     machine.advance(1)
     machine.zero()
     assert abs(machine.values).max() <= machine.spec.potentiometer.travel_volts
+
+
+def test_the_manual_gives_the_meaning_of_every_key():
+    manual = (Path(__file__).parents[2] / "docs" / "specs.md").read_text("utf-8")
+    assert dict(re.findall(r"^\| `(\w+\.\w+)` \| (.*?) \|", manual, re.MULTILINE)) == MEANINGS

@@ -1,0 +1,46 @@
+"""Runs every `sh` and `python` example of the README and docs, page by page, in an empty folder."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.contract.helpers import write_letters
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def examples(page):
+    return [(kind, code) for kind, code in FENCE.findall(page.read_text("utf-8")) if kind in ("sh", "python")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path):
+    shutil.copy(write_letters(tmp_path / "letters") / "E" / "0.png", tmp_path / "e.png")
+    environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and "XDG" not in key}
+    environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "HOME": str(tmp_path)}
+    sh = [code for kind, code in examples(page) if kind == "sh"]
+    # A page's Python examples are one program, which may use what its commands made. It may also hold tests.
+    python = "\n".join(code for kind, code in examples(page) if kind == "python")
+    (tmp_path / "test_page.py").write_text(python, "utf-8")
+    for script in [*sh, "pytest -q test_page.py" if "def test_" in python else "python test_page.py"]:
+        run = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert run.returncode == 0, f"{script}\n{run.stdout}\n{run.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

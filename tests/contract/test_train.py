@@ -1,0 +1,181 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import markone
+from tests.contract.helpers import write_letters, write_shapes
+
+
+@pytest.fixture
+def letters(tmp_path):
+    return write_letters(tmp_path / "letters")
+
+
+def share_right(cli, taught, fresh, *options):
+    trained = cli("train", taught, "--save", "m.markone", "--force", "--json", *options).json
+    answers = cli("classify", "m.markone", fresh, "--json").json
+    return np.mean([Path(answer["file"]).parent.name == answer["label"] for answer in answers]), trained
+
+
+def split(source, labels, held_out, target):
+    for label in labels:
+        for file in sorted((source / label).iterdir()):
+            folder = target / ("fresh" if held_out(file) else "taught") / label
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, folder)
+    return target / "taught", target / "fresh"
+
+
+def test_train_reports_what_the_contract_names(cli, letters):
+    result = cli("train", letters, "--save", "m.markone", "--passes", 4, "--json").json
+    assert (result["labels"], result["accuracy"], result["chance"], result["framing"]) == (["E", "X"], 1, 0.5, "fit")
+    assert result["held_out_accuracy"] > 0.9
+    assert len(result["errors_per_pass"]) == 4
+    assert result["machine_seconds"] == 4 * 16 * 4 + 0.5 * sum(result["errors_per_pass"])
+
+
+def test_the_api_look_and_classify_agree(cli, letters):
+    cli("train", letters, "--save", "m.markone", "--framing", "fixed")
+    machine, file = markone.Machine.load("m.markone"), letters / "X" / "3.png"
+    machine.show(markone.load_card(file))
+    machine.settle()
+    assert cli("classify", "m.markone", file, "--json").json == [{"file": str(file), "label": "X"}]
+    assert machine.response == "X"
+    retina = cli("look", file, "--framing", "fixed", "--json").json[0]["retina"]
+    assert [[cell == "1" for cell in row] for row in retina] == machine.lit.tolist()
+    assert retina != cli("look", file, "--json").json[0]["retina"]
+
+
+def test_cross_validation_sees_through_learning_by_heart(cli, tmp_path):
+    random = np.random.RandomState(1)
+    for number in range(60):
+        (folder := tmp_path / "dots" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray((random.rand(10, 10) < 0.3).repeat(2, 0).repeat(2, 1)).save(folder / f"{number}.png")
+    result = cli("train", "dots", "--json").json
+    assert result["accuracy"] > 0.95
+    assert result["held_out_accuracy"] < 0.7
+    assert "by heart" in result["advice"]
+
+
+@pytest.mark.parametrize("pixels", [20, 160])
+@pytest.mark.parametrize("task", ["position", "size"])
+def test_a_task_about_position_or_size_needs_no_option(cli, tmp_path, task, pixels):
+    random = np.random.RandomState(3)
+
+    def cards(name):
+        if task == "position":
+            ranges = {"left": ((3, 3, 3), (7, 17, 3)), "right": ((13, 3, 3), (17, 17, 3))}
+        else:
+            ranges = {"big": ((9, 9, 6), (11, 11, 8)), "small": ((9, 9, 2), (11, 11, 3))}
+        boxes = {label: random.uniform(low, high, (40, 3)) for label, (low, high) in ranges.items()}
+        return write_shapes(tmp_path / name, boxes, "rectangle" if task == "position" else "ellipse", pixels)
+
+    right, trained = share_right(cli, cards("taught"), cards("fresh"))
+    assert right >= 0.95
+    assert trained["framing"] == markone.Machine.load("m.markone").framing
+
+
+def test_handwritten_digits_of_other_writers(cli, shared, tmp_path):
+    scores = []
+    for pair in ("01", "38", "49", "27", "56"):
+        folders = split(
+            shared / "data/scanned_digits", pair, lambda file: int(file.name[1:3]) % 3 == 0, tmp_path / pair
+        )
+        scores.append(share_right(cli, *folders)[0])
+    print("digit pairs", np.round(scores, 3), np.mean(scores))
+    assert np.mean(scores) >= 0.90
+
+
+@pytest.mark.slow
+def test_drawn_ellipses_against_triangles(cli, shared, tmp_path):
+    scores = []
+    for seed in range(20):
+        random = np.random.RandomState(seed)
+        labels, target = ("ellipse", "triangle"), tmp_path / str(seed)
+        folders = split(shared / "data/drawn_shapes", labels, lambda _, draw=random.rand: draw() < 1 / 3, target)
+        scores.append(share_right(cli, *folders, "--seed", seed)[0])
+    print("ellipse against triangle", np.mean(scores))
+    assert np.mean(scores) >= 0.82
+
+
+@pytest.mark.slow
+def test_ten_digits_are_beyond_the_machine_and_the_advice_helps(cli, shared):
+    plain = cli("train", shared / "data/scanned_digits", "--json")
+    assert "beyond 512 knobs" in plain.err
+    options = plain.json["advice"].split("was: ")[1].removesuffix(".").split()
+    bigger = cli("train", shared / "data/scanned_digits", "--json", *options)
+    assert bigger.json["held_out_accuracy"] > plain.json["held_out_accuracy"] + 0.15
+
+
+@pytest.mark.parametrize("labels", ["ab", "ba"])
+def test_spontaneous_training_names_its_answers_afterwards(cli, tmp_path, labels):
+    boxes = {label: [(x, y, 3) for y in (9, 10, 11)] for label, x in zip(labels, (4, 16), strict=True)}
+    folder = write_shapes(tmp_path / "sides", boxes, "rectangle", 20)
+    settings = ["training.mode=spontaneous", "training.reinforcement=gamma", "association.inhibitory=1"]
+    settings += ["association.excitatory=3"]
+    scores = [
+        share_right(cli, folder, folder, "--framing=fixed", f"--seed={seed}", *(f"--set={each}" for each in settings))
+        for seed in range(4)
+    ]
+    assert all(right == trained["accuracy"] >= 0.5 for right, trained in scores)
+    assert max(right for right, _ in scores) == 1
+
+
+def test_labels_stay_text_in_the_terminal(cli, tmp_path):
+    labels = {"[red]": "E", "=1+1": "X", "$x^$": "O", "Ж 字": "T"}
+    folder = write_letters(tmp_path / "[bold]cards", labels, count=3)
+    table = cli("train", folder, "--save", "m.markone").out
+    answers = cli("classify", "m.markone", folder).out
+    for label in labels:
+        assert table.count(label) == 2
+        assert f"0.png: {label}\n" in answers
+
+
+def test_one_card_a_label_trains_and_claims_no_estimate(cli, tmp_path):
+    folder = write_letters(tmp_path / "few", {letter: letter for letter in "ABCDEFGHIJKL"}, count=1)
+    result = cli("train", folder, "--json").json
+    assert (result["accuracy"], result["held_out_accuracy"], result["framing"]) == (1, None, "fit")
+    assert "needs two cards" in cli("train", folder).out
+
+
+def test_a_blank_card_gets_no_answer_and_a_remark(cli, letters):
+    cli("train", letters, "--save", "m.markone")
+    Image.new("L", (50, 50), 200).save("empty.png")
+    result = cli("classify", "m.markone", "empty.png", "--json")
+    assert result.json == [{"file": "empty.png", "label": None}]
+    assert "blank" in result.err
+
+
+def test_a_file_is_replaced_only_with_force(cli, letters):
+    Path("m.markone").write_text("precious")
+    refused = cli("train", letters, "--save", "m.markone")
+    assert (refused.code, Path("m.markone").read_text()) == (2, "precious")
+    assert cli("train", letters, "--save", "m.markone", "--force").code == 0
+    assert markone.Machine.load("m.markone").labels == ["E", "X"]
+
+
+def test_an_unwritable_file_is_found_before_any_training(cli, letters):
+    refused = cli("train", letters, "--save", letters / "E" / "0.png" / "m.markone")
+    assert refused.code == 2
+    assert refused.err.startswith("markone: cannot write")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "nowhere"], "nowhere"),
+        (["train", "letters", "--set", "retina.sides=3"], "did you mean 'retina.side'"),
+        (["train", "letters", "--set", "retina.side"], "KEY=VALUE"),
+        (["train", "letters", "--spec", "idael"], "did you mean 'ideal'"),
+        (["train", "letters", "--set", "response.coding=one-each", "--set", "response.units=1"], "too many"),
+        (["classify", "letters/E/0.png", "letters"], "not a markone file"),
+        (["look", "missing.png"], "missing.png"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(cli, letters, arguments, message):
+    result = cli(*arguments)
+    assert (result.code, result.out) == (2, "")
+    assert message in result.err
