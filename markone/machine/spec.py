@@ -83,6 +83,8 @@ def _load(name: str, folder: Path, extending: tuple[Path, ...]) -> Spec:
 
 def _from_file(path: Path, extending: tuple[Path, ...], *, inherits: bool = True) -> Spec:
     tables = read_toml(path)
+    if not tables:
+        raise InputError(f"{path} is empty: it sets no constant")
     parent = tables.pop("extends", _BASE)
     if not isinstance(parent, str) or not parent.isprintable():
         raise InputError(f"{path}: extends must name a spec or a file, not {parent!r}")

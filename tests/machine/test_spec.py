@@ -101,6 +101,7 @@ def test_a_bad_setting_is_named(key, value, message):
         (b"[training]\nmode = forced", "needs quotes"),
         (b'extends = "C:\\Users\\me\\a.toml"', "write paths with /"),
         ('extends = "worn"'.encode("utf-16"), "not UTF-8"),
+        (b"", "is empty"),
         (b'extends = "own.toml"', "extends itself"),
         (b'extends = "marki"', "did you mean 'mark-i'"),
         (b"[retina.side]\nvalue = 20\ngrad = 'reported'", "did you mean 'grade'"),
