@@ -66,9 +66,9 @@ class Sound:
         assert machine
         if event.kind == "relays_settled":
             before, self._active = self._active, machine.active
-            self._relays += np.count_nonzero(before != self._active)
+            self._relays += int(np.count_nonzero(before != self._active))
         elif event.kind == "motors_started":
-            self._motors = np.count_nonzero(machine.motors.driven(event.time_us))
+            self._motors = int(np.count_nonzero(machine.motors.driven(event.time_us)))
             self._turning, self._hum_seconds = True, _LEAST_HUM_SECONDS
         elif event.kind == "motors_stopped":
             self._turning = False

@@ -24,6 +24,7 @@ class Usage:
     def __init__(self, folder: Path | None = None, today: Callable[[], date] = date.today) -> None:
         self._path = folder / COUNTS_FILE if folder else None
         self._today = today
+        self.listeners: list[Callable[[str], None]] = []
         self._saved: dict[date, Counter[str]] = {}
         self._fresh: dict[date, Counter[str]] = {}
         self._read()
@@ -31,6 +32,8 @@ class Usage:
     def count(self, name: str) -> None:
         """One more of `name`, a fixed word of the program's and never anything that a visitor made."""
         self._fresh.setdefault(self._today(), Counter())[name] += 1
+        for listener in self.listeners:
+            listener(name)
 
     def totals(self, days: int | None = None) -> Counter[str]:
         """The counts of the last `days` days with today among them, or of all days."""

@@ -1,6 +1,7 @@
 """An exhibit: one TOML file, and the languages, fonts, cards and spec that it names."""
 
-from collections.abc import Collection, Iterable, Mapping
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from platformdirs import user_state_path
 from markone.cards.folders import Folder, read_folder
 from markone.errors import InputError, suggestion
 from markone.files.toml import read_toml, validate
+from markone.kiosk.activities.machines import PACE
 from markone.kiosk.setup.fonts import FontChoice, find_fonts
 from markone.kiosk.setup.hours import Hours
 from markone.kiosk.setup.keys import Keys
@@ -19,6 +21,7 @@ from markone.machine.spec import Spec, load_spec
 
 LANGUAGE_FOLDER = "languages"
 """Beside the exhibit file. A file there takes the place of the shipped one of its name."""
+_DRAWN_FOR = {"retina.side": (20, 20), "association.units": (512, 512), "response.units": (5, math.inf)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +54,23 @@ def load_exhibit(
     seed: int = 1,
     spec_name: str | None = None,
     spec_settings: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Exhibit:
-    """The exhibit of a file, or with none the shipped one. `spec_name` takes the place of the file's spec."""
+    """The exhibit of a file, or with none the shipped one. `spec_name` takes the place of the file's spec.
+
+    `progress(done, total)` follows the reading of the curator's cards.
+    """
     settings = read_settings(path)
     source = path or Path("the exhibit")
     languages = tuple(_language(code, settings, path) for code in _once(settings.languages, "languages", source))
     codes = [language.code for language in languages]
     title = dict.fromkeys(codes, settings.title) if isinstance(settings.title, str) else settings.title or {}
     _among(_once(settings.chapters, "chapters", source), CHAPTERS, "chapters", source)
-    for key, by_language in {"title": title, "fonts": settings.fonts, "card_names": settings.card_names}.items():
-        _among(by_language, codes, key, source, "one of this exhibit's languages")
+    for key, named in {"title": [*title], "fonts": [*settings.fonts], "card_names": [*settings.card_names]}.items():
+        _among(named, codes, key, source, "one of this exhibit's languages")
 
-    if spec_name:
-        spec = load_spec(spec_name, spec_settings)
-    else:
-        spec = load_spec(settings.spec, spec_settings, folder=source.parent)
-    cards = None if settings.cards is None else read_folder(source.parent / settings.cards, spec.retina.side)
+    spec = _spec(spec_name or settings.spec, Path() if spec_name else source.parent, spec_settings or {})
+    cards = None if settings.cards is None else read_folder(source.parent / settings.cards, spec.retina.side, progress)
     for code, names in settings.card_names.items():
         if cards is None:
             raise InputError(f"{source}: card_names is given, but no folder of cards")
@@ -98,6 +102,18 @@ def state_folder(settings: Settings, path: Path | None) -> Path:
     if path and settings.state_folder is not None:
         return path.parent / settings.state_folder
     return user_state_path("markone", appauthor=False) / "kiosk" / (path.stem if path else "exhibit")
+
+
+def _spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:
+    for key in settings:
+        if key in PACE:
+            raise InputError(f"{key} cannot be set: the exhibit sets it to a pace that visitors can follow")
+    spec = load_spec(name, settings, folder=folder)
+    for key, (least, most) in _DRAWN_FOR.items():
+        if not least <= (value := spec.entries[key].value) <= most:
+            wanted = least if least == most else f"at least {least}"
+            raise InputError(f"spec {name}: the exhibit needs {key} to be {wanted}, not {value}")
+    return spec
 
 
 def _language(code: str, settings: Settings, path: Path | None) -> Language:

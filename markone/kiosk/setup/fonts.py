@@ -17,7 +17,7 @@ class Fonts:
     bold: Path
 
 
-DEFAULT_FONTS = Fonts(SHIPPED_FOLDER / "NotoSans-Regular.ttf", SHIPPED_FOLDER / "NotoSans-Bold.ttf")
+DEFAULT_FONTS = Fonts(SHIPPED_FOLDER / "PTS55F.ttf", SHIPPED_FOLDER / "PTS75F.ttf")
 
 
 class FontChoice(Table):

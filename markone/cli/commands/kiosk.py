@@ -1,0 +1,168 @@
+"""The museum exhibit."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, example
+from markone.cli.output import note, print_json, printable, progress, say
+from markone.errors import InputError
+
+if TYPE_CHECKING:
+    from markone.kiosk.setup.exhibit import Exhibit
+
+commands = typer.Typer()
+
+_PROOF_SIZES = ((1920, 1080), (1280, 720))
+_MACHINE = ("EXHIBIT.toml", "--seed", "--spec", "--set")
+_OPTIONS_OF = {
+    "--new": ("--force", "--json"),
+    "--check": (*_MACHINE, "--size", "--json"),
+    "--screenshots": (*_MACHINE, "--size", "--force", "--json"),
+    "--soak": (*_MACHINE, "--json"),
+    "--counts": ("EXHIBIT.toml", "--force", "--json"),
+    "--windowed": (*_MACHINE, "--size"),
+    "the fullscreen exhibit": _MACHINE,
+}
+Sizes = tuple[tuple[int, int], ...]
+
+
+@commands.command(
+    epilog=example(
+        "markone kiosk --new hall", "markone kiosk hall/exhibit.toml --check", "markone kiosk hall/exhibit.toml"
+    )
+)
+def kiosk(
+    path: Annotated[Path | None, typer.Argument(metavar="[EXHIBIT.toml]", help="Your exhibit file.")] = None,
+    new: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write an exhibit file and languages to edit.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Check the files, the fonts and that all text fits.")] = False,
+    screenshots: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every screen in each language.")] = None,
+    soak: Annotated[int | None, typer.Option(min=1, max=10**6, metavar="VISITS", help="Play simulated visits.")] = None,
+    counts: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Export the daily counts.")] = None,
+    windowed: Annotated[bool, typer.Option("--windowed", help="Run in an ordinary window, to try it out.")] = False,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="For --windowed, --check or --screenshots.")] = None,
+    seed: Seed = DEFAULT_SEED,
+    spec: SpecName = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+    force: Force = False,
+) -> None:
+    """Run the museum exhibit on the whole screen, restarting it if it ever fails."""
+    import markone.panel  # noqa: F401  (silences pygame's greeting)
+
+    _refuse_unused(
+        {"--new": new, "--check": check, "--screenshots": screenshots, "--soak": soak, "--counts": counts}
+        | {"--windowed": windowed, "--size": size is not None, "--json": as_json, "--force": force}
+        | dict(zip(_MACHINE, (path, seed != DEFAULT_SEED, spec, settings), strict=True))
+    )
+    sizes = _PROOF_SIZES if size is None else (_size(size),)
+    if new:
+        result, lines = _new(new, force)
+    elif counts:
+        result, lines = _counts(path, counts, force)
+    else:
+        exhibit = _load(path, seed, spec, settings)
+        if check:
+            result, lines = _check(exhibit, sizes)
+        elif screenshots:
+            result, lines = _screenshots(exhibit, screenshots, sizes, force)
+        elif soak:
+            result, lines = _soak(exhibit, soak, seed)
+        else:
+            from markone.kiosk.running.launch import Launch
+
+            window = [*sizes[-1]] if windowed else None
+            Launch(
+                str(exhibit.state_folder), str(path) if path else None, seed, spec, settings or [], window
+            ).supervise()
+            return
+    print_json(result) if as_json else say("\n".join(lines))
+    if check and result["faults"]:
+        raise InputError(f"{path or 'the exhibit'} is not ready:\n  " + "\n  ".join(map(printable, result["faults"])))
+    if soak and (result["crashes"] or result["stuck"]):
+        raise typer.Exit(1)
+
+
+def _refuse_unused(options: dict[str, object]) -> None:
+    """One task at a time, with no option that it would ignore."""
+    given = [name for name, value in options.items() if value]
+    task = next((name for name in _OPTIONS_OF if name in given), "the fullscreen exhibit")
+    for name in given:
+        if name != task and name not in _OPTIONS_OF[task]:
+            raise InputError(f"{name} does not go with {task}")
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*(\d{3,4})\s*[xX\u00d7]\s*(\d{3,4})\s*", text)
+    if not (found and 640 <= int(found[1]) <= 7680 and 360 <= int(found[2]) <= 4320):
+        raise InputError(f"--size must be from 640x360 to 7680x4320, not {text!r}")
+    return int(found[1]), int(found[2])
+
+
+def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | None) -> "Exhibit":
+    from markone.files.toml import parse_settings
+    from markone.kiosk.setup.exhibit import load_exhibit
+    from markone.kiosk.setup.remarks import remarks
+
+    exhibit = load_exhibit(path, seed, spec, parse_settings(settings or ()))
+    for remark in remarks(exhibit):
+        note(f"Note: {remark}")
+    return exhibit
+
+
+def _new(folder: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
+    from markone.kiosk.setup.starter import write_starter
+
+    files = write_starter(folder, force=force)
+    return {"files": list(map(str, files))}, [f"Wrote {files[0]}, and the languages in {files[1].parent}."]
+
+
+def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
+    from markone.files.writing import check_writable
+    from markone.kiosk.running.usage import Usage
+    from markone.kiosk.setup.exhibit import read_settings, state_folder
+
+    folder = state_folder(read_settings(path), path)
+    check_writable(target, force=force)
+    days = Usage(folder).export(target)
+    return {"file": str(target), "days": days}, [f"Wrote {target} from {folder}. Days with counts: {days}."]
+
+
+def _check(exhibit: "Exhibit", sizes: Sizes) -> tuple[dict[str, Any], list[str]]:
+    from markone.kiosk.screenshots import layout_faults
+    from markone.kiosk.setup.glyphs import missing_glyphs
+
+    faults = missing_glyphs(exhibit) or [fault for size in sizes for fault in layout_faults(exhibit, size)]
+    result = {
+        "languages": [language.code for language in exhibit.languages],
+        "chapters": exhibit.chapters,
+        "cards": exhibit.cards.labels if exhibit.cards else [],
+        "state_folder": str(exhibit.state_folder),
+        "faults": faults,
+    }
+    lines = [f"{key.capitalize()}: {', '.join(result[key]) or 'none'}" for key in ("languages", "chapters", "cards")]
+    lines.append(f"Status, log and counts: {exhibit.state_folder}")
+    return result, lines if faults else [*lines, "Every character is in its font, and all text fits."]
+
+
+def _screenshots(exhibit: "Exhibit", folder: Path, sizes: Sizes, force: bool) -> tuple[dict[str, Any], list[str]]:
+    from markone.kiosk.screenshots import write_screenshots
+
+    proof = write_screenshots(exhibit, folder, sizes, force=force)
+    result = {"files": list(map(str, proof.files)), "faults": proof.faults}
+    return result, [f"Wrote {len(proof.files)} pictures in {folder}.", *proof.faults]
+
+
+def _soak(exhibit: "Exhibit", visits: int, seed: int) -> tuple[dict[str, Any], list[str]]:
+    from markone.kiosk.soak import soak
+
+    with progress("Visits") as advance:
+        result = dict(soak(exhibit, visits, seed=seed, progress=advance))
+    return result, [
+        "Visits: {visits:,}. Crashes: {crashes}. Screens that failed to reset: {stuck}.".format(**result),
+        "Memory: {rss_mb_start:.1f} MB after warming up, and {rss_mb_end:.1f} MB at the end.".format(**result),
+    ]
