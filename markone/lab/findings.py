@@ -27,6 +27,10 @@ class Curve:
     series: str = ""
     """Curves of one series share a colour and a line of the legend. Empty for a series of its own."""
 
+    @property
+    def is_estimate(self) -> bool:
+        return self.low != self.high
+
     @classmethod
     def of(
         cls,

@@ -17,4 +17,5 @@ def project(cabinet: Cabinet, values: Floats, machine: int = 0) -> Floats:
     weights = board.signs[machine] * ~board.broken[machine] * (values * ~cabinet.relays.dead[machine])
     places = cabinet.sets.r_unit_of * cells + board.cells[machine]
     side = math.isqrt(cells)
-    return np.bincount(places.ravel(), weights.ravel(), len(cabinet.sets.sizes) * cells).reshape(-1, side, side)
+    totals = np.bincount(places.ravel(), weights.ravel(), len(cabinet.sets.sizes) * cells)
+    return totals.astype(float).reshape(-1, side, side)

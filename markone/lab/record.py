@@ -1,7 +1,7 @@
 """The record of a run: all that is needed to run it again, and what came out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from markone.cards.deck import Deck
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
 from markone.lab.catalogue import scenario_from_document
 from markone.lab.runs import Outcome, Setup
+from markone.lab.scenario import naming
 from markone.lab.shelf import Shelf
 from markone.machine.spec import spec_from_document
 
@@ -80,7 +81,9 @@ def read_record(path: Path) -> Record:
         if type(data["seed"]) is not int or type(data["machines"]) is not int:
             raise ValueError("the seed and the number of machines must be whole numbers")
         scenario, spec = scenario_from_document(data["scenario"], path), spec_from_document(data["spec"], path)
-        setup = Setup(str(data["name"]), scenario, spec, data["seed"], data["machines"], shelf, None, data["settings"])
+        with naming(str(path)):
+            setup = Setup(str(data["name"]), scenario, spec, data["seed"], data["machines"], shelf)
+        setup = replace(setup, settings=dict(data["settings"]), file=str(path))
         setup.check()
         return Record(setup, str(data["version"]), _results(data["results"]))
 

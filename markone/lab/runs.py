@@ -10,7 +10,7 @@ from markone.errors import InputError, suggestion
 from markone.lab.catalogue import find_scenario, read_scenario
 from markone.lab.claims import Judgement, judge
 from markone.lab.findings import Curve, Findings, Measure
-from markone.lab.scenario import MAX_MACHINES, Conditions, Progress, Scenario, Scope, split_settings
+from markone.lab.scenario import MAX_MACHINES, Conditions, Progress, Scenario, Scope, naming, split_settings
 from markone.lab.shelf import Shelf
 from markone.machine.engines import Engine
 from markone.machine.spec import Spec, load_spec
@@ -31,15 +31,20 @@ class Setup:
     engine: Engine | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The user's, by dotted key."""
+    file: str = ""
+    """Where it came from, for messages."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.machines <= MAX_MACHINES:
             raise InputError(f"the number of machines must be from 1 to {MAX_MACHINES:,}, not {self.machines:,}")
+        if not 0 <= self.seed < 2**63:
+            raise InputError(f"the seed must be from 0 to {2**63 - 1}, not {self.seed}")
 
     @property
     def spec(self) -> Spec:
         """The base, under the scenario's settings and then the user's."""
-        spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
+        with naming(f"{self.file}, [set]"):
+            spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
         return spec.with_settings(split_settings(self.settings)[0], "Set for this run.")
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Setup":
@@ -62,9 +67,11 @@ class Setup:
             self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.shelf, report
         )
 
-    def check(self) -> None:
-        """Refuse now whatever can be known to be wrong without running."""
-        self.scenario.specs(self.conditions())
+    def check(self, scope: Scope = "report", variants: Collection[str] | None = None) -> list[Spec]:
+        """Refuse now whatever can be known to be wrong without running. Returns the specs that a run would use."""
+        conditions = self.conditions(scope, variants)
+        with naming(self.file):
+            return self.scenario.specs(conditions)
 
 
 @dataclass(frozen=True)
@@ -115,9 +122,8 @@ def load_setup(
     if not isinstance(spec, Spec):
         spec = load_spec(spec) if spec else load_spec(scenario.spec, folder=path.parent)
     count = scenario.machines if machines is None else machines
-    return Setup(path.stem, scenario, spec, seed, count, Shelf(path.resolve().parent), engine).with_settings(
-        settings or {}
-    )
+    setup = Setup(path.stem, scenario, spec, seed, count, Shelf(path.resolve().parent), engine, file=str(name))
+    return setup.with_settings(settings or {})
 
 
 def perform(
@@ -125,12 +131,12 @@ def perform(
 ) -> Outcome:
     """Run the experiment and judge its claims. A claim about a variant that was left out is untestable."""
     scenario, conditions = setup.scenario, setup.conditions(scope, variants, progress)
-    objection = _fitted({setup.name, scenario.copy_of}, scenario.specs(conditions))
+    objection = _fitted({setup.name, scenario.copy_of}, setup.check(scope, variants))
     findings = scenario.run(conditions)
     for number, claim in enumerate(scenario.claims, 1):
         if claim.metric and claim.metric not in findings.measures and not scenario.checks_metrics:
             hint = suggestion(claim.metric, findings.measures)
-            raise InputError(f"{setup.name}: claims[{number}].metric {claim.metric!r} is not measured; {hint}")
+            raise InputError(f"{setup.file}: claims[{number}].metric {claim.metric!r} is not measured; {hint}")
     return Outcome(
         findings, [judge(claim, findings.measures.get(claim.metric), objection) for claim in scenario.claims]
     )

@@ -1,7 +1,8 @@
 """What every scenario file holds, and what every kind of experiment is given to run on."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -106,6 +107,15 @@ class Scenario(Table):
         for assumption in self.assumptions:
             self.value_of(assumption.key)
         return self
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Lets an error inside say where in a scenario it lies."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {str(error).removeprefix('settings: ')}") from error
 
 
 def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

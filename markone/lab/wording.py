@@ -12,7 +12,7 @@ def number(value: float, unit: Unit = "number") -> str:
     if unit == "share":
         digits = next((n for n in (1, 2, 3) if round(100 * value, n) not in (0, 100)), 0)
         text = f"{100 * value:.{digits}f}"
-        return (text.removesuffix(".0") if value * 100 == round(value * 100) else text) + "%"
+        return (text.removesuffix(".0") if math.isclose(value * 100, round(value * 100)) else text) + "%"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
@@ -57,6 +57,8 @@ def setting(key: str, value: object) -> str:
 
 
 def constant(value: object) -> str:
+    if isinstance(value, list):
+        return constant(value[0]) if len(value) == 2 and value[0] == value[1] else ", ".join(map(constant, value))
     if isinstance(value, float):
         return "unlimited" if math.isinf(value) else f"{value:g}"
     return str(value).lower() if isinstance(value, bool) else str(value)

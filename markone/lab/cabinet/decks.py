@@ -29,6 +29,7 @@ _NOISE_STEPS = 1 << 16
 
 def make_decks(cards: Cards, test: Test | None, side: int, seed: int, shelf: Shelf) -> tuple[Deck, Deck]:
     """(lessons, test). With no `test` table they are the same deck."""
+    _check_size(max(cards.count, test.over(cards).count if test else 0), side)
     taught = _source(cards, _LESSONS, side, seed, shelf)
     if test is None:
         taught = _copied(taught, cards, seed, _LESSON_NOISE)
@@ -41,15 +42,15 @@ def make_decks(cards: Cards, test: Test | None, side: int, seed: int, shelf: She
     return _copied(taught, cards, seed, _LESSON_NOISE), _copied(tested, fresh, seed, _TEST_NOISE)
 
 
-def check_size(cards: int, side: int) -> None:
-    if cards > min(MAX_CARDS, MAX_CELLS // side**2):
-        most = min(MAX_CARDS, MAX_CELLS // side**2)
+def _check_size(cards: int, side: int) -> None:
+    if cards > (most := min(MAX_CARDS, MAX_CELLS // side**2)):
         raise InputError(f"{cards:,} cards are too many: the limit is {most:,} on this retina; ask for fewer copies")
 
 
 def _source(cards: Cards, draw: int, side: int, seed: int, shelf: Shelf) -> Deck:
     """The cards before noise. Each copy of a drawn figure has its own pose, so those are all made here."""
-    recipe = cards.model_dump(exclude_defaults=True, exclude={"noise"} if cards.figures else {"noise", "copies"})
+    told = cards.model_dump(exclude_defaults=True, exclude={"noise"} if cards.figures else {"noise", "copies"})
+    recipe = sorted(told.items())
     chance = {"figures": [seed, draw], "dots": [seed], "folder": []}[cards.source]
 
     def make(folder: Path) -> Deck:
@@ -57,15 +58,17 @@ def _source(cards: Cards, draw: int, side: int, seed: int, shelf: Shelf) -> Deck
             return _read(cards, folder / cards.folder, side, shelf.notes)
         return _drawn(cards, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
 
-    return shelf.deck(json.dumps([recipe, side, *chance], sort_keys=True), make)
+    deck = shelf.deck(json.dumps([recipe, side, *chance]), make)
+    if deck.light.shape[1:] != (side, side):
+        raise InputError(f"the stored cards do not fit a retina of side {side}")
+    return deck
 
 
 def _drawn(cards: Cards, side: int, seed: int, draw: int) -> Deck:
     labels = tuple(cards.places or cards.figures)
     kinds = list(itertools.product(cards.typefaces, (cards.places or {"": [0, 0]}).items(), cards.figures))
-    check_size(len(kinds) * cards.copies, side)
     (across, down), (least, most), scale = cards.shift_cells, cards.size_cells, side / 20
-    chances = random_state(seed, Stream.CARDS, draw).uniform(-1, 1, (len(kinds) * cards.copies, 4)).tolist()
+    chances = random_state(seed, Stream.CARDS, draw).uniform(-1, 1, (cards.count, 4)).tolist()
     figures, answers = [], []
     for (typeface, (place, (x, y)), figure), (dx, dy, turn, size) in zip(itertools.cycle(kinds), chances):
         size_cells = least + (most - least) * (size + 1) / 2
@@ -78,7 +81,6 @@ def _drawn(cards: Cards, side: int, seed: int, draw: int) -> Deck:
 
 def _dotted(cards: Cards, side: int, seed: int) -> Deck:
     count = cards.patterns * len(cards.labels)
-    check_size(count, side)
     if cards.dots > side**2:
         raise InputError(f"dots cannot be {cards.dots:,}: it must be from 1 to {side**2:,}, the cells of the retina")
     state, light = random_state(seed, Stream.CARDS, _LESSONS), np.zeros((count, side**2), np.uint8)
@@ -89,7 +91,7 @@ def _dotted(cards: Cards, side: int, seed: int) -> Deck:
 
 
 def _read(cards: Cards, path: Path, side: int, notes: list[str]) -> Deck:
-    check_size(len(find_images([path])) * cards.copies, side)
+    _check_size(len(find_images([path])) * cards.copies, side)
     folder = read_folder(path, side)
     # A report travels, so it names files as the scenario does.
     remarks = (note.replace(str(path), cards.folder.rstrip("/")) + "." for note in folder.notes)
@@ -100,7 +102,7 @@ def _read(cards: Cards, path: Path, side: int, notes: list[str]) -> Deck:
 def _copied(deck: Deck, cards: Cards, seed: int, draw: int) -> Deck:
     """With each card's copies, in each of which a share of the cells is inverted."""
     if cards.copies > 1 and not cards.figures:
-        check_size(len(deck) * cards.copies, deck.light.shape[-1])
+        _check_size(len(deck) * cards.copies, deck.light.shape[-1])
         deck = deck.take(np.tile(np.arange(len(deck)), cards.copies))
     if not cards.noise:
         return deck

@@ -1,27 +1,23 @@
-"""The plots, pictures and tables of a run on the cabinet. Their words say what was done, and never what came of it."""
+"""The plots and tables of a run on the cabinet. Their words say what was done, and never what came of it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from markone.core.arrays import Floats
 from markone.core.cabinet import FAULTS
-from markone.core.streams import member_seeds
 from markone.lab.cabinet.measures import MEANINGS, Point, measure_of, terms_of
 from markone.lab.cabinet.tables import Cards, Variant, Vary
 from markone.lab.cabinet.trial import Result, Trial
 from markone.lab.claims import Claim
-from markone.lab.findings import Curve, Gallery, Listing, Measure, Plot
-from markone.lab.projection import project
+from markone.lab.findings import Curve, Listing, Measure, Plot
 from markone.lab.scenario import split_settings
-from markone.lab.wording import counted, duration, estimate, listed, setting
-from markone.machine.assembly import assemble
+from markone.lab.wording import counted, duration, estimate, listed, number, setting
 
 Runs = Sequence[tuple[Variant, Result]]
 
 _X_LABELS = {"passes": "Exposures of each card", "lessons": "Cards shown"}
 _SHARES = (0.0, 1.0)
-_MOST_PICTURES = 52
 
 
 def learning_plots(runs: Runs, claims: Sequence[Claim]) -> list[Plot]:
@@ -72,42 +68,14 @@ def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point
     ]
 
 
-def galleries(runs: Runs, seed: int) -> list[Gallery]:
-    """The cards as the first machine's retina saw them, and the values that it learned."""
-    shown: dict[bytes, Gallery] = {}
-    maps: list[tuple[str, Floats]] = []
-    two_labels = all(len(result.trial.deck.labels) == 2 for _, result in runs)
-    for variant, result in runs:
-        deck, cards, seeds = result.trial.deck, result.trial.cards, member_seeds(seed, 0, 1)
-        cabinet = assemble(result.trial.spec, len(deck.labels), seeds)
-        by_label = np.argsort(deck.answers, kind="stable")
-        rank = np.arange(len(deck)) - np.searchsorted(deck.answers[by_label], deck.answers[by_label])
-        each = max(13 // len(deck.labels), len(cards.typefaces))
-        chosen = by_label[rank < each][:_MOST_PICTURES]
-        light, showings = deck.light[chosen][None], np.arange(len(chosen)) + 1
-        retina = cabinet.retina
-        lit = retina.lit(retina.levels(retina.place(light, seeds, showings), seeds, showings))[0]
-        pictures = zip(deck.answers[chosen], lit.reshape(light.shape[1:]).astype(float), strict=True)
-        title = f"Cards as the retina saw them: {_title(variant)}" if shown else "Cards as the retina saw them"
-        shown.setdefault(light.tobytes(), Gallery(title, [(deck.labels[label], cells) for label, cells in pictures]))
-
-        projected = project(cabinet, result.first_values)
-        if two_labels and len(projected) == 1:
-            maps.append((f"{_title(variant)}: {deck.labels[1]} against {deck.labels[0]}", projected[0]))
-        elif not maps:
-            maps += [(f"R-unit {number}", cells) for number, cells in enumerate(projected, 1)]
-    caption = (
-        "The first machine's final values, traced back along its wires. Light on a red cell tends to turn the R-unit "
-        "to 1 (the label named first, where two are named), and on a blue cell to 0. A-units are not linear, so this "
-        "is a sketch of what was learned and not the whole of it."
-    )
-    return [*shown.values(), Gallery("The learned values, projected on the retina", maps, caption, signed=True)]
-
-
 def procedure_listing(runs: Runs) -> Listing:
     rows = [
-        (_title(variant), _machine(variant, result.trial), _training(result.trial), _testing(result.trial))
+        (variant.heading, _machine(variant, result.trial), _training(result.trial), _testing(result.trial))
         for variant, result in runs
+    ]
+    told = [rows[0]] + [
+        (row[0], *("As above" if cell == over else cell for cell, over in zip(row[1:], above[1:], strict=True)))
+        for above, row in pairwise(rows)
     ]
     caption = (
         "Each machine has its own wiring and takes the cards in its own order. A test leaves the values as they are. "
@@ -115,15 +83,15 @@ def procedure_listing(runs: Runs) -> Listing:
     )
     if any(result.trial.spec.training.mode == "spontaneous" for _, result in runs):
         caption += " A machine with no trainer is scored by whichever naming of its responses suits it best."
-    return Listing("What was done", ("Variant", "Machine", "Training", "Test"), rows, caption)
+    return Listing("What was done", ("Variant", "Machine", "Training", "Test"), told, caption)
 
 
 def result_listing(runs: Runs) -> Listing:
     rows = [
         (
-            _title(variant),
+            variant.heading,
             *(estimate(measure_of(result, name)) for name in ("accuracy", "perfect")),
-            f"{result.scores.at_stops.mean():.1%}",
+            number(round(float(result.scores.at_stops.mean()), 3), "share"),
             duration(60 * float(result.scores.minutes.mean())),
         )
         for variant, result in runs
@@ -136,17 +104,13 @@ def result_listing(runs: Runs) -> Listing:
     return Listing("At the end of the run", header, rows, caption)
 
 
-def _title(variant: Variant) -> str:
-    return variant.title or variant.name
-
-
 def _along(result: Result, measure: str) -> list[Measure]:
     return [measure_of(result, measure, after) for after in result.tests]
 
 
 def _curve(name: str, variant: Variant, x: Sequence[float], points: Sequence[Measure]) -> Curve:
     low, high = zip(*(point.interval or (point.value, point.value) for point in points), strict=True)
-    return Curve.of(name, x, [point.value for point in points], low, high, series=_title(variant))
+    return Curve.of(name, x, [point.value for point in points], low, high, series=variant.heading)
 
 
 def _chance(results: Sequence[Result]) -> dict[str, float]:
@@ -158,8 +122,8 @@ def _chance(results: Sequence[Result]) -> dict[str, float]:
 def _machine(variant: Variant, trial: Trial) -> str:
     spec, units = trial.spec, trial.spec.association
     text = (
-        f"{spec.name}: {counted(units.units, 'A-unit')}, each with {units.excitatory} excitatory and "
-        f"{units.inhibitory} inhibitory wires and a threshold of {units.threshold}"
+        f"{counted(units.units, 'A-unit')} of {units.excitatory} excitatory and {units.inhibitory} inhibitory wires, "
+        f"threshold {units.threshold}"
     )
     own = split_settings(variant.set)[0]
     told: tuple[str, ...] = (
@@ -170,7 +134,7 @@ def _machine(variant: Variant, trial: Trial) -> str:
     )
     told += ("training.mode", "training.reinforcement")
     others = [setting(key, spec.entries[key].value) for key in own if key not in told]
-    return "; ".join([text, *others])
+    return "; ".join([text, f"spec {spec.name}", *others])
 
 
 def _training(trial: Trial) -> str:

@@ -9,14 +9,17 @@ from pydantic import Field, model_validator
 from markone.errors import InputError, suggestion
 from markone.lab.cabinet import exhibits
 from markone.lab.cabinet.decks import make_decks
+from markone.lab.cabinet.galleries import card_galleries, value_galleries
 from markone.lab.cabinet.measures import MEASURES, Point, Term, evaluate, measure_of, terms_of
 from markone.lab.cabinet.tables import Cards, Damage, Procedure, Test, Variant, Vary
-from markone.lab.cabinet.trial import Result, Trial, run_trial
+from markone.lab.cabinet.trial import Result, Trial, check_lessons, run_trial
 from markone.lab.findings import Findings
-from markone.lab.scenario import Conditions, Scenario, split_settings
+from markone.lab.scenario import Conditions, Scenario, naming, split_settings
 from markone.machine.constants import MEANINGS
 from markone.machine.engines import choose_engine, needs_events
 from markone.machine.spec import Spec
+
+_MAX_CELLS_IN_ALL = 250_000_000
 
 
 class CabinetScenario(Scenario):
@@ -46,8 +49,10 @@ class CabinetScenario(Scenario):
         if variant.spec:
             spec = conditions.shelf.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
             spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
-        spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
-        changed = self.with_settings(own, f"the variant {name!r}")
+        with naming(f"the variant {name!r}" if value is None else "[vary]"):
+            spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
+            changed = self.with_settings(own, "settings")
+        check_lessons(changed.procedure, changed.damage, changed.cards.count)
         deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.shelf)
         engine = choose_engine(spec, conditions.engine)
         return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
@@ -84,8 +89,8 @@ class CabinetScenario(Scenario):
             plots,
             measures,
             evidence.digest(),
-            galleries=exhibits.galleries(titled, conditions.seed),
-            listings=[exhibits.procedure_listing(titled), exhibits.result_listing(titled)],
+            galleries=[*card_galleries(titled, conditions.seed), *value_galleries(titled, conditions.seed)],
+            listings=[exhibits.result_listing(titled), exhibits.procedure_listing(titled)],
             notes=[*conditions.shelf.notes, *self._notes(conditions, trials)],
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
         )
@@ -102,7 +107,14 @@ class CabinetScenario(Scenario):
             "measures": [point for point in points if point[1] is None or point in claimed],
             "claims": [point for point in points if point in claimed],
         }[conditions.scope]
-        return {point: self.trial(conditions, *point) for point in wanted if point[0] in names}
+        trials: dict[Point, Trial] = {}
+        cells: dict[int, int] = {}
+        for point in (point for point in wanted if point[0] in names):
+            trials[point] = trial = self.trial(conditions, *point)
+            cells |= {id(deck.light): deck.light.size for deck in (trial.deck, trial.test)}
+            if sum(cells.values()) > _MAX_CELLS_IN_ALL:
+                raise InputError(f"the cards of all the variants exceed the limit of {_MAX_CELLS_IN_ALL:,} cells")
+        return trials
 
     def _tests(self, point: Point, trial: Trial, conditions: Conditions) -> list[int]:
         """When to test. A test changes nothing, so those that nobody will look at are left out."""

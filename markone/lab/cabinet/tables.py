@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from markone.cards.deck import MAX_CARDS, Framing
 from markone.cards.figures import FIGURES, TYPEFACES
@@ -74,10 +74,17 @@ class Cards(Strict):
         """Which of figures, dots and folder is given; empty for none."""
         return next((source for source in _KEYS_OF_SOURCE if getattr(self, source)), "")
 
+    @property
+    def count(self) -> int:
+        """How many cards these are; 0 for a folder, which must be read to tell."""
+        if self.dots:
+            return self.patterns * len(self.labels) * self.copies
+        return len(self.figures) * len(self.typefaces) * max(len(self.places), 1) * self.copies
+
     @field_validator("figures", "typefaces", "labels")
     @classmethod
-    def _known_and_distinct(cls, names: list[str], info: Any) -> list[str]:
-        known = {"figures": FIGURES, "typefaces": TYPEFACES}.get(info.field_name)
+    def _known_and_distinct(cls, names: list[str], info: ValidationInfo) -> list[str]:
+        known = {"figures": FIGURES, "typefaces": TYPEFACES}.get(info.field_name or "")
         seen = set()
         for name in names:
             if known and name not in known:
@@ -96,8 +103,6 @@ class Cards(Strict):
 
 class Test(Cards):
     """Fresh cards, like those of the lessons except as given; or a share of those cards, `held_out` of the lessons."""
-
-    __test__ = False
 
     held_out: float = Field(default=0, gt=0, lt=1)
 
@@ -159,6 +164,10 @@ class Variant(Strict):
     title: str = ""
     spec: str = ""
     set: dict[str, Any] = Field(default={})
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name
 
     @field_validator("name")
     @classmethod

@@ -14,6 +14,7 @@ from markone.core.ensemble import Ensemble, Tray
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.lab.cabinet.tables import MAX_LESSONS, Cards, Damage, Procedure, Test
+from markone.lab.scenario import naming
 from markone.lab.scoring import accuracy
 from markone.machine.assembly import choose_parts, code_for
 from markone.machine.engines import Batch, Engine, make_batch
@@ -22,6 +23,8 @@ from markone.machine.spec import Spec
 from markone.machine.units import US_PER_SECOND, volts
 
 _BATCH_BYTES = 200_000_000
+_VALUES_KEPT = 1 << 16
+_MACHINES_KEPT = 100
 _MOST_IN_A_BATCH = {"ensemble": 250, "events": 5}
 
 
@@ -39,12 +42,10 @@ class Trial:
 
     def __post_init__(self) -> None:
         code_for(self.spec, len(self.deck.labels))
-        if self.all_lessons > MAX_LESSONS:
-            raise InputError(
-                f"{self.all_lessons:,} lessons (passes times cards) are more than the limit of {MAX_LESSONS:,}"
-            )
+        check_lessons(self.procedure, self.damage, len(self.deck))
         if self.damage:
-            self.spec.with_settings({f"faults.{kind}": getattr(self.damage, kind) for kind in FAULTS})
+            with naming("damage"):
+                self.spec.with_settings({f"faults.{kind}": getattr(self.damage, kind) for kind in FAULTS})
 
     @property
     def lessons(self) -> int:
@@ -88,7 +89,13 @@ class Result:
     """After how many passes or lessons each test came."""
     scores: Scores
     first_values: Floats
-    """The first machine's final values, in volts."""
+    """[machines, A-units]: the final values of the first few machines, in volts."""
+
+
+def check_lessons(procedure: Procedure, damage: Damage | None, cards: int) -> None:
+    lessons = (procedure.lessons or procedure.passes * cards) + (damage.passes * cards if damage else 0)
+    if lessons > MAX_LESSONS:
+        raise InputError(f"{lessons:,} lessons (passes times cards) are more than the limit of {MAX_LESSONS:,}")
 
 
 def run_trial(
@@ -96,13 +103,13 @@ def run_trial(
 ) -> Result:
     """`tests` ascend, and end with the procedure's length. `advance` is told of each lot of lessons given."""
     size, batches = batch_size(trial), []
+    kept: list[Floats] = []
     for first in range(0, machines, size):
         scores, values = _run_batch(trial, member_seeds(seed, first, min(size, machines - first)), tests, advance)
         batches.append(scores)
-        if not first:
-            first_values = values
+        kept += list(values[: np.clip(_VALUES_KEPT // values.shape[1], 1, _MACHINES_KEPT) - len(kept)].copy())
     joined = (np.concatenate([getattr(scores, column.name) for scores in batches]) for column in fields(Scores))
-    return Result(trial, tests, Scores(*joined), first_values)
+    return Result(trial, tests, Scores(*joined), np.stack(kept))
 
 
 def batch_size(trial: Trial) -> int:
@@ -141,7 +148,7 @@ def _run_batch(
         minutes=course.batch.time_us / (60 * US_PER_SECOND),
         digests=np.array([np.frombuffer(digest.digest(), np.uint8) for digest in course.digests]),
     )
-    return scores, values[0].copy()
+    return scores, values
 
 
 class _Course:

@@ -1,0 +1,174 @@
+"""The report of a run, the index of several, and the table of every claim."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_args
+
+import jinja2
+import tomli_w
+
+import markone
+from markone.files.shipped import ASSETS
+from markone.lab import wording
+from markone.lab.claims import Verdict
+from markone.lab.report.pictures import data_address
+from markone.lab.robustness import Robustness
+from markone.lab.runs import Outcome, Setup
+from markone.lab.scenario import Origin, split_settings
+from markone.machine.constants import MEANINGS
+from markone.machine.spec import SHIPPED_SPECS, Entry
+
+ORIGINS: dict[Origin, str] = {
+    "mark-i": "Reported of the Mark I Perceptron",
+    "ibm-704": "Reconstructed from the IBM 704, not the Mark I",
+    "paper": "From Rosenblatt\u2019s paper of 1958",
+    "textbook": "From the textbooks",
+    "ours": "Our own experiment, not a historical one",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run, with all that a page says of it."""
+
+    setup: Setup
+    outcome: Outcome
+    robustness: Robustness | None = None
+    remarks: Sequence[str] = ()
+    """About options that had no part in it."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.remarks, *self.outcome.findings.notes]
+
+    @property
+    def tally(self) -> str:
+        """Such as "2 agree, 1 disagrees"."""
+        counts = Counter(judgement.verdict for judgement in self.outcome.judgements)
+        verdicts = (verdict for verdict in get_args(Verdict) if counts[verdict])
+        return ", ".join(wording.counted(counts[each], each, each.removesuffix("s")) for each in verdicts)
+
+    def firmness(self, claim: int) -> str:
+        """What the assumptions do to this claim's verdict; empty if they were not tried."""
+        if self.robustness is None or self.outcome.judgements[claim].verdict == "untestable":
+            return ""
+        if keys := self.robustness.depends_on(claim):
+            return f"depends on {wording.listed(keys)}"
+        count = len(self.robustness.keys)
+        return f"holds across {wording.counted(count, 'assumption')}" if count else "no assumption to vary"
+
+    def document(self) -> dict[str, Any]:
+        setup, results = self.setup, self.outcome.document()
+        if self.robustness:
+            for number, claim in enumerate(results["claims"]):
+                claim["depends_on"] = self.robustness.depends_on(number)
+        about = {"name": setup.name, "title": setup.scenario.title, "version": markone.__version__, "seed": setup.seed}
+        engine = self.outcome.findings.engine or None
+        return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results
+
+
+def report_page(run: Run, figures: Sequence[str]) -> str:
+    """One page that needs no other file. `figures` holds the SVG of each plot."""
+    setup, scenario = run.setup, run.setup.scenario
+    used = scenario.constants()
+    entries = {key: entry for key, entry in setup.spec.entries.items() if key in used}
+    off = {key: entry for key, entry in entries.items() if entry.grade == "assumed" and _is_off(entry.value)}
+    fixed = {*split_settings(scenario.set)[0], *setup.settings}
+    others = {
+        name: {
+            key: each
+            for key, each in spec.entries.items()
+            if key not in fixed and each.value != setup.base.entries[key].value
+        }
+        for name, spec in setup.shelf.specs.items()
+    }
+    return _render(
+        "report.html",
+        run=run,
+        setup=setup,
+        scenario=scenario,
+        findings=run.outcome.findings,
+        figures=figures,
+        entries={key: entry for key, entry in entries.items() if key not in off},
+        off=off,
+        other_specs={name: changed for name, changed in others.items() if changed},
+        command=_command(run),
+    )
+
+
+def index_page(runs: Sequence[Run]) -> str:
+    """Links to each run's report, in a folder of its name."""
+    return _render("index.html", groups=_by_origin(runs), runs=runs)
+
+
+def claims_page(runs: Sequence[Run], command: str) -> str:
+    """Markdown."""
+    return _render("claims.md", groups=_by_origin(runs), runs=runs, command=command)
+
+
+def _by_origin(runs: Sequence[Run]) -> dict[Origin, list[Run]]:
+    groups = {origin: [run for run in runs if run.setup.scenario.origin == origin] for origin in ORIGINS}
+    return {origin: group for origin, group in groups.items() if group}
+
+
+def _is_off(value: object) -> bool:
+    return value == 0 and value is not False
+
+
+def _command(run: Run) -> str:
+    """The command line that repeats the run. It names no folder of the computer that ran it."""
+    setup = run.setup
+    name = setup.name if setup.file == setup.name else f"{setup.name}.toml"
+    words = ["markone", "run", name, "--seed", str(setup.seed), "--machines", str(setup.machines)]
+    if setup.scenario.constants() and setup.scenario.spec not in (setup.base.name, f"{setup.base.name}.toml"):
+        words += ["--spec", setup.base.name if setup.base.name in SHIPPED_SPECS else f"{setup.base.name}.toml"]
+    for key, value in setup.settings.items():
+        words += ["--set", f"{key}={_inline(value)}"]
+    return shlex.join(words + ["--robustness"] * bool(run.robustness))
+
+
+def _inline(value: object) -> str:
+    """A TOML value on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_inline(key)} = {_inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").strip()
+
+
+def _amount(entry: Entry) -> str:
+    unit = "" if entry.unit == "share" or wording.constant(entry.value) == "unlimited" else entry.unit
+    return f"{wording.constant(entry.value)} {unit}".strip()
+
+
+def _typeset(text: str) -> str:
+    """With a printer's quotation marks."""
+    opened = re.sub(r"(?<![^\s(\u2018])(['\"])(?=\S)", lambda mark: "\u2018" if mark[1] == "'" else "\u201c", text)
+    return opened.replace("'", "\u2019").replace('"', "\u201d")
+
+
+def _markdown(text: object) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(str(text).split()))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS / "templates"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.globals |= {"words": wording, "origins": ORIGINS, "meanings": MEANINGS, "version": markone.__version__}
+    templates.filters |= {"amount": _amount, "typeset": _typeset, "picture": data_address, "text": _markdown}
+    return templates
+
+
+def _render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
