@@ -19,7 +19,7 @@ SAMPLE_WIRES = 240
 _MAT_WIRES = 700
 _MOST_CROSSES = 12
 _FINER = 2
-_BENDS = 30
+_BENDS = 44
 
 
 class Plugboard:
@@ -70,9 +70,9 @@ class Plugboard:
         width, height = self.rect.size
         start = np.array([self._strip, (self._cells[wire] + 0.5) / self._counts[0] * height])
         end = np.array([width - self._strip, (wire % self._counts[1] + 0.5) / self._counts[1] * height])
-        slack = np.modf(np.sin(wire * 12.9898 + np.arange(4) * 78.233) * 43758.5453)[0]
-        first = start + np.array([width * (0.62 + 0.5 * slack[0]), height * (0.05 + 0.2 * slack[1])])
-        second = end + np.array([-width * (0.62 + 0.5 * slack[2]), height * (0.05 + 0.2 * slack[3])])
+        slack = np.sin(wire * np.sqrt([2, 3, 5, 7]) * 100) * [0.7, 1, 0.7, 1]
+        first = start + np.array([width * (0.7 + 0.85 * slack[0]), height * (0.04 + 0.16 * slack[1])])
+        second = end + np.array([-width * (0.7 + 0.85 * slack[2]), height * (0.04 + 0.16 * slack[3])])
         t = np.linspace(0, 1, _BENDS + 1)[:, None]
         curve = (1 - t) ** 3 * start + 3 * t * (1 - t) ** 2 * first + 3 * t**2 * (1 - t) * second + t**3 * end
         return list(map(tuple, curve.tolist()))
@@ -91,7 +91,9 @@ class Plugboard:
             route, nearness = self._fine_route(wire), (place + 1) / len(wires)
             pen.line(route, BLACK, width + 2)
             pen.line(
-                route, mix(WELL, mix((128, 124, 116), signed(self._signs[wire]), 0.14), 0.1 + 0.42 * nearness**2), width
+                route,
+                mix(WELL, mix((128, 124, 116), signed(self._signs[wire]), 0.14), 0.16 + 0.46 * nearness**2),
+                width,
             )
         mat = Surface(self.rect.size, depth=32)
         mat.blit(pygame.image.frombytes(image.reduce(_FINER).tobytes(), self.rect.size, "RGB"))
@@ -104,10 +106,12 @@ class Plugboard:
         """For every pixel that a wire of the sample touches: its number, the wire, and how much of it is covered."""
         pixels, cover = [], []
         scratch = Surface(self.rect.size, depth=32)
+        reach = max(0, self._gauge - 1.2) / 2
+        offsets = {(reach * x, reach * y) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))}
         for wire in self._sample.tolist():
-            area = pygame.draw.aalines(scratch, WHITE, False, self._route(wire))
-            if self._gauge > 2:
-                area.union_ip(pygame.draw.lines(scratch, WHITE, False, self._route(wire), round(self._gauge * 0.8)))
+            route = np.array(self._route(wire))
+            strands = [pygame.draw.aalines(scratch, WHITE, False, (route + offset).tolist()) for offset in offsets]
+            area = strands[0].unionall(strands)
             red = pygame.surfarray.pixels2d(scratch).T[area.top : area.bottom]
             found = np.flatnonzero(red != 0)
             pixels.append(found + area.top * self.rect.width)
@@ -122,7 +126,8 @@ class Plugboard:
             chosen = np.flatnonzero((live & (self._signs[self._sample] == sign)).take(self._owners))
             cover = np.zeros(width * height, np.uint8)
             np.maximum.at(cover, self._pixels.take(chosen), self._cover.take(chosen))
-            self._face.blit(tinted(cover.reshape(height, width), colour))
+            wires = tinted(cover.reshape(height, width), colour)
+            self._face.blit(wires, (self._strip, 0), wires.get_rect().inflate(-2 * self._strip, 0))
 
     def _single_out(self, wires: Ints, live: Field) -> None:
         self._face.fill((120, 120, 120), self._face.get_rect().inflate(-2 * self._strip, 0), pygame.BLEND_RGB_MULT)

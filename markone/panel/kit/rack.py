@@ -44,6 +44,16 @@ class Rack:
         place = Rect(point[0] - self.rect.x, point[1] - self.rect.y, 1, 1).collidelist(self._cells)
         return None if place < 0 else self.units[place]
 
+    def neighbour(self, unit: int, across: int, down: int) -> int:
+        """The unit next to this one in that direction, or at the edge this one."""
+        x, y = self._cells[self.units.index(unit)].center
+        beyond = [
+            (abs(cell.centerx - x) + abs(cell.centery - y), place)
+            for place, cell in enumerate(self._cells)
+            if (np.sign(cell.centerx - x), np.sign(cell.centery - y)) == (across, down)
+        ]
+        return self.units[min(beyond)[1]] if beyond else unit
+
     def draw(
         self, surface: Surface, snapshot: Snapshot, cabinet: Cabinet | None = None, selected: int | None = None
     ) -> None:
@@ -113,6 +123,7 @@ def _tile(size: tuple[int, int], notches: int, active: int, turning: int, faults
     tile = _ground(size, active, turning, bool(faults & _DEAD)).copy()
     (centre, radius), degrees = _seat(size), notches * _NOTCH_DEGREES
     if notches and not turning:
+        disc(tile, signed(notches), centre, radius * 1.3, min(0.42, 0.07 * abs(degrees) ** 0.5))
         reach = max(-STOP_DEGREES, min(STOP_DEGREES, degrees))
         arc(tile, signed(notches), centre, radius * 1.14, radius * 0.24, 0, reach)
     knob(tile, centre, radius, degrees)
@@ -137,7 +148,7 @@ def _ground(size: tuple[int, int], active: int, turning: int, dead: bool) -> Sur
         )
     else:
         disc(tile, BLACK, (x, y), radius * 1.27, 0.22)
-    lamp(tile, bulb, radius * 0.42, RED if dead else GLOW, active)
+    lamp(tile, bulb, radius * (0.47 if active else 0.38), RED if dead else GLOW, active)
     if dead:
         fault_mark(tile, bulb, radius * 0.55)
     return tile

@@ -24,7 +24,7 @@ def knob(surface: Surface, centre: Point, radius: float, degrees: float) -> None
     """A fluted bakelite knob with an ivory pointer."""
     centre = round(centre[0]), round(centre[1])
     stamp(surface, _knob_body(radius, round(degrees) % (360 // _FLUTES) if radius > 20 else 0), centre)
-    width = max(radius * 0.085, min(radius * 0.22, 2.4))
+    width = 0.7 * radius**0.5
     line(
         surface,
         IVORY,

@@ -118,7 +118,7 @@ def _runs(text: str, style: Style) -> Iterator[tuple[str, ImageFont.FreeTypeFont
     """Stretches of one font. A character that no font has is spelled by its number, so that labels stay distinct."""
     letters = (" " if letter.isspace() else letter for letter in unicodedata.normalize("NFC", text))
     for path, group in groupby(letters, lambda letter: _font_for(letter, style.face, style.fonts)):
-        run = "".join(group) if path else "".join(f"[{ord(letter):X}]" for letter in group)
+        run = "".join(letter if path else f"[{ord(letter):X}]" for letter in group)
         font = _sized(path or _FACES["text"], max(1, round(style.size * 2) / 2))
         yield from ((piece, font) for piece in (run if style.tracking else [run]))
 

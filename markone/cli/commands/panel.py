@@ -1,0 +1,146 @@
+"""`markone panel` and `markone film`."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from markone.cli.options import Force, Settings, SpecName, example
+from markone.cli.output import note, progress, say
+from markone.errors import InputError
+
+if TYPE_CHECKING:
+    from markone.panel.session import Session
+
+commands = typer.Typer()
+
+_LEAST_SIZE, _GREATEST_SIZE = (640, 360), (7680, 4320)
+_LATEST_SECONDS = 1_000_000
+
+Source = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[SCENARIO|FOLDER|FILE]",
+        help="A scenario, a folder with one subfolder a label, a stored machine or a record. Default: E against X.",
+    ),
+]
+OwnSeed = Annotated[
+    int | None, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seed for wiring, card order and noise.")
+]
+Variant = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Which of a scenario's variants; by default its first.")
+]
+At = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Run the machine for this many of its seconds first.")
+]
+
+
+@commands.command(
+    epilog=example("markone panel alphabet-1960", "markone panel --screenshot panel.png --at 4.3 --size 1280x720")
+)
+def panel(
+    source: Source = None,
+    screenshot: Annotated[Path | None, typer.Option(metavar="PNG", help="Write a picture; needs no display.")] = None,
+    at: At = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="In pixels. A picture is 1920x1080 otherwise.")
+    ] = None,
+    two_input: Annotated[bool, typer.Option("--two-input", help="Start with the perceptron of two inputs.")] = False,
+    variant: Variant = None,
+    seed: OwnSeed = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    force: Force = False,
+) -> None:
+    """Open the front panel."""
+    from markone.files.writing import check_writable
+    from markone.panel import launch
+    from markone.panel.desk import Desk
+
+    pixels = None if size is None else _pixels(size)
+    if screenshot:
+        if screenshot.suffix.lower() != ".png":
+            raise InputError(f"--screenshot writes a PNG file; give {screenshot} the ending .png")
+        check_writable(screenshot, force=force)
+    if two_input and (source or spec or settings or variant or seed is not None):
+        raise InputError("--two-input has its own points and rule; it takes no file, seed, spec, setting or variant")
+    desk = Desk(_open(source, seed, spec, settings, variant, at))
+    if two_input:
+        desk.show_sheet("two-input")
+        desk.two_input.lesson.running = at is not None
+        desk.two_input.lesson.advance(at or 0)
+    if screenshot:
+        launch.screenshot(desk, screenshot, pixels)
+        say(f"The panel is in {screenshot}")
+    else:
+        launch.launch(desk, pixels, say, runs_on=at is None)
+
+
+def open_default(seed: int | None = None, spec: str | None = None, settings: list[str] | None = None) -> None:
+    """What `markone` alone does."""
+    panel(seed=seed, spec=spec, settings=settings)
+
+
+@commands.command(epilog=example("markone film alphabet-1960 --out alphabet.webp"))
+def film(
+    source: Source = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Ending in .gif or .webp.")] = Path("markone-film.gif"),
+    seconds: Annotated[float, typer.Option(min=1, max=300, metavar="N", help="Length of the film.")] = 18,
+    speed: Annotated[
+        str | None,
+        typer.Option(
+            metavar="1/10|1/3|1|auto|10|100",
+            help="Film at one speed. Otherwise the first and last cards go slowly, with a time-lapse between them.",
+        ),
+    ] = None,
+    at: At = None,
+    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
+    variant: Variant = None,
+    seed: OwnSeed = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    force: Force = False,
+) -> None:
+    """Film the front panel as an animated GIF or WebP. Needs no display."""
+    from markone.files.writing import check_writable
+    from markone.panel.film import Shoot
+
+    shoot = Shoot(out, _pixels(size), seconds, speed)
+    check_writable(out, force=force)
+    session = _open(source, seed, spec, settings, variant, at)
+    with progress("Filming") as advance:
+        shoot.film(session, advance)
+    say(f"The film is in {out} ({out.stat().st_size / 1e6:.1f} MB)")
+
+
+def _open(
+    source: str | None,
+    seed: int | None,
+    spec: str | None,
+    settings: list[str] | None,
+    variant: str | None,
+    at: float | None,
+) -> "Session":
+    from markone.files.toml import parse_settings
+    from markone.panel.sources import Choices, open_source
+
+    if at is not None and not 0 <= at <= _LATEST_SECONDS:
+        raise InputError(f"--at must be from 0 to {_LATEST_SECONDS:,} seconds, not {at:g}")
+    choices = Choices(seed, spec, parse_settings(settings or ()), variant)
+    with ExitStack() as bar:
+        advance = bar.enter_context(progress("Reading")) if source and Path(source).is_dir() else None
+        session = open_source(source, choices, note, advance)
+    session.skip(at or 0)
+    return session
+
+
+def _pixels(size: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,5})\s*[xX\u00d7]\s*(\d{1,5})\s*", size)
+    pixels = (int(match[1]), int(match[2])) if match else (0, 0)
+    if not all(low <= given <= high for low, given, high in zip(_LEAST_SIZE, pixels, _GREATEST_SIZE, strict=True)):
+        raise InputError(
+            "--size must be WIDTHxHEIGHT, from {}x{} to {}x{}, not {!r}".format(*_LEAST_SIZE, *_GREATEST_SIZE, size)
+        )
+    return pixels

@@ -1,0 +1,1 @@
+"""The bays of the cabinet, from left to right and from top to bottom."""

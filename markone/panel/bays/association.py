@@ -1,0 +1,123 @@
+"""The third bay: the rack of A-units, and three of its knobs enlarged."""
+
+import numpy as np
+import pygame
+from pygame import Surface
+
+from markone.machine.events import Snapshot
+from markone.panel.bays.bay import Bay, Drag, FaultTag
+from markone.panel.kit.dial import Dial
+from markone.panel.kit.materials import engrave
+from markone.panel.kit.palette import GLOW, INK, IVORY
+from markone.panel.kit.rack import Rack
+from markone.panel.kit.shapes import Point, polyline
+from markone.panel.kit.sprites import dial_volts, lamp
+from markone.panel.kit.text import write
+from markone.panel.session import Start
+
+_DIAL_XS = 640, 956, 1272
+_DRAG_PER_STEP = 10
+"""How far up or down the pointer goes to turn a small knob by one step."""
+
+
+class Association(Bay):
+    def build(self) -> None:
+        grid, spec = self.grid, self.desk.session.machine.spec
+        self.panel(616, 984)
+        self.rack = Rack(self.well(634, 146, 922, 560), spec)
+        units, shown = spec.association.units, len(self.rack.units)
+        count = f"{units:,} motor-driven knobs hold all that it learns" + (
+            f" (the first {shown:,} are shown)" * (shown < units)
+        )
+        self.stage(
+            4,
+            "ASSOCIATION UNITS",
+            f"{count}. A lit lamp: the unit fires. A bright ring: its knob is turning.",
+            1100,
+            99,
+            930,
+        )
+        self._tag = FaultTag(grid, 1440, 99, 270, ("dead_a_units", "stuck_motors"))
+        self.dials = [Dial(grid.rect(x, 712, 164, 164), spec) for x in _DIAL_XS[:units]]
+        self._readouts = [self.well(x + 172, 776, 112, 34) for x in _DIAL_XS[:units]]
+        for x in _DIAL_XS[:units]:
+            engrave(self.backdrop, "FIRES", grid.legend(16), grid.at(x + 206, 838), "left")
+        self.enlarged = [shown * (2 * place + 1) // (2 * len(self.dials)) for place in range(len(self.dials))]
+        self._start: Start | None = None
+        self._bracket_source_sets()
+        self.arrow(613, 650, 1, 0)
+
+    def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
+        grid, session = self.grid, self.desk.session
+        cabinet, start = session.machine.cabinet, session.start
+        self._choose()
+        self.rack.draw(surface, snapshot, cabinet, self.desk.unit)
+        self._tag.draw(surface, cabinet)
+        for x, dial, readout, unit in zip(_DIAL_XS, self.dials, self._readouts, self.enlarged, strict=False):
+            dial.draw(surface, snapshot, unit, cabinet, float(start.values_volts[unit]) if start else None)
+            volts = f"{snapshot.values_volts[unit]:+z.2f} V".replace("-", "\u2212")
+            write(surface, volts, grid.text(23, GLOW, "bold"), readout.center, max_width=readout.width * 0.94)
+            write(
+                surface, f"A-unit {unit}", grid.text(20, face="bold"), grid.at(x + 228, 754), max_width=126 * self.scale
+            )
+            lamp(surface, grid.at(x + 185, 838), 12 * self.scale, GLOW, snapshot.active[unit])
+            if unit in self.rack.units:
+                pygame.draw.rect(surface, IVORY, self.rack.cell(unit), max(1, round(self.scale)))
+
+    def press(self, point: Point) -> Drag | None:
+        desk, spec = self.desk, self.desk.session.machine.spec
+        unit, dial = self._knob_at(point)
+        if unit is None:
+            return None
+        desk.select(unit)
+        last = point
+
+        def turn(point: Point) -> None:
+            nonlocal last
+            if dial is None:
+                steps = int((last[1] - point[1]) / (_DRAG_PER_STEP * self.scale))
+                if steps:
+                    desk.turn(unit, steps * spec.potentiometer.step_volts)
+                    last = point[0], last[1] - steps * _DRAG_PER_STEP * self.scale
+            else:
+                volts, last = dial.volts_at(point) - dial.volts_at(last), point
+                if 0 < abs(volts) < dial_volts(spec):
+                    desk.turn(unit, volts)
+
+        return turn
+
+    def scroll(self, point: Point, notches: int) -> None:
+        if (unit := self._knob_at(point)[0]) is not None:
+            self.desk.turn(unit, notches * self.desk.session.machine.spec.potentiometer.step_volts)
+
+    def _knob_at(self, point: Point) -> tuple[int | None, Dial | None]:
+        for unit, dial in zip(self.enlarged, self.dials, strict=True):
+            if dial.rect.collidepoint(point):
+                return unit, dial
+        return self.rack.unit_at(point), None
+
+    def _choose(self) -> None:
+        """Enlarge the selected knob, and beside it knobs of the latest turn."""
+        start, selected = self.desk.session.start, self.desk.unit
+        if selected is not None and selected not in self.enlarged:
+            self.enlarged[0] = selected
+        if start is None or start is self._start:
+            return
+        self._start = start
+        for place, unit in enumerate(self.enlarged):
+            driven = np.setdiff1d(np.flatnonzero(start.drive), self.enlarged)
+            if unit != selected and not start.drive[unit] and len(driven):
+                self.enlarged[place] = int(driven[len(driven) * (2 * place + 1) // (2 * len(self.enlarged))])
+
+    def _bracket_source_sets(self) -> None:
+        """Beside the rack, which stretch of it feeds which R-unit."""
+        feeds = self.desk.session.machine.cabinet.sets.r_unit_of[: len(self.rack.units)]
+        if (np.diff(feeds) < 0).any():
+            return
+        top, bottom = self.rack.cell(0).top, self.rack.cell(self.rack.units[-1]).bottom
+        x, hook = self.grid.at(1568, 0)[0], 5 * self.scale
+        for r_unit in np.unique(feeds).tolist():
+            first, last = top + (bottom - top) * np.searchsorted(feeds, [r_unit, r_unit + 1]) / len(feeds)
+            first, last = first + hook / 2, last - hook / 2
+            polyline(self.backdrop, INK, [(x - hook, first), (x, first), (x, last), (x - hook, last)], 1.6 * self.scale)
+            engrave(self.backdrop, f"R{r_unit + 1}", self.grid.text(15), (x + 15 * self.scale, (first + last) / 2))

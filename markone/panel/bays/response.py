@@ -1,0 +1,121 @@
+"""The last bay: the R-units with their lamps, forcing switches and meters, and the answer that they spell."""
+
+import math
+from dataclasses import dataclass
+
+from pygame import Surface
+
+from markone.machine.events import Snapshot
+from markone.panel.bays.bay import Bay, Drag
+from markone.panel.kit.materials import engrave, inner_shadow
+from markone.panel.kit.meter import Meter
+from markone.panel.kit.palette import AMBER, BLUE, ENAMEL, FADED, GLOW, GREEN, INK, RED, mix
+from markone.panel.kit.shapes import Point
+from markone.panel.kit.sprites import dial_volts, lamp, switch
+from markone.panel.kit.text import write
+
+_ROWS = 8
+_ROWS_TOP, _ROWS_HEIGHT = 166, 368
+
+
+@dataclass(frozen=True)
+class Row:
+    """One R-unit: a switch between its lamps for 0 and 1. A cabinet of more than eight has no room for meters."""
+
+    switch: Point
+    reach: float
+    radius: float
+    meter: Meter | None
+
+    def side_at(self, point: Point) -> bool | None:
+        """Whether a point is on the side of 1, if it is on the switch or its lamps."""
+        across, down = point[0] - self.switch[0], point[1] - self.switch[1]
+        return across > 0 if abs(across) < self.reach + 1.4 * self.radius and abs(down) < 1.4 * self.radius else None
+
+
+class Response(Bay):
+    def build(self) -> None:
+        backdrop, grid, machine = self.backdrop, self.grid, self.desk.session.machine
+        self.panel(1603, 309)
+        self.stage(5, "RESPONSE", "R-units add up the firing knobs", 1757, 99, 290)
+        self._used = machine.cabinet.code.r_units
+        full_volts = 10 ** math.ceil(math.log10(dial_volts(machine.spec) * machine.cabinet.sets.sizes.max() / 60))
+        rows = self._used if self._used > _ROWS else min(_ROWS, machine.spec.response.units)
+        self.rows = [self._row(number, rows, full_volts) for number in range(rows)]
+        self._meter = Meter(grid.rect(1657, 544, 200, 128), full_volts)
+        if self._used == 1 and machine.spec.response.coding == "binary":
+            for x, label in zip((1630, 1884), machine.labels, strict=False):
+                engrave(backdrop, label, grid.text(26, face="bold"), grid.at(x, 596), max_width=46 * self.scale)
+        self._answer = self.well(1625, 722, 265, 82)
+        inner_shadow(backdrop, self._answer, 6 * self.scale, 0.9)
+        write(backdrop, "ANSWER", grid.legend(14, FADED), grid.at(1634, 735), "left")
+        for x, word in ((1678, "RIGHT"), (1808, "WRONG")):
+            engrave(backdrop, word, grid.legend(18), grid.at(x, 840), "left")
+        self.arrow(1602, 650, 1, 0)
+
+    def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
+        grid, desk, reading = self.grid, self.desk, self.desk.session.reading
+        for number, row in enumerate(self.rows[: self._used]):
+            x, y = row.switch
+            lamp(surface, (x - row.reach, y), row.radius, BLUE, snapshot.states[number] < 0)
+            lamp(surface, (x + row.reach, y), row.radius, AMBER, snapshot.states[number] > 0)
+            switch(surface, row.switch, row.radius * 0.85, self._lean(number, snapshot))
+            if row.meter:
+                row.meter.draw(surface, float(snapshot.sums_volts[number]), seconds)
+        volts = float(snapshot.sums_volts[desk.r_unit])
+        self._meter.draw(surface, volts, seconds)
+        total = f"sum on R{desk.r_unit + 1}: {volts:+z,.1f} V".replace("-", "\u2212")
+        write(surface, total, grid.text(18), grid.at(1757, 692), max_width=280 * self.scale)
+        answer, style = snapshot.response, grid.text(58, GLOW, "bold")
+        if answer is None:
+            answer, style = "none", grid.text(30, FADED)
+        elif len(answer) > 7:
+            style = grid.text(32, GLOW, "bold")
+        write(
+            surface,
+            answer,
+            style,
+            (self._answer.centerx, self._answer.centery + 3 * self.scale),
+            max_width=245 * self.scale,
+        )
+        lamp(surface, grid.at(1652, 840), 17 * self.scale, GREEN, reading is not None and reading.right)
+        lamp(surface, grid.at(1782, 840), 17 * self.scale, RED, reading is not None and not reading.right)
+
+    def press(self, point: Point) -> Drag | None:
+        for number, row in enumerate(self.rows[: self._used]):
+            if (state := row.side_at(point)) is not None:
+                self.desk.force(number, state)
+            elif row.meter and row.meter.rect.collidepoint(point):
+                self.desk.r_unit = number
+        return None
+
+    def _lean(self, r_unit: int, snapshot: Snapshot) -> int:
+        """A switch is held over for as long as the firing units of its source set are being driven."""
+        feeds = self.desk.session.machine.cabinet.sets.r_unit_of == r_unit
+        total = int(snapshot.driven[feeds & snapshot.active].sum())
+        return (total > 0) - (total < 0)
+
+    def _row(self, number: int, rows: int, full_volts: float) -> Row:
+        backdrop, grid, scale = self.backdrop, self.grid, self.scale
+        ink = INK if number < self._used else mix(INK, ENAMEL, 0.5)
+        if rows <= _ROWS:
+            left, middle, reach, radius, y = 1622, 1732, 48, 14.0, _ROWS_TOP + (number + 0.5) * _ROWS_HEIGHT / _ROWS
+            meter = Meter(grid.rect(1818, y - 21.5, 72, 43), full_volts)
+            meter.draw(backdrop, 0)
+            heads = number == 0
+        else:
+            column, place = divmod(number, down := math.ceil(rows / 2))
+            left, reach, radius = 1614 + 146 * column, 32, min(12, _ROWS_HEIGHT / down * 0.42)
+            middle, y, meter, heads = left + 84, _ROWS_TOP + (place + 0.5) * _ROWS_HEIGHT / down, None, place == 0
+        row = Row(grid.at(middle, y), reach * scale, radius * scale, meter)
+        engrave(backdrop, f"R{number + 1}", grid.text(20 if meter else 16, ink, "bold"), grid.at(left, y), "left")
+        if heads:
+            for offset, word in ((-reach, "0"), (0, "FORCE" if meter else ""), (reach, "1")):
+                style = grid.text(18, face="bold") if offset else grid.legend(14)
+                engrave(backdrop, word, style, grid.at(middle + offset, _ROWS_TOP - 9))
+            engrave(backdrop, "SUM" if meter else "", grid.legend(14), grid.at(1854, _ROWS_TOP - 9))
+        if number >= self._used:
+            lamp(backdrop, grid.at(middle - reach, y), row.radius, BLUE, 0)
+            lamp(backdrop, grid.at(middle + reach, y), row.radius, AMBER, 0)
+            switch(backdrop, row.switch, row.radius * 0.85)
+        return row

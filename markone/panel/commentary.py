@@ -1,0 +1,77 @@
+"""The line that says in plain words what the machine is doing."""
+
+import numpy as np
+
+from markone.machine.events import Snapshot
+from markone.machine.operator import Reading
+from markone.panel.desk import Desk
+from markone.panel.session import Session
+
+_LONGEST_LABEL = 24
+
+
+def commentary(desk: Desk, snapshot: Snapshot) -> str:
+    session = desk.session
+    if desk.notice:
+        return desk.notice
+    if desk.unit is not None:
+        return _unit(session, desk.unit, snapshot)
+    if session.hurrying or session.finished:
+        return f"{'The run is over' if session.finished else 'Running fast'}: {recent_errors(session)}."
+    if session.reading:
+        return _verdict(session, session.reading)
+    if session.operator and session.working and session.card is not None:
+        deck = session.operator.deck
+        return f"The card is {_named(deck.labels[deck.answers[session.card]])}. {_firing(snapshot)}."
+    if session.working:
+        return "The operator fetches a card."
+    if not snapshot.lit.any():
+        return "The retina is dark. Draw on it, drop an image on the window, or press RUN."
+    return f"{_firing(snapshot)}, and the machine {_says(snapshot.response)}. Press a TEACH key to correct it."
+
+
+def recent_errors(session: Session) -> str:
+    recent = list(session.wrong)[-max(20, len(session.machine.labels)) :]
+    return f"{counted(sum(recent), 'error')} in the last {counted(len(recent), 'card')}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _verdict(session: Session, reading: Reading) -> str:
+    mode, motors = session.machine.spec.training.mode, session.motors
+    said = f"The card is {_named(reading.label)}, and the machine {_says(reading.response, 'said', 'gave')}"
+    turning = counted(motors, "knob")
+    turning = f"the motors {'turn' if session.machine.motors.turn else 'have turned'} {turning}"
+    if mode == "spontaneous":
+        return f"{said}. With no teacher, {turning} to strengthen its own answer."
+    if not reading.right:
+        return f"{said}. Wrong, " + (f"so {turning}." if motors else "but no A-unit fires that could put it right.")
+    if motors:
+        return f"{said}. Right, but {'training is forced' if mode == 'forced' else 'the trainer slips'}: {turning}."
+    learned = f" It has learned every card: {session.right_in_a_row:,} right in a row." if session.learned else ""
+    return f"{said}. Right, so nothing turns.{learned}"
+
+
+def _unit(session: Session, unit: int, snapshot: Snapshot) -> str:
+    cabinet = session.machine.cabinet
+    board = cabinet.plugboard
+    live = board.signs[0, :, unit][snapshot.lit.ravel()[board.cells[0, :, unit]] & ~board.broken[0, :, unit]]
+    state = "is dead" if cabinet.relays.dead[0, unit] else "fires" if snapshot.active[unit] else "does not fire"
+    last = "Its motor is stuck." if cabinet.shafts.stuck[0, unit] else "Drag its knob to turn it."
+    wires = f"{np.sum(live > 0)} of its + wires and {np.sum(live < 0)} of its \u2212 wires"
+    return f"A-unit {unit} has light on {wires}, and {state}. {last}"
+
+
+def _firing(snapshot: Snapshot) -> str:
+    cells, units = counted(int(snapshot.lit.sum()), "cell"), counted(int(snapshot.active.sum()), "A-unit")
+    return f"It lights {cells} and fires {units}"
+
+
+def _says(response: str | None, says: str = "says", gives: str = "gives") -> str:
+    return f"{gives} no answer" if response is None else f"{says} {_named(response)}"
+
+
+def _named(label: str) -> str:
+    return "\u201c" + (label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "\u2026") + "\u201d"

@@ -1,0 +1,139 @@
+"""Films of the panel, drawn from the running machine a frame at a time."""
+
+import io
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from pygame import Surface
+
+from markone.errors import InputError
+from markone.files.writing import write_atomically
+from markone.machine.storage import load_with_operator, save_machine
+from markone.panel.commentary import recent_errors
+from markone.panel.desk import Desk
+from markone.panel.front import Front
+from markone.panel.kit.palette import AMBER, BLUE, GLOW, GREEN, RED, SLATE
+from markone.panel.kit.sprites import lamp
+from markone.panel.launch import as_image
+from markone.panel.session import SPEEDS, Session
+
+FRAME_SECONDS = 0.08
+MOST_PIXELS = 700_000_000
+"""Over all frames. A GIF's frames are held in memory, at a byte a pixel."""
+_FRAMES_TO_A_GLIMPSE = 6
+_MOST_PASSES = 20
+_LEAST_CLEAN_CARDS = 30
+
+
+@dataclass(frozen=True)
+class Shoot:
+    """With no `speed`, a film has three parts: the first cards, the learning in time-lapse, and the last cards."""
+
+    path: Path
+    size: tuple[int, int]
+    seconds: float
+    speed: str | None = None
+
+    def __post_init__(self) -> None:
+        speeds = [name for name, rate in SPEEDS.items() if rate != math.inf]
+        if self.path.suffix.lower() not in (".gif", ".webp"):
+            raise InputError(f"a film is a GIF or a WebP file; give {self.path} the ending .gif or .webp")
+        if self.speed not in (None, *speeds):
+            raise InputError(f"--speed must be one of {', '.join(speeds)}, not {self.speed!r}")
+        most_seconds = MOST_PIXELS / math.prod(self.size) * FRAME_SECONDS
+        if not 0 < self.seconds <= most_seconds:
+            raise InputError(f"a film of this --size can last at most {math.floor(most_seconds)} --seconds")
+
+    def film(self, session: Session, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        if session.operator is None:
+            raise InputError(f"{session.title} was saved without cards, so there is nothing to film")
+        count, packed = max(2, round(self.seconds / FRAME_SECONDS)), io.BytesIO()
+        frames = self._frames(session, count, progress)
+        options = {"save_all": True, "duration": round(FRAME_SECONDS * 1000), "loop": 0}
+        if self.path.suffix.lower() == ".webp":
+            _Reel(frames, count).save(packed, "WEBP", quality=70, method=3, kmin=count, kmax=count + 1, **options)
+        else:
+            palette = _palette(first := next(frames))
+            coloured = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in chain([first], frames))
+            next(coloured).save(packed, "GIF", append_images=coloured, **options)
+        write_atomically(self.path, packed.getvalue())
+
+    def _frames(self, session: Session, count: int, progress: Callable[[int, int], None]) -> Iterator[Image.Image]:
+        desk, surface = Desk(session), Surface(self.size, depth=32)
+        front = Front(self.size, desk)
+        session.speed = self.speed or "auto"
+        session.run()
+        lapse = range(0) if self.speed else range(count * 3 // 10, count * 8 // 10, _FRAMES_TO_A_GLIMPSE)
+        first, last = session.lessons, _last_lesson(session) if lapse else 0
+        for frame in range(count):
+            if frame in lapse:
+                share = (lapse.index(frame) + 1) / len(lapse)
+                _leap(session, first + round((last - first) * share**1.5))
+                desk.say(f"Time-lapse: {recent_errors(session)}.")
+            elif lapse and frame == lapse[-1] + _FRAMES_TO_A_GLIMPSE:
+                desk.say("")
+            front.draw(surface, FRAME_SECONDS)
+            yield as_image(surface)
+            if not lapse or not lapse[0] <= frame < lapse[-1] + _FRAMES_TO_A_GLIMPSE:
+                desk.tick(FRAME_SECONDS)
+            progress(frame + 1, count)
+
+
+class _Reel(Image.Image):
+    """An animation whose frames are made as Pillow asks for them, so that only one is in memory."""
+
+    def __init__(self, frames: Iterator[Image.Image], count: int) -> None:
+        super().__init__()
+        self.n_frames, self._frames, self._frame = count, frames, -1
+        self.seek(0)
+
+    def seek(self, frame: int) -> None:
+        while self._frame < frame:
+            image = next(self._frames)
+            self.im, self._mode, self._size = image.im, image.mode, image.size
+            self._frame += 1
+
+    def tell(self) -> int:
+        return self._frame
+
+
+def _last_lesson(session: Session) -> int:
+    """Where the time-lapse should end: soon after the last error, found by a rehearsal on a twin of the machine."""
+    assert session.operator is not None
+    machine, deck = session.machine, session.operator.deck
+    with TemporaryDirectory() as folder:
+        save_machine(path := Path(folder, "twin.markone"), machine, session.operator)
+        twin = load_with_operator(path)[1]
+    assert twin is not None
+    end = session.length or session.lessons + min(_MOST_PASSES * len(deck), 20_000)
+    errors = [reading.lesson for reading in twin.run(end - session.lessons) if not reading.right]
+    clean = max(_LEAST_CLEAN_CARDS, 2 * len(machine.labels))
+    return min(end - 4, max(errors, default=session.lessons) + clean)
+
+
+def _leap(session: Session, lessons: int) -> None:
+    """On to the card of this number, and half way through the turn that it starts, if any."""
+    machine = session.machine
+    while session.operator and session.working and session.lessons < lessons:
+        machine.clock.run_until(session.operator.progress.due_us)
+    if turn := machine.motors.turn:
+        machine.clock.run_until(max(machine.clock.now_us, (turn.start_us + turn.end_us) // 2))
+
+
+def _palette(frame: Image.Image) -> Image.Image:
+    """One palette for the whole film: the first frame's colours, and those of lamps that are not yet lit in it."""
+    lamps = Surface((frame.width, frame.height // 5), depth=32)
+    lamps.fill(SLATE)
+    for place, colour in enumerate((AMBER, BLUE, GLOW, GREEN, RED)):
+        centre = (place + 0.5) * lamps.width / 5, lamps.height / 2
+        lamps.fill(colour, (place * lamps.width / 5, 0, lamps.width / 40, lamps.height))
+        lamp(lamps, centre, lamps.height / 3, colour)
+    sample = Image.new("RGB", (frame.width, frame.height + lamps.height))
+    sample.paste(frame)
+    sample.paste(as_image(lamps), (0, frame.height))
+    return sample.reduce(2).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=200)

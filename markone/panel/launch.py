@@ -1,0 +1,83 @@
+"""Putting a session on the screen, or where there is none, into a picture."""
+
+import io
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import pygame
+from PIL import Image
+
+from markone.files.writing import check_writable, unused_name, write_atomically
+from markone.panel.commentary import counted
+from markone.panel.desk import Desk
+from markone.panel.front import Front
+from markone.panel.session import Session
+from markone.panel.sources import Choices, open_source
+from markone.panel.window import has_display, run_window
+
+PICTURE_SIZE = 1920, 1080
+_PICTURE_NAME = "markone-panel.png"
+_MOST_PASSES = 20
+
+Tell = Callable[[str], None]
+
+
+def _tell(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def play_record(path: Path) -> None:
+    """Play a record's first machine, with pause, step and seek."""
+    session = open_source(path, Choices())
+    session.run()
+    launch(Desk(session))
+
+
+def launch(desk: Desk, size: tuple[int, int] | None = None, tell: Tell = _tell, *, runs_on: bool = True) -> None:
+    """Open the window. With no display, say so, do the same run unless told not to, and leave a picture."""
+    if not has_display():
+        _run_unseen(desk, size, tell, runs_on)
+        return
+    try:
+        run_window(desk, size)
+    except KeyboardInterrupt:
+        if desk.session.unsaved and desk.session.handled:
+            desk.save()
+            tell(desk.notice)
+        raise
+
+
+def screenshot(desk: Desk, path: Path, size: tuple[int, int] | None = None) -> None:
+    packed = io.BytesIO()
+    as_image(Front(size or PICTURE_SIZE, desk).picture()).save(packed, "PNG", compress_level=3)
+    write_atomically(path, packed.getvalue())
+
+
+def as_image(surface: pygame.Surface) -> Image.Image:
+    return Image.frombytes("RGB", surface.size, pygame.image.tobytes(surface, "RGB"))
+
+
+def _run_unseen(desk: Desk, size: tuple[int, int] | None, tell: Tell, runs_on: bool) -> None:
+    tell("There is no display, so the panel runs unseen and leaves a picture.")
+    check_writable(path := unused_name(Path(_PICTURE_NAME)), force=False)
+    if runs_on and desk.session.operator and desk.sheet is None:
+        tell(_work_through(desk.session))
+    screenshot(desk, path, size)
+    tell(f"The panel is in {path}")
+
+
+def _work_through(session: Session) -> str:
+    """To the end of a script, or else to the end of the first pass without an error."""
+    assert session.operator is not None
+    operator, before = session.operator, session.cards
+    errors: list[bool] = []
+    operator.listeners.append(lambda reading: errors.append(not reading.right))
+    for _ in range(1 if session.length else _MOST_PASSES):
+        operator.run(len(operator.deck) - session.lessons % len(operator.deck))
+        if session.learned:
+            break
+    session.paused = True
+    ending = ", and none in the last pass" if session.learned else ""
+    work = f"{counted(session.cards - before, 'card')} in {session.machine.time / 60:,.1f} minutes of machine time"
+    return f"{session.title}: {work}, with {counted(sum(errors), 'error')}{ending}."

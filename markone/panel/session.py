@@ -1,0 +1,196 @@
+"""A machine at the panel: its operator, the pace of its clock, and what the strip chart has recorded.
+
+The wall clock decides only how far the machine's clock has run, never what happens on it.
+"""
+
+import math
+import time
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from markone.core.arrays import Floats, Ints
+from markone.machine.events import Event
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator, Reading
+from markone.machine.units import US_PER_SECOND, microseconds
+
+SPEEDS = {"1/10": 0.1, "1/3": 1 / 3, "1": 1.0, "auto": None, "10": 10.0, "100": 100.0, "max": math.inf}
+"""Machine seconds to one second of ours. `auto` hurries the change of cards and lingers on a turn."""
+
+LONGEST_FRAME_SECONDS = 0.1
+"""A stall counts as no longer than this, so the machine does not leap ahead after one."""
+
+_AUTO_FETCH_SECONDS, _AUTO_WATCH_SECONDS, _AUTO_STEP_SECONDS, _AUTO_ZERO_SECONDS = 0.5, 0.7, 1.1, 3.0
+_CHARTED_CARDS = 1500
+
+
+@dataclass(frozen=True)
+class Start:
+    """How things stood when the motors last started."""
+
+    values_volts: Floats
+    drive: Ints
+
+
+class Session:
+    """`script` makes the operator go once through the deck, in which one can then seek.
+
+    `precious` says that the operator's work would be a loss if dropped: it is done on the user's own cards.
+    """
+
+    def __init__(
+        self, title: str, machine: Machine, operator: Operator | None, *, script: bool = False, precious: bool = False
+    ) -> None:
+        self.title, self.precious = title, precious
+        self.length = len(operator.deck) if script and operator else None
+        self.speed, self.paused = "auto", True
+        self._first_cabinet = machine.cabinet
+        self._until: int | None = None
+        self._seeking = False
+        self._adopt(machine, operator)
+
+    def _adopt(self, machine: Machine, operator: Operator | None) -> None:
+        self.machine, self.operator = machine, operator
+        self.cards, self.right_in_a_row = machine.lessons, 0
+        self.wrong: deque[bool] = deque(maxlen=_CHARTED_CARDS)
+        self.reading: Reading | None = None
+        """How the card that now stands was judged, if it has been."""
+        self.motors = 0
+        """How many motors that judgement started."""
+        self.start: Start | None = None
+        self.card = operator.progress.card if operator else None
+        """The card of the deck that now stands, if one does."""
+        self.handled = self.unsaved = False
+        machine.listeners.append(self._on_event)
+        if operator:
+            operator.listeners.append(self._on_reading)
+
+    @property
+    def working(self) -> bool:
+        return self.operator is not None and self.operator.working
+
+    @property
+    def moving(self) -> bool:
+        """Whether the clock runs. It stands while there is nothing to wait for."""
+        return not self.paused and (self.working or self.machine.quiet_us > self.machine.clock.now_us)
+
+    @property
+    def stepping(self) -> bool:
+        return self.moving and self._until is not None
+
+    @property
+    def hurrying(self) -> bool:
+        """Whether the cards go by too fast to look at."""
+        return self.moving and (self._seeking or (SPEEDS[self.speed] or 1) > 10)
+
+    @property
+    def lessons(self) -> int:
+        """Cards that the operator has taught."""
+        return self.operator.progress.lessons if self.operator else 0
+
+    @property
+    def finished(self) -> bool:
+        return self.length is not None and self.lessons >= self.length and not self.working
+
+    @property
+    def learned(self) -> bool:
+        """Whether the last whole pass through the deck, and all since, had no error."""
+        cards = len(self.operator.deck) if self.operator else math.inf
+        return self.length is None and self.right_in_a_row >= cards + self.lessons % cards
+
+    def run(self, cards: int | None = None) -> None:
+        """Set the operator to work: for good, or pausing when this many more cards are done with."""
+        self.paused = self._seeking = False
+        if self.operator and not self.finished:
+            done = self.lessons - (self.operator.progress.phase == "correcting")
+            self._until = None if cards is None else done + cards
+            self.operator.start(None if self.length is None else self.length - self.lessons)
+
+    def seek(self, lessons: int) -> None:
+        """Go flat out to where this many cards of the script are done with; from the start, if that is needed."""
+        assert self.operator is not None
+        assert self.length is not None
+        lessons = max(0, min(self.length, lessons))
+        if lessons < self.lessons or self.handled:
+            old = self.machine
+            machine = Machine(old.spec, old.labels, old.seed, old.framing, cabinet=self._first_cabinet)
+            self._adopt(machine, Operator(machine, self.operator.deck, shuffles=False))
+        self.run()
+        self._until, self._seeking = lessons, True
+        self._pause_if_due()
+
+    def take_over(self) -> None:
+        """Send the operator away from the controls, and let the clock run for a hand."""
+        if self.operator:
+            self.operator.stand_by()
+        self.paused, self._until, self._seeking, self.handled = False, None, False, True
+        self.reading, self.right_in_a_row = None, 0
+
+    def tick(self, seconds: float, budget_seconds: float = math.inf) -> None:
+        """Let `seconds` of our time pass, but give up what cannot be computed within the budget."""
+        clock, deadline = self.machine.clock, time.perf_counter() + budget_seconds
+        seconds = min(seconds, LONGEST_FRAME_SECONDS)
+        while self.moving:
+            us_per_second, due_us = self._rate() * US_PER_SECOND, self._due_us()
+            needed = (due_us - clock.now_us) / us_per_second
+            if needed > seconds:
+                clock.run_until(clock.now_us + round(seconds * us_per_second))
+            else:
+                clock.run_until(due_us)
+            seconds -= needed
+            self._pause_if_due()
+            if seconds < 0 or time.perf_counter() > deadline:
+                return
+
+    def skip(self, machine_seconds: float) -> None:
+        """Start the clock, and run it for exactly so long. An operator who was stored at rest stays so."""
+        self.paused = False
+        if self.working or not self.machine.showings:
+            self.run()
+        self.machine.advance(machine_seconds)
+
+    def chart(self, reading: Reading) -> None:
+        """Note how a card was judged, just after it was taught."""
+        turn = self.machine.motors.turn
+        self.reading, self.motors = reading, int(np.count_nonzero(turn.drive)) if turn else 0
+        self.cards += 1
+        self.wrong.append(not reading.right)
+
+    def _on_reading(self, reading: Reading) -> None:
+        self.chart(reading)
+        self.right_in_a_row = self.right_in_a_row + 1 if reading.right else 0
+
+    def _on_event(self, event: Event) -> None:
+        if event.kind in ("show", "show_light"):
+            self.reading = None
+            self.card = self.operator.progress.card if self.operator and self.working else None
+        elif event.kind == "motors_started" and (turn := self.machine.motors.turn):
+            self.start = Start(self.machine.values, np.sign(turn.drive[0]))
+            self.unsaved |= self.precious or not self.working
+        elif event.kind == "set_values":
+            self.start, self.unsaved, self.handled, self.right_in_a_row = None, True, True, 0
+
+    def _pause_if_due(self) -> None:
+        correcting = self.operator is not None and self.operator.progress.phase == "correcting"
+        if self._until is not None and self.lessons - correcting >= self._until:
+            self.paused, self._until, self._seeking = self.working, None, False
+
+    def _due_us(self) -> int:
+        return self.operator.progress.due_us if self.operator and self.working else self.machine.quiet_us
+
+    def _rate(self) -> float:
+        if rate := math.inf if self._seeking else SPEEDS[self.speed]:
+            return rate
+        spec = self.machine.spec
+        if turn := self.machine.motors.turn:
+            length_us = max(turn.end_us - turn.start_us, microseconds(spec.potentiometer.lag_seconds))
+            return max(
+                spec.potentiometer.slew_seconds / _AUTO_STEP_SECONDS, length_us / US_PER_SECOND / _AUTO_ZERO_SECONDS
+            )
+        if self.operator is None or not self.working:
+            return 1.0
+        if self.operator.progress.phase == "watching":
+            return spec.operator.wait_seconds / _AUTO_WATCH_SECONDS
+        return max(spec.operator.card_change_seconds, 0.001) / _AUTO_FETCH_SECONDS
