@@ -128,7 +128,10 @@ def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any
 
     folder = state_folder(read_settings(path), path)
     check_writable(target, force=force)
-    days = Usage(folder).export(target)
+    usage = Usage(folder)
+    if usage.trouble:
+        note(f"Note: {usage.trouble}")
+    days = usage.export(target)
     return {"file": str(target), "days": days}, [f"Wrote {target} from {folder}. Days with counts: {days}."]
 
 

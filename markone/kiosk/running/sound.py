@@ -26,7 +26,8 @@ class Sound:
         self._active: Bools = np.zeros(0, bool)
         self._relays = self._motors = 0
         self._turning = False
-        self._quiet_seconds = self._hum_seconds = self._loudness = 0.0
+        self._quiet_seconds = self._hum_seconds = 0.0
+        self._humming: tuple[float, str | None] = 0, self.device
 
     @property
     def device(self) -> str | None:
@@ -57,8 +58,8 @@ class Sound:
             self._relays, self._quiet_seconds = 0, 0
         loudness = gain * _swell(self._motors) if self._turning or self._hum_seconds > 0 else 0
         self._hum_seconds = max(0, self._hum_seconds - seconds)
-        if loudness != self._loudness:
-            self._loudness = loudness
+        if (loudness, self.device) != self._humming:
+            self._humming = loudness, self.device
             self._speaker.hum(loudness)
 
     def _hear(self, event: Event) -> None:

@@ -17,6 +17,7 @@ from markone.kiosk.running.records import StatusFile, now
 from markone.kiosk.running.reports import parse
 from markone.kiosk.running.usage import Usage
 
+_LISTEN_SECONDS = 0.25
 _MOST_OUTPUT_LINES = 200
 _log = logging.getLogger(__name__)
 
@@ -118,12 +119,13 @@ class Supervisor:
                 if process.lines.empty():
                     self._save() if time.monotonic() - self._saved_at > self._patience.save else self._file.save()
                 # Only time spent listening counts as silence, never time in which the supervisor was itself held up.
-                wait_seconds = self._patience.hang / 24
+                began = time.monotonic()
                 try:
-                    line = process.lines.get(timeout=wait_seconds)
+                    line = process.lines.get(timeout=_LISTEN_SECONDS)
                 except queue.Empty:
-                    process.silent_seconds += wait_seconds
                     continue
+                finally:
+                    process.silent_seconds += min(time.monotonic() - began, 2 * _LISTEN_SECONDS)
                 if not line:
                     code = process.end(2)
                     return f"it was ended by signal {-code}" if code < 0 else f"it stopped with exit code {code}"

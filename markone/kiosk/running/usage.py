@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from pydantic import NonNegativeInt, TypeAdapter
+from pydantic_core import from_json
 
 from markone.errors import InputError
 from markone.files.sheets import write_table
@@ -27,6 +28,8 @@ class Usage:
         self.listeners: list[Callable[[str], None]] = []
         self._saved: dict[date, Counter[str]] = {}
         self._fresh: dict[date, Counter[str]] = {}
+        self.trouble: str | None = None
+        """Why earlier counts may be missing."""
         self._read()
 
     def count(self, name: str) -> None:
@@ -65,17 +68,36 @@ class Usage:
         return {day: self._saved.get(day, Counter()) + self._fresh.get(day, Counter()) for day in days}
 
     def _read(self, *, mend: bool = False) -> bool:
-        """Take in the file, and say whether replacing it would now lose nothing."""
+        """Take in the file, and say whether replacing it would now lose nothing. `mend` sets a damaged one aside."""
         if self._path is None:
             return False
         try:
+            content = self._path.read_bytes()
             try:
-                self._saved = {day: Counter(row) for day, row in _Days.validate_json(self._path.read_bytes()).items()}
+                self._saved = _counters(_Days.validate_json(content))
+                return True
             except ValueError:
-                if mend:
-                    kept = self._path.replace(unused_name(self._path.with_suffix(".damaged")))
-                    _log.warning("%s is damaged, and was kept as %s", self._path, kept.name)
-                return mend
+                self.trouble = f"{self._path} is damaged; the days from the damage onward are missing"
+                self._saved = self._saved or _salvage(content)
+            if mend:
+                kept = self._path.replace(unused_name(self._path.with_suffix(".damaged")))
+                _log.warning("%s is damaged, and was kept as %s", self._path, kept.name)
+            return mend
+        except FileNotFoundError:
+            return True
         except OSError as error:
-            return isinstance(error, FileNotFoundError)
-        return True
+            self.trouble = f"cannot read {self._path}: {error.strerror or error}"
+            return False
+
+
+def _salvage(content: bytes) -> dict[date, Counter[str]]:
+    """The whole days of a file that was cut short."""
+    try:
+        days = _Days.validate_python(from_json(content.rstrip(b"\0"), allow_partial=True))
+    except ValueError:
+        return {}
+    return _counters(dict([*days.items()][:-1]))
+
+
+def _counters(days: dict[date, dict[str, int]]) -> dict[date, Counter[str]]:
+    return {day: Counter(counts) for day, counts in days.items()}

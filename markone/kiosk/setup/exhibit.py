@@ -78,7 +78,7 @@ def load_exhibit(
     return Exhibit(
         languages=languages,
         titles=_cleaned(title),
-        chapters=settings.chapters,
+        chapters=tuple(settings.chapters),
         spec=spec,
         seed=seed,
         cards=cards,
@@ -129,7 +129,7 @@ def _language(code: str, settings: Settings, path: Path | None) -> Language:
     return replace(language, code=code, fonts=fonts)
 
 
-def _once(names: tuple[str, ...], key: str, source: Path) -> tuple[str, ...]:
+def _once(names: list[str], key: str, source: Path) -> list[str]:
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"{source}: {key}: {name!r} stands twice")

@@ -1,14 +1,29 @@
 """The fonts that a language is drawn in, and the characters that they hold."""
 
 import logging
+import os
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from markone.errors import InputError
 from markone.files.shipped import ASSETS
 from markone.files.toml import Table
 
 SHIPPED_FOLDER = ASSETS / "fonts"
+
+
+def _path_text(text: str) -> str:
+    if not text.strip() or re.search(r"[\x00-\x1f]", text):
+        raise ValueError(f"{text!r} is not a path; write paths with / or in 'single quotes'")
+    return text
+
+
+PathText = Annotated[str, AfterValidator(_path_text)]
 
 
 @dataclass(frozen=True)
@@ -23,8 +38,8 @@ DEFAULT_FONTS = Fonts(SHIPPED_FOLDER / "PTS55F.ttf", SHIPPED_FOLDER / "PTS75F.tt
 class FontChoice(Table):
     """Font files, each a path from the file that names it, or the name of a shipped one."""
 
-    font: str | None = None
-    bold_font: str | None = None
+    font: PathText | None = None
+    bold_font: PathText | None = None
 
 
 def find_fonts(choice: FontChoice, named_in: Path, otherwise: Fonts) -> Fonts:
@@ -35,6 +50,7 @@ def find_fonts(choice: FontChoice, named_in: Path, otherwise: Fonts) -> Fonts:
     return otherwise if choice.font is None else Fonts(regular, regular)
 
 
+@lru_cache(32)
 def characters(font: Path) -> frozenset[str]:
     """All that the font can draw; of a collection, all that its first font can, which is the one that is used."""
     from fontTools.ttLib import TTFont
@@ -48,7 +64,8 @@ def characters(font: Path) -> frozenset[str]:
 
 
 def _find(name: str, named_in: Path) -> Path:
-    for folder in (named_in.parent, SHIPPED_FOLDER):
-        if (folder / name).is_file():
-            return folder / name
+    for font in (named_in.parent / name, SHIPPED_FOLDER / name):
+        if os.path.isfile(font):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+            characters(font)
+            return font
     raise InputError(f"{named_in}: there is no font file {named_in.parent / name}")

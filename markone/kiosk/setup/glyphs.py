@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
 
 from markone.kiosk.setup.exhibit import Exhibit
 from markone.kiosk.setup.fonts import characters
@@ -13,7 +12,7 @@ _FILLED_IN = "0123456789%"
 
 def missing_glyphs(exhibit: Exhibit) -> list[str]:
     """A sentence for each character that would be drawn as a box, naming it, the fonts and where it first stands."""
-    held, faults = cache(characters), []
+    faults = []
     for language in exhibit.languages:
         places: dict[str, str] = {}
         for place, text in _texts(exhibit, language):
@@ -21,7 +20,7 @@ def missing_glyphs(exhibit: Exhibit) -> list[str]:
                 places.setdefault(character, place)
         fonts = dict.fromkeys((language.fonts.regular, language.fonts.bold))
         for character, place in places.items():
-            if lacking := [font.name for font in fonts if character not in held(font)]:
+            if lacking := [font.name for font in fonts if character not in characters(font)]:
                 named = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
                 faults.append(f"{language.code}: {character} ({named}), in {place}, is not in {' or '.join(lacking)}")
     return faults

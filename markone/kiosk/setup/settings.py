@@ -3,10 +3,10 @@
 import math
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, StrictInt
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from markone.files.toml import Table
-from markone.kiosk.setup.fonts import FontChoice
+from markone.kiosk.setup.fonts import FontChoice, PathText
 from markone.kiosk.setup.hours import Hours
 from markone.kiosk.setup.keys import Keys
 from markone.kiosk.setup.languages import SHIPPED_LANGUAGES
@@ -18,6 +18,22 @@ MM_PER_INCH = 25.4
 def _pin(given: object) -> str:
     if not (isinstance(given, str) and given.isascii() and given.isdigit() and 4 <= len(given) <= 8):
         raise ValueError("it must be 4 to 8 digits, in quotes")
+    return given
+
+
+def _per_cent(volume: float) -> float:
+    if 0 < volume <= 1:
+        raise ValueError(
+            f"it is in per cent, so {volume:g} could not be heard; write {volume * 100:g}, or 0 for silence"
+        )
+    return volume
+
+
+def _words(given: object) -> object:
+    """Checked before pydantic sees the union, whose errors would name Python's types."""
+    texts = given.values() if isinstance(given, dict) else [given]
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        raise ValueError("it must be words in quotes")
     return given
 
 
@@ -37,7 +53,7 @@ class Idle(Table):
 
 
 class Loudness(Table):
-    volume: float = Field(default=60, ge=0, le=100, strict=True)
+    volume: Annotated[float, AfterValidator(_per_cent)] = Field(default=60, ge=0, le=100, strict=True)
     """Per cent."""
     attract: bool = False
     """Whether the machine is heard while it waits for a visitor."""
@@ -49,13 +65,13 @@ class Staff(Table):
 
 
 class Settings(Table):
-    title: str | dict[str, str] | None = None
-    languages: tuple[str, ...] = Field(default=SHIPPED_LANGUAGES, min_length=1, max_length=8)
-    chapters: tuple[str, ...] = CHAPTERS
-    spec: str = "mark-i"
-    cards: str | None = None
-    state_folder: str | None = None
-    card_names: dict[str, dict[str, str]] = Field(default={})
+    title: Annotated[str | dict[str, str] | None, BeforeValidator(_words)] = None
+    languages: list[str] = Field(default=[*SHIPPED_LANGUAGES], min_length=1, max_length=8)
+    chapters: list[str] = Field(default=[*CHAPTERS])
+    spec: PathText = "mark-i"
+    cards: PathText | None = None
+    state_folder: PathText | None = None
+    card_names: dict[str, Annotated[dict[str, str], BeforeValidator(_words)]] = Field(default={})
     fonts: dict[str, FontChoice] = Field(default={})
     screen: Screen = Screen()
     idle: Idle = Idle()

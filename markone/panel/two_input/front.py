@@ -102,7 +102,7 @@ class Front:
         return [*areas, self._chart.rect]
 
     def _draw_keys(self, surface: Surface, lesson: Lesson) -> list[Rect]:
-        areas = self._clear(surface, *self.keys.values())
+        areas = self._clear(surface, *(rect.inflate(0, rect.height / 3) for rect in self.keys.values()))
         for button in self._buttons:
             top = key(surface, self.keys[button.name], lit=button.lit(), pressed=button.lit())
             if button.name in ("+", "-"):
