@@ -56,7 +56,7 @@ def open_source(
 
 
 def _letters(spec: Spec, seed: int) -> Session:
-    deck = letter_deck("EX", copies=_POSED_COPIES, seed=seed, side=spec.retina.side)
+    deck = letter_deck("EX", copies=_POSED_COPIES, shift_cells=2, seed=seed, side=spec.retina.side)
     machine = Machine(spec, deck.labels, seed)
     return Session("E against X", machine, Operator(machine, deck))
 

@@ -20,7 +20,7 @@ _RESTLESS_SECONDS = 1.5
 """How long frames are still drawn after the last event or movement, for needles to come to rest."""
 _RESIZE_SECONDS = 0.15
 """How long a new size must hold before the cabinet is drawn afresh for it."""
-_BLIND_DRIVERS = "dummy", "evdev", "offscreen"
+BLIND_DRIVERS = "dummy", "evdev", "offscreen"
 
 
 def has_display() -> bool:
@@ -31,7 +31,7 @@ def has_display() -> bool:
         pygame.display.init()
     except pygame.error:
         return False
-    return pygame.display.get_driver() not in _BLIND_DRIVERS
+    return pygame.display.get_driver() not in BLIND_DRIVERS
 
 
 def run_window(desk: Desk, size: tuple[int, int] | None = None) -> None:

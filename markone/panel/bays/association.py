@@ -12,7 +12,7 @@ from markone.panel.kit.palette import GLOW, INK, IVORY
 from markone.panel.kit.rack import Rack
 from markone.panel.kit.shapes import Point, polyline
 from markone.panel.kit.sprites import dial_volts, lamp
-from markone.panel.kit.text import write
+from markone.panel.kit.text import figures, write
 from markone.panel.session import Start
 
 _DIAL_XS = 640, 956, 1272
@@ -56,7 +56,7 @@ class Association(Bay):
         for x, dial, readout, unit in zip(_DIAL_XS, self.dials, self._readouts, self.enlarged, strict=False):
             dial.draw(surface, snapshot, unit, cabinet, float(start.values_volts[unit]) if start else None)
             volts = f"{snapshot.values_volts[unit]:+z.2f} V".replace("-", "\u2212")
-            write(surface, volts, grid.text(23, GLOW, "bold"), readout.center, max_width=readout.width * 0.94)
+            figures(surface, volts, grid.text(23, GLOW, "bold"), readout.center, readout.width * 0.94)
             write(
                 surface, f"A-unit {unit}", grid.text(20, face="bold"), grid.at(x + 228, 754), max_width=126 * self.scale
             )

@@ -1,9 +1,9 @@
 """What the bays share. They are laid out on a grid of 1920 x 1080, which is scaled to the window and centred in it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from pygame import Rect, Surface
+from pygame import SRCALPHA, Rect, Surface
 
 from markone.core.cabinet import Cabinet, Fault
 from markone.machine.events import Snapshot
@@ -57,9 +57,16 @@ class Key:
     action: Callable[[], object]
     lit: Callable[[], bool] = bool
     pressed: bool = False
+    _faces: dict[tuple[bool, bool], Surface] = field(default_factory=dict)
 
     def draw(self, surface: Surface, scale: float) -> None:
-        top = key(surface, self.rect, lit=self.lit(), pressed=self.pressed)
+        if (state := (self.lit(), self.pressed)) not in self._faces:
+            self._faces[state] = Surface(self.rect.size, SRCALPHA)
+            self._paint(self._faces[state], scale)
+        surface.blit(self._faces[state], self.rect)
+
+    def _paint(self, surface: Surface, scale: float) -> None:
+        top = key(surface, surface.get_rect(), lit=self.lit(), pressed=self.pressed)
         hint, room = Style(14.5 * scale, mix(INK, IVORY, 0.22)), top.width - 10 * scale
         if top.height > 52 * scale:
             write(surface, self.legend, self.style, (top.centerx, top.centery - 9 * scale), max_width=room)

@@ -18,6 +18,8 @@ from markone.panel.kit.sprites import knob
 from markone.panel.kit.text import Align, paragraph, width, write
 from markone.panel.session import SPEEDS
 
+_SPANS = 60, 120, 300, 600, 1200
+"""Cards across the strip chart, whose paper slows as the run grows."""
 _DETENT_DEGREES = 36
 _KEYS_TOP, _KEYS_HEIGHT = 976, 86
 _TEACH_LEFT, _TEACH_WIDTH = 580, 392
@@ -56,6 +58,7 @@ class Console(Bay):
         else:
             paragraph(surface, words[:600], self.grid.text(17, GLOW), window, leading=1.2)
         knob(surface, self._selector, 30 * self.scale, self._detent(list(SPEEDS).index(session.speed)))
+        self._chart.span = next(span for span in _SPANS if span >= min(len(session.wrong), self._longest_span))
         self._chart.draw(surface, session.wrong, session.cards)
         if session.length:
             x = self._slot.x + self._slot.width * session.lessons / session.length
@@ -115,14 +118,13 @@ class Console(Bay):
 
     def _build_recorder(self) -> None:
         grid, session = self.grid, self.desk.session
-        labels = len(session.machine.labels)
-        span = next((span for span in (120, 300, 600) if span >= 11 * labels), 1200)
-        window = min(300, max(10, labels))
-        self._chart = Chart(self.well(1384, 920, 500, 108 if session.length else 136), span, window)
+        window = min(_SPANS[-1] // 4, max(10, len(session.machine.labels)))
+        self._longest_span = next((span for span in _SPANS if span >= 11 * window), _SPANS[-1])
+        self._chart = Chart(self.well(1384, 920, 500, 112 if session.length else 136), _SPANS[0], window)
         engrave(
             self.backdrop,
-            f"ERRORS, AND THEIR SHARE OF THE LAST {window} CARDS",
-            grid.legend(15, IVORY),
+            f"Errors (red), and their share of the last {window} cards",
+            grid.text(17, IVORY),
             grid.at(1634, 903),
         )
         if session.length:

@@ -12,7 +12,7 @@ from markone.panel.kit.meter import Meter
 from markone.panel.kit.palette import AMBER, BLUE, ENAMEL, FADED, GLOW, GREEN, INK, RED, mix
 from markone.panel.kit.shapes import Point
 from markone.panel.kit.sprites import dial_volts, lamp, switch
-from markone.panel.kit.text import write
+from markone.panel.kit.text import figures, write
 
 _ROWS = 8
 _ROWS_TOP, _ROWS_HEIGHT = 166, 368
@@ -46,9 +46,10 @@ class Response(Bay):
         if self._used == 1 and machine.spec.response.coding == "binary":
             for x, label in zip((1630, 1884), machine.labels, strict=False):
                 engrave(backdrop, label, grid.text(26, face="bold"), grid.at(x, 596), max_width=46 * self.scale)
-        self._answer = self.well(1625, 722, 265, 82)
+        self._sum = self.well(1757, 681, 100, 26)
+        self._answer = self.well(1625, 724, 265, 80)
         inner_shadow(backdrop, self._answer, 6 * self.scale, 0.9)
-        write(backdrop, "ANSWER", grid.legend(14, FADED), grid.at(1634, 735), "left")
+        write(backdrop, "ANSWER", grid.legend(14, FADED), grid.at(1634, 738), "left")
         for x, word in ((1678, "RIGHT"), (1808, "WRONG")):
             engrave(backdrop, word, grid.legend(18), grid.at(x, 840), "left")
         self.arrow(1602, 650, 1, 0)
@@ -64,8 +65,9 @@ class Response(Bay):
                 row.meter.draw(surface, float(snapshot.sums_volts[number]), seconds)
         volts = float(snapshot.sums_volts[desk.r_unit])
         self._meter.draw(surface, volts, seconds)
-        total = f"sum on R{desk.r_unit + 1}: {volts:+z,.1f} V".replace("-", "\u2212")
-        write(surface, total, grid.text(18), grid.at(1757, 692), max_width=280 * self.scale)
+        write(surface, f"Sum on R{desk.r_unit + 1}", grid.text(18), grid.at(1745, 694), "right")
+        total = f"{volts:+z,.1f} V".replace("-", "\u2212")
+        figures(surface, total, grid.text(20, GLOW, "bold"), self._sum.center, self._sum.width * 0.94)
         answer, style = snapshot.response, grid.text(58, GLOW, "bold")
         if answer is None:
             answer, style = "none", grid.text(30, FADED)
@@ -78,6 +80,11 @@ class Response(Bay):
             (self._answer.centerx, self._answer.centery + 3 * self.scale),
             max_width=245 * self.scale,
         )
+        if reading and reading.response != snapshot.response:
+            was = f"was {'none' if reading.response is None else reading.response}"
+            write(
+                surface, was, grid.text(19, mix(RED, GLOW, 0.4), "bold"), grid.at(1881, 738), "right", 90 * self.scale
+            )
         lamp(surface, grid.at(1652, 840), 17 * self.scale, GREEN, reading is not None and reading.right)
         lamp(surface, grid.at(1782, 840), 17 * self.scale, RED, reading is not None and not reading.right)
 

@@ -21,7 +21,7 @@ class Chart:
     def __init__(self, rect: Rect, span: int = 60, window: int = 10) -> None:
         self.rect, self.span, self.window = rect, span, window
         self._unit = unit = min(rect.height, rect.width / 2.5) / 100
-        self._plot = Rect(0, 15 * unit, rect.width - 42 * unit, rect.height - 44 * unit)
+        self._plot = Rect(0, 15 * unit, rect.width - 46 * unit, rect.height - 45 * unit)
         self._paper = self._blank()
         self._face = self._paper.copy()
         self._shown: object = None
@@ -29,7 +29,7 @@ class Chart:
     def draw(self, surface: Surface, wrong: Sequence[bool], cards: int | None = None) -> None:
         """`wrong` tells of the latest cards, the oldest first; `cards` is how many there have been, if more."""
         cards = len(wrong) if cards is None else cards
-        if (shown := (cards, tuple(wrong))) != self._shown:
+        if (shown := (cards, self.span, tuple(wrong))) != self._shown:
             self._shown = shown
             self._record(np.array(wrong, float)[-self.span - self.window :], cards)
         surface.blit(self._face, self.rect)
@@ -46,7 +46,7 @@ class Chart:
         face, plot, unit = self._face, self._plot, self._unit
         face.blit(self._paper)
         pitch, stride = plot.width / self.span, max(1, self.span // 12)
-        small = Style(11.5 * unit, _FIGURES)
+        small = Style(13 * unit, _FIGURES)
         for card in range((cards - self.span) // stride * stride, cards + 1, stride):
             x = plot.right - (cards - card) * pitch
             face.fill(_RULING, (x, plot.top, max(1, round(unit * 0.6)), plot.height))
@@ -69,7 +69,7 @@ class Chart:
         box(face, mix(STEEL, WHITE, 0.4), rule, 0, mix(STEEL, BLACK, 0.1))
         face.fill(INK, (rule.x, 0, max(1, unit * 0.7), face.height))
         for text, y in (("100%", plot.top), ("50", plot.centery), ("0", plot.bottom)):
-            write(face, text, Style(11.5 * unit), (rule.centerx, y))
+            write(face, text, Style(13 * unit), (rule.centerx, y))
         polygon(
             face,
             INK,

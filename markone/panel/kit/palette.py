@@ -1,5 +1,7 @@
 """The colours. The photographs of the machine are black and white, so all of these are assumed."""
 
+from functools import lru_cache
+
 Colour = tuple[int, int, int]
 
 BLACK: Colour = (0, 0, 0)
@@ -26,6 +28,7 @@ GREEN: Colour = (96, 226, 120)
 RED: Colour = (255, 78, 60)
 
 
+@lru_cache(512)
 def mix(first: Colour, second: Colour, share: float) -> Colour:
     """`first` with this share of `second`."""
     red, green, blue = (round(one + (other - one) * share) for one, other in zip(first, second, strict=True))

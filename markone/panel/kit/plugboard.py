@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pygame
-from PIL import Image, ImageDraw
 from pygame import Rect, Surface
 
 from markone.core.arrays import Ints
@@ -12,14 +11,15 @@ from markone.core.cabinet import Cabinet
 from markone.machine.events import Snapshot
 from markone.panel.kit.materials import inner_shadow
 from markone.panel.kit.palette import AMBER, BLACK, BLUE, GLOW, SLATE, WELL, WHITE, mix, signed
-from markone.panel.kit.shapes import Field, Point, box, polyline, tinted
+from markone.panel.kit.shapes import Field, box, polyline, tinted
 from markone.panel.kit.sprites import fault_mark
 
 SAMPLE_WIRES = 240
 _MAT_WIRES = 700
-_MOST_CROSSES = 12
+_MOST_CROSSES = 40
 _FINER = 2
 _BENDS = 44
+_INSULATION = 128, 124, 116
 
 
 class Plugboard:
@@ -34,19 +34,20 @@ class Plugboard:
         self._cells, self._signs = board.cells[0].ravel(), board.signs[0].ravel()
         self._counts = cabinet.retina.gain.shape[1], board.cells.shape[2]
         self._gauge = max(0.9, math.sqrt(rect.width * rect.height) / 330)
-        self._strip = max(3, round(min(rect.width * 0.06, 12 * self._gauge)))
+        self._strip = max(5, round(min(rect.width * 0.06, 12 * self._gauge)))
         wires = np.random.RandomState(0).permutation(np.flatnonzero(self._signs))
         self._sample = wires[:SAMPLE_WIRES]
         self._mat = self._lay_mat(wires[SAMPLE_WIRES : SAMPLE_WIRES + _MAT_WIRES])
         self._pixels, self._owners, self._cover = self._map()
         self._face = self._mat.copy()
         self._shown: object = None
+        self._firing = b""
 
     def draw(
         self, surface: Surface, snapshot: Snapshot, cabinet: Cabinet | None = None, unit: int | None = None
     ) -> None:
         """`cabinet` brings the faults up to date. With `unit`, that A-unit's wires alone stand out."""
-        shown = snapshot.lit.tobytes(), snapshot.active.tobytes(), unit
+        shown = snapshot.lit.tobytes(), unit
         if shown != self._shown or (cabinet is not None and cabinet is not self._cabinet):
             self._shown, self._cabinet = shown, cabinet or self._cabinet
             broken = self._cabinet.plugboard.broken[0].ravel()
@@ -59,44 +60,42 @@ class Plugboard:
                 wires = np.arange(unit, len(live), self._counts[1])
                 marked = wires[broken[wires]]
                 self._single_out(wires[self._signs[wires] != 0][:60], live)
-            for wire in marked.tolist():
-                fault_mark(self._face, self._route(wire)[_BENDS // 2], 5 * self._gauge)
+            for x, y in self._routes(marked)[:, _BENDS // 2].tolist():
+                fault_mark(self._face, (x, y), 5 * self._gauge)
             self._jacks(0, snapshot.lit.ravel())
+            self._firing = b""
+        if (firing := snapshot.active.tobytes()) != self._firing:
+            self._firing = firing
             self._jacks(1, snapshot.active)
         surface.blit(self._face, self.rect)
 
-    def _route(self, wire: int) -> list[Point]:
-        """A slack curve between the wire's two jacks, always the same one."""
-        width, height = self.rect.size
-        start = np.array([self._strip, (self._cells[wire] + 0.5) / self._counts[0] * height])
-        end = np.array([width - self._strip, (wire % self._counts[1] + 0.5) / self._counts[1] * height])
-        slack = np.sin(wire * np.sqrt([2, 3, 5, 7]) * 100) * [0.7, 1, 0.7, 1]
-        first = start + np.array([width * (0.7 + 0.85 * slack[0]), height * (0.04 + 0.16 * slack[1])])
-        second = end + np.array([-width * (0.7 + 0.85 * slack[2]), height * (0.04 + 0.16 * slack[3])])
-        t = np.linspace(0, 1, _BENDS + 1)[:, None]
-        curve = (1 - t) ** 3 * start + 3 * t * (1 - t) ** 2 * first + 3 * t**2 * (1 - t) * second + t**3 * end
-        return list(map(tuple, curve.tolist()))
-
-    def _fine_route(self, wire: int) -> list[Point]:
-        return [(x * _FINER, y * _FINER) for x, y in self._route(wire)]
+    def _routes(self, wires: Ints) -> Field:
+        """[wires, points, 2]: a slack curve between each wire's two jacks, always the same one."""
+        (width, height), (cells, units) = self.rect.size, self._counts
+        slack = np.sin(np.outer(np.sqrt([2, 3, 5, 7]), wires) * 100)
+        left, right = (self._cells[wires] + 0.5) / cells, (wires % units + 0.5) / units
+        across = [0 * left, 0.7 + 0.6 * slack[0], 0.3 - 0.6 * slack[1], 0 * right + 1]
+        down = [left, left + 0.04 + 0.16 * slack[2], right + 0.04 + 0.16 * slack[3], right]
+        t = np.linspace(0, 1, _BENDS + 1)
+        bezier = np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+        xs, ys = np.transpose(across) @ bezier, np.transpose(down) @ bezier
+        return np.stack([self._strip + xs * (width - 2 * self._strip), ys * height], axis=-1)
 
     def _lay_mat(self, behind: Ints) -> Surface:
-        image = Image.new("RGB", (self.rect.width * _FINER, self.rect.height * _FINER), WELL)
-        pen, wires, width = (
-            ImageDraw.Draw(image),
-            [*behind.tolist(), *self._sample.tolist()],
+        fine, width = (
+            Surface((self.rect.width * _FINER, self.rect.height * _FINER), depth=32),
             round(self._gauge * _FINER),
         )
-        for place, wire in enumerate(wires):
-            route, nearness = self._fine_route(wire), (place + 1) / len(wires)
-            pen.line(route, BLACK, width + 2)
-            pen.line(
-                route,
-                mix(WELL, mix((128, 124, 116), signed(self._signs[wire]), 0.14), 0.16 + 0.46 * nearness**2),
-                width,
-            )
-        mat = Surface(self.rect.size, depth=32)
-        mat.blit(pygame.image.frombytes(image.reduce(_FINER).tobytes(), self.rect.size, "RGB"))
+        fine.fill(WELL)
+        wires = np.concatenate([behind, self._sample])
+        for place, (sign, route) in enumerate(
+            zip(self._signs[wires], (self._routes(wires) * _FINER).tolist(), strict=True)
+        ):
+            nearness = round((place + 1) / len(wires), 1)
+            colour = mix(WELL, mix(_INSULATION, signed(sign), 0.14), 0.16 + 0.46 * nearness**2)
+            pygame.draw.lines(fine, BLACK, False, route, width + 2)
+            pygame.draw.lines(fine, colour, False, route, width)
+        mat = pygame.transform.smoothscale(fine, self.rect.size)
         inner_shadow(mat, mat.get_rect(), 8 * self._gauge, 0.7)
         for x in (0, self.rect.width - self._strip):
             box(mat, SLATE, Rect(x, 0, self._strip, self.rect.height), 0, mix(SLATE, BLACK, 0.35))
@@ -108,8 +107,7 @@ class Plugboard:
         scratch = Surface(self.rect.size, depth=32)
         reach = max(0, self._gauge - 1.2) / 2
         offsets = {(reach * x, reach * y) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))}
-        for wire in self._sample.tolist():
-            route = np.array(self._route(wire))
+        for route in self._routes(self._sample):
             strands = [pygame.draw.aalines(scratch, WHITE, False, (route + offset).tolist()) for offset in offsets]
             area = strands[0].unionall(strands)
             red = pygame.surfarray.pixels2d(scratch).T[area.top : area.bottom]
@@ -131,14 +129,17 @@ class Plugboard:
 
     def _single_out(self, wires: Ints, live: Field) -> None:
         self._face.fill((120, 120, 120), self._face.get_rect().inflate(-2 * self._strip, 0), pygame.BLEND_RGB_MULT)
-        for wire in sorted(wires.tolist(), key=lambda wire: bool(live[wire])):
+        wires = wires[np.argsort(live[wires])]
+        for wire, route in zip(wires, self._routes(wires).tolist(), strict=True):
             colour = signed(self._signs[wire]) if live[wire] else mix(signed(self._signs[wire]), WELL, 0.6)
-            polyline(self._face, colour, self._route(wire), self._gauge * (2.2 if live[wire] else 1.1))
+            polyline(self._face, colour, route, self._gauge * (2.2 if live[wire] else 1.1))
 
     def _jacks(self, end: int, firing: Field) -> None:
         """One strip of jacks. Where there are more units than jacks, a jack stands for the first of several."""
         pitch = max(3, round(self._strip / 3))
         rows, dot = self.rect.height // pitch, max(1, pitch * 3 // 5)
         left = end * (self.rect.width - self._strip) + (self._strip - pitch - dot) // 2
-        for jack, fires in enumerate(firing[np.arange(2 * rows) * len(firing) // max(1, 2 * rows)].tolist()):
-            self._face.fill(GLOW if fires else WELL, (left + jack % 2 * pitch, jack // 2 * pitch + 1, dot, dot))
+        lamps = firing[np.arange(2 * rows) * len(firing) // max(1, 2 * rows)].reshape(rows, 2).T
+        colours = np.where(lamps, self._face.map_rgb(GLOW), self._face.map_rgb(WELL))
+        xs, ys = (np.add.outer(np.arange(count) * pitch, np.arange(dot)).ravel() for count in (2, rows))
+        pygame.surfarray.pixels2d(self._face)[np.ix_(xs + left, ys + 1)] = colours.repeat(dot, 0).repeat(dot, 1)

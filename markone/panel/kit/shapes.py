@@ -26,10 +26,10 @@ class Sheet:
     def __init__(self, radius: float, reach: float = 1.0) -> None:
         half = math.ceil(radius * reach) + 1
         axis = ((np.arange(2 * half) + 0.5 - half) / radius).astype(np.float32)
-        self.radius, self.x, self.y = radius, axis[None, :], axis[:, None]
+        self.radius, self.x, self.y = float(radius), axis[None, :], axis[:, None]
         self.r: Field = np.hypot(self.x, self.y)
-        self._colour = np.zeros((2 * half, 2 * half, 3), np.float32)
-        self._alpha = np.zeros((2 * half, 2 * half, 1), np.float32)
+        self._paint = np.zeros((4, 2 * half, 2 * half), np.float32)
+        """Red, green and blue, each multiplied by the fourth, which is the opacity."""
 
     def inside(self, distance: Field) -> Field:
         """The cover of the shape within which `distance` is negative."""
@@ -42,15 +42,15 @@ class Sheet:
         return patch
 
     def lay(self, colour: Colour, cover: Field, brightness: Field | float = 1.0) -> None:
-        alpha = np.clip(cover, 0, 1)[..., None]
-        paint = np.minimum(np.array(colour, np.float32) * np.asarray(brightness)[..., None], 255)
-        self._colour += (paint - self._colour) * alpha
-        self._alpha += (1 - self._alpha) * alpha
+        alpha, light = np.clip(cover, 0, 1, dtype=np.float32), np.asarray(brightness, np.float32)
+        self._paint *= 1 - alpha
+        self._paint[:3] += np.minimum(np.array(colour, np.float32)[:, None, None] * light, 255) * alpha
+        self._paint[3] += alpha
 
     def surface(self) -> Surface:
-        colour = self._colour[..., ::-1] / np.maximum(self._alpha, 1e-6)
-        pixels = (np.concatenate([colour, self._alpha * 255], axis=2) + 0.5).clip(0, 255).astype(np.uint8)
-        return pygame.image.frombytes(pixels.tobytes(), pixels.shape[:2], "BGRA")
+        red, green, blue = self._paint[:3] / np.maximum(self._paint[3], 1e-6)
+        planes = (np.array([blue, green, red, self._paint[3] * 255]) + 0.5).clip(0, 255).astype(np.uint8)
+        return pygame.image.frombytes(np.dstack(tuple(planes)).tobytes(), self.r.shape, "BGRA")
 
 
 def stamp(surface: Surface, sprite: Surface, centre: Point) -> Rect:
@@ -71,10 +71,10 @@ def line(surface: Surface, colour: Colour, start: Point, end: Point, width: floa
     """A stroke with round ends."""
     area = _bounds([start, end], width).clip(surface.get_clip())
     if area:
-        x = np.arange(area.left, area.right, dtype=np.float32)[None, :] + (0.5 - float(start[0]))
-        y = np.arange(area.top, area.bottom, dtype=np.float32)[:, None] + (0.5 - float(start[1]))
+        x, y = _offsets(area, start)
         across, down = float(end[0] - start[0]), float(end[1] - start[1])
-        along = ((x * across + y * down) / max(across**2 + down**2, 1e-9)).clip(0, 1)
+        length_squared = max(across**2 + down**2, 1e-9)
+        along = (x * (across / length_squared) + y * (down / length_squared)).clip(0, 1)
         distance = np.sqrt((x - along * across) ** 2 + (y - along * down) ** 2)
         surface.blit(tinted((width / 2 + 0.5 - distance).clip(0, 1) * (255 * opacity), colour), area)
 
@@ -87,9 +87,19 @@ def arc(
     surface: Surface, colour: Colour, centre: Point, radius: float, width: float, start: float = 0, end: float = 360
 ) -> None:
     """A band along a circle; by default the whole ring."""
-    angles = np.linspace(start, end, 2 + int(abs(end - start) / 4))
-    outer = [around(centre, radius + width / 2, angle) for angle in angles]
-    polygon(surface, colour, outer + [around(centre, radius - width / 2, angle) for angle in angles[::-1]])
+    half = min(abs(end - start), 360) / 2
+    pieces = 1 + int(half / 6)
+    angles = [start + (end - start) * piece / pieces for piece in range(pieces + 1)]
+    area = _bounds([around(centre, radius, angle) for angle in angles], width + radius / 50).clip(surface.get_clip())
+    if area:
+        x, y = _offsets(area, centre)
+        distance, middle = np.sqrt(x * x + y * y), math.radians((start + end) / 2)
+        cover = (width / 2 + 0.5 - np.abs(distance - float(radius))).clip(0, 1)
+        if half < 180:
+            sine, cosine = math.sin(middle), math.cos(middle)
+            aside = np.abs(np.arctan2(x * cosine + y * sine, x * sine - y * cosine))
+            cover *= (0.5 + (math.radians(half) - aside) * distance).clip(0, 1)
+        surface.blit(tinted(cover * 255, colour), area)
 
 
 def polygon(surface: Surface, colour: Colour, points: Sequence[Point]) -> None:
@@ -125,6 +135,13 @@ def box(
 def _corners(radius: int) -> Surface:
     sheet = Sheet(radius)
     return tinted(sheet.inside(sheet.r - 1) * 255, WHITE)
+
+
+def _offsets(area: Rect, origin: Point) -> tuple[Field, Field]:
+    """From `origin` to the middle of each pixel."""
+    x = np.arange(area.left, area.right, dtype=np.float32) + (0.5 - float(origin[0]))
+    y = np.arange(area.top, area.bottom, dtype=np.float32) + (0.5 - float(origin[1]))
+    return x[None, :], y[:, None]
 
 
 def _bounds(points: Sequence[Point], width: float) -> Rect:

@@ -1,5 +1,7 @@
 """Knobs, lamps and switches, at any size."""
 
+import math
+
 import numpy as np
 from pygame import Surface
 
@@ -17,13 +19,13 @@ _BAKELITE: Colour = (34, 29, 27)
 def dial_volts(spec: Spec) -> float:
     """The value at which a pointer stands at `STOP_DEGREES`. A knob without stops goes on round."""
     travel_volts = spec.potentiometer.travel_volts
-    return travel_volts if np.isfinite(travel_volts) else _STEPS_WITHOUT_STOPS * spec.potentiometer.step_volts
+    return travel_volts if math.isfinite(travel_volts) else _STEPS_WITHOUT_STOPS * spec.potentiometer.step_volts
 
 
 def knob(surface: Surface, centre: Point, radius: float, degrees: float) -> None:
     """A fluted bakelite knob with an ivory pointer."""
     centre = round(centre[0]), round(centre[1])
-    stamp(surface, _knob_body(radius, round(degrees) % (360 // _FLUTES) if radius > 20 else 0), centre)
+    stamp(surface, _knob_body(radius, round(degrees / 1.5) * 1.5 % (360 / _FLUTES) if radius > 20 else 0), centre)
     width = 0.7 * radius**0.5
     line(
         surface,
@@ -51,7 +53,7 @@ def fault_mark(surface: Surface, centre: Point, reach: float) -> None:
 
 
 @kept(megabytes=12)
-def _knob_body(radius: float, degrees: int) -> Surface:
+def _knob_body(radius: float, degrees: float) -> Surface:
     sheet = Sheet(radius, 1.4)
     x, y, r = sheet.x, sheet.y, sheet.r
     facing = -(0.55 * x + 0.83 * y) / np.maximum(r, 1e-6)
@@ -60,7 +62,7 @@ def _knob_body(radius: float, degrees: int) -> Surface:
     sheet.lay(_BAKELITE, skirt, 0.85 + 0.5 * facing)
     sheet.lay(WHITE, skirt * _band(r, 0.95, 0.035) * facing.clip(0) ** 2 * 0.42)
     sheet.lay(BLACK, skirt * np.clip((0.9 - np.hypot(x - 0.04, y - 0.1)) / 0.14, 0, 1) * 0.75)
-    turn = _FLUTES * (np.arctan2(x, -y) - np.radians(degrees))
+    turn = _FLUTES * (np.arctan2(x, -y) - math.radians(degrees))
     depth = 0.035 if radius > 20 else 0.0
     grip = sheet.inside(r - 0.77 - depth * np.cos(turn))
     ridge = facing + 14 * depth * np.sin(turn) * (0.83 * x - 0.55 * y) / np.maximum(r, 1e-6)

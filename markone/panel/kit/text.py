@@ -32,6 +32,7 @@ _FACES: dict[Face, Path] = {
 }
 _SHARE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _HEIGHT, _BASELINE = 1.4, 1.05
+_MARGINS = 2
 _MOST_CHARACTERS = 400
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _WORD = re.compile(
@@ -57,6 +58,19 @@ def write(
     """One line, with the middle of its capitals at the height of `at`. To fit, it shrinks and then loses its end."""
     sprite = render(text, style, max_width)
     return surface.blit(sprite, (round(at[0] - sprite.width * _SHARE_LEFT[align]), round(at[1] - sprite.height / 2)))
+
+
+def figures(surface: Surface, text: str, style: Style, centre: Point, max_width: float = math.inf) -> None:
+    """Like `write`, for a reading that changes every frame: it is put together from kept letters."""
+    sprites = [render(letter, style) for letter in text]
+    length = sum(sprite.width - _MARGINS for sprite in sprites)
+    if length > max_width:
+        write(surface, text, style, centre, max_width=max_width)
+        return
+    x, y = round(centre[0] - length / 2) - 1, round(centre[1] - sprites[0].height / 2)
+    for sprite in sprites:
+        surface.blit(sprite, (x, y))
+        x += sprite.width - _MARGINS
 
 
 def paragraph(
@@ -99,13 +113,21 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
         style = replace(style, size=max(1, math.floor(style.size * max(0.6, max_width / natural) * 2) / 2))
         while len(text) > 2 and (natural := width(text, style)) > max_width + 1:
             text = text[: max(1, min(len(text) - 2, int(len(text) * max_width / natural)))] + "\u2026"
-    spacing = style.tracking * style.size
-    mask = Image.new("L", (max(1, math.ceil(width(text, style) - spacing) + 2), math.ceil(style.size * _HEIGHT)))
-    pen, x = ImageDraw.Draw(mask), 1.0
-    for run, font in _runs(text, style):
-        pen.text((x, round(style.size * _BASELINE)), run, 255, font, "ls")
-        x += font.getlength(run) + spacing
-    return tinted(mask, style.colour)
+    size = (
+        max(1, math.ceil(width(text, style) - style.tracking * style.size) + _MARGINS),
+        math.ceil(style.size * _HEIGHT),
+    )
+    # Spaced letters are set one by one, and a small one would be a whole pixel out of place.
+    finer = 3 if style.tracking and style.size < 24 else 1
+    mask, fine = (
+        Image.new("L", (size[0] * finer, size[1] * finer)),
+        replace(style, size=round(style.size * 2) / 2 * finer),
+    )
+    pen, x = ImageDraw.Draw(mask), float(finer)
+    for run, font in _runs(text, fine):
+        pen.text((x, round(style.size * _BASELINE) * finer), run, 255, font, "ls")
+        x += font.getlength(run) + style.tracking * style.size * finer
+    return tinted(mask.reduce(finer), style.colour)
 
 
 def missing(text: str, style: Style) -> set[str]:
