@@ -66,7 +66,8 @@ def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, 
     points = points - centroid
     moments = points.T @ points / len(points) + np.eye(2) / 12
     # 0 for a solid figure or a single line, whose shape is left alone; 1 for strokes that span an area.
-    openness = float(np.clip((np.sqrt(np.linalg.eigvalsh(moments)[0]) / pen - 0.8) / 0.6, 0, 1))
+    across, along = np.sqrt(np.linalg.eigvalsh(moments))
+    openness = float(np.clip((across / max(pen, along / 7) - 0.8) / 0.6, 0, 1))
     width = pixels * (_LINE_WIDTH + openness * (_STROKE_WIDTH - _LINE_WIDTH))
 
     slant = np.clip(_SLANT_REMOVED * moments[0, 1] / moments[1, 1], -_MOST_SLANT_REMOVED, _MOST_SLANT_REMOVED)
@@ -107,4 +108,4 @@ def _project(figure: NDArray[np.uint8], lens: NDArray[np.float64], offset: Vecto
 
 def _points(figure: NDArray[np.uint8]) -> NDArray[np.float64]:
     """[points, 2]: the (x, y) of the middle of each pixel of the figure."""
-    return np.argwhere(figure >= 128)[:, ::-1] + 0.5
+    return np.argwhere(figure >= 128)[:, ::-1].astype(np.float64) + 0.5

@@ -18,6 +18,8 @@ from markone.errors import InputError
 
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 _UNREAD_PICTURES = {".pdf", ".svg", ".eps", ".psd", ".xcf", ".tga", ".jxl", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+_UNREAD_NOTE = "this kind of file is not read, so save it as PNG or JPEG"
+_TWIN_NOTE = "the same picture is under two labels, so one copy must be answered wrongly; remove the misplaced one"
 _LAYOUT = "make one subfolder for each label, and put that label's images in it"
 
 
@@ -58,7 +60,7 @@ def read_folder(folder: str | Path, side: int = 20, progress: Callable[[int, int
     files: list[Path] = []
     answers: list[int] = []
     first_seen: dict[bytes, int] = {}
-    noted: dict[str, list[Path]] = {}
+    noted: dict[str, list[Path | str]] = {}
     shelved = ((answer, file) for answer, label in enumerate(labels) for file in shelves[label])
     for done, (answer, file) in enumerate(shelved, start=1):
         card = load_card(file)
@@ -72,10 +74,7 @@ def read_folder(folder: str | Path, side: int = 20, progress: Callable[[int, int
             files.append(file)
             answers.append(answer)
             if answers[twin] != answer:
-                notes.append(
-                    f"{files[twin]} and {file} are the same picture under two labels, so one of them will always be "
-                    "answered wrongly; remove it from the label where it does not belong"
-                )
+                noted.setdefault(_TWIN_NOTE, []).append(f"{files[twin]} = {file}")
         if progress:
             progress(done, total)
     for answer, label in enumerate(labels):
@@ -99,18 +98,19 @@ def _survey(folder: Path) -> tuple[dict[str, list[Path]], list[str]]:
         pictures = (file for file in _files(shelf) if _is_image(file) or file.suffix.lower() in _UNREAD_PICTURES)
         files = _within_limit(pictures, folder, before)
         unread += [file for file in files if not _is_image(file)]
-        if unread:
-            raise InputError(f"{_some(unread)}: this kind of picture cannot be read; save it as PNG or JPEG")
-        if not files:
-            raise InputError(f"the label folder {shelf} holds no images; add some, or remove the folder")
-        shelves.setdefault(_name(shelf.name), []).extend(files)
+        images = list(filter(_is_image, files))
+        if not images:
+            advice = f"{_some(files)}: {_UNREAD_NOTE}" if files else "add some, or remove the folder"
+            raise InputError(f"the label folder {shelf} holds no images; {advice}")
+        shelves.setdefault(_name(shelf.name), []).extend(images)
     loose = [Path(entry) for entry in entries if not entry.is_dir() and _is_image(Path(entry))]
     if not shelves:
         raise InputError(f"{folder} holds {'images but no label folders' if loose else 'no images'}; {_LAYOUT}")
     if len(shelves) == 1:
         (label,) = shelves
         raise InputError(f"{folder} has only one label, {label!r}, and the machine needs two to tell apart; {_LAYOUT}")
-    return shelves, [f"{_some(loose)}: not in a label folder, so left out"] if loose else []
+    left_out = ((loose, "not in a label folder"), (unread, _UNREAD_NOTE))
+    return shelves, [f"left out {_some(paths)}: {why}" for paths, why in left_out if paths]
 
 
 def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
@@ -150,6 +150,6 @@ def _name(name: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 
-def _some(paths: Sequence[Path]) -> str:
+def _some(paths: Sequence[Path | str]) -> str:
     shown = ", ".join(map(str, paths[:5]))
     return shown if len(paths) <= 5 else f"{shown} and {len(paths) - 5} more"

@@ -8,6 +8,7 @@ from markone.cards.exposure import FAINTEST_TONES, develop
 from markone.cards.lighting import bare_ground, evened, ink_on, is_shadow
 from markone.cards.polarity import figure_is_dark, pen_sign
 from markone.cards.regions import Mask, Tones, border, darkest, lightest, pieces_with, spread, stroke_width
+from markone.cards.scenes import highlights, is_scene
 from markone.cards.sheet import find_sheet
 
 _CELL_ART_PIXELS = 24
@@ -21,7 +22,9 @@ def find_figure(picture: Picture) -> NDArray[np.uint8]:
         return np.zeros(tones.shape, np.uint8)
     if max(tones.shape) <= _CELL_ART_PIXELS and len(np.unique(tones)) == 2:
         cells = tones == (tones.min() if figure_is_dark(tones) else tones.max())
-        return cells.astype(np.uint8) * np.uint8(255)
+        return np.where(cells, 255, 0).astype(np.uint8)
+    if is_scene(tones):
+        return highlights(tones)
     sheet = find_sheet(picture)
     cover = None if sheet is None else _on_sheet(tones, sheet)
     if cover is None:
@@ -48,7 +51,8 @@ def _on_sheet(tones: Tones, sheet: Mask) -> Tones | None:
         return None
     pen = stroke_width(marks)
     written = pen < 0.08 * np.sqrt(sheet.sum()) and marks.sum() > 8 * pen**2
-    unlike_table = abs(np.median(tones[marks]) - np.median(border(tones))) > FAINTEST_TONES
+    table = np.median(border(tones))
+    unlike_table = all(abs(np.median(tones[part]) - table) > FAINTEST_TONES for part in (marks, sheet))
     return cover if written or (unlike_table and marks.mean() > 0.01) else None
 
 

@@ -13,11 +13,11 @@ def pen_sign(tones: Tones) -> int:
 
     Hairlines are counted; broader strokes show in the skewness of the detail. A shadow's edge adds to neither.
     """
-    if max(tones.shape) < SMALLEST_PHOTOGRAPH_PIXELS:
+    if max(tones.shape) < SMALLEST_PHOTOGRAPH_PIXELS or min(tones.shape) < 3:
         return 0
     window, least = max(3, max(tones.shape) // 64), max(0.15 * np.ptp(tones), 6 * np.median(np.abs(np.diff(tones))))
     dark, light = (np.count_nonzero(closed(seen, window) - seen > least) for seen in (tones, -tones))
-    if max(dark, light) > max(4 * min(dark, light), max(tones.shape) / 2):
+    if max(dark, light) > max(4 * min(dark, light), max(tones.shape), 200):
         return 1 if dark > light else -1
     skews = []
     for share in (48, 12):
@@ -61,7 +61,19 @@ def _dark_is_figure(dark: Mask) -> bool:
     dark_areas, light_areas = (pieces(part)[1][1:] for part in (dark, ~dark))
     if max(np.count_nonzero(areas > 0.002 * dark.size) for areas in (dark_areas, light_areas)) > 8:
         return bool(border(dark).mean() < 0.35)  # A scatter of dots is lit where it is white, if there is doubt.
+    if _is_cropped_letter(dark) != _is_cropped_letter(~dark):
+        return _is_cropped_letter(dark)
     return _likeness(dark, dark_areas) > _likeness(~dark, light_areas)
+
+
+def _is_cropped_letter(part: Mask) -> bool:
+    """One piece that reaches all four edges and leaves several gaps open to them, as an H does."""
+    _, areas = pieces(part)
+    if areas.max() < 0.98 * areas.sum() or not all(edge.any() for edge in (part[0], part[-1], part.T[0], part.T[-1])):
+        return False
+    numbers, _ = pieces(~part)
+    openings = np.bincount(border(numbers).astype(np.intp))[1:]
+    return np.count_nonzero(openings > 0.04 * len(border(part))) > 1 and bool(part.mean() > 0.4)
 
 
 def _likeness(part: Mask, areas: NDArray[np.intp]) -> float:

@@ -43,9 +43,7 @@ def boxes(numbers: NDArray[np.int32]) -> NDArray[np.intp]:
 
 def filled(mask: Mask) -> Mask:
     """Without holes."""
-    return ~pieces_with(np.pad(~mask, 1, constant_values=True), np.pad(np.zeros_like(mask), 1, constant_values=True))[
-        1:-1, 1:-1
-    ]
+    return np.asarray(_ndimage().binary_fill_holes(mask))
 
 
 def spanned(mask: Mask) -> Mask:

@@ -1,6 +1,7 @@
 """Finding a sheet of paper in a photograph that also shows the table."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from markone.cards.card import Picture
@@ -26,7 +27,7 @@ def find_sheet(picture: Picture) -> Mask | None:
     return np.asarray(Image.fromarray(inside).resize((width, height))) if inside.mean() > 0.1 else None
 
 
-def _surrounded(channels: np.ndarray) -> Mask | None:
+def _surrounded(channels: NDArray[np.float32]) -> Mask | None:
     """A sheet with its edge in view all round, though a shadow may divide it."""
     edges = np.any([lightest(tones, 3) > 1.12 * darkest(tones, 3) for tones in channels], axis=0)
     numbers, areas = pieces(~edges)
@@ -38,7 +39,7 @@ def _surrounded(channels: np.ndarray) -> Mask | None:
     return spanned(sheet) if np.quantile(grey[sheet], 0.75) > 1.1 * np.median(border(grey)) else None
 
 
-def _paper_coloured(channels: np.ndarray) -> Mask | None:
+def _paper_coloured(channels: NDArray[np.float32]) -> Mask | None:
     """A sheet that runs out of the picture. A shadow keeps the paper's hue and some of its light; a table does not."""
     grey = channels.mean(axis=0)
     light = grey >= np.quantile(grey, 0.7)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from markone.cards.regions import Mask, boxes, pieces, stroke_width
+from markone.cards.regions import Mask, boxes, pieces, pieces_with, spread, stroke_width
 
 _LARGEST_SPECK = 0.02
 """As a share of the card's side. A card with nothing larger is blank, unless its marks make one small word."""
@@ -39,4 +39,6 @@ def without_specks(marks: Mask) -> Mask:
     if dots.sum() > _MOST_DOTS:  # So many are dirt.
         dots[:] = False
     dots &= (gap_x < 0.15 * size) & (gap_y < 0.6 * size)
-    return np.asarray(np.append(False, main | strokes | dots)[numbers])
+    kept = np.append(False, main | strokes | dots)[numbers]
+    # A pencil or a black-and-white scan breaks a stroke into crumbs.
+    return marks & pieces_with(spread(marks, 3), kept) if pen < 3 else np.asarray(kept)

@@ -87,9 +87,9 @@ def _in_srgb(small: Image.Image, profile: bytes | None) -> Image.Image:
 def _on_backdrop(rgba: NDArray[np.uint8]) -> Picture:
     """On white, unless the ink is so light that it needs black, or the image has a dark ground of its own."""
     colour, alpha = rgba[..., :3].astype(np.float32), rgba[..., 3:] / np.float32(255)
-    seen = colour[alpha[..., 0] >= alpha.max() / 2]
+    seen = colour[alpha[..., 0] >= 0.8 * alpha.max()]
     darkest, usual, lightest = np.percentile(seen.mean(axis=1), [0.2, 50, 99.8])
-    backdrop = 0 if darkest > 160 else 255
+    backdrop = 0 if usual > 160 and darkest > 100 else 255
     if alpha.mean() > 0.75 and lightest - darkest > 64:
         backdrop = 0 if usual < 64 else 255
     return np.asarray(np.rint(colour * alpha + backdrop * (1 - alpha)), dtype=np.uint8)
