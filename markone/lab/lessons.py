@@ -6,12 +6,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
 
-import numpy as np
-
 from markone.cards.deck import Deck
-from markone.core.streams import member_seeds
 from markone.errors import InputError
-from markone.lab.cabinet.scenario import CabinetScenario
 from markone.lab.catalogue import shipped_names
 from markone.lab.record import read_record
 from markone.lab.runs import Setup, load_setup
@@ -48,9 +44,8 @@ def open_lessons(
 
 def first_lessons(setup: Setup, variant: str | None = None) -> Lessons:
     """Of the variant named, or else the first; up to any damage."""
-    scenario = setup.scenario
-    if not isinstance(scenario, CabinetScenario):
+    first = setup.scenario.first_machine(setup.conditions(variants=[variant] if variant else None))
+    if first is None:
         raise InputError(f"{setup.name} does not run on the cabinet; `markone run {setup.name}` writes its report")
-    trial = scenario.trial(setup.conditions(), variant or scenario.variants[0].name)
-    order = np.hstack(list(trial.order(member_seeds(setup.seed, 0, 1), 0, trial.lessons)))[0]
-    return Lessons(scenario.title, trial.spec, trial.deck.labels, setup.seed, trial.deck.take(order.astype(np.int64)))
+    spec, deck = first
+    return Lessons(setup.scenario.title, spec, deck.labels, setup.seed, deck)

@@ -11,7 +11,7 @@ from markone.machine.engines import needs_events
 
 _MOST_MACHINES = 200
 _MOST_MACHINES_BY_EVENTS = 20
-_OTHER_CHOICES = {"training.reinforcement": ["alpha", "gamma"]}
+_OTHER_CHOICES = {"training.reinforcement": ["alpha", "gamma"], "training.mode": ["error-correction", "forced"]}
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def doubts(setup: Setup) -> list[tuple[str, Any]]:
     scenario, used = setup.scenario, setup.scenario.constants()
     ranges: dict[str, list[Any]] = {}
     for key, entry in setup.spec.entries.items():
-        # A program has no motors to stick, so away from the Mark I only what the scenario itself assumes is in doubt.
-        applies = scenario.origin in ("mark-i", "ours") or key in split_settings(scenario.set)[0]
-        if key in used and entry.grade == "assumed" and key not in setup.settings:
-            ends = _OTHER_CHOICES.get(key) or (entry.range if applies else None) or []
+        applies = scenario.of_hardware or key in split_settings(scenario.set)[0]
+        if applies and key in used and entry.grade == "assumed" and key not in setup.settings:
+            choices = _OTHER_CHOICES.get(key, [])
+            ends = choices if entry.value in choices else entry.range or []
             ranges[key] = [end for end in ends if end != entry.value]
     for assumption in scenario.assumptions:
         if assumption.key not in setup.settings:

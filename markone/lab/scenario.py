@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from markone.cards.deck import Deck
 from markone.errors import InputError, suggestion
 from markone.files.toml import Table, validate
 from markone.lab.claims import Claim
@@ -81,6 +82,15 @@ class Scenario(Table):
     def specs(self, conditions: Conditions) -> list[Spec]:
         """Every spec that the run uses. Raises, before any work, whatever can be known to be wrong."""
         return [conditions.spec] if self.constants() else []
+
+    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck] | None:
+        """The first machine's spec, and its cards in the order taught; None if the experiment is not on the cabinet."""
+        return None
+
+    @property
+    def of_hardware(self) -> bool:
+        """Whether the cabinet's own timings and flaws bear on the claims. A program or a theorem has no motors."""
+        return self.origin in ("mark-i", "ours")
 
     def value_of(self, key: str) -> Any:
         """The value under a dotted key of the scenario's own."""

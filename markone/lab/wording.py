@@ -1,6 +1,7 @@
 """Numbers and lists as they are put to a reader, the same in reports, the terminal and the claims page."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from markone.lab.claims import Judgement
@@ -10,7 +11,7 @@ from markone.lab.findings import Measure, Unit
 def number(value: float, unit: Unit = "number") -> str:
     """Three or four figures. A share that falls short of all, or exceeds none, is never rounded to look like it."""
     if unit == "share":
-        digits = next((n for n in (1, 2, 3) if round(100 * value, n) not in (0, 100)), 0)
+        digits = next((n for n in range(1, 8) if round(100 * value, n) not in (0, 100)), 0)
         text = f"{100 * value:.{digits}f}"
         return (text.removesuffix(".0") if math.isclose(value * 100, round(value * 100)) else text) + "%"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
@@ -79,6 +80,11 @@ def duration(seconds: float) -> str:
         return f"{seconds / 60:.0f} min"
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours:,} h {minutes} min"
+
+
+def markdown(text: object) -> str:
+    """Text that stays text in a cell of a Markdown table."""
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(str(text).split()))
 
 
 def _unit(judgement: Judgement) -> Unit:

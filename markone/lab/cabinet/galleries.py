@@ -22,7 +22,8 @@ def card_galleries(runs: Runs, seed: int) -> list[Gallery]:
         by_label = np.argsort(deck.answers, kind="stable")
         rank = np.arange(len(deck)) - np.searchsorted(deck.answers[by_label], deck.answers[by_label])
         each = max(_IN_A_ROW // len(deck.labels), len(result.trial.cards.typefaces))
-        chosen = by_label[rank < each][:_MOST_CARDS]
+        unlike = {(deck.answers[card], deck.light[card].tobytes()): card for card in by_label[rank < each]}
+        chosen = np.array(list(unlike.values())[:_MOST_CARDS])
         light, showings = deck.light[chosen][None], np.arange(len(chosen)) + 1
         retina = assemble(result.trial.spec, len(deck.labels), seeds).retina
         lit = retina.lit(retina.levels(retina.place(light, seeds, showings), seeds, showings)).reshape(light.shape[1:])
@@ -45,7 +46,7 @@ def value_galleries(runs: Runs, seed: int) -> list[Gallery]:
         maps, labels = _projections(result, seed), result.trial.deck.labels
         # With no trainer, which label a state stands for differs from one machine to the next.
         named = result.trial.spec.training.mode != "spontaneous"
-        title = f"{variant.heading} (red for {labels[1]})" if named else variant.heading
+        title = f"{variant.heading}\nred for {labels[1]}" if named else variant.heading
         titles = [title] if single else [f"R-unit {number + 1}" for number in range(maps.shape[1])]
         first += zip(titles, maps[0], strict=True)
         if named and len(maps) > 1:
@@ -55,7 +56,7 @@ def value_galleries(runs: Runs, seed: int) -> list[Gallery]:
         "a blue cell to 0. A-units are not linear, so this is a sketch of what was learned and not the whole of it."
     )
     galleries = [Gallery("The first machine's values, projected on the retina", first, caption, signed=True)]
-    return galleries + [Gallery("The same, averaged over many wirings", means, signed=True)] * bool(means)
+    return galleries + [Gallery("The same, averaged over wirings", means, signed=True)] * bool(means)
 
 
 def _projections(result: Result, seed: int) -> Floats:

@@ -4,8 +4,11 @@ import hashlib
 from collections.abc import Collection, Mapping
 from typing import Any, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from markone.cards.deck import Deck
+from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.lab.cabinet import exhibits
 from markone.lab.cabinet.decks import make_decks
@@ -41,21 +44,11 @@ class CabinetScenario(Scenario):
                 raise InputError(f"{key} would change nothing, since each of the scenario's variants sets it")
         return [trial.spec for trial in self._trials(conditions).values()]
 
-    def trial(self, conditions: Conditions, name: str, value: float | None = None) -> Trial:
-        """One variant, at one value of the varied setting. Its own settings lie over everyone else's."""
-        variant = self._variant(name)
-        of_spec, own = split_settings({**variant.set, **self._varied(value)})
-        spec = conditions.spec
-        if variant.spec:
-            spec = conditions.shelf.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
-            spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
-        with naming(f"the variant {name!r}" if value is None else "[vary]"):
-            spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
-            changed = self.with_settings(own, "settings")
-        check_lessons(changed.procedure, changed.damage, changed.cards.count)
-        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.shelf)
-        engine = choose_engine(spec, conditions.engine)
-        return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
+    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
+        """Of the first variant wanted, up to any damage."""
+        trial = self._trial(conditions, next(iter(conditions.variants or self._names())))
+        order = np.hstack(list(trial.order(member_seeds(conditions.seed, 0, 1), 0, trial.lessons)))[0]
+        return trial.spec, trial.deck.take(order.astype(np.int64))
 
     def run(self, conditions: Conditions) -> Findings:
         trials = self._trials(conditions)
@@ -95,6 +88,22 @@ class CabinetScenario(Scenario):
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
         )
 
+    def _trial(self, conditions: Conditions, name: str, value: float | None = None) -> Trial:
+        """One variant, at one value of the varied setting. Its own settings lie over everyone else's."""
+        variant = self._variant(name)
+        of_spec, own = split_settings({**variant.set, **self._varied(value)})
+        spec = conditions.spec
+        if variant.spec:
+            spec = conditions.shelf.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
+            spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
+        with naming(f"the variant {name!r}" if value is None else "[vary]"):
+            spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
+            changed = self.with_settings(own, "settings")
+        check_lessons(changed.procedure, changed.damage, changed.cards.count)
+        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.shelf)
+        engine = choose_engine(spec, conditions.engine)
+        return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
+
     def _trials(self, conditions: Conditions) -> dict[Point, Trial]:
         """The trials that the conditions call for, in the scenario's order."""
         names = [self._variant(name).name for name in conditions.variants or ()] or self._names()
@@ -110,7 +119,7 @@ class CabinetScenario(Scenario):
         trials: dict[Point, Trial] = {}
         cells: dict[int, int] = {}
         for point in (point for point in wanted if point[0] in names):
-            trials[point] = trial = self.trial(conditions, *point)
+            trials[point] = trial = self._trial(conditions, *point)
             cells |= {id(deck.light): deck.light.size for deck in (trial.deck, trial.test)}
             if sum(cells.values()) > _MAX_CELLS_IN_ALL:
                 raise InputError(f"the cards of all the variants exceed the limit of {_MAX_CELLS_IN_ALL:,} cells")

@@ -34,7 +34,10 @@ def _listed(value: Any) -> Any:
 
 
 def _figures(value: Any) -> Any:
-    return list("".join(value.split())) if isinstance(value, str) and value not in FIGURES else _listed(value)
+    """Capitals may run together, as in "EX"; names are parted by commas or spaces."""
+    if not isinstance(value, str):
+        return value
+    return [name for word in value.replace(",", " ").split() for name in (word if word.isupper() else [word])]
 
 
 _PAIR = Field(min_length=2, max_length=2)

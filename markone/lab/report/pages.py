@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any, get_args
 
 import jinja2
@@ -20,7 +21,7 @@ from markone.lab.robustness import Robustness
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
 from markone.machine.constants import MEANINGS
-from markone.machine.spec import SHIPPED_SPECS, Entry
+from markone.machine.spec import SHIPPED_SPECS, Entry, load_spec
 
 ORIGINS: dict[Origin, str] = {
     "mark-i": "Reported of the Mark I Perceptron",
@@ -40,6 +41,17 @@ class Run:
     robustness: Robustness | None = None
     remarks: Sequence[str] = ()
     """About options that had no part in it."""
+
+    @property
+    def scenario_name(self) -> str:
+        return Path(self.setup.file).name
+
+    @property
+    def spec_name(self) -> str:
+        """A user's file is named as a file, so that it cannot pass for a shipped spec."""
+        base = self.setup.base
+        shipped = base.name in SHIPPED_SPECS and base.entries == load_spec(base.name).entries
+        return base.name if shipped else f"{base.name}.toml"
 
     @property
     def notes(self) -> list[str]:
@@ -122,10 +134,9 @@ def _is_off(value: object) -> bool:
 def _command(run: Run) -> str:
     """The command line that repeats the run. It names no folder of the computer that ran it."""
     setup = run.setup
-    name = setup.name if setup.file == setup.name else f"{setup.name}.toml"
-    words = ["markone", "run", name, "--seed", str(setup.seed), "--machines", str(setup.machines)]
-    if setup.scenario.constants() and setup.scenario.spec not in (setup.base.name, f"{setup.base.name}.toml"):
-        words += ["--spec", setup.base.name if setup.base.name in SHIPPED_SPECS else f"{setup.base.name}.toml"]
+    words = ["markone", "run", run.scenario_name, "--seed", str(setup.seed), "--machines", str(setup.machines)]
+    if setup.scenario.constants() and run.spec_name != Path(setup.scenario.spec).name:
+        words += ["--spec", run.spec_name]
     for key, value in setup.settings.items():
         words += ["--set", f"{key}={_inline(value)}"]
     return shlex.join(words + ["--robustness"] * bool(run.robustness))
@@ -142,17 +153,15 @@ def _inline(value: object) -> str:
 
 def _amount(entry: Entry) -> str:
     unit = "" if entry.unit == "share" or wording.constant(entry.value) == "unlimited" else entry.unit
-    return f"{wording.constant(entry.value)} {unit}".strip()
+    return (
+        f"{wording.constant(entry.value)} {unit[:-1] if entry.value == 1 and unit[1:].endswith('s') else unit}".strip()
+    )
 
 
 def _typeset(text: str) -> str:
     """With a printer's quotation marks."""
     opened = re.sub(r"(?<![^\s(\u2018])(['\"])(?=\S)", lambda mark: "\u2018" if mark[1] == "'" else "\u201c", text)
     return opened.replace("'", "\u2019").replace('"', "\u201d")
-
-
-def _markdown(text: object) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(str(text).split()))
 
 
 @cache
@@ -166,7 +175,7 @@ def _templates() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     templates.globals |= {"words": wording, "origins": ORIGINS, "meanings": MEANINGS, "version": markone.__version__}
-    templates.filters |= {"amount": _amount, "typeset": _typeset, "picture": data_address, "text": _markdown}
+    templates.filters |= {"amount": _amount, "typeset": _typeset, "picture": data_address, "text": wording.markdown}
     return templates
 
 

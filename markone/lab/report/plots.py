@@ -78,7 +78,7 @@ def svg(plot: Plot) -> str:
         figure = Figure(figsize=(7, 3.5 + 0.2 * rows), layout="constrained")
         axes = figure.subplots()
         for curve in plot.curves:
-            _draw(axes, curve, series.index(curve.series or curve.name), "equation" in roles)
+            _draw(axes, curve, series.index(curve.series or curve.name), len(roles) > 1)
         _frame(axes, plot)
         if labels:
             figure.legend(handles, labels, loc="outside upper center", ncols=-(-len(labels) // rows), handlelength=2.6)
@@ -88,21 +88,21 @@ def svg(plot: Plot) -> str:
     return _NOT_XML.sub("\ufffd", document[document.index("<svg") :])
 
 
-def _look(role: Role, number: int, beside_equation: bool) -> dict[str, Any]:
-    """Printed points are open, equations are lines, and simulations are dots where an equation has the line."""
+def _look(role: Role, number: int, compared: bool) -> dict[str, Any]:
+    """Printed points are open, equations are lines, and simulations are dots where they are `compared` with those."""
     colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
     if role == "printed":
         return {"color": colour, "ls": "none", "marker": "o", "ms": 7, "mfc": "none", "mew": 0.9, "zorder": 3}
     if role == "equation":
         return {"color": colour, "lw": 1.2, "zorder": 2}
-    if beside_equation:
+    if compared:
         return {"color": colour, "ls": "none", "marker": "o", "ms": 3.4, "zorder": 4}
     return {"color": colour, "ls": _DASHES[number % len(_DASHES)], "marker": marker, "ms": 3.4, "zorder": 4}
 
 
-def _draw(axes: Axes, curve: Curve, number: int, beside_equation: bool) -> None:
-    look = _look(curve.role, number, beside_equation)
-    if curve.role == "simulated" and beside_equation:
+def _draw(axes: Axes, curve: Curve, number: int, compared: bool) -> None:
+    look = _look(curve.role, number, compared)
+    if curve.role == "simulated" and compared:
         axes.vlines(curve.x, curve.low, curve.high, color=look["color"], lw=0.9, zorder=4)
         axes.plot(curve.x, curve.mean, color=look["color"], lw=0.8, ls=(0, (1, 2)), zorder=2)
     elif curve.role == "simulated":
@@ -122,7 +122,10 @@ def _legend(plot: Plot, series: list[str], roles: list[Role]) -> tuple[list[Arti
             look["marker"] = ""
         handles.append(Line2D([], [], **look))
     keyed = roles if len(roles) > 1 else []
-    handles += [Line2D([], [], **_look(role, 0, "equation" in roles) | {"color": INK}) for role in keyed]
+    for role in keyed:
+        look = _look(role, 0, len(roles) > 1)
+        look["color"] = INK
+        handles.append(Line2D([], [], **look))
     # matplotlib drops a label that starts with an underscore.
     labels = [f"\u200b{name}" if name.startswith("_") else name for name in series]
     return handles, [_short(label) for label in labels] + [_ROLE_NAMES[role] for role in keyed]

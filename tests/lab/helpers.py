@@ -1,0 +1,47 @@
+"""Small scenarios, written as a user would write them."""
+
+from PIL import Image
+
+from markone.cards.figures import Pose, figure_picture
+
+SMALL = """
+title = "Small"
+machines = 4
+
+[cards]
+figures = "EXO"
+shift_cells = 1.5
+copies = 4
+
+[procedure]
+passes = 3
+"""
+
+
+def claim(metric="main.accuracy", published=1.0, tolerance=0.1, compare="near", more=""):
+    return f"""
+[[claims]]
+text = "It works."
+grade = "reported"
+source = ["A book", "a note on it"]
+metric = "{metric}"
+published = {published}
+tolerance = {tolerance}
+compare = "{compare}"
+{more}
+"""
+
+
+def write(folder, text=SMALL, name="small.toml"):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def image_folder(folder, labels=("E", "X"), copies=4):
+    for label, figure in zip(labels, "EXOT", strict=False):
+        (folder / label).mkdir(parents=True)
+        for copy in range(copies):
+            picture = figure_picture(figure, pose=Pose(turn_degrees=4 * copy), pixels=60)
+            Image.fromarray(picture).save(folder / label / f"{copy}.png")
+    return folder

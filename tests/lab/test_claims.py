@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from markone.lab import wording
+from markone.lab.claims import Claim, judge
+from markone.lab.findings import Measure
+from markone.lab.intervals import mean_interval, share_interval
+from markone.lab.robustness import doubts, try_assumptions
+from markone.lab.runs import load_setup, perform
+from tests.lab.helpers import SMALL, claim, write
+
+
+def stated(compare="near", **more):
+    keys = {"text": "t", "grade": "reported", "source": ["s"], "metric": "m", "published": 0.85, "tolerance": 0.05}
+    return Claim(compare=compare, if_agrees="yes", if_disagrees="no", **keys | more)
+
+
+@pytest.mark.parametrize(
+    ("compare", "accepted"),
+    [("near", [0.8, 0.85, 0.9]), ("at-least", [0.8, 0.85, 0.9, 0.91]), ("at-most", [0.79, 0.8, 0.85, 0.9])],
+)
+def test_the_tolerance_decides_and_only_that_verdicts_comment_is_given(compare, accepted):
+    for value in (0.79, 0.8, 0.85, 0.9, 0.91):
+        judgement = judge(stated(compare), Measure(value, ""))
+        assert (judgement.verdict, judgement.comment) == (
+            ("agrees", "yes") if value in accepted else ("disagrees", "no")
+        )
+
+
+@pytest.mark.parametrize(
+    ("interval", "close"), [((0.82, 0.88), False), ((0.78, 0.88), True), ((0.7, 0.95), True), ((0.92, 0.99), False)]
+)
+def test_a_verdict_is_close_when_its_interval_reaches_the_other(interval, close):
+    assert judge(stated(), Measure(interval[1], "", interval)).close is close
+
+
+def test_an_untestable_claim_keeps_its_reason():
+    judgement = judge(stated(untestable="No figures."), Measure(0.85, ""))
+    assert (judgement.verdict, judgement.comment) == ("untestable", "No figures.")
+
+
+def test_intervals_are_students_and_wilsons():
+    samples = np.array([0.2, 0.4, 0.45, 0.7, 0.5])
+    assert mean_interval(samples)[1:] == pytest.approx(tuple(stats.ttest_1samp(samples, 0).confidence_interval()))
+    for successes in (0, 7, 20):
+        expected = stats.binomtest(successes, 20).proportion_ci(method="wilson")
+        assert share_interval(np.arange(20) < successes)[1:] == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(1, "100%"), (0, "0%"), (0.85, "85%"), (0.9731, "97.3%"), (0.9996, "99.96%"), (0.9999999, "99.99999%")],
+)
+def test_a_share_short_of_all_never_reads_as_all(share, text):
+    assert wording.number(share, "share") == text
+
+
+def fitted(to):
+    return f'[association.threshold]\nvalue = 2\ngrade = "fitted"\nfitted_to = {to}\n'
+
+
+@pytest.mark.parametrize(
+    ("to", "verdict"), [(["alphabet-1960"], "untestable"), ([], "untestable"), (["two-typefaces-1960"], "agrees")]
+)
+def test_a_fit_confirms_nothing_that_it_was_fitted_to(cli, tmp_path, to, verdict):
+    spec = write(tmp_path, fitted(to), "fit.toml")
+    cli("new", "renamed.toml")
+    for scenario in ("alphabet-1960", tmp_path / "renamed.toml"):
+        (judgement,) = perform(load_setup(scenario, str(spec), machines=3), "claims").judgements
+        assert judgement.verdict == verdict
+        assert ("association.threshold" in judgement.comment) == (verdict == "untestable")
+
+
+def test_a_fit_that_enters_through_a_variant_confirms_nothing_either(tmp_path):
+    write(tmp_path, fitted(["small"]), "fit.toml")
+    path = write(tmp_path, SMALL + '[[variants]]\nname = "main"\nspec = "fit.toml"\n' + claim(tolerance=1))
+    assert perform(load_setup(path)).judgements[0].verdict == "untestable"
+
+
+def test_a_claim_beyond_a_shortened_run_is_untestable():
+    setup = load_setup("alphabet-1960", settings={"procedure.passes": 5}, machines=2)
+    assert perform(setup, "claims").judgements[0].verdict == "untestable"
+
+
+NOISY = """
+title = "Noisy"
+origin = "ibm-704"
+machines = 6
+[set]
+"association.threshold" = { value = 2, range = [1, 30] }
+"association.excitatory" = { value = 10, range = [10, 300] }
+[cards]
+figures = "EX"
+copies = 20
+[test]
+noise = 0.01
+[procedure]
+passes = 2
+[[assumptions]]
+key = "test.noise"
+range = [0, 0.5]
+why = "Unknown."
+"""
+
+
+def test_robustness_names_the_assumptions_that_turn_a_verdict(tmp_path):
+    setup = load_setup(write(tmp_path, NOISY + claim() + claim(tolerance=1)))
+    robustness = try_assumptions(setup, perform(setup))
+    assert [(each.key, each.value) for each in robustness.flips(0)] == [
+        ("association.threshold", 30),
+        ("test.noise", 0.5),
+    ]
+    assert robustness.depends_on(1) == []
+    assert [(key, value) for key, value, _ in robustness.impossible] == [("association.excitatory", 300)]
+
+
+def test_robustness_takes_every_assumed_range_of_the_spec_but_what_the_user_has_fixed():
+    setup = load_setup("alphabet-1960", settings={"photocell.noise": 0.01})
+    ranged = {key for key, entry in setup.base.entries.items() if entry.grade == "assumed" and entry.range}
+    assert {key for key, _ in doubts(setup)} == ranged - {"photocell.noise"} | {"training.reinforcement"}
+    assert {value for key, value in doubts(setup) if key == "association.threshold"} == {1, 4}
+
+
+def test_robustness_reaches_timed_assumptions_whatever_engine_was_asked_for(tmp_path):
+    text = SMALL.replace("machines = 4", 'origin = "ibm-704"\nmachines = 2')
+    text += '[set]\n"photocell.linger_seconds" = { value = 0.0, range = [0, 900] }\n' + claim(tolerance=0.3)
+    setup = replace(load_setup(write(tmp_path, text)), engine="ensemble")
+    assert try_assumptions(setup, perform(setup)).depends_on(0) == ["photocell.linger_seconds"]
