@@ -1,0 +1,151 @@
+"""Running the model beside a replica's log, as far as the first reading on which they differ."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from markone.bench import entries
+from markone.bench.logs import NOTHING, READINGS, SHOWINGS, Entry, Log, Timetable, read_log
+from markone.bench.twin import twin
+from markone.bench.waves import LAMP_WORDS
+from markone.cards.images import load_card
+from markone.errors import InputError
+from markone.files.sheets import Row
+from markone.machine.machine import Machine
+
+_PARTS = {"cell": "cell", "a_unit": "A-unit", "sum": "R-unit", "r_unit": "R-unit", "value": "A-unit"}
+_UNITS = {"sum": " V", "value": " V", "turn": " s"}
+
+
+@dataclass(frozen=True)
+class Tolerances:
+    """How far a reading may lie from the model's. Lamps and responses must agree exactly."""
+
+    value_volts: float | None = None
+    """By default a tenth of a step."""
+    sum_volts: float | None = None
+    """By default half a step."""
+    turn_seconds: float | None = None
+    """By default a tenth of a step's time."""
+
+    def by_stage(self, machine: Machine) -> dict[str, float]:
+        pot = machine.spec.potentiometer
+        limits = {
+            "value": pot.step_volts / 10 if self.value_volts is None else self.value_volts,
+            "sum": pot.step_volts / 2 if self.sum_volts is None else self.sum_volts,
+            "turn": pot.slew_seconds / 10 if self.turn_seconds is None else self.turn_seconds,
+        }
+        for stage, limit in limits.items():
+            if not 0 <= limit < math.inf:
+                raise InputError(f"the tolerance of a {stage} must be a finite number from 0, not {limit}")
+        return limits
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    card: int
+    stage: str
+    unit: int | None
+    expected: float | str
+    measured: float | str
+    tolerance: float
+    row: int
+
+    def __str__(self) -> str:
+        part = "" if self.unit is None else f", {_PARTS[self.stage]} {self.unit}"
+        place, unit = f"card {self.card}, stage {self.stage}{part} (row {self.row})", _UNITS.get(self.stage)
+        if unit:
+            return (
+                f"{place}: the log has {self.measured:g}{unit}, the model {self.expected:g} ± {self.tolerance:g}{unit}"
+            )
+        return f"{place}: the log has {self.measured}, the model {self.expected}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    cards: int
+    readings: int
+    """How many were compared."""
+    mismatches: list[Mismatch]
+    """Those of the first card and stage that has any. What differs later may only follow from them."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.mismatches
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        if self.passed:
+            return f"All {self.readings:,} readings on {self.cards:,} cards are within tolerance."
+        others = len(self.mismatches) - 1
+        return f"First out of tolerance: {self.mismatches[0]}." + f" {others:,} more at this stage." * bool(others)
+
+
+def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | None = None) -> Comparison:
+    """`machine` is the model as the replica stood when the log began. It is left as it is."""
+    log = log if isinstance(log, Log) else read_log(Path(log))
+    timetable, limits = Timetable(twin(machine)), (tolerances or Tolerances()).by_stage(machine)
+    if any(entry.stage == "label" for entry in log.entries) and log.labels != [each.strip() for each in machine.labels]:
+        raise InputError(f"{log.path} has the labels {log.labels}, and the machine has {machine.labels}")
+    readings = 0
+    for (card, stage, time_us), grouped in groupby(log.entries, lambda entry: (entry.card, entry.stage, entry.time_us)):
+        group = list(grouped)
+        if stage == "label":
+            continue
+        if time_us is not None and timetable.start_us + time_us < timetable.machine.clock.now_us:
+            raise group[0].row.error(
+                "its time is earlier than that of what came before; give seconds on those rows too"
+            )
+        timetable.reach(stage, time_us)
+        if stage in READINGS:
+            model = timetable.read(stage)
+            readings += len(group)
+            found = (_mismatch(entry, model, limits.get(stage, 0), machine) for entry in group)
+            if mismatches := [mismatch for mismatch in found if mismatch]:
+                return Comparison(card, readings, mismatches)
+        elif stage in SHOWINGS:
+            _show(timetable.machine, stage, group[0].row)
+        elif len(group) > 1:
+            raise group[1].row.error(f"card {card} is already taught in row {group[0].row.line}")
+        else:
+            unlabelled = machine.spec.training.mode == "spontaneous" and group[0].row.text("value") == NOTHING
+            timetable.teach(None if unlabelled else entries.label(group[0].row, "value", machine.labels))
+    return Comparison(log.entries[-1].card, readings, [])
+
+
+def _show(machine: Machine, stage: str, row: Row) -> None:
+    if stage == "light":
+        machine.show_light(entries.light(row, "value", len(machine.light)))
+    elif stage == "switches":
+        on = [] if row.text("value") == NOTHING else entries.numbers(row, "value", machine.light.size - 1)
+        machine.show(np.isin(np.arange(machine.light.size), on).reshape(machine.light.shape))
+    else:
+        try:
+            machine.show(load_card(row.path.parent / row.text("value").replace("\\", "/")))
+        except InputError as error:
+            raise row.error(str(error)) from error
+
+
+def _mismatch(entry: Entry, model: Sequence[float | str], tolerance: float, machine: Machine) -> Mismatch | None:
+    row, stage = entry.row, entry.stage
+    unit = row.integer("unit", 0, len(model) - 1) if stage in _PARTS else None
+    expected, text = model[unit or 0], row.text("value")
+    measured: float | str
+    if stage == "response":
+        measured = text if text == NOTHING else entries.label(row, "value", machine.labels)
+    elif stage == "r_unit":
+        if (measured := text.lower()) not in LAMP_WORDS.values():
+            raise row.error(f"an R-unit reads 1, 0 or undecided, not {text!r}")
+    else:
+        measured = row.number("value") if stage in _UNITS else int(entries.flag(row, "value"))
+    if isinstance(expected, str) or isinstance(measured, str):
+        agrees = expected == measured
+    else:
+        agrees = round(abs(measured - expected), 9) <= tolerance
+    return None if agrees else Mismatch(entry.card, stage, unit, expected, measured, tolerance, row.line)

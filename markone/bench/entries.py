@@ -1,0 +1,58 @@
+"""The kinds of CSV cell that a machine's tables and a replica's log share."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from markone.cards.deck import Light
+from markone.core.retina import FULL_LIGHT
+from markone.errors import InputError, suggestion
+from markone.files.sheets import Row, csv_text
+from markone.files.text import MAX_TEXT_BYTES
+
+_FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
+
+
+def table_text(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """The text to write to `path`, unless it is too long to be read again."""
+    text = csv_text(header, rows)
+    text = text if text.isascii() else "\ufeff" + text
+    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+        raise InputError(f"{path} would pass the limit of {MAX_TEXT_BYTES // 10**6} MB for a table; ask for less")
+    return text
+
+
+def flag(row: Row, column: str) -> bool:
+    word = row.text(column).lower()
+    if word not in _FLAGS:
+        raise row.error(f"{column} must be 1 or 0 (or yes or no), not {row.text(column)!r}")
+    return _FLAGS[word]
+
+
+def label(row: Row, column: str, labels: Sequence[str]) -> str:
+    """The machine's label that the cell names. A table keeps no spaces around its cells."""
+    text, known = row.text(column), {each.strip(): each for each in labels}
+    if text not in known:
+        raise row.error(f"the machine has no label {text!r}; {suggestion(text, labels)}")
+    return known[text]
+
+
+def numbers(row: Row, column: str, most: int) -> list[int]:
+    """Whole numbers from 0 to `most`, with spaces between them."""
+    words = row.text(column).split()
+    for word in words:
+        if not (word.isdecimal() and len(word) < 10 and int(word) <= most):
+            raise row.error(f"{column} must be whole numbers from 0 to {most} with spaces between, not {word[:20]!r}")
+    return [int(word) for word in words]
+
+
+def light(row: Row, column: str, side: int) -> Light:
+    levels = numbers(row, column, FULL_LIGHT)
+    if len(levels) != side**2:
+        raise row.error(f"it gives the light on {len(levels)} cells, and the retina has {side**2}")
+    return np.array(levels, np.uint8).reshape(side, side)
+
+
+def light_text(levels: Light) -> str:
+    return " ".join(map(str, levels.ravel().tolist()))

@@ -1,0 +1,153 @@
+"""A replica's log: one row for each thing done or read, as `card, stage, unit, value`, with `seconds` if known."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from markone.bench.entries import light_text, table_text
+from markone.bench.twin import twin
+from markone.bench.waves import LAMP_WORDS
+from markone.cards.deck import MAX_CARDS, Deck
+from markone.errors import InputError, suggestion
+from markone.files.sheets import Row, read_table
+from markone.files.writing import write_atomically
+from markone.machine.machine import Machine
+from markone.machine.units import US_PER_SECOND, microseconds
+
+SHOWINGS = ("light", "switches", "image")
+_BEFORE_TEACHING, _AFTER_TEACHING = ("cell", "a_unit", "sum", "r_unit", "response"), ("turn", "value")
+READINGS = (*_BEFORE_TEACHING, *_AFTER_TEACHING)
+STAGES = ("label", *SHOWINGS, *_BEFORE_TEACHING, "teach", *_AFTER_TEACHING)
+"""In the order in which they happen to a card."""
+NOTHING = "(none)"
+"""No response, or no switch on. An empty cell is a reading that was not taken."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    card: int
+    """Counted from 1; card 0 is the machine before the first."""
+    stage: str
+    time_us: int | None
+    row: Row
+
+
+@dataclass(frozen=True)
+class Log:
+    path: Path
+    entries: list[Entry]
+    """In the order in which they happened."""
+
+    @property
+    def labels(self) -> list[str]:
+        """Those of the `label` rows by their unit numbers; failing those, the labels taught, sorted."""
+        rows = [entry.row for entry in self.entries if entry.stage == "label"]
+        numbered = {row.integer("unit", 0, len(rows) - 1): row.text("value") for row in rows}
+        if len(set(numbered.values())) < len(rows):
+            raise rows[-1].error("each label row needs a number and a label of its own")
+        taught = {entry.row.text("value") for entry in self.entries if entry.stage in ("teach", "response")}
+        return [numbered[number] for number in sorted(numbered)] or sorted(taught - {NOTHING})
+
+
+class Timetable:
+    """Runs a machine's clock to each stage of each card, at the pace of the spec's operator unless told the time."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.start_us = machine.clock.now_us
+        self._reading_us = self.start_us
+        self._turn_us = 0
+
+    def reach(self, stage: str, time_us: int | None = None) -> None:
+        """`time_us` counts from the start."""
+        clock, operator, turn = self.machine.clock, self.machine.spec.operator, self.machine.motors.turn
+        at_rest_us = turn.end_us if turn and operator.waits_for_motors else clock.now_us
+        due_us = max(clock.now_us, self._reading_us)
+        if time_us is not None:
+            due_us = self.start_us + time_us
+        elif stage in SHOWINGS:
+            due_us = max(due_us, at_rest_us) + microseconds(operator.card_change_seconds)
+        elif stage == "value":
+            due_us = max(due_us, at_rest_us)
+        clock.run_until(due_us)
+        if stage in SHOWINGS:
+            self._reading_us, self._turn_us = due_us + microseconds(operator.wait_seconds), 0
+
+    def teach(self, label: str | None) -> None:
+        self.machine.teach(label)
+        turn, self._reading_us = self.machine.motors.turn, self.machine.clock.now_us
+        self._turn_us = turn.end_us - self._reading_us if turn else 0
+
+    def read(self, stage: str) -> Sequence[float | str]:
+        """The model's reading of every unit of a stage, as a log writes it."""
+        machine = self.machine
+        if stage in ("cell", "a_unit"):
+            return [int(lamp) for lamp in (machine.lit.ravel() if stage == "cell" else machine.active).tolist()]
+        if stage in ("sum", "value"):
+            return [round(each, 10) for each in (machine.sums_volts if stage == "sum" else machine.values).tolist()]
+        if stage == "r_unit":
+            return [LAMP_WORDS[state] for state in machine.snapshot().states.tolist()]
+        if stage == "response":
+            return [NOTHING if machine.response is None else machine.response]
+        return [self._turn_us / US_PER_SECOND]
+
+
+def write_log(path: Path, machine: Machine, cards: Deck, stages: Iterable[str] = READINGS) -> None:
+    """The log that a builder would keep of teaching `cards`, in order, to a twin of `machine`."""
+    wanted = set(stages)
+    if unknown := sorted(wanted - set(READINGS)):
+        raise InputError(f"there is no reading {unknown[0]!r}; {suggestion(unknown[0], READINGS)}")
+    rows = _rows(Timetable(twin(machine)), cards, wanted)
+    write_atomically(path, table_text(path, ("card", "stage", "unit", "value"), rows))
+
+
+def read_log(path: Path) -> Log:
+    """Rows may stand in any order. One with an empty value is passed over, unless it is a card or a lesson."""
+    cards: dict[int, list[Entry]] = {}
+    for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds", "note")):
+        card, stage = row.integer("card", 0, MAX_CARDS), row.text("stage").lower().replace("-", "_").replace(" ", "_")
+        if stage not in STAGES:
+            raise row.error(f"there is no stage {row.text('stage')!r}; {suggestion(stage, STAGES)}")
+        if not row.text("value"):
+            if stage in READINGS:
+                continue
+            raise row.error(f"a {stage} row needs a value")
+        seconds = row.number("seconds") if row.text("seconds") else None
+        if seconds is not None and not 0 <= seconds <= 10**7:
+            raise row.error(f"seconds must be from 0 to 10,000,000, counted from the log's start, not {seconds:g}")
+        cards.setdefault(card, []).append(Entry(card, stage, None if seconds is None else microseconds(seconds), row))
+    entries = [entry for card in sorted(cards) for entry in _in_order(cards[card], card <= 1 or card - 1 in cards)]
+    if not any(entry.stage in READINGS for entry in entries):
+        raise InputError(f"{path} holds no reading, so there is nothing to compare; a reading is {', '.join(READINGS)}")
+    return Log(path, entries)
+
+
+def _in_order(entries: list[Entry], follows_on: bool) -> list[Entry]:
+    """One card's entries: by their times if all have one, and otherwise by stage."""
+    card, shown = entries[0].card, [entry for entry in entries if entry.stage in SHOWINGS]
+    if not follows_on:
+        raise entries[0].row.error(f"card {card - 1} is missing; the log must give every card that was shown")
+    if card and not shown:
+        raise entries[0].row.error(f"card {card} has no row that says what was shown: {', '.join(SHOWINGS)}")
+    if extra := shown[1 if card else 0 :]:
+        raise extra[0].row.error("cards are counted from 1, and each is shown once")
+    if all(entry.time_us is not None for entry in entries):
+        return sorted(entries, key=lambda entry: (entry.time_us, STAGES.index(entry.stage)))
+    return sorted(entries, key=lambda entry: (STAGES.index(entry.stage), entry.time_us is None, entry.time_us))
+
+
+def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple[object, ...]]:
+    machine = timetable.machine
+    yield from ((0, "label", number, label) for number, label in enumerate(machine.labels))
+    for card, (light, answer) in enumerate(zip(cards.light, cards.answers, strict=True), 1):
+        for stage in (each for each in STAGES if each in wanted or each in ("light", "teach")):
+            timetable.reach(stage)
+            if stage == "light":
+                machine.show_light(light)
+                yield card, stage, "", light_text(light)
+            elif stage == "teach":
+                timetable.teach(cards.labels[answer])
+                yield card, stage, "", cards.labels[answer]
+            else:
+                for unit, value in enumerate(timetable.read(stage)):
+                    yield card, stage, "" if stage in ("response", "turn") else unit, value

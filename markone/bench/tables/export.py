@@ -1,0 +1,53 @@
+"""Writing a machine's tables."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import tomli_w
+
+from markone.bench.entries import light_text, table_text
+from markone.bench.tables.layout import CARDS, FILES, PARTS, SETUP, SPEC, WIRING, Column, Setup, columns_of
+from markone.bench.twin import twin
+from markone.cards.deck import Deck
+from markone.core.plugboard import Plugboard
+from markone.files.writing import check_writable, write_atomically
+from markone.machine.machine import Machine
+
+
+def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *, force: bool = False) -> list[Path]:
+    """The machine as it will stand once it has settled, and `cards` in their order. Returns the files written."""
+    for name in FILES:
+        check_writable(folder / name, force=force)
+    machine = twin(machine)
+    machine.settle()
+    counts = {name: getattr(machine, name) for name in Setup.model_fields if name != "seconds"}
+    texts = {SPEC: machine.spec.toml(), SETUP: tomli_w.dumps(counts | {"seconds": machine.time})}
+    texts[WIRING] = table_text(
+        folder / WIRING, ("a_unit", "socket", "cell", "sign", "broken"), _wires(machine.cabinet.plugboard)
+    )
+    for part, columns in columns_of(machine).items():
+        rows = ((number, *row) for number, row in enumerate(zip(*map(_cells, columns.values()), strict=True)))
+        texts[PARTS[part]] = table_text(folder / PARTS[part], (part, *columns), rows)
+    if cards:
+        shown = ((at + 1, cards.labels[answer], light_text(cards.light[at])) for at, answer in enumerate(cards.answers))
+        texts[CARDS] = table_text(folder / CARDS, ("card", "label", "light"), shown)
+    for name, text in texts.items():
+        write_atomically(folder / name, text)
+    if not cards:
+        (folder / CARDS).unlink(missing_ok=True)  # Those of an earlier export would pass for this machine's.
+    return [folder / name for name in texts]
+
+
+def _wires(plugboard: Plugboard) -> Iterator[tuple[object, ...]]:
+    cells, signs, broken = (array[0].T.tolist() for array in (plugboard.cells, plugboard.signs, plugboard.broken))
+    for unit, socket in np.argwhere(plugboard.signs[0].T).tolist():
+        sign = "excitatory" if signs[unit][socket] > 0 else "inhibitory"
+        yield unit, socket, cells[unit][socket], sign, int(broken[unit][socket])
+
+
+def _cells(column: Column) -> list[str]:
+    """With digits enough to give the same part again, and no more than a spreadsheet keeps."""
+    if column.values.dtype == np.float32:
+        return [str(value) for value in column.values]
+    return [f"{value:.15g}" for value in column.values.tolist()]

@@ -1,0 +1,305 @@
+"""The engineer's commands: `selftest`, `trace`, `export`, `import`, `log` and `compare`."""
+
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from markone.cli.options import AsJson, Force, Settings, SpecName, example
+from markone.cli.output import note, print_json, print_table, progress, say
+from markone.errors import InputError
+
+if TYPE_CHECKING:
+    from markone.bench.choice import Choice
+    from markone.bench.selftest import Report
+    from markone.bench.sources import Run
+
+commands = typer.Typer()
+
+Source = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[SCENARIO|FOLDER|FILE]",
+        help="A scenario, a folder of images, a record or a stored machine. By default, E against X.",
+        show_default=False,
+    ),
+]
+Stored = Annotated[Path | None, typer.Option("--machine", metavar="FILE", help="A stored machine to take the cards.")]
+OwnSeed = Annotated[
+    int | None, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seed of a new machine.  [default: 1]")
+]
+ImageFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How a new machine frames images.")]
+_MOST_TRACED = 2_000_000
+"""Cards times parts (cells and A-units), which keeps a trace within 2 GB of memory."""
+_MOST_LINES = 12
+
+
+@commands.command(epilog=example("markone selftest --set faults.stuck_motors=3", "markone selftest letters.markone"))
+def selftest(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A stored machine, in place of a spec.")] = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OwnSeed = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Hold the parts to this spec, and not the machine's own.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where selftest.png goes. By default, a new folder here.")
+    ] = None,
+    plots: Annotated[bool, typer.Option(help="Draw the measurements.")] = True,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a machine from the outside, and name its faulty parts. Exits 1 if there are any."""
+    from markone.bench.selftest import selftest
+    from markone.files.writing import check_writable, unused_name
+    from markone.machine.machine import Machine
+    from markone.machine.spec import load_spec
+
+    choice = _choice(spec, settings, seed)
+    if file:
+        choice.refuse(file)
+    if out and not plots:
+        raise InputError("--out is the folder for the plots; leave out either it or --no-plots")
+    machine = Machine.load(file) if file else choice.new_machine()
+    picture = (out or (Path("selftest") if force else unused_name(Path("selftest")))) / "selftest.png"
+    if plots:
+        check_writable(picture, force=force)
+    if (strike_seconds := machine.spec.faults.strike_seconds) > machine.time:
+        note(f"The spec's faults strike at {strike_seconds:g} s, so the machine is tested as it stands after that.")
+    report = selftest(machine, load_spec(against) if against else None)
+    if as_json:
+        print_json([check.document() for check in report])
+    else:
+        _print_report(report)
+    if plots:
+        from markone.bench.selftest.plots import draw
+
+        draw(report, picture, file.name if file else f"{machine.spec.name}, seed {machine.seed}")
+        note(f"Drew {picture}.")
+    raise typer.Exit(0 if report.passed else 1)
+
+
+@commands.command(epilog=example("markone trace --cards 5 --out first-cards", "gtkwave first-cards/trace.vcd"))
+def trace(
+    source: Source = None,
+    cards: Annotated[int, typer.Option(min=1, max=10**6, metavar="N", help="How many cards to trace.")] = 10,
+    skip: Annotated[int, typer.Option(min=0, max=10**6, metavar="N", help="Cards to teach first, untraced.")] = 0,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where trace.csv and trace.vcd go.")] = Path("trace"),
+    stored: Stored = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OwnSeed = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write every change of lamps, relays, motors and shafts as CSV and as VCD."""
+    from markone.bench.trace import Change, Trace
+    from markone.bench.waves import write_csv, write_vcd
+    from markone.files.writing import check_writable
+
+    table, dump = out / "trace.csv", out / "trace.vcd"
+    for path in (table, dump):
+        check_writable(path, force=force)
+    run = _open(source, _choice(spec, settings, seed), stored)
+    assert run.operator
+    if (left := run.cards_within(skip + 1)) <= skip:
+        raise InputError(f"{source} has only {left:,} cards, so --skip {skip} leaves none")
+    cards, parts = run.cards_within(skip + cards) - skip, run.machine.spec.cells + run.machine.spec.association.units
+    if cards * parts > _MOST_TRACED:
+        raise InputError(
+            f"a trace of this machine holds at most {_MOST_TRACED // parts:,} cards; take the rest with --skip"
+        )
+    if skip:
+        run.operator.run(skip)
+    traced = Trace(run.machine)
+    run.operator.run(cards)
+    run.machine.settle()
+    with progress("Tracing") as advance:
+        changes: list[Change] = []
+        for time_us, simultaneous in groupby(traced, lambda change: change.time_us):
+            changes.extend(simultaneous)
+            advance(time_us - traced.start_us, traced.end_us - traced.start_us)
+    write_csv(table, changes)
+    write_vcd(dump, changes, traced.end_us)
+    if as_json:
+        print_json({"cards": cards, "machine_seconds": run.machine.time, "files": [str(table), str(dump)]})
+    else:
+        say(f"Traced {cards:,} cards, to {run.machine.time:g} s of machine time, in {table} and {dump}.")
+
+
+@commands.command(
+    epilog=example("markone export letters.markone --out tables", "markone export --spec worn --out worn")
+)
+def export(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables.")],
+    source: Source = None,
+    cards: Annotated[
+        int | None, typer.Option(min=1, max=100_000, metavar="N", help="Cards to list. By default, the deck once.")
+    ] = None,
+    stored: Stored = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OwnSeed = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a machine's wiring, source sets, constants and voltages, and its next cards, as CSV."""
+    from markone.bench.tables import export_machine
+
+    run = _open(source, _choice(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
+    if run.machine.quiet_us > run.machine.clock.now_us:
+        note("The machine was stored in motion; the tables have it as it comes to rest.")
+    deck = run.next_cards(cards or len(run.operator.deck)) if run.operator else None
+    files = export_machine(run.machine, out, deck, force=force)
+    if as_json:
+        print_json({"files": [str(file) for file in files]})
+    else:
+        say(f"Wrote {', '.join(file.name for file in files)} in {out}.")
+
+
+@commands.command(
+    "import",
+    epilog=example("markone import tables --save replica.markone", "markone import wiring.csv --save found.markone"),
+)
+def enter(
+    tables: Annotated[Path, typer.Argument(metavar="FOLDER|WIRING.csv", help="A machine's tables, or a wiring list.")],
+    save: Annotated[Path, typer.Option(metavar="FILE", help="Where to store the machine.")],
+    labels: Annotated[
+        list[str] | None, typer.Option("--label", metavar="TEXT", help="Each label, in code order.  [default: E, X]")
+    ] = None,
+    count_from: Annotated[int, typer.Option(min=0, max=1, metavar="0|1", help="The number of a first part.")] = 0,
+    framing: ImageFraming = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OwnSeed = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build a stored machine from CSV tables. What they leave out comes from the spec and seed."""
+    from markone.bench.tables import import_machine
+    from markone.files.writing import check_writable
+    from markone.machine.storage import save_machine
+
+    check_writable(save, force=force)
+    entered = import_machine(
+        tables, _choice(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
+    )
+    machine = entered.machine
+    save_machine(save, machine, entered.operator)
+    units, wires = machine.spec.association.units, int((machine.cabinet.plugboard.signs != 0).sum())
+    if as_json:
+        print_json({"read": [str(file) for file in entered.files], "a_units": units, "wires": wires})
+    else:
+        say(f"Read {', '.join(file.name for file in entered.files)}.")
+        say(f"Saved {save}: {units:,} A-units, {wires:,} wires, labels {', '.join(machine.labels)}.")
+
+
+@commands.command(epilog=example("markone log --cards 20 --stage response --stage value --out model.csv"))
+def log(
+    out: Annotated[Path, typer.Option(metavar="LOG.csv", help="The file to write.")],
+    source: Source = None,
+    cards: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many cards to teach.")] = 10,
+    stages: Annotated[
+        list[str] | None,
+        typer.Option("--stage", metavar="NAME", help="Read only: cell, a_unit, sum, r_unit, response, turn, value."),
+    ] = None,
+    stored: Stored = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OwnSeed = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the model's own log of some cards, in the form that `compare` reads."""
+    from markone.bench.logs import READINGS, write_log
+    from markone.files.writing import check_writable
+
+    check_writable(out, force=force)
+    run = _open(source, _choice(spec, settings, seed), stored)
+    deck = run.next_cards(cards)
+    write_log(out, run.machine, deck, stages or READINGS)
+    if as_json:
+        print_json({"cards": len(deck), "files": [str(out)]})
+    else:
+        say(f"Logged {len(deck):,} cards in {out}.")
+
+
+@commands.command(
+    epilog=example("markone compare bench.csv --machine replica.markone", "markone compare bench.csv --seed 7")
+)
+def compare(
+    file: Annotated[Path, typer.Argument(metavar="LOG.csv", help="What was shown, taught and measured.")],
+    stored: Annotated[
+        str | None,
+        typer.Option("--machine", metavar="FILE|SCENARIO", help="The model as the replica stood when the log began."),
+    ] = None,
+    value_volts: Annotated[float | None, typer.Option(help="Tolerance of a value.  [default: 0.1 step]")] = None,
+    sum_volts: Annotated[float | None, typer.Option(help="Tolerance of a sum.  [default: 0.5 step]")] = None,
+    turn_seconds: Annotated[float | None, typer.Option(help="Tolerance of a turn.  [default: 0.1 step]")] = None,
+    framing: ImageFraming = None,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OwnSeed = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the model beside a replica's log. Names the first card, stage and unit out of tolerance, and exits 1."""
+    from markone.bench.compare import Tolerances, compare
+    from markone.bench.logs import read_log
+
+    measured, choice = read_log(file), _choice(spec, settings, seed)
+    if stored and framing:
+        raise InputError(f"{stored} has its own framing; leave out --framing")
+    if stored:
+        machine = _open(stored, choice, None, needs_cards=False).machine
+    elif len(measured.labels) == 1:
+        raise InputError(f"{file} names only one label; list them all in label rows, or give --machine")
+    else:
+        machine = choice.new_machine(measured.labels or ("E", "X"), framing or "fit")
+    result = compare(measured, machine, Tolerances(value_volts, sum_volts, turn_seconds))
+    if as_json:
+        print_json({"passed": result.passed, **asdict(result)})
+    else:
+        say(str(result))
+        for mismatch in result.mismatches[1:_MOST_LINES]:
+            say(f"  {mismatch}")
+    raise typer.Exit(0 if result.passed else 1)
+
+
+def _choice(spec: str | None, settings: list[str] | None, seed: int | None) -> "Choice":
+    from markone.bench.choice import Choice
+    from markone.files.toml import parse_settings
+
+    return Choice(spec, parse_settings(settings or ()), seed)
+
+
+def _open(source: str | None, choice: "Choice", stored: Path | None, *, needs_cards: bool = True) -> "Run":
+    from markone.bench.sources import open_run
+
+    run = open_run(source, choice, stored)
+    run = run.with_cards() if needs_cards else run
+    for remark in run.notes:
+        note(remark)
+    return run
+
+
+def _print_report(report: "Report") -> None:
+    def figure(value: float | None, absent: str) -> str:
+        return absent if value is None else f"{round(value, 4) + 0:.5g}"
+
+    rows = []
+    for check in report:
+        verdict = "FAIL" if not check.passed else "not measured" if check.measured is None else "pass"
+        rows.append((check.name, figure(check.expected, "no limit"), figure(check.measured, "-"), check.unit, verdict))
+    print_table(("check", "expected", "measured", "unit", ""), rows, right=(1, 2))
+    for check in report:
+        if check.findings or (check.note and report.passed):
+            say(f"\n{check.name}" + f": {' '.join(map(str, check.units))}" * bool(check.units))
+            lines = [finding.text for finding in check.findings]
+            more = [f"and {len(lines) - _MOST_LINES:,} more, which --json lists"] * (len(lines) > _MOST_LINES)
+            for line in filter(None, [*lines[:_MOST_LINES], *more, check.note]):
+                say(f"  {line}")
+    failed = sum(not check.passed for check in report)
+    say(f"\n{failed} of {len(report.checks)} checks failed." if failed else "\nNo part is out of tolerance.")

@@ -1,0 +1,160 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+import markone
+from markone.bench.compare import Tolerances, compare
+from markone.bench.logs import write_log
+from markone.cards.figures import figure_picture
+from markone.machine.operator import Operator
+from tests.bench.helpers import altered, deck, machine
+
+HEADER = "card,stage,unit,value,seconds"
+DARK = "1,switches,,(none),"
+
+
+def always_firing():
+    return machine(association__units=4, association__threshold=0)
+
+
+def log_of(folder, *rows):
+    (folder / "log.csv").write_text("\n".join([HEADER, *rows]), "utf-8")
+    return folder / "log.csv"
+
+
+@pytest.mark.parametrize("source", [["--spec", "worn", "--seed", 4], ["--set", "operator.waits_for_motors=false"]])
+def test_a_log_from_the_same_machine_passes(cli, source):
+    assert cli("log", "--cards", 4, "--out", "log.csv", *source).code == 0
+    done = cli("compare", "log.csv", "--json", *source)
+    assert (done.code, done.json["cards"], done.json["readings"]) == (0, 4, 4 * (400 + 512 + 4 + 512))
+
+
+def test_a_scenario_s_log_is_compared_with_its_machine(cli):
+    cli("log", "left-right-1958", "--stage", "value", "--stage", "a_unit", "--cards", 3, "--out", "log.csv")
+    assert cli("compare", "log.csv", "--machine", "left-right-1958").code == 0
+    assert "card 1, stage a_unit" in cli("compare", "log.csv", "--machine", "left-right-1958", "--seed", 2).out
+
+
+def test_a_slow_motor_is_named_at_the_first_card_that_turns_it(cli, tmp_path):
+    sound, cards, history = machine(), deck(), []
+    operator = Operator(sound, cards, shuffles=False)
+    for _ in range(len(cards)):
+        operator.run(1)
+        history.append(sound.values)
+    unit = int(np.flatnonzero((history[0] == 0) & (history[-1] != 0))[0])
+    card = 1 + int(np.flatnonzero(np.array(history)[:, unit])[0])
+    slow = altered(machine(), "shafts", step_up_ticks={unit: 8000}, step_down_ticks={unit: 8000})
+    write_log(tmp_path / "slow.csv", slow, cards)
+
+    done = cli("compare", "slow.csv", "--json")
+    assert done.code == 1
+    assert [(each["card"], each["stage"], each["unit"]) for each in done.json["mismatches"]] == [(card, "value", unit)]
+    assert abs(done.json["mismatches"][0]["measured"]) == pytest.approx(0.44)
+    assert f"card {card}, stage value, A-unit {unit} " in cli("compare", "slow.csv").out
+    assert compare(tmp_path / "slow.csv", slow)
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_the_model_s_log_keeps_the_operator_s_pace(tmp_path, waits):
+    hurried = {
+        "operator__card_change_seconds": 0.1,
+        "operator__wait_seconds": 0.08,
+        "potentiometer__decay_per_second": 0.1,
+    }
+    model = machine("worn", association__units=32, operator__waits_for_motors=waits, **hurried)
+    write_log(tmp_path / "log.csv", model, deck(), ["value"])
+    Operator(model, deck(), shuffles=False).run(len(deck()))
+    logged = [float(line.split(",")[3]) for line in (tmp_path / "log.csv").read_text().splitlines()[-32:]]
+    assert logged == pytest.approx(model.values)
+    assert model.values.any()
+
+
+def test_a_builder_s_few_readings_in_any_order(tmp_path):
+    rows = [
+        "1,teach,,X,",
+        "1,value,2,0.58,",
+        "1,response,,(none),",
+        DARK,
+        "1,value,3,,",
+        "1,Turn,,0.52,",
+        "0,value,1,0,",
+    ]
+    result = compare(log_of(tmp_path, *rows), always_firing())
+    assert (result.passed, result.readings) == (True, 4)
+    strict = compare(tmp_path / "log.csv", always_firing(), Tolerances(value_volts=0.02))
+    assert not strict
+    assert str(strict) == (
+        "First out of tolerance: card 1, stage value, A-unit 2 (row 3): the log has 0.58 V, the model 0.55 ± 0.02 V."
+    )
+
+
+def test_the_earliest_stage_is_blamed(tmp_path):
+    result = compare(log_of(tmp_path, DARK, "1,value,0,3,", "1,a_unit,1,off,", "1,r_unit,0,1,"), always_firing())
+    assert [(each.stage, each.unit) for each in result.mismatches] == [("a_unit", 1)]
+
+
+def test_timed_readings_catch_a_shaft_in_mid_turn(tmp_path):
+    rows = [DARK + "10", "1,teach,,E,11", "1,value,0,-0.22,11.2", "1,sum,0,-2.2,12"]
+    assert compare(log_of(tmp_path, *rows), always_firing(), Tolerances(0, 0)).readings == 2
+    assert compare(tmp_path / "log.csv", always_firing(), Tolerances(0, 0))
+    assert not compare(log_of(tmp_path, *rows[:2], "1,value,0,-0.22,11.4"), always_firing())
+
+
+def test_cards_may_be_switches_or_images_beside_the_log(tmp_path):
+    Image.fromarray(figure_picture("E", pixels=60)).save(tmp_path / "e.png")
+    model = always_firing()
+    model.show(markone.load_card(tmp_path / "e.png"))
+    model.settle()
+    lit = int(np.flatnonzero(model.lit)[0])
+    rows = ["1,switches,,3 399,", "1,cell,399,1,", f"1,cell,{lit},0,", "2,image,,e.png,", f"2,cell,{lit},1,"]
+    assert compare(log_of(tmp_path, *rows), always_firing())
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([], "holds no reading"),
+        ([DARK, "1,teach,,E,", "1,value,0,,"], "holds no reading"),
+        (["1,value,0,0,"], "row 2: card 1 has no row that says what was shown"),
+        ([DARK, "3,switches,,1,", "3,cell,1,1,"], "row 3: card 2 is missing"),
+        ([DARK, DARK, "1,cell,1,0,"], "row 3: .* shown once"),
+        ([DARK, "1,valeu,0,0,"], "row 3: .* did you mean 'value'"),
+        ([DARK, "1,value,4,0,"], "row 3: unit must be a whole number from 0 to 3"),
+        ([DARK, "1,value,0,high,"], "row 3: value must be a number"),
+        ([DARK, "1,teach,,Q,", "1,value,0,0,"], "row 3: the machine has no label 'Q'"),
+        ([DARK, "1,teach,,E,", "1,teach,,E,", "1,value,0,0,"], "row 4: card 1 is already taught"),
+        ([DARK, "1,value,0,0,1"], "row 3: its time is earlier"),
+        (["1,image,,lost.png,", "1,cell,0,0,"], "row 2: .*lost.png"),
+        (["0,label,0,X,", "0,label,1,E,", "0,value,0,0,"], "has the labels"),
+    ],
+)
+def test_a_log_that_cannot_be_followed_is_refused(tmp_path, rows, message):
+    with pytest.raises(markone.InputError, match=message):
+        compare(log_of(tmp_path, *rows), always_firing())
+
+
+def test_an_empty_file_does_not_pass(cli, tmp_path):
+    (tmp_path / "empty.csv").touch()
+    assert cli("compare", "empty.csv").code == 2
+
+
+@settings(max_examples=200)
+@given(place=st.floats(0, 1), cut=st.integers(0, 12), text=st.text('0123456789-.,;e"\n xé²', max_size=6))
+def test_any_damage_gives_a_refusal_or_a_verdict(tmp_path_factory, place, cut, text):
+    rows = [
+        "0,label,0,E,",
+        "0,label,1,X,",
+        "1,switches,,1 2,3",
+        "1,r_unit,0,undecided,",
+        "1,teach,,X,5",
+        "1,value,1,0.5,",
+    ]
+    whole = "\n".join(rows)
+    at = int(place * len(whole))
+    try:
+        result = compare(log_of(tmp_path_factory.getbasetemp(), whole[:at] + text + whole[at + cut :]), always_firing())
+    except markone.InputError as error:
+        result = error
+    assert "log.csv" in str(result) if isinstance(result, Exception) else result.readings > 0
