@@ -33,6 +33,7 @@ _SLOW_TO_IMPORT = ("scipy.ndimage", "scipy.optimize")
 
 def main(launch: Launch) -> int:
     _end_with_supervisor()
+    _leave_no_core()
     faulthandler.enable()
     logging.getLogger("markone").addHandler(ReportHandler())
     try:
@@ -94,6 +95,14 @@ def _end_with_supervisor() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # or SDL turns it into a QUIT, which is ignored
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _leave_no_core() -> None:
+    """A core dump would store the visitor's drawings."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 if __name__ == "__main__":

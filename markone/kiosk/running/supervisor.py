@@ -4,6 +4,7 @@ import logging
 import os
 import queue
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -31,7 +32,7 @@ class Patience:
     start: float = 90
     """The same for one that has not got so far."""
     first_pause: float = 1
-    longest_pause: float = 8
+    longest_pause: float = 6
     longest_dark_pause: float = 30
     """After a process that never reached the screen."""
     steady: float = 60
@@ -63,6 +64,13 @@ class _Process:
         self.silent_seconds = 0.0
         self.output: set[str] = set()
         threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def starting(self) -> bool:
+        """Not yet on screen, and not frozen by a signal either."""
+        if self.shown or sys.platform != "linux":
+            return not self.shown
+        return not os.waitid(os.P_PID, self.popen.pid, os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT)
 
     def end(self, grace_seconds: float) -> int:
         """Give it a moment to go, then kill it. Returns the exit code."""
@@ -115,7 +123,7 @@ class Supervisor:
         """Follow the process to its end, and say what that was. It never outlives this call."""
         try:
             self._status.pid, self._status.fault = process.popen.pid, None
-            while process.silent_seconds < (self._patience.hang if process.shown else self._patience.start):
+            while process.silent_seconds < (self._patience.start if process.starting else self._patience.hang):
                 if process.lines.empty():
                     self._save() if time.monotonic() - self._saved_at > self._patience.save else self._file.save()
                 # Only time spent listening counts as silence, never time in which the supervisor was itself held up.

@@ -6,6 +6,7 @@ import os
 import pygame
 
 from markone.errors import InputError
+from markone.panel.window import BLIND_DRIVERS
 
 TITLE = "Mark I Perceptron"
 _HINTS = {
@@ -31,7 +32,7 @@ class Window:
         except pygame.error as error:
             raise _no_display(str(error)) from error
         self.driver = pygame.display.get_driver()
-        if self.driver in ("offscreen", "dummy", "evdev") and not os.environ.get("SDL_VIDEODRIVER"):
+        if self.driver in BLIND_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
             raise _no_display("none was found")
         pygame.display.set_allow_screensaver(not self.fullscreen)
 
@@ -70,8 +71,8 @@ class Window:
 
     def screens_changed(self) -> bool:
         """Whether a screen has been plugged in, unplugged or reset to another size, and there is one to move to."""
-        desktops = pygame.display.get_desktop_sizes()
-        return self.fullscreen and bool(desktops) and desktops != self._desktops
+        before, self._desktops = self._desktops, pygame.display.get_desktop_sizes()
+        return self.fullscreen and bool(self._desktops) and self._desktops != before
 
     def _index(self) -> int:
         return self._screen - 1 if self._screen <= pygame.display.get_num_displays() else 0

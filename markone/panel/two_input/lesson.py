@@ -3,6 +3,9 @@
 import math
 from collections import deque
 
+import numpy as np
+
+from markone.core.arrays import Floats
 from markone.panel.two_input.presets import PRESETS, Place
 from markone.theory.separation import Separation, separate
 from markone.theory.textbook import Convention, Perceptron, Plane, Step
@@ -90,11 +93,14 @@ class Lesson:
         self._seconds = self._length
 
     def advance(self, seconds: float) -> None:
-        if self._seconds < self._length:
-            self._seconds = min(self._length, self._seconds + seconds)
+        while seconds > 0:
+            if self.running and self._seconds >= self._length:
+                self.step()
+            if self._seconds >= self._length:
+                return
+            reached = self._seconds + seconds
+            self._seconds, seconds = min(self._length, reached), reached - self._length
             self.version += self._seconds > LOOK_SECONDS or self._seconds == self._length
-        elif self.running:
-            self.step()
 
     # What there is to see
 
@@ -131,11 +137,16 @@ class Lesson:
     @property
     def margin(self) -> float | None:
         """How far the line clears every point; below zero, how far the worst is on the wrong side. None if no line."""
-        plane = self.plane
-        if not (length := math.hypot(*plane.weights)):
-            return None
-        sums = plane.sums(self.places).tolist()
-        return float(min(total if up else -total for total, up in zip(sums, self.positive, strict=True))) / length
+        length = math.hypot(*self.plane.weights)
+        return float(self._clearances().min()) / length if length else None
+
+    @property
+    def worst(self) -> int:
+        """The point that sets the margin."""
+        return int(self._clearances().argmin())
+
+    def _clearances(self) -> Floats:
+        return self.plane.sums(self.places) * np.where(self.positive, 1.0, -1.0)
 
     def _changed(self, preset: str | None = None) -> None:
         self.preset = preset

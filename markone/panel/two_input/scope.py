@@ -16,12 +16,15 @@ from markone.panel.two_input.presets import Place
 from markone.theory.textbook import Plane
 
 _DIVISIONS = 8
-_GLOW_BANDS = 10
+_GLOW_BANDS = 7
 _GROUNDS = {True: mix(WELL, (255, 150, 30), 0.17), False: mix(WELL, (40, 140, 255), 0.17)}
 
 
 class Scope:
-    """Fills `rect`, which should be square. Round points marked + are positive, and square ones marked - negative."""
+    """Fills `rect`, which should be square. Round points marked + are positive, and square ones marked - negative.
+
+    Two rails show the margin; while a point is on the wrong side, one red rail runs through the worst instead.
+    """
 
     def __init__(self, rect: Rect) -> None:
         self.rect = rect
@@ -57,6 +60,10 @@ class Scope:
             self._rule(latest.before, 0, mix(WELL, FADED, 0.6), 0.25 * unit, dashed=True)
         for side in (-margin, margin) if margin else ():
             self._rule(plane, side, mix(WELL, colour, 0.75), 0.2 * unit)
+        if (shortfall := lesson.margin or 0) < 0:
+            self._rule(
+                plane, shortfall if lesson.positive[lesson.worst] else -shortfall, mix(WELL, RED, 0.8), 0.2 * unit
+            )
         self._rule(plane, 0, mix(colour, WHITE, 0.4), 0.6 * unit)
         radius = unit * (3.4 if len(lesson.places) <= 6 else 2.4 if len(lesson.places) <= 24 else 1.9)
         for place, positive in zip(lesson.places, lesson.positive, strict=True):
@@ -89,11 +96,17 @@ class Scope:
         if foot.length() > along.length():
             return
         start, end = self._pixel(foot - along), self._pixel(foot + along)
-        aside = (end - start).rotate(90).normalize() * max(0, width - 1) / 2
-        dashes = [(dash / 130, (dash + 0.5) / 130) for dash in range(130)] if dashed else [(0.0, 1.0)]
-        for first, last in ((start.lerp(end, on), start.lerp(end, off)) for on, off in dashes):
-            for share in np.linspace(-1, 1, math.ceil(2 * width) if aside else 1).tolist():
-                pygame.draw.aaline(self._face, colour, first + aside * share, last + aside * share)
+        if not (ends := self._face.get_rect().inflate(20, 20).clipline(start, end)):
+            return
+        strokes = [(start, end)]
+        if dashed:
+            first, last = map(Vector2, ends)
+            steps = np.arange(0, first.distance_to(last), 2.2 * self._unit).tolist()
+            strokes = [(first.move_towards(last, at), first.move_towards(last, at + 1.1 * self._unit)) for at in steps]
+        aside = (end - start).rotate(90).normalize()
+        for shift in np.linspace((1 - width) / 2, (width - 1) / 2, math.ceil(width * (1 if dashed else 2))).tolist():
+            for first, last in strokes:
+                pygame.draw.aaline(self._face, colour, first + aside * shift, last + aside * shift)
 
     def _strip(self, plane: Plane, least: float, most: float) -> list[Vector2]:
         """The corners, in pixels, of the part of the screen that lies between two distances from the line."""
