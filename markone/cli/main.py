@@ -10,7 +10,8 @@ import typer
 
 import markone
 from markone.cli import commands
-from markone.cli.options import example
+from markone.cli.commands.panel import open_default
+from markone.cli.options import OptionalSeed, Settings, SpecName, example
 from markone.cli.output import printable
 from markone.errors import InputError
 
@@ -21,12 +22,20 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 @app.callback(invoke_without_command=True, epilog=example("markone", "markone train --help"))
 def start(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    spec: SpecName = None,
+    settings: Settings = None,
+    seed: OptionalSeed = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """The Mark I Perceptron of 1960. With no command, opens the front panel and learns E against X."""
     if version:
         print(f"markone {markone.__version__}")
         raise typer.Exit
+    if context.invoked_subcommand is None:
+        open_default(seed, spec, settings)
+    elif spec or settings or seed is not None:
+        raise InputError(f"put --seed, --spec and --set after the command: markone {context.invoked_subcommand} --...")
 
 
 def main() -> None:

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 
 DEFAULT_SEED = 1
 
-Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, metavar="N", help="Seed for wiring, card order and noise.")]
+_SEED = typer.Option(min=0, max=2**63 - 1, metavar="N", help="Seed for wiring, card order and noise.")
+Seed = Annotated[int, _SEED]
+OptionalSeed = Annotated[int | None, _SEED]
 SpecName = Annotated[
     str | None, typer.Option("--spec", metavar="NAME|FILE", help="ideal, mark-i, worn, or a spec file of your own.")
 ]

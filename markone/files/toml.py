@@ -66,7 +66,9 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def parse_value(text: str) -> Any:
-    """A value typed on the command line: TOML, or else a bare word."""
+    """A value typed on the command line: TOML, a decimal such as .5, or else a bare word."""
+    if re.fullmatch(r"\s*[-+]?(\d+\.|\.\d+)\s*", text):
+        return float(text)
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except ValueError:
