@@ -1,0 +1,1 @@
+"""What a visitor can do with the machine, apart from how it is drawn."""

@@ -1,0 +1,80 @@
+"""Break it: a machine that knows the alphabet loses parts, and learns again with what is left."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from numpy.random import RandomState
+
+from markone.cards.deck import Deck
+from markone.cards.figures import LETTERS, Pose, figure_picture, letter_deck
+from markone.core.arrays import Ints
+from markone.kiosk.activities.machines import answers, paced
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator
+from markone.machine.spec import Spec
+
+HANDFUL = 32
+"""The A-units that one press pulls out or scrambles."""
+MOST_PASSES = 24
+RELEARNING_SPEED = 100.0
+"""Machine seconds to one of the visitor's."""
+
+
+@cache
+def alphabet() -> Deck:
+    pictures = [figure_picture(name, pose=Pose(-1.5, -1, 0, 10), pixels=120) for name in LETTERS]
+    return replace(letter_deck(LETTERS), picture=pictures.__getitem__)
+
+
+class Damage:
+    def __init__(self, spec: Spec, seed: int, chance: RandomState) -> None:
+        self.machine, self._chance = Machine(paced(spec), LETTERS, seed), chance
+        self._operator = Operator(self.machine, alphabet())
+        self._passes_left = 0
+        self.relearn()
+        while self.learning:
+            self.advance(1)
+
+    @property
+    def learning(self) -> bool:
+        return self._operator.working
+
+    @property
+    def pulled(self) -> int:
+        return int(self.machine.cabinet.faulty("dead_a_units").sum())
+
+    def score(self) -> int:
+        return int((answers(self.machine, alphabet().light) == alphabet().answers).sum())
+
+    def pull(self) -> None:
+        self.machine.strike("dead_a_units", self._handful())
+
+    def mend(self) -> None:
+        self.machine.repair("dead_a_units")
+
+    def scramble(self) -> None:
+        units, reach_volts = self._handful(), 5 * self.machine.spec.potentiometer.step_volts
+        self.machine.set_values(self._chance.uniform(-reach_volts, reach_volts, len(units)), units)
+
+    def relearn(self) -> None:
+        """Go through the alphabet until every letter is right, or for `MOST_PASSES`."""
+        self._passes_left = MOST_PASSES
+        self._next_pass()
+
+    def advance(self, seconds: float) -> None:
+        if self.learning:
+            self.machine.advance(seconds * RELEARNING_SPEED)
+            if not self.learning:
+                self._next_pass()
+
+    def _next_pass(self) -> None:
+        if self._passes_left and self.score() < len(LETTERS):
+            self._passes_left -= 1
+            self._operator.start(len(LETTERS))
+        else:
+            self.machine.show_light(np.zeros_like(self.machine.light))
+            self.machine.settle()
+
+    def _handful(self) -> Ints:
+        return self._chance.permutation(np.flatnonzero(~self.machine.cabinet.faulty("dead_a_units")[0]))[:HANDFUL]

@@ -1,0 +1,100 @@
+"""Machines that train themselves over and over, for the invitation and the story."""
+
+from functools import cache
+
+import numpy as np
+from numpy.random import RandomState
+
+from markone.cards.card import Picture
+from markone.cards.deck import Deck
+from markone.cards.figures import letter_deck
+from markone.core.retina import FULL_LIGHT
+from markone.kiosk.activities.machines import answers, paced
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator, Reading
+from markone.machine.spec import Spec
+
+_REST_SECONDS = 3.0
+
+
+class Demonstration:
+    """An operator teaches `cards` cards, rests, runs the knobs back to zero and begins again.
+
+    With `until_perfect`, the teaching also ends as soon as the whole deck is known.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        deck: Deck,
+        seed: int,
+        cards: int,
+        *,
+        speed: float = 1.0,
+        until_perfect: bool = False,
+        start_us: int = 0,
+    ) -> None:
+        self.machine = Machine(paced(spec), deck.labels, seed, start_us=start_us)
+        self.deck, self._cards, self._speed, self._until_perfect = deck, cards, speed, until_perfect
+        self.wrong: list[bool] = []
+        """For each card of this round, whether the machine got it wrong."""
+        self._operator = Operator(self.machine, deck)
+        self._operator.listeners.append(self._note)
+        self._rest_seconds = 0.0
+        self._pictured: tuple[int, Picture] | None = None
+        self._operator.start(cards)
+
+    @property
+    def picture(self) -> Picture | None:
+        """The card before the camera."""
+        card = self._operator.progress.card
+        if card is None:
+            return None
+        if self._pictured is None or self._pictured[0] != card:
+            self._pictured = card, self.deck.picture(card) if self.deck.picture else self.deck.light[card]
+        return self._pictured[1]
+
+    def advance(self, seconds: float) -> None:
+        resting = not self._operator.working
+        self.machine.advance(seconds * (min(self._speed, 2) if resting else self._speed))
+        if not resting or self.machine.motors.turn:
+            return
+        self._rest_seconds += seconds
+        if not self.wrong:
+            self._rest_seconds = 0
+            self._operator.start(self._cards)
+        elif self._rest_seconds > _REST_SECONDS:
+            self.wrong = []
+            self.machine.zero()
+
+    def _note(self, reading: Reading) -> None:
+        self.wrong.append(not reading.right)
+        passed = self._until_perfect and len(self.wrong) % len(self.deck) == 0
+        if passed and (answers(self.machine, self.deck.light) == self.deck.answers).all():
+            self._operator.stand_by()
+
+
+@cache
+def crooked_letters() -> Deck:
+    """E and X, placed badly enough that mistakes, and so turns, keep coming."""
+    return letter_deck("EX", copies=40, shift_cells=3, turn_degrees=25)
+
+
+@cache
+def left_and_right() -> Deck:
+    """A hundred squares of 6 x 6 cells, each somewhere in one half. The size is assumed."""
+    chance, sides = RandomState(1958), np.arange(100, dtype=np.int64) % 2
+    light = np.zeros((len(sides), 20, 20), np.uint8)
+    for card, side in zip(light, sides, strict=True):
+        row, column = chance.randint(15), 10 * side + chance.randint(5)
+        card[row : row + 6, column : column + 6] = FULL_LIGHT
+    return Deck(("left", "right"), light, sides)
+
+
+@cache
+def one_or_the_other() -> Deck:
+    """XOR for the camera: "yes" when exactly one of two bars is lit. A frame gives the empty card some light."""
+    light = np.zeros((4, 20, 20), np.uint8)
+    light[[1, 3], 3:17, 2:9] = light[[2, 3], 3:17, 11:18] = FULL_LIGHT
+    light[:, 0, :] = light[:, -1, :] = light[:, :, 0] = light[:, :, -1] = FULL_LIGHT
+    return Deck(("no", "yes"), light, np.array([0, 1, 1, 0], np.int64))

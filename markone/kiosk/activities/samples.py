@@ -1,0 +1,63 @@
+"""What a visitor puts before the camera: a drawing, or a printed card."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from markone.cards.camera import expose
+from markone.cards.card import Picture
+from markone.cards.deck import Light
+from markone.cards.figures import UPRIGHT, Pose
+from markone.cards.strokes import card_from_strokes
+
+Point = tuple[float, float]
+Strokes = tuple[tuple[Point, ...], ...]
+"""On a square pad, from 0 to 1 with y downward."""
+
+Lens = Literal["zoomed", "centred", "still"]
+"""The camera enlarges and centres a drawing; or only centres it; or shows the pad as it is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    strokes: Strokes
+
+    @property
+    def size(self) -> float:
+        """The longer side of the box around the drawing, as a share of the pad."""
+        return float(np.ptp(self._points, axis=0).max())
+
+    @property
+    def middle(self) -> NDArray[np.float64]:
+        middle: NDArray[np.float64] = (self._points.min(axis=0) + self._points.max(axis=0)) / 2
+        return middle
+
+    def light(self, lens: Lens = "zoomed", pose: Pose = UPRIGHT) -> Light:
+        if lens == "zoomed":
+            return expose(card_from_strokes(self.strokes, pose))
+        shift = 0.5 - self.middle if lens == "centred" else 0
+        strokes = [(np.array(stroke) + shift).tolist() for stroke in self.strokes]
+        return expose(card_from_strokes(strokes, pose, enlarged=False), "fixed")
+
+    @property
+    def _points(self) -> NDArray[np.float64]:
+        return np.array([point for stroke in self.strokes for point in stroke])
+
+
+@dataclass(frozen=True, eq=False)
+class Print:
+    """A card that is framed already, so that the lens makes no difference."""
+
+    picture: Picture
+    framed: Light
+
+    def light(self, lens: Lens = "zoomed", pose: Pose = UPRIGHT) -> Light:
+        shift = round(pose.shift_x_cells), round(pose.shift_y_cells)
+        image = Image.fromarray(self.framed).rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift)
+        return np.array(image)
+
+
+Sample = Drawing | Print

@@ -1,0 +1,106 @@
+"""The things that can be taught, each with ready-made cards for a visitor who cannot draw."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import NDArray
+
+from markone.cards.camera import expose
+from markone.cards.card import Card
+from markone.cards.deck import Deck
+from markone.cards.figures import Pose, figure_picture
+from markone.errors import InputError
+from markone.kiosk.activities.samples import Drawing, Print, Sample
+
+Outline = tuple[NDArray[np.float64], ...]
+"""Strokes from -1 to 1."""
+
+
+def _arc(width: float, height: float, first: float, last: float, x: float = 0.0) -> NDArray[np.float64]:
+    angles = np.radians(np.linspace(first, last, 33))
+    return np.column_stack([x + width * np.cos(angles), height * np.sin(angles)])
+
+
+CROSS: Outline = np.array([[-1.0, -1.0], [1, 1]]), np.array([[1.0, -1.0], [-1, 1]])
+RING: Outline = (_arc(1, 1, -90, 270),)
+HOUSE: Outline = (
+    np.array([[-0.9, -0.1], [0, -1], [0.9, -0.1], [-0.9, -0.1]]),
+    np.array([[-0.7, -0.1], [-0.7, 1], [0.7, 1], [0.7, -0.1]]),
+)
+FISH: Outline = (np.vstack([[[1, 0.5]], _arc(0.7, 0.5, -25, -335, x=-0.3), [[1, -0.5], [1, 0.5]]]),)
+
+
+def sketch(
+    outline: Outline, chance: RandomState, sloppiness: float = 1.0, half_width: float = 0.3, roams: bool = False
+) -> Drawing:
+    """The outline as a hand draws it, in the middle of the pad or, if it `roams`, wherever it fits.
+
+    At a sloppiness of 1 the standard deviations are: turn 9 degrees, aspect and shear 0.18, and each end of a stroke
+    15% of the half-width, across and down.
+    """
+    slips = chance.normal(0, 0.15 * sloppiness, (len(outline), 2, 2))
+    strokes = [
+        stroke + np.linspace(start, end, len(stroke)) for stroke, (start, end) in zip(outline, slips, strict=True)
+    ]
+    turn, aspect, shear = chance.normal(0, sloppiness, 3) * (math.radians(9), 0.18, 0.18)
+    cos, sin = math.cos(turn), math.sin(turn)
+    hand = np.array([[math.exp(aspect), 0], [shear, 1]]) @ [[cos, sin], [-sin, cos]]
+    points = np.vstack(strokes) @ hand
+    low, extent = points.min(axis=0), np.ptp(points, axis=0)
+    scale = min(half_width, 0.9 / extent.max())
+    corner = 0.02 + (0.96 - extent * scale) * (chance.uniform(size=2) if roams else 0.5)
+    placed = [((stroke @ hand - low) * scale + corner).tolist() for stroke in strokes]
+    return Drawing(tuple(tuple((x, y) for x, y in stroke) for stroke in placed))
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    label: str
+    emblem: Sample | None
+    """A fair example. A visitor's own doodle has none."""
+    ready_made: Callable[[RandomState], Sample]
+    own: bool = False
+    """Whether it is one of the curator's, whose label has a name in each language."""
+
+
+def outlined(label: str, outline: Outline, sloppiness: float = 0.6) -> Thing:
+    return Thing(label, sketch(outline, RandomState(0), 0), partial(sketch, outline, sloppiness=sloppiness))
+
+
+def doodle(label: str, stand_in: Outline) -> Thing:
+    """Whatever the visitor invents. The ready-made cards show `stand_in`."""
+    return Thing(label, None, partial(sketch, stand_in, sloppiness=0.4))
+
+
+@cache
+def letter(name: str) -> Thing:
+    def printed(pose: Pose) -> Print:
+        picture = figure_picture(name, pose=pose, pixels=200)
+        return Print(picture, expose(Card(name, picture, picture)))
+
+    return Thing(
+        name,
+        printed(Pose(size_cells=12)),
+        lambda chance: printed(Pose(0, 0, chance.uniform(-8, 8), chance.uniform(10, 13))),
+    )
+
+
+def from_deck(label: str, deck: Deck) -> Thing:
+    """One label of the curator's cards. If a card's file has gone, the retina's view stands in for its picture."""
+    cards = np.flatnonzero(deck.answers == deck.labels.index(label))
+
+    def printed(card: int) -> Print:
+        try:
+            return Print(deck.picture(card) if deck.picture else deck.light[card], deck.light[card])
+        except InputError:
+            return Print(deck.light[card], deck.light[card])
+
+    return Thing(label, printed(int(cards[0])), lambda chance: printed(int(chance.choice(cards))), own=True)
+
+
+X_AND_O = outlined("X", CROSS), outlined("O", RING)
+DOODLES = doodle("first", HOUSE), doodle("second", FISH)

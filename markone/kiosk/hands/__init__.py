@@ -1,0 +1,1 @@
+"""What visitors do with their hands: touches, keys, and walking away."""

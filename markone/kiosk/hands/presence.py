@@ -1,0 +1,44 @@
+"""Whether somebody is still there."""
+
+import math
+
+Place = tuple[float, float] | int
+"""A point on the screen in millimetres, or a key."""
+
+_MOST_REPEATS = 40
+_PALM_MM = 60.0
+_FORGIVING_SECONDS = 30.0
+
+
+class Presence:
+    """Only a fresh press is a sign of life, so that a stuck touch or key and a resting palm are not.
+
+    A contact that chatters does make fresh presses. They stop counting once `_MOST_REPEATS` in a row have come from
+    one key or from within a palm's breadth, and count again after a press elsewhere or a silence.
+    """
+
+    def __init__(self) -> None:
+        self.idle_seconds = 0.0
+        self._place: Place | None = None
+        self._repeats = 0
+        self._silent_seconds = 0.0
+
+    def wait(self, seconds: float) -> None:
+        self.idle_seconds += seconds
+        self._silent_seconds += seconds
+
+    def press(self, place: Place) -> bool:
+        """Whether the press is taken for a person's."""
+        if self._silent_seconds > _FORGIVING_SECONDS or not self._near(place):
+            self._place, self._repeats = place, 0
+        self._repeats += 1
+        self._silent_seconds = 0
+        if self._repeats > _MOST_REPEATS:
+            return False
+        self.idle_seconds = 0
+        return True
+
+    def _near(self, place: Place) -> bool:
+        if isinstance(place, tuple) and isinstance(self._place, tuple):
+            return math.dist(place, self._place) < _PALM_MM
+        return place == self._place

@@ -1,0 +1,176 @@
+"""The teaching bench: a pad to draw on, what the machine sees and guesses, and its knobs."""
+
+from functools import partial
+
+from pygame import Rect
+
+from markone.core.response import NO_ANSWER
+from markone.kiosk.activities.ink import Ink
+from markone.kiosk.activities.lesson import Lesson, Outcome
+from markone.kiosk.activities.samples import Drawing, Sample
+from markone.kiosk.activities.things import DOODLES
+from markone.kiosk.hands.touches import Finger
+from markone.kiosk.view.cards import paint_pad
+from markone.kiosk.view.icons import paint_icon
+from markone.kiosk.view.instruments import answer_window, paint_frame
+from markone.kiosk.view.layout import Point
+from markone.kiosk.view.page import Key, Page
+from markone.kiosk.view.watch import HOLD_SECONDS, Watch
+from markone.kiosk.visit import Screen, Visit
+from markone.panel.kit.palette import AMBER
+
+PAD = Rect(62, 256, 600, 600)
+_RETINA = Rect(704, 256, 336, 336)
+_GUESS = Rect(704, 664, 336, 192)
+_RACK = Rect(1082, 256, 776, 410)
+_DIALS = Rect(1082, 678, 776, 208)
+
+_PAUSE_SECONDS = 0.9
+_LEAST_SIZE = 0.025
+_GHOST = 0.2
+
+
+def thing_name(page: Page, visit: Visit, lesson: Lesson, name: int) -> str:
+    thing = lesson.things[name]
+    if thing in DOODLES:
+        return page.say("teach.thing", number=name + 1)
+    return visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
+
+
+def guess_name(page: Page, visit: Visit, lesson: Lesson, watch: Watch) -> str | None:
+    response = watch.snapshot.response
+    return None if response is None else thing_name(page, visit, lesson, lesson.machine.labels.index(response))
+
+
+class Bench(Screen):
+    watch: Watch
+
+    def __init__(self, visit: Visit, lesson: Lesson) -> None:
+        super().__init__(visit)
+        self.lesson, self.watch = lesson, visit.watching(lesson.machine)
+
+    def update(self, seconds: float) -> None:
+        self.lesson.advance(seconds)
+        self.watch.update(seconds)
+
+    def name_of(self, page: Page, name: int) -> str:
+        return thing_name(page, self.visit, self.lesson, name)
+
+    def compose_machine(self, page: Page) -> None:
+        instruments = self.visit.house.instruments
+        instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
+        answer_window(page, _GUESS, guess_name(page, self.visit, self.lesson, self.watch), page.say("parts.guess"))
+        self.compose_knobs(page)
+
+    def compose_knobs(self, page: Page) -> None:
+        instruments = self.visit.house.instruments
+        instruments.rack(page, _RACK, self.watch, page.say("parts.rack"))
+        instruments.dials(page, _DIALS, self.watch)
+
+
+class DrawingBench(Bench):
+    """The machine looks while the visitor draws. Once the card is named, the next touch of the pad starts a new one."""
+
+    def __init__(self, visit: Visit, lesson: Lesson) -> None:
+        super().__init__(visit, lesson)
+        self.clear()
+
+    def clear(self) -> None:
+        self._ink, self._ready_made = Ink(), False
+        self.sample: Sample | None = None
+        self.outcome: Outcome | None = None
+        self.guess = NO_ANSWER
+        """What the machine said before it was told."""
+        self.named = self.nagging = False
+        self.named_seconds = self._still_seconds = self._unseen_seconds = 0.0
+        self.lesson.show(None)
+
+    @property
+    def blank(self) -> bool:
+        return self.sample is None or (isinstance(self.sample, Drawing) and self.sample.size < _LEAST_SIZE)
+
+    @property
+    def finished(self) -> bool:
+        """Whether the hand has been still for long enough that it is time to ask what the card is."""
+        return not self.blank and (self._ready_made or self._still_seconds >= _PAUSE_SECONDS)
+
+    def press(self, finger: Finger, point: Point) -> None:
+        if PAD.collidepoint(point):
+            if self.named or self._ready_made:
+                self.clear()
+            self._ink.begin(finger, _on_pad(point))
+            self._take_ink()
+
+    def drag(self, finger: Finger, point: Point) -> None:
+        self._ink.extend(finger, _on_pad(point))
+        self._take_ink()
+
+    def lift(self, finger: Finger) -> None:
+        self._ink.end(finger)
+
+    def update(self, seconds: float) -> None:
+        self._still_seconds += seconds
+        self.named_seconds += seconds * self.named
+        if self.sample is not self.lesson.shown and not self.blank:
+            self._unseen_seconds += seconds
+            if self._unseen_seconds >= HOLD_SECONDS:
+                self._look()
+        super().update(seconds)
+
+    def deal(self, name: int) -> None:
+        self.clear()
+        self.sample, self._ready_made = self.lesson.things[name].ready_made(self.lesson.chance), True
+        self._look()
+
+    def tell(self, name: int | None) -> None:
+        """Name the card; None for neither of the two things."""
+        self.nagging = self.blank
+        if not self.blank:
+            self._look()
+            self._ink, self.named = Ink(), True
+            self.guess = self.lesson.guess()
+            self.outcome = None if name is None else self.lesson.tell(name)
+
+    def name_keys(self, page: Page, lit: int | None) -> list[Key]:
+        return [
+            Key(
+                f"name.{name}",
+                page.say("teach.it_is", thing=self.name_of(page, name)),
+                None if self.named else partial(self.tell, name),
+                self.lesson.emblem(name),
+                lit=name == lit and not self.named,
+            )
+            for name in (0, 1)
+        ]
+
+    def card_key(self, page: Page, name: int) -> Key:
+        """Deals a ready-made card to an empty pad, and empties a full one."""
+        if self.sample is None:
+            page.default = "ready_made"
+            return Key("ready_made", page.say("teach.ready_made"), lambda: self.deal(name), "card")
+        return Key("rub_out", page.say("teach.rub_out"), None if self.named else self.clear, "rubber")
+
+    def compose_pad(self, page: Page, ghost: Sample | None) -> None:
+        page.well(PAD, page.say("parts.your_card"))
+        if self.sample:
+            page.piece(PAD, paint_pad, self.sample)
+            return
+        page.piece(PAD, paint_pad, ghost, strength=_GHOST)
+        page.piece(PAD, paint_frame)
+        page.piece(Rect(PAD.centerx - 50, PAD.centery - 50, 110, 110), paint_icon, "touch", AMBER)
+        page.text(
+            Rect(PAD.x + 20, PAD.bottom - 86, PAD.width - 40, 66), page.say("teach.draw_here"), 40, AMBER, bold=True
+        )
+
+    def _take_ink(self) -> None:
+        if self._ink.drawing and self._ink.drawing is not self.sample:
+            self.sample, self._still_seconds, self.nagging = self._ink.drawing, 0, False
+
+    def _look(self) -> None:
+        if self.sample is not self.lesson.shown:
+            self._unseen_seconds = 0
+            self.lesson.show(self.sample)
+
+
+def _on_pad(point: Point) -> Point:
+    return (point[0] - PAD.x) / PAD.width, (point[1] - PAD.y) / PAD.height

@@ -1,0 +1,53 @@
+"""A deck laid out face up, with a tick on each card that the machine gets right and a cross on the rest."""
+
+from collections.abc import Sequence
+
+from pygame import Rect, Surface
+
+from markone.cards.deck import Deck
+from markone.kiosk.activities.machines import answers
+from markone.kiosk.activities.samples import Print
+from markone.kiosk.view.cards import paint_pad
+from markone.kiosk.view.icons import paint_mark
+from markone.kiosk.view.layout import grid
+from markone.kiosk.view.page import Page
+from markone.kiosk.view.watch import Watch
+
+_MARKING_SECONDS = 0.5
+
+
+class Board:
+    """The marks come from the knobs as they stand, and are renewed too seldom to flash."""
+
+    def __init__(self, deck: Deck, watch: Watch) -> None:
+        self._deck, self._watch = deck, watch
+        self._cards = [
+            Print(deck.picture(card) if deck.picture else light, light) for card, light in enumerate(deck.light)
+        ]
+        self._age_seconds = 0.0
+        self.mark()
+
+    def mark(self) -> None:
+        self.right: Sequence[bool] = (answers(self._watch.machine, self._deck.light) == self._deck.answers).tolist()
+        self._age_seconds = 0
+
+    def update(self, seconds: float) -> None:
+        self._age_seconds += seconds
+        if self._age_seconds >= _MARKING_SECONDS:
+            self.mark()
+
+    def compose(self, page: Page, rect: Rect, columns: int, names: Sequence[str] = ()) -> None:
+        """`names` are those of the deck's labels, to stand under the cards."""
+        page.caption(rect, page.say("parts.score", right=sum(self.right), total=len(self.right)))
+        for card, cell in enumerate(grid(rect, len(self._deck), columns, 8)):
+            side = min(cell.width, cell.height - 44 * bool(names))
+            face = Rect(cell.centerx - side // 2, cell.y, side, side)
+            page.piece(face, _paint_face, self._cards[card], self.right[card])
+            if names:
+                page.text(Rect(cell.x, face.bottom, cell.width, 44), names[self._deck.answers[card]], 32, bold=True)
+
+
+def _paint_face(surface: Surface, rect: Rect, card: Print, right: bool) -> None:
+    paint_pad(surface, rect, card, strength=1 if right else 0.45)
+    side = round(min(rect.width * 0.4, surface.height / 18))
+    paint_mark(surface, Rect(rect.right - side, rect.bottom - side, side, side), right)

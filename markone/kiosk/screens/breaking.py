@@ -1,0 +1,78 @@
+"""Break it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pygame import Rect
+
+from markone.kiosk.activities.damage import HANDFUL, Damage, alphabet
+from markone.kiosk.screens.board import Board
+from markone.kiosk.screens.farewell import finish_key
+from markone.kiosk.view.icons import Icon
+from markone.kiosk.view.page import Key, Page
+from markone.kiosk.view.watch import Watch
+from markone.kiosk.visit import Screen, Visit
+
+_RACK = Rect(62, 256, 1040, 600)
+_BOARD = Rect(1144, 256, 714, 600)
+
+
+class BreakIt(Screen):
+    name = "break"
+    watch: Watch
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        visit.count("broke_it")
+        self.damage = Damage(visit.exhibit.spec, visit.exhibit.seed, visit.house.chance)
+        self.watch = visit.watching(self.damage.machine)
+        self.board = Board(alphabet(), self.watch)
+        self.last_pressed = "start"
+
+    def update(self, seconds: float) -> None:
+        was_learning = self.damage.learning
+        self.damage.advance(seconds)
+        self.watch.update(seconds)
+        if was_learning:
+            self.board.update(seconds)
+            if not self.damage.learning:
+                self.board.mark()
+
+    def compose(self, page: Page) -> None:
+        damage, perfect = self.damage, all(self.board.right)
+        units = damage.machine.spec.association.units
+        state = self.last_pressed
+        if damage.learning:
+            state = "learning"
+        elif damage.pulled == units:
+            state = "empty"
+        elif state == "relearn":
+            state = "recovered" if perfect else "struggling"
+        elif state in ("pull", "scramble") and perfect:
+            state = "unharmed"
+        page.room()
+        page.heading(page.say(f"break.{state}"), page.say(f"break.{state}_why", count=HANDFUL))
+        self.visit.house.instruments.rack(page, _RACK, self.watch, page.say("break.left", count=units - damage.pulled))
+        self.board.compose(page, _BOARD, 6)
+
+        def key(name: str, icon: Icon, act: Callable[[], None], usable: bool, lit: bool = False) -> Key:
+            action = partial(self._do, name, act) if usable and not damage.learning else None
+            return Key(name, page.say(f"break.{name}_key"), action, icon, lit and action is not None)
+
+        whole = damage.pulled < units
+        page.actions(
+            [
+                key("pull", "pull", damage.pull, whole, lit=state in ("start", "unharmed")),
+                key("scramble", "dice", damage.scramble, whole),
+                key("mend", "plug", damage.mend, damage.pulled > 0, lit=state in ("empty", "struggling")),
+                key(
+                    "relearn", "knob", damage.relearn, whole and not perfect, lit=state in ("pull", "scramble", "mend")
+                ),
+                finish_key(page, self.visit, lit=state == "recovered" or (state == "mend" and perfect)),
+            ]
+        )
+
+    def _do(self, name: str, act: Callable[[], None]) -> None:
+        self.last_pressed = name
+        act()
+        self.board.mark()

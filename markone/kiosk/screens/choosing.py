@@ -1,0 +1,90 @@
+"""Teach it begins with the choice of two things."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from markone.cards.figures import LETTERS
+from markone.kiosk.activities.lesson import Lesson
+from markone.kiosk.activities.samples import Sample
+from markone.kiosk.activities.things import DOODLES, FISH, HOUSE, X_AND_O, Thing, from_deck, letter, outlined
+from markone.kiosk.screens.teaching import Collect
+from markone.kiosk.screens.tiles import TILES, tile
+from markone.kiosk.view.icons import Icon
+from markone.kiosk.view.layout import grid
+from markone.kiosk.view.page import Key, Page
+from markone.kiosk.visit import Screen, Visit
+
+_COLUMNS, _ROWS = 9, 3
+_WORD_COLUMNS = 4
+
+
+class ChoosePair(Screen):
+    name = "choose"
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        self._choices: list[tuple[str, Sequence[Thing], Callable[[], None]]] = [
+            ("x_and_o", X_AND_O, partial(_teach, visit, *X_AND_O)),
+            ("doodles", [outlined("", HOUSE), outlined("", FISH)], partial(_teach, visit, *DOODLES)),
+            ("letters", [letter("A"), letter("B")], lambda: visit.go(ChooseTwo(visit, LETTERS, letter))),
+        ]
+        if folder := visit.exhibit.cards:
+            make = partial(from_deck, deck=folder.deck("fit"))
+            pair = [make(label) for label in folder.labels[:2]]
+            choose = partial(_teach, visit, *pair)
+            self._choices.append(
+                (
+                    "museum",
+                    pair,
+                    choose if len(folder.labels) == 2 else lambda: visit.go(ChooseTwo(visit, folder.labels, make)),
+                )
+            )
+
+    def compose(self, page: Page) -> None:
+        page.room()
+        page.heading(page.say("choose.headline"), page.say("choose.subline"))
+        count = len(self._choices)
+        for (name, things, action), rect in zip(self._choices, grid(TILES, count, count, 24), strict=True):
+            pictures: list[Icon | Sample] = [thing.emblem for thing in things if thing.emblem]
+            key = Key(name, page.say(f"choose.{name}"), action, lit=name == "x_and_o")
+            tile(page, key, rect, page.say(f"choose.{name}_note"), pictures)
+
+
+class ChooseTwo(Screen):
+    name = "choose_two"
+
+    def __init__(self, visit: Visit, labels: Sequence[str], make: Callable[[str], Thing]) -> None:
+        super().__init__(visit)
+        self._labels, self._make = labels, make
+        self._columns = _COLUMNS if labels is LETTERS else _WORD_COLUMNS
+        self._first: str | None = None
+        self._sheet = 0
+
+    def compose(self, page: Page) -> None:
+        page.room()
+        page.heading(page.say("choose.second" if self._first else "choose.first"), page.say("choose.two_subline"))
+        room = self._columns * _ROWS
+        labels = self._labels[self._sheet * room :][:room]
+        for label, rect in zip(labels, grid(TILES.inflate(20, 0), len(labels), self._columns, 14), strict=True):
+            chosen, letters = label == self._first, self._labels is LETTERS
+            name = label if letters else self.visit.exhibit.card_name(label, page.language)
+            key = Key(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else None, chosen)
+            page.key(key, rect, (80 if letters else 44) * (0.7 if chosen else 1))
+        page.default = next((f"thing.{label}" for label in labels if label != self._first), "more")
+        if len(self._labels) > room:
+            page.actions([Key("more", page.say("choose.more"), self._more, "next")])
+
+    def _more(self) -> None:
+        self._sheet = self._sheet + 1 if (self._sheet + 1) * self._columns * _ROWS < len(self._labels) else 0
+
+    def _pick(self, label: str) -> None:
+        if self._first in (None, label):
+            self._first = None if self._first else label
+        elif self._first:
+            _teach(self.visit, self._make(self._first), self._make(label))
+
+
+def _teach(visit: Visit, first: Thing, second: Thing) -> None:
+    visit.count("began_teaching")
+    visit.lesson = None
+    visit.go(Collect(visit, Lesson(visit.exhibit.spec, (first, second), visit.exhibit.seed, visit.house.chance)))

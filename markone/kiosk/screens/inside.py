@@ -1,0 +1,157 @@
+"""Look inside: one card, followed from light to wires to knobs to answer, and then what was learned."""
+
+import math
+from functools import partial
+
+from pygame import Rect
+
+from markone.kiosk.activities.lesson import ready_taught
+from markone.kiosk.screens import cabinet
+from markone.kiosk.screens.bench import Bench, guess_name
+from markone.kiosk.screens.cabinet import lit_wires
+from markone.kiosk.screens.farewell import finish_key
+from markone.kiosk.view.cards import paint_card
+from markone.kiosk.view.instruments import paint_frame, paint_veil
+from markone.kiosk.view.layout import grid
+from markone.kiosk.view.page import Key, Page
+from markone.kiosk.visit import Visit
+from markone.lab.projection import project
+
+STEPS = ("light", "wires", "knobs", "answer", "learned")
+_BAYS = cabinet.RETINA, cabinet.WIRES, cabinet.RACK, cabinet.ANSWER
+_MAP = Rect(660, 256, 600, 600)
+_ASSEMBLY = 8
+_WIRED = Rect(62, 256, 600, 600)
+_ENLARGED = Rect(704, 256, 780, 600)
+_DIAL = Rect(1510, 256, 370, 340)
+
+
+class Inside(Bench):
+    """Opens the visitor's own machine, or one taught X and O if there is none."""
+
+    name = "inside"
+
+    def __init__(self, visit: Visit) -> None:
+        visit.count("looked_inside")
+        super().__init__(
+            visit, visit.lesson or ready_taught(visit.exhibit.spec, visit.exhibit.seed, visit.house.chance)
+        )
+        self.step, self._card = 0, -1
+        self.next_card()
+
+    def next_card(self) -> None:
+        self._card = (self._card + 1) % len(self.lesson.cards)
+        self.lesson.show(self.lesson.cards[self._card].sample)
+
+    def compose(self, page: Page) -> None:
+        page.room()
+        step, snapshot = STEPS[self.step], self.watch.snapshot
+        counts = {"light": snapshot.lit.sum(), "wires": self.lesson.machine.spec.wires, "knobs": snapshot.active.sum()}
+        headline = f"{self.step + 1}/{len(STEPS)}   " + page.say(f"inside.{step}")
+        page.heading(headline, page.say(f"inside.{step}_why", count=counts.get(step)))
+        if step == "learned":
+            self._compose_map(page)
+        else:
+            self._compose_path(page)
+        last = self.step == len(STEPS) - 1
+        page.actions(
+            [
+                Key("back", page.say("keys.back"), partial(self._turn, -1) if self.step else None, "back"),
+                Key("card", page.say("inside.another"), None if last else self.next_card, "card"),
+                finish_key(page, self.visit)
+                if last
+                else Key("next", page.say("keys.next"), partial(self._turn, 1), "next", True),
+            ]
+        )
+
+    def _compose_path(self, page: Page) -> None:
+        visit, lesson = self.visit, self.lesson
+        page.well(cabinet.CARD, page.say("parts.card"))
+        page.piece(
+            Rect(cabinet.CARD.centerx - 112, cabinet.CARD.y + 6, 224, 224),
+            paint_card,
+            lesson.shown,
+            lesson.lens != "zoomed",
+        )
+        guess = guess_name(page, visit, lesson, self.watch) if STEPS[self.step] == "answer" else None
+        cabinet.compose_cabinet(page, visit.house.instruments, self.watch, guess, dials=False)
+        for name, left in ((0, cabinet.METER.x), (1, cabinet.METER.centerx + 5)):
+            sign = "+" if name else "\u2212"
+            page.text(
+                Rect(left, cabinet.METER.bottom + 2, 130, 46), f"{sign} {self.name_of(page, name)}", 28, bold=True
+            )
+        for bay in _BAYS[self.step + 1 : -1]:
+            page.piece(bay, paint_veil)
+        page.piece(_BAYS[self.step].inflate(18, 18), paint_frame)
+        page.target("rack", cabinet.RACK, partial(self._enlarge, page))
+
+    def _compose_map(self, page: Page) -> None:
+        machine = self.lesson.machine
+        values = project(machine.cabinet, machine.values)[0]
+        self.visit.house.instruments.learned(page, _MAP, values, page.say("parts.learned"))
+        for name, left in ((0, 150), (1, 1410)):
+            page.piece(
+                Rect(left + 20, 300, 320, 320), paint_card, self.lesson.emblem(name), self.lesson.lens != "zoomed"
+            )
+            key = "inside.plus" if name else "inside.minus"
+            page.text(Rect(left - 60, 640, 480, 170), page.say(key, thing=self.name_of(page, name)), 38, bold=True)
+
+    def _turn(self, by: int) -> None:
+        self.step += by
+
+    def _enlarge(self, page: Page) -> None:
+        """At the knob nearest the finger; by keys, at the first that fires."""
+        unit = int(self.watch.snapshot.active.argmax())
+        if point := self.visit.pressed_at:
+            rack = self.visit.house.instruments.rack_at(page, cabinet.RACK, self.watch)
+            unit = min(rack.units, key=lambda unit: math.dist(rack.cell(unit).center, point))
+        self.visit.go(Knobs(self, unit))
+
+
+class Knobs(Bench):
+    """One assembly of the rack, enlarged, and the cells that one of its A-units watches."""
+
+    name = "knobs"
+
+    def __init__(self, inside: Inside, unit: int) -> None:
+        super().__init__(inside.visit, inside.lesson)
+        self._inside, self.unit = inside, unit
+
+    def compose(self, page: Page) -> None:
+        instruments, watch, unit = self.visit.house.instruments, self.watch, self.unit
+        page.room()
+        page.heading(
+            page.say("knobs.headline"), page.say("knobs.subline", count=watch.machine.spec.association.threshold)
+        )
+        instruments.monitor(page, _WIRED, watch, page.say("knobs.watches", number=unit + 1), unit)
+        first = unit - unit % _ASSEMBLY
+        units = range(first, first + _ASSEMBLY)
+        instruments.rack(
+            page, _ENLARGED, watch, page.say("knobs.these", first=first + 1, last=first + _ASSEMBLY), units, unit
+        )
+        for other, cell in zip(units, grid(_ENLARGED, _ASSEMBLY, _ASSEMBLY // 2, 0), strict=True):
+            page.target(f"knob.{other - first}", cell, partial(self._select, other))
+        page.default = f"knob.{unit - first}"
+        page.caption(_DIAL, page.say("parts.knob", number=unit + 1))
+        instruments.dial(page, _DIAL, watch, unit, 0)
+        page.text(Rect(_DIAL.x, _DIAL.bottom + 6, _DIAL.width, 120), lit_wires(page, watch, unit), 32)
+        page.text(Rect(_DIAL.x, _DIAL.bottom + 130, _DIAL.width, 140), self._vote(page), 34, bold=True)
+        more = partial(self._select, (unit + _ASSEMBLY) % len(watch.snapshot.active))
+        page.actions(
+            [
+                Key("back", page.say("keys.back"), partial(self.visit.go, self._inside), "back"),
+                Key("card", page.say("inside.another"), self._inside.next_card, "card"),
+                Key("more", page.say("knobs.more"), more, "next"),
+            ]
+        )
+
+    def _vote(self, page: Page) -> str:
+        snapshot = self.watch.snapshot
+        if not snapshot.active[self.unit]:
+            return page.say("knobs.silent")
+        if not (volts := snapshot.values_volts[self.unit]):
+            return page.say("knobs.neutral")
+        return page.say("knobs.votes", thing=self.name_of(page, int(volts > 0)))
+
+    def _select(self, unit: int) -> None:
+        self.unit = unit

@@ -1,0 +1,193 @@
+"""The staff screen, its tests, and the PIN that guards it."""
+
+import math
+import secrets
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pygame
+from pygame import Rect
+
+from markone.kiosk.activities.machines import paced
+from markone.kiosk.hands.touches import Finger
+from markone.kiosk.running.sound import Sound
+from markone.kiosk.screens.cabinet import compose_cabinet
+from markone.kiosk.view.icons import paint_icon
+from markone.kiosk.view.layout import Point, grid
+from markone.kiosk.view.page import Key, Page
+from markone.kiosk.visit import Screen, Visit
+from markone.machine.machine import Machine
+from markone.panel.kit.palette import AMBER, IVORY
+
+COUNTS = ("visits", "began_teaching", "taught", "looked_inside", "broke_it", "chapters", "idle_resets")
+_TRIES = 3
+_LOCK_SECONDS = 60.0
+_MOST_DIGITS = 8
+_VOLUME_STEP = 10
+_FACTS = Rect(62, 226, 640, 628)
+_TABLE = Rect(732, 226, 1126, 628)
+
+
+@dataclass
+class Lock:
+    """Outlasts resets, so that starting over earns no more guesses."""
+
+    pin: str
+    failures: int = 0
+    barred_seconds: float = 0.0
+
+    def opens(self, digits: str) -> bool:
+        if self.barred_seconds > 0:
+            return False
+        self.failures = 0 if secrets.compare_digest(digits, self.pin) else self.failures + 1
+        if self.failures >= _TRIES:
+            self.barred_seconds = _LOCK_SECONDS
+        return not self.failures
+
+
+class Pin(Screen):
+    name = "pin"
+    typed_on = True
+
+    def __init__(self, visit: Visit, lock: Lock, opened: Callable[[], None]) -> None:
+        super().__init__(visit)
+        self._lock, self._opened = lock, opened
+        self._digits, self._refused = "", False
+
+    def compose(self, page: Page) -> None:
+        barred = math.ceil(self._lock.barred_seconds)
+        page.room()
+        subline = page.say("staff.barred", seconds=barred) if barred else page.say("staff.refused") * self._refused
+        page.heading(page.say("staff.pin"), subline)
+        page.well(window := Rect(660, 236, 600, 130))
+        page.text(window, " ".join("\u2022" * len(self._digits)), 80, AMBER, bold=True)
+        for digit, rect in zip("1234567890", grid(Rect(400, 410, 1120, 440), 10, 5, 20), strict=True):
+            page.key(Key(f"digit.{digit}", digit, None if barred else partial(self._type, digit)), rect, 80)
+        enter = Key("enter", page.say("staff.enter"), self._enter if self._digits else None, "tick")
+        page.actions([Key("erase", page.say("teach.rub_out"), self._erase, "rubber"), enter])
+        page.default = "digit.1"
+
+    def _type(self, digit: str) -> None:
+        self._digits, self._refused = (self._digits + digit)[:_MOST_DIGITS], False
+
+    def _erase(self) -> None:
+        self._digits = ""
+
+    def _enter(self) -> None:
+        digits, self._digits, self._refused = self._digits, "", True
+        if self._lock.opens(digits):
+            self._opened()
+
+
+class Staff(Screen):
+    name = "staff"
+
+    def __init__(self, visit: Visit, sound: Sound, leave: Callable[[], None]) -> None:
+        super().__init__(visit)
+        self._sound, self._leave = sound, leave
+        self._totals = [visit.house.usage.totals(days) for days in (1, 7, None)]
+
+    def compose(self, page: Page) -> None:
+        page.room()
+        page.heading(page.say("staff.headline"), self.visit.title)
+        self._compose_facts(page)
+        self._compose_counts(page)
+        visit = self.visit
+        page.actions(
+            [
+                Key("touch_test", page.say("staff.touch_test"), lambda: visit.go(TouchTest(self)), "touch"),
+                Key("lamp_test", page.say("staff.lamp_test"), lambda: visit.go(LampTest(self)), "bolt"),
+                Key("sound_test", page.say("staff.sound_test"), self._sound.test, "knob"),
+                Key("exit", page.say("staff.exit"), self._leave, "cross"),
+            ]
+        )
+        page.default = "touch_test"
+
+    def _compose_facts(self, page: Page) -> None:
+        page.paper(_FACTS)
+        none, (width, height) = page.say("staff.none"), page.window.size
+        driver = pygame.display.get_driver() if pygame.display.get_init() else none
+        lines = [
+            page.say("staff.display", driver=f"{driver}, {width} \u00d7 {height}"),
+            page.say("staff.sound", driver=self._sound.device or none),
+            page.say("staff.volume", percent=round(self._sound.volume)),
+        ]
+        for text, row in zip(lines, grid(Rect(94, 246, 576, 370), 3, 1, 0), strict=True):
+            page.text(row, text, 36, align="left")
+        for (name, by), rect in zip(
+            (("quieter", -1), ("louder", 1)), grid(Rect(94, 646, 576, 180), 2, 2, 16), strict=True
+        ):
+            page.key(Key(name, page.say(f"staff.{name}"), partial(self._turn_volume, by)), rect)
+
+    def _compose_counts(self, page: Page) -> None:
+        page.paper(_TABLE)
+        head, *rows = grid(_TABLE.inflate(-64, -40), len(COUNTS) + 1, 1, 0)
+        for column, span in enumerate(("today", "week", "ever")):
+            left = head.right - 180 * (3 - column)
+            page.text(Rect(left, head.y, 180, head.height), page.say(f"staff.{span}"), 32, bold=True, align="right")
+            for name, row in zip(COUNTS, rows, strict=True):
+                page.text(Rect(left, row.y, 180, row.height), str(self._totals[column][name]), 34, align="right")
+        for name, row in zip(COUNTS, rows, strict=True):
+            page.text(
+                Rect(row.topleft, (row.width - 550, row.height)), page.say(f"staff.counts.{name}"), 34, align="left"
+            )
+
+    def _turn_volume(self, by: int) -> None:
+        self._sound.volume = min(100, max(0, self._sound.volume + by * _VOLUME_STEP))
+        self._sound.test()
+
+
+class StaffTest(Screen):
+    def __init__(self, staff: Staff) -> None:
+        super().__init__(staff.visit)
+        self._staff = staff
+
+    def compose_frame(self, page: Page) -> None:
+        page.heading(page.say(f"staff.{self.name}"), page.say(f"staff.{self.name}_why"))
+        page.actions([Key("back", page.say("keys.back"), partial(self.visit.go, self._staff), "back", True)])
+
+
+class TouchTest(StaffTest):
+    name = "touch_test"
+
+    def __init__(self, staff: Staff) -> None:
+        super().__init__(staff)
+        self._fingers: dict[Finger, Point] = {}
+        self._presses: deque[Point] = deque(maxlen=30)
+
+    def press(self, finger: Finger, point: Point) -> None:
+        self._fingers[finger] = point
+        self._presses.append(point)
+
+    def drag(self, finger: Finger, point: Point) -> None:
+        if finger in self._fingers:
+            self._fingers[finger] = point
+
+    def lift(self, finger: Finger) -> None:
+        self._fingers.pop(finger, None)
+
+    def compose(self, page: Page) -> None:
+        page.room(None)
+        self.compose_frame(page)
+        for points, side, colour in ((self._presses, 48, IVORY), (self._fingers.values(), 200, AMBER)):
+            for x, y in points:
+                page.piece(Rect(x - side / 2, y - side / 2, side, side), paint_icon, "cross", colour)
+
+
+class LampTest(StaffTest):
+    name = "lamp_test"
+
+    def __init__(self, staff: Staff) -> None:
+        super().__init__(staff)
+        exhibit = self.visit.exhibit
+        self._lamps = self.visit.watching(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
+        dark = self._lamps.snapshot
+        self._lamps.snapshot = replace(dark, lit=np.ones_like(dark.lit), active=np.ones_like(dark.active))
+
+    def compose(self, page: Page) -> None:
+        page.room()
+        self.compose_frame(page)
+        compose_cabinet(page, self.visit.house.instruments, self._lamps, "88")

@@ -1,0 +1,171 @@
+"""Teach it: six cards, the practice, what came of it, and the test."""
+
+from pygame import Rect
+
+from markone.core.response import NO_ANSWER
+from markone.kiosk.activities.lesson import CARDS, Lesson
+from markone.kiosk.hands.touches import Finger
+from markone.kiosk.screens.bench import PAD, Bench, DrawingBench, guess_name
+from markone.kiosk.screens.farewell import finish_key
+from markone.kiosk.screens.inside import Inside
+from markone.kiosk.view.cards import paint_card, paint_pad
+from markone.kiosk.view.icons import paint_mark
+from markone.kiosk.view.layout import Point, grid
+from markone.kiosk.view.page import SOFT, Key, Page
+from markone.kiosk.visit import Visit
+from markone.panel.kit.palette import AMBER, GREEN, IVORY
+
+_TURNING_SECONDS = 3.0
+_STILL_SECONDS = 2.4
+_SLOTS = Rect(1400, 50, 472, 72)
+_BESIDE_SLOTS = 1330
+_SPREAD = Rect(62, 256, 978, 616)
+
+
+class Collect(DrawingBench):
+    name = "teach"
+
+    def press(self, finger: Finger, point: Point) -> None:
+        if len(self.lesson.cards) < CARDS:
+            super().press(finger, point)
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if self.named_seconds >= (_STILL_SECONDS if self.outcome == "right" else _TURNING_SECONDS):
+            if len(self.lesson.cards) < CARDS:
+                self.clear()
+            else:
+                self.visit.go(Practice(self.visit, self.lesson))
+
+    def compose(self, page: Page) -> None:
+        lesson, wanted = self.lesson, self.lesson.wanted
+        page.room()
+        self._compose_heading(page)
+        for number, slot in enumerate(grid(_SLOTS, CARDS, CARDS, 8)):
+            page.piece(slot, paint_card, lesson.cards[number].sample if number < len(lesson.cards) else None)
+        number = len(lesson.cards) + (not self.named)
+        page.text(Rect(_SLOTS.x, 126, _SLOTS.width, 44), page.say("teach.count", number=number, total=CARDS), 30, SOFT)
+        self.compose_pad(page, lesson.emblem(wanted))
+        self.compose_machine(page)
+        page.actions([self.card_key(page, wanted), *self.name_keys(page, None if self.blank else wanted)])
+
+    def _compose_heading(self, page: Page) -> None:
+        lesson, colour = self.lesson, IVORY
+        thing = self.name_of(page, lesson.wanted)
+        if self.outcome:
+            colour = GREEN if self.outcome == "right" else AMBER
+            headline, subline = (
+                page.say(f"teach.{self.outcome}"),
+                page.say(f"teach.{self.outcome}_why", thing=self.name_of(page, self.guess)),
+            )
+        elif self.nagging:
+            headline, subline = page.say("teach.blank"), page.say("teach.blank_why")
+        elif self.finished:
+            guess = guess_name(page, self.visit, lesson, self.watch)
+            headline = page.say("teach.tell")
+            subline = page.say("teach.guess", thing=guess) if guess else page.say("teach.no_guess")
+        elif lesson.emblem(lesson.wanted) is None:
+            headline = page.say("teach.invent_other" if lesson.wanted else "teach.invent")
+            subline = page.say("teach.invent_why", thing=thing)
+        else:
+            again = len(lesson.cards) > 1
+            headline = page.say("teach.draw_again" if again else "teach.draw", thing=thing)
+            subline = page.say("teach.draw_again_why" if again else "teach.draw_why")
+        page.heading(headline, subline, width=_BESIDE_SLOTS, colour=colour)
+
+
+class Practice(Bench):
+    name = "practice"
+
+    def __init__(self, visit: Visit, lesson: Lesson) -> None:
+        super().__init__(visit, lesson)
+        lesson.practise()
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if self.lesson.phase == "taught":
+            self.visit.count("taught")
+            self.visit.lesson = self.lesson
+            self.visit.go(Verdict(self.visit, self.lesson))
+
+    def compose(self, page: Page) -> None:
+        lesson = self.lesson
+        page.room()
+        page.heading(page.say(f"practice.{lesson.lens}"), page.say(f"practice.{lesson.lens}_why"))
+        page.well(PAD, page.say("parts.your_card"))
+        page.piece(PAD, paint_pad, lesson.shown, lesson.pose)
+        self.compose_machine(page)
+        page.text(page.in_bar(460, 1000), page.say("practice.count", number=lesson.practised), 44, IVORY, bold=True)
+
+
+class Verdict(Bench):
+    name = "verdict"
+
+    def __init__(self, visit: Visit, lesson: Lesson) -> None:
+        super().__init__(visit, lesson)
+        self._marks, self.verdict = lesson.marks(), lesson.verdict()
+
+    def compose(self, page: Page) -> None:
+        lesson = self.lesson
+        page.room()
+        colour = GREEN if self.verdict == "learned" else AMBER
+        page.heading(page.say(f"verdict.{self.verdict}"), page.say(f"verdict.{self.verdict}_why"), colour=colour)
+        page.caption(_SPREAD, page.say("verdict.score", right=sum(self._marks), total=CARDS))
+        marked = sorted(zip(lesson.cards, self._marks, strict=True), key=lambda pair: pair[0].name)
+        for (card, right), cell in zip(marked, grid(_SPREAD, CARDS, CARDS // 2, 8), strict=True):
+            face = Rect(cell.centerx - 126, cell.y + 4, 252, 252)
+            page.piece(face, paint_card, card.sample, lesson.lens != "zoomed")
+            page.piece(Rect(face.right - 44, face.bottom - 68, 68, 68), paint_mark, right)
+            page.text(Rect(cell.x, face.bottom + 2, cell.width, 46), self.name_of(page, card.name), 34, bold=True)
+        self.compose_knobs(page)
+        page.actions(
+            [Key("test", page.say("verdict.test"), lambda: self.visit.go(Trial(self.visit, lesson)), "next", True)]
+        )
+
+
+class Trial(DrawingBench):
+    """A fresh card. A wrong answer is corrected, like any other."""
+
+    name = "test"
+
+    def __init__(self, visit: Visit, lesson: Lesson) -> None:
+        super().__init__(visit, lesson)
+        self._next = int(lesson.chance.randint(2))
+
+    def compose(self, page: Page) -> None:
+        page.room()
+        guess = guess_name(page, self.visit, self.lesson, self.watch)
+        if self.named:
+            result = self.outcome or ("other_unsure" if self.guess == NO_ANSWER else "other")
+            page.heading(
+                page.say(f"test.{result}"), page.say(f"test.{result}_why"), colour=GREEN if result == "right" else AMBER
+            )
+        elif self.nagging:
+            page.heading(page.say("teach.blank"), page.say("teach.blank_why"))
+        elif self.finished:
+            page.heading(
+                page.say("test.says", thing=guess) if guess else page.say("test.no_guess"), page.say("test.says_why")
+            )
+        else:
+            page.heading(page.say("test.draw"), page.say("test.draw_why"))
+        self.compose_pad(page, None)
+        self.compose_machine(page)
+        page.actions(self._keys(page))
+
+    def _keys(self, page: Page) -> list[Key]:
+        visit = self.visit
+        if self.named:
+            return [
+                Key("again", page.say("test.again"), self._again, "pencil"),
+                Key("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
+                finish_key(page, visit),
+            ]
+        if self.sample is None:
+            return [self.card_key(page, self._next), finish_key(page, visit, lit=False)]
+        page.default = f"name.{self._next}"
+        other = Key("other", page.say("test.something_else"), lambda: self.tell(None), "cross")
+        return [self.card_key(page, self._next), *self.name_keys(page, None), other]
+
+    def _again(self) -> None:
+        self._next = 1 - self._next
+        self.clear()

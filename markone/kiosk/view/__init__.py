@@ -1,0 +1,1 @@
+"""How the kiosk's screens are laid out and painted."""

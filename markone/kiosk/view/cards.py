@@ -1,0 +1,73 @@
+"""Cards as the visitor sees them: chalk on black."""
+
+import math
+
+import numpy as np
+import pygame
+from PIL import Image
+from pygame import Rect, Surface
+
+from markone.cards.card import Picture
+from markone.cards.figures import UPRIGHT, Pose
+from markone.kiosk.activities.samples import Drawing, Sample
+from markone.panel.kit.cache import kept
+from markone.panel.kit.palette import BLACK, IVORY, SLATE, Colour, mix
+from markone.panel.kit.shapes import disc
+
+_CELL_SHARE = 1 / 20
+
+
+def paint_pad(surface: Surface, rect: Rect, sample: Sample | None, pose: Pose = UPRIGHT, strength: float = 1.0) -> None:
+    """A card at its true size and place, as crooked as `pose` says, and faint at a `strength` below 1."""
+    surface.fill(BLACK, rect)
+    if isinstance(sample, Drawing):
+        cos, sin = math.cos(math.radians(pose.turn_degrees)), math.sin(math.radians(pose.turn_degrees))
+        middle = sample.middle + np.array([pose.shift_x_cells, pose.shift_y_cells]) * _CELL_SHARE
+        strokes = [(np.array(stroke) - sample.middle) @ [[cos, sin], [-sin, cos]] + middle for stroke in sample.strokes]
+        _chalk(surface, rect, strokes, 0.018, mix(BLACK, IVORY, strength))
+    elif sample:
+        paint_picture(surface, rect, sample.picture, pose, strength)
+
+
+def paint_card(surface: Surface, rect: Rect, sample: Sample | None, true_size: bool = False) -> None:
+    """A small copy, in which a drawing fills the card unless `true_size`."""
+    pygame.draw.rect(surface, BLACK if sample else SLATE, rect, border_radius=rect.width // 14)
+    if isinstance(sample, Drawing):
+        zoom, middle = (0.92, 0.5) if true_size else (0.72 / max(sample.size, 0.05), sample.middle)
+        strokes = [(np.array(stroke) - middle) * zoom + 0.5 for stroke in sample.strokes]
+        _chalk(surface, rect, strokes, 0.025 if true_size else 0.04, IVORY)
+    elif sample:
+        paint_picture(surface, rect.inflate(-rect.width // 14, -rect.height // 14), sample.picture)
+
+
+def paint_picture(surface: Surface, rect: Rect, picture: Picture, pose: Pose = UPRIGHT, strength: float = 1.0) -> None:
+    image = Image.fromarray(picture)
+    factor = min(rect.width / image.width, rect.height / image.height)
+    cell = _CELL_SHARE * max(image.size)
+    shift = round(pose.shift_x_cells * cell), round(pose.shift_y_cells * cell)
+    image = image.rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift)
+    size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
+    image = image.resize(size, Image.Resampling.NEAREST if factor > 6 else Image.Resampling.BICUBIC).convert("RGB")
+    sprite = pygame.image.frombytes(image.tobytes(), size, "RGB")
+    sprite.set_alpha(round(255 * strength))
+    surface.blit(sprite, sprite.get_rect(center=rect.center))
+
+
+def _chalk(surface: Surface, rect: Rect, strokes: list[np.ndarray], pen_share: float, colour: Colour) -> None:
+    """Dots so close together that they make a smooth line, which is many times faster than tracing one."""
+    radius = max(1.0, pen_share * rect.width)
+    dot = _dot(radius, colour)
+    for stroke in strokes:
+        corners = stroke * rect.size + rect.topleft - dot.width / 2
+        along = np.concatenate([[0], np.hypot(*np.diff(corners, axis=0).T).cumsum()])
+        stops = np.linspace(0, along[-1], 1 + min(3000, int(along[-1] / max(0.5, radius / 5))))
+        places = np.column_stack([np.interp(stops, along, corners[:, axis]) for axis in (0, 1)]).round().tolist()
+        surface.fblits([(dot, place) for place in places])
+
+
+@kept(megabytes=1)
+def _dot(radius: float, colour: Colour) -> Surface:
+    half = math.ceil(radius) + 1
+    dot = Surface((2 * half, 2 * half), pygame.SRCALPHA)
+    disc(dot, colour, (half, half), radius)
+    return dot

@@ -1,0 +1,206 @@
+"""The panel's instruments, placed on a page."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pygame
+from pygame import Rect, Surface
+from scipy.ndimage import gaussian_filter
+
+from markone.core.arrays import Floats
+from markone.kiosk.view.layout import grid
+from markone.kiosk.view.page import Page, Piece
+from markone.kiosk.view.watch import DIALS, Watch
+from markone.machine.machine import Machine
+from markone.panel.kit.chart import Chart
+from markone.panel.kit.dial import Dial
+from markone.panel.kit.easel import Easel
+from markone.panel.kit.meter import Meter
+from markone.panel.kit.monitor import Monitor
+from markone.panel.kit.palette import AMBER, BLACK, GLOW, WHITE
+from markone.panel.kit.plugboard import Plugboard
+from markone.panel.kit.rack import Rack
+from markone.panel.two_input import lesson as two_input
+from markone.panel.two_input.instrument import Instrument as TwoInputs
+
+Instrument = TypeVar("Instrument")
+
+
+class Instruments:
+    """Builds each instrument when it is first painted. All the machines that show a plugboard have `wired`'s wiring."""
+
+    def __init__(self, wired: Machine) -> None:
+        self._wired = wired
+        self._built: dict[Hashable, Any] = {}
+        self._boards: dict[Hashable, Plugboard] = {}
+
+    def wipe(self) -> None:
+        """Keep no image of any card. A plugboard is slow to build, so it is put out instead of thrown away."""
+        self._built.clear()
+        for board in self._boards.values():
+            board.draw(Surface((1, 1), depth=32), self._wired.snapshot())
+
+    def easel(self, page: Page, rect: Rect, watch: Watch, caption: str) -> None:
+        page.well(rect, caption)
+        picture = watch.picture
+        look = watch, watch.changes
+        self._place(page, rect, "easel", look, Easel, lambda easel, surface: easel.draw(surface, picture))
+
+    def monitor(self, page: Page, rect: Rect, watch: Watch, caption: str, unit: int | None = None) -> None:
+        page.well(rect, caption)
+        lit, cabinet = watch.snapshot.lit, watch.machine.cabinet
+        self._place(
+            page,
+            rect,
+            "monitor",
+            (lit.tobytes(), unit),
+            lambda area: Monitor(area, len(lit)),
+            lambda monitor, surface: monitor.draw(surface, lit, cabinet, unit=unit),
+        )
+
+    def learned(self, page: Page, rect: Rect, values: Floats, caption: str) -> None:
+        """The knobs' values, laid back on the retina. Smoothing evens out the luck of the wiring."""
+        page.well(rect, caption)
+        values = gaussian_filter(values, 0.8)
+        brightest = np.quantile(np.abs(values), 0.93)
+        values = values.clip(-brightest, brightest)
+        self._place(
+            page,
+            rect,
+            "monitor",
+            values.tobytes(),
+            lambda area: Monitor(area, len(values)),
+            lambda monitor, surface: monitor.draw(surface, values > 0, values=values),
+        )
+
+    def plugboard(self, page: Page, rect: Rect, watch: Watch, caption: str) -> None:
+        page.well(rect, caption)
+        area, snapshot = page.window.pixels(rect), watch.snapshot
+
+        def paint(surface: Surface) -> None:
+            if tuple(area) not in self._boards:
+                self._boards[tuple(area)] = Plugboard(area, self._wired.cabinet)
+            self._boards[tuple(area)].draw(surface, snapshot)
+
+        page.pieces.append(Piece(tuple(area), (snapshot.lit.tobytes(), snapshot.active.tobytes()), paint))
+
+    def rack(
+        self,
+        page: Page,
+        rect: Rect,
+        watch: Watch,
+        caption: str,
+        units: range | None = None,
+        selected: int | None = None,
+    ) -> None:
+        """A dead unit leaves a hole."""
+        page.well(rect, caption)
+        snapshot, machine = watch.snapshot, watch.machine
+        cabinet = machine.cabinet
+        arrays = snapshot.values_volts, snapshot.active, snapshot.turning, cabinet.relays.dead
+
+        def draw(rack: Rack, surface: Surface) -> None:
+            rack.draw(surface, snapshot, cabinet, selected)
+            for unit in np.flatnonzero(cabinet.relays.dead[0]).tolist():
+                if unit in rack.units:
+                    surface.fill(BLACK, rack.cell(unit))
+
+        self._place(
+            page,
+            rect,
+            ("rack", units),
+            (*(array.tobytes() for array in arrays), selected),
+            lambda area: Rack(area, machine.spec, units),
+            draw,
+        )
+
+    def rack_at(self, page: Page, rect: Rect, watch: Watch) -> Rack:
+        """The whole rack that is painted there, to ask it where its knobs are."""
+        return self._get(page.window.pixels(rect), ("rack", None), lambda area: Rack(area, watch.machine.spec))
+
+    def dial(self, page: Page, rect: Rect, watch: Watch, unit: int, from_volts: float | None) -> None:
+        state = float(watch.snapshot.values_volts[unit]), int(watch.snapshot.turning[unit]), from_volts
+        self._place(
+            page,
+            rect,
+            "dial",
+            state,
+            lambda area: Dial(area, watch.machine.spec),
+            lambda dial, surface: dial.show(surface, *state),
+        )
+
+    def dials(self, page: Page, rect: Rect, watch: Watch) -> None:
+        """A row of enlarged knobs, each over its number."""
+        for unit, cell in zip(watch.dials, grid(rect, DIALS, DIALS, 0), strict=True):
+            from_volts = None if watch.from_volts is None else float(watch.from_volts[unit])
+            self.dial(page, Rect(cell.topleft, (cell.width, cell.height - 30)), watch, unit, from_volts)
+            page.text(Rect(cell.x, cell.bottom - 32, cell.width, 32), page.say("parts.knob", number=unit + 1), 23)
+
+    def meter(self, page: Page, rect: Rect, volts: float) -> None:
+        self._place(page, rect, "meter", volts, Meter, lambda meter, surface: meter.draw(surface, volts))
+
+    def chart(self, page: Page, rect: Rect, wrong: Sequence[bool], span: int, caption: str) -> None:
+        page.well(rect, caption)
+        marks = tuple(wrong)
+        self._place(
+            page,
+            rect,
+            "chart",
+            marks,
+            lambda area: Chart(area, span),
+            lambda chart, surface: chart.draw(surface, marks),
+        )
+
+    def two_inputs(self, page: Page, rect: Rect, lesson: two_input.Lesson) -> None:
+        look = lesson, lesson.version
+        self._place(page, rect, "scope", look, TwoInputs, lambda scope, surface: scope.draw(surface, lesson))
+
+    def _place(
+        self,
+        page: Page,
+        rect: Rect,
+        kind: Hashable,
+        look: Hashable,
+        build: Callable[[Rect], Instrument],
+        draw: Callable[[Instrument, Surface], None],
+    ) -> None:
+        area = page.window.pixels(rect)
+        page.pieces.append(
+            Piece(tuple(area), (kind, look), lambda surface: draw(self._get(area, kind, build), surface))
+        )
+
+    def _get(self, area: Rect, kind: Hashable, build: Callable[[Rect], Instrument]) -> Instrument:
+        key = *area, kind
+        if key not in self._built:
+            if len(self._built) > 24:
+                self._built.clear()
+            self._built[key] = build(area)
+        instrument: Instrument = self._built[key]
+        return instrument
+
+
+def answer_window(page: Page, rect: Rect, answer: str | None, caption: str) -> None:
+    """The machine's answer in lights, or a question mark."""
+    page.well(rect, caption)
+    text = answer or "?"
+    page.text(rect.inflate(-20, -10), text, min(130, rect.height * 0.68) if len(text) < 2 else 64, GLOW, bold=True)
+
+
+def paint_veil(surface: Surface, rect: Rect) -> None:
+    """Dims an instrument that is not yet spoken of."""
+    surface.fill((70, 70, 70), rect, pygame.BLEND_RGB_MULT)
+
+
+def paint_frame(surface: Surface, rect: Rect) -> None:
+    """Picks out what is spoken of, in light and dark so that it shows on any ground."""
+    rim = int(np.clip(surface.width / 200, 3, 20))
+    pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
+    pygame.draw.rect(surface, AMBER, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)
+
+
+def paint_focus(surface: Surface, rect: Rect) -> None:
+    """Marks the target that the select key will press: a heavy white frame, edged in black."""
+    rim = int(np.clip(surface.width / 130, 4, 30))
+    pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
+    pygame.draw.rect(surface, WHITE, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)

@@ -1,0 +1,92 @@
+"""One person's time at the exhibit. A reset throws the whole of it away."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from numpy.random import RandomState
+
+from markone.kiosk.activities.lesson import Lesson
+from markone.kiosk.hands.touches import Finger
+from markone.kiosk.running.usage import Usage
+from markone.kiosk.setup.exhibit import Exhibit
+from markone.kiosk.view.instruments import Instruments
+from markone.kiosk.view.layout import Point
+from markone.kiosk.view.page import Page
+from markone.kiosk.view.watch import Watch
+from markone.machine.machine import Machine
+
+
+class Screen:
+    """What is on show. Points are in the design, and only touches that miss every target arrive here."""
+
+    name = ""
+    watch: Watch | None = None
+    """The machine that is seen and heard."""
+    typed_on = False
+    """Whether its targets may be pressed in quick succession."""
+
+    def __init__(self, visit: "Visit") -> None:
+        self.visit = visit
+
+    def update(self, seconds: float) -> None:
+        """Time passes."""
+
+    def compose(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def press(self, finger: Finger, point: Point) -> None:
+        """A finger comes down."""
+
+    def drag(self, finger: Finger, point: Point) -> None:
+        """It moves."""
+
+    def lift(self, finger: Finger) -> None:
+        """It leaves."""
+
+
+@dataclass(frozen=True)
+class House:
+    """What outlasts a visit."""
+
+    exhibit: Exhibit
+    usage: Usage
+    instruments: Instruments
+    chance: RandomState
+    start_over: Callable[[], None]
+
+
+class Visit:
+    screen: Screen
+
+    def __init__(self, house: House) -> None:
+        self.house, self.exhibit = house, house.exhibit
+        self.language = house.exhibit.languages[0]
+        self.aside: Screen | None = None
+        """A screen that stands in front of `screen` for a moment, while that one waits."""
+        self.lesson: Lesson | None = None
+        """The visitor's own machine, once it is taught."""
+        self.pressed_at: Point | None = None
+        """Where the last target was pressed, in the window's pixels; None if by a key."""
+        self.counted: set[str] = set()
+        self._watch: Watch | None = None
+
+    @property
+    def title(self) -> str:
+        return self.exhibit.titles.get(self.language.code) or self.language.text("title")
+
+    def go(self, screen: Screen) -> None:
+        self.screen, self.aside = screen, None
+
+    def count(self, activity: str) -> None:
+        """Count the visit, and this activity in it, once each."""
+        for name in ("visits", activity):
+            if name not in self.counted:
+                self.counted.add(name)
+                self.house.usage.count(name)
+
+    def watching(self, machine: Machine) -> Watch:
+        if self._watch is None or self._watch.machine is not machine:
+            if self._watch:
+                self._watch.close()
+            self._watch = Watch(machine)
+        return self._watch
