@@ -22,6 +22,14 @@ def pa(lit: float, excitatory: int, inhibitory: int, threshold: int) -> float:
     return min(1.0, float(joint[excess >= _clipped(threshold)].sum()))
 
 
+def pa_as_printed(lit: float, excitatory: int, inhibitory: int, threshold: int) -> float:
+    """Equation 1 as it stands on the page, with its inner sum starting at i = threshold where 0 is meant."""
+    _check(lit, excitatory, inhibitory)
+    joint = np.outer(_binomials(excitatory, lit)[-1], _binomials(inhibitory, lit)[-1])
+    excited, inhibited = np.indices(joint.shape)
+    return float(joint[(inhibited >= threshold) & (excited - inhibited >= threshold)].sum())
+
+
 def pc(lit: float, excitatory: int, inhibitory: int, threshold: int, overlap: float = 0.0) -> float:
     """Pc: the chance that an A-unit which fires for one stimulus fires for another of the same area.
 

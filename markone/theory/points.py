@@ -1,5 +1,6 @@
 """A table of labelled points, as a spreadsheet saves it: numbers, then the label in the last column."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ MAX_POINTS = 100_000
 MAX_INPUTS = 1_000
 LARGEST = 1e50
 """Of a number, and the inverse of the smallest, so that no sum of products can overflow or vanish."""
+_LABEL_HEADINGS = frozenset({"label", "labels", "class", "target", "output"})
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ def read_points(path: Path, positive: str | None = None) -> Points:
     rows = read_rows(path)
     start = _first_point(rows)
     header, rows = rows[start - 1].cells if start else None, rows[start:]
+    headings = [cell.casefold() for cell in header or ()]
+    if (misplaced := _LABEL_HEADINGS.intersection(headings[:-1])) and headings[-1] not in _LABEL_HEADINGS:
+        raise InputError(f"{path}: the labels must be in the last column, so move the column {min(misplaced)!r} there")
     columns = range(len(rows[0].cells) - 1)
     if header and not header[0] and len(columns) > 1 and _are_row_numbers(rows):
         columns = columns[1:]
@@ -107,7 +112,7 @@ def _labels(rows: list[Row]) -> list[str]:
 
 def _spelling(label: str) -> str:
     if not is_number(label):
-        return label
+        return unicodedata.normalize("NFC", label)
     return format(float(label.replace(",", ".").replace("\N{MINUS SIGN}", "-")) + 0, ".15g")
 
 

@@ -35,12 +35,11 @@ def separate(points: ArrayLike, positive: ArrayLike, *, bias: bool = True) -> Se
     """
     inputs = extended(points) if bias else np.asarray(points, np.float64)
     signs = np.where(np.asarray(positive, bool), 1.0, -1.0)[:, None]
-    found = _any_plane(inputs, signs, bias)
-    if found is None:
-        return None
     signed = inputs * signs
-    candidates = [vector / np.linalg.norm(vector) for vector in (found, *_widest_plane(signed)) if vector.any()]
-    best = max(candidates, key=lambda vector: float((signed @ vector).min()))
+    best = _widest_plane(signed)
+    if best is None and (best := _any_plane(inputs, signs, bias)) is None:
+        return None
+    best /= np.linalg.norm(best)
     margin = float((signed @ best).min())
     if margin <= 0:
         raise InputError("the points lie too close together, for their size, to measure a margin; rescale them")
@@ -76,13 +75,15 @@ def _any_plane(inputs: NDArray[np.float64], signs: NDArray[np.float64], bias: bo
     return vector
 
 
-def _widest_plane(signed: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+def _widest_plane(signed: NDArray[np.float64]) -> NDArray[np.float64] | None:
     """The shortest v with every t v.x >= 1, if non-negative least squares can find the points on which it rests."""
     from scipy.optimize import nnls
 
     with suppress(RuntimeError):
-        system = np.vstack([signed.T / abs(signed).max(), np.ones(len(signed))])
+        system = np.vstack([signed.T / (abs(signed).max() or 1), np.ones(len(signed))])
         shares, _ = nnls(system, np.append(np.zeros(signed.shape[1]), 1.0))
         support = signed[shares > 0]
-        return [np.linalg.lstsq(support, np.ones(len(support)))[0].astype(np.float64)]
-    return []
+        vector = np.linalg.lstsq(support, np.ones(len(support)))[0].astype(np.float64)
+        if (signed @ vector).min() > 0.999 and (abs(signed) @ abs(vector)).max() < 1e12:
+            return vector
+    return None

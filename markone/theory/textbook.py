@@ -139,7 +139,7 @@ class Perceptron:
         return _mistaken(_sums(self._points[rows], self._vector), self._positive[rows], self.convention)
 
     def _plane(self, vector: NDArray[np.float64]) -> Plane:
-        *weights, offset = (float(f"{self.eta * value:.15g}") for value in vector.tolist())
+        *weights, offset = (float(f"{self.eta * value:.13g}") for value in vector.tolist())
         return Plane(tuple(weights), 0.0 - offset if self.convention == "threshold" else offset, self.convention)
 
 
