@@ -7,7 +7,7 @@ from markone.cards.card import Picture
 from markone.cards.exposure import FAINTEST_TONES, develop
 from markone.cards.lighting import bare_ground, evened, ink_on, is_shadow
 from markone.cards.polarity import figure_is_dark, pen_sign
-from markone.cards.regions import Mask, Tones, border, darkest, lightest, pieces_with, spread, stroke_width
+from markone.cards.regions import Mask, Tones, darkest, lightest, pieces_with, spread, stroke_width
 from markone.cards.scenes import highlights, is_scene
 from markone.cards.sheet import find_sheet
 
@@ -51,7 +51,7 @@ def _on_sheet(tones: Tones, sheet: Mask) -> Tones | None:
         return None
     pen = stroke_width(marks)
     written = pen < 0.08 * np.sqrt(sheet.sum()) and marks.sum() > 8 * pen**2
-    table = np.median(border(tones))
+    table = np.median(tones[~sheet])
     unlike_table = all(abs(np.median(tones[part]) - table) > FAINTEST_TONES for part in (marks, sheet))
     return cover if written or (unlike_table and marks.mean() > 0.01) else None
 

@@ -73,7 +73,7 @@ def _is_cropped_letter(part: Mask) -> bool:
         return False
     numbers, _ = pieces(~part)
     openings = np.bincount(border(numbers).astype(np.intp))[1:]
-    return np.count_nonzero(openings > 0.04 * len(border(part))) > 1 and bool(part.mean() > 0.4)
+    return bool(np.count_nonzero(openings > 0.04 * len(border(part))) > 1 and part.mean() > 0.4)
 
 
 def _likeness(part: Mask, areas: NDArray[np.intp]) -> float:
