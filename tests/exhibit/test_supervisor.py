@@ -47,6 +47,12 @@ def test_a_slow_start_is_not_a_hang(tmp_path):
     assert supervise(tmp_path, f"time.sleep({BRISK.hang * 1.3}); beat(); report('exit')")["restarts"] == 0
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs waitid")
+def test_a_process_frozen_as_it_starts_gets_no_more_patience(tmp_path):
+    status = supervise(tmp_path, "import signal; os.kill(os.getpid(), signal.SIGSTOP)", "report('exit')")
+    assert int(status["last_restart_cause"].split()[-2]) < BRISK.start / 2
+
+
 def test_counts_and_the_last_touch_outlive_a_crash(tmp_path):
     status = supervise(tmp_path, "beat(1); report('count', 'visits'); os._exit(9)", "beat(); report('exit')")
     assert status["last_touch"] is not None
@@ -61,7 +67,7 @@ def test_a_refusal_ends_the_first_start_but_not_a_later_one(tmp_path):
 
 
 def test_pauses_double_up_to_a_limit():
-    assert [Patience().pause(failures, was_shown=True) for failures in (1, 2, 3, 4, 5, 10**6)] == [0, 1, 2, 4, 8, 8]
+    assert [Patience().pause(failures, was_shown=True) for failures in (1, 2, 3, 4, 5, 10**6)] == [0, 1, 2, 4, 5, 5]
     assert Patience().pause(10**6, was_shown=False) == 30
 
 

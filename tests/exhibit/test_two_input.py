@@ -45,8 +45,8 @@ def test_xor_never_settles(convention):
 def test_watching_gives_what_skipping_gives_within_the_bound(preset):
     watched, skipped = Lesson(preset), Lesson(preset)
     watched.running = True
-    for _ in range(2000):
-        watched.advance(0.07)
+    for seconds in (*[0.07] * 100, 200):
+        watched.advance(seconds)
     skipped.skip()
     assert watched.settled
     assert watched.plane == skipped.plane

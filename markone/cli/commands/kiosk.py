@@ -52,8 +52,6 @@ def kiosk(
     force: Force = False,
 ) -> None:
     """Run the museum exhibit on the whole screen, restarting it if it ever fails."""
-    import markone.panel  # noqa: F401  (silences pygame's greeting)
-
     _refuse_unused(
         {"--new": new, "--check": check, "--screenshots": screenshots, "--soak": soak, "--counts": counts}
         | {"--windowed": windowed, "--size": size is not None, "--json": as_json, "--force": force}
@@ -164,7 +162,7 @@ def _soak(exhibit: "Exhibit", visits: int, seed: int) -> tuple[dict[str, Any], l
     from markone.kiosk.soak import soak
 
     with progress("Visits") as advance:
-        result = dict(soak(exhibit, visits, seed=seed, progress=advance))
+        result: dict[str, Any] = dict(soak(exhibit, visits, seed=seed, progress=advance))
     return result, [
         "Visits: {visits:,}. Crashes: {crashes}. Screens that failed to reset: {stuck}.".format(**result),
         "Memory: {rss_mb_start:.1f} MB after warming up, and {rss_mb_end:.1f} MB at the end.".format(**result),

@@ -27,12 +27,12 @@ _log = logging.getLogger(__name__)
 class Patience:
     """In seconds of the monotonic clock."""
 
-    hang: float = 6
+    hang: float = 5
     """The silence after which a process that has been on screen is ended."""
     start: float = 90
     """The same for one that has not got so far."""
     first_pause: float = 1
-    longest_pause: float = 6
+    longest_pause: float = 5
     longest_dark_pause: float = 30
     """After a process that never reached the screen."""
     steady: float = 60
@@ -54,7 +54,7 @@ class _Process:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=os.environ | {"PYGAME_HIDE_SUPPORT_PROMPT": "1"},
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             errors="replace",
         )
         self.lines: queue.Queue[str] = queue.Queue(1000)

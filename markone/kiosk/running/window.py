@@ -8,11 +8,11 @@ import pygame
 from markone.errors import InputError
 from markone.panel.window import BLIND_DRIVERS
 
-TITLE = "Mark I Perceptron"
 _HINTS = {
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",  # or the tap that gives the window focus is lost
     "SDL_VIDEO_MINIMIZE_ON_FOCUS_LOSS": "0",
     "SDL_ALLOW_ALT_TAB_WHILE_GRABBED": "0",
+    "SDL_VIDEO_X11_WMCLASS": "markone",
     "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",
 }
 _log = logging.getLogger(__name__)
@@ -51,11 +51,10 @@ class Window:
         self._desktops = pygame.display.get_desktop_sizes()
         if self._screen > len(self._desktops):
             _log.warning("screen %d is not connected; using screen 1 until it is", self._screen)
-        if self._window:
-            self._window.destroy()
+        self.close()
         centred = pygame.WINDOWPOS_CENTERED | self._index()
         self._window = pygame.Window(
-            TITLE,
+            "Mark I Perceptron",
             self.size,
             (centred, centred),
             fullscreen_desktop=self.fullscreen,
@@ -64,6 +63,11 @@ class Window:
         )
         pygame.mouse.set_visible(not self.fullscreen)
         pygame.key.stop_text_input()  # no on-screen keyboard, and no input method to swallow keys
+
+    def close(self) -> None:
+        if self._window:
+            self._window.destroy()
+        self._window = None
 
     def flip(self) -> None:
         assert self._window
