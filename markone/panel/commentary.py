@@ -16,13 +16,18 @@ def commentary(desk: Desk, snapshot: Snapshot) -> str:
         return desk.notice
     if desk.unit is not None:
         return _unit(session, desk.unit, snapshot)
+    if desk.shows_values:
+        r_unit = f"R{desk.r_unit + 1}"
+        return f"The knobs, laid back on the retina: light on a + cell pushes {r_unit} to 1, and on a \u2212 cell to 0."
     if session.hurrying or session.finished:
         return f"{'The run is over' if session.finished else 'Running fast'}: {recent_errors(session)}."
     if session.reading:
         return _verdict(session, session.reading)
     if session.operator and session.working and session.card is not None:
         deck = session.operator.deck
-        return f"The card is {_named(deck.labels[deck.answers[session.card]])}. {_firing(snapshot)}."
+        card = f"The card is {_named(deck.labels[deck.answers[session.card]])}."
+        settling = session.machine.quiet_us > session.machine.clock.now_us
+        return card if settling else f"{card} {_firing(snapshot)}."
     if session.working:
         return "The operator fetches a card."
     if not snapshot.lit.any():
@@ -49,9 +54,9 @@ def _verdict(session: Session, reading: Reading) -> str:
     if not reading.right:
         return f"{said}. Wrong, " + (f"so {turning}." if motors else "but no A-unit fires that could put it right.")
     if motors:
-        return f"{said}. Right, but {'training is forced' if mode == 'forced' else 'the trainer slips'}: {turning}."
-    learned = f" It has learned every card: {session.right_in_a_row:,} right in a row." if session.learned else ""
-    return f"{said}. Right, so nothing turns.{learned}"
+        return f"{said}. Correct, but {'training is forced' if mode == 'forced' else 'the trainer slips'}: {turning}."
+    learned = f" It has learned every card: {session.right_in_a_row:,} correct in a row." if session.learned else ""
+    return f"{said}. Correct, so nothing turns.{learned}"
 
 
 def _unit(session: Session, unit: int, snapshot: Snapshot) -> str:
@@ -66,7 +71,7 @@ def _unit(session: Session, unit: int, snapshot: Snapshot) -> str:
 
 def _firing(snapshot: Snapshot) -> str:
     cells, units = counted(int(snapshot.lit.sum()), "cell"), counted(int(snapshot.active.sum()), "A-unit")
-    return f"It lights {cells} and fires {units}"
+    return f"The figure lights {cells} and fires {units}"
 
 
 def _says(response: str | None, says: str = "says", gives: str = "gives") -> str:
@@ -74,4 +79,5 @@ def _says(response: str | None, says: str = "says", gives: str = "gives") -> str
 
 
 def _named(label: str) -> str:
-    return "\u201c" + (label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "\u2026") + "\u201d"
+    half = _LONGEST_LABEL // 2
+    return "\u201c" + (label if len(label) <= _LONGEST_LABEL else f"{label[:half]}\u2026{label[-half:]}") + "\u201d"

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 Sheet = Literal["help", "two-input"]
 
-KEYS_TO_A_PAGE = 10
+_KEYS_TO_A_PAGE, _WIDE_KEYS_TO_A_PAGE = 10, 4
+_LONGEST_NARROW_LABEL = 5
 _SAVED_NAME = "machine.markone"
 _NOTICE_SECONDS = 7.0
 
@@ -50,6 +51,8 @@ class Desk:
         self.cell: tuple[int, int] | None = None
         """Where the keyboard's cursor stands on the retina, if it is there."""
         self.r_unit = self.page = 0
+        narrow = max(map(len, session.machine.labels)) <= _LONGEST_NARROW_LABEL
+        self.page_size = _KEYS_TO_A_PAGE if narrow else _WIDE_KEYS_TO_A_PAGE
         self._dropped: Card | None = None
         self._picture: tuple[int, Picture] | None = None
 
@@ -92,14 +95,14 @@ class Desk:
         self.sheet = None if sheet == self.sheet else sheet
 
     def toggle_values(self) -> None:
-        self.shows_values = not self.shows_values
+        self.shows_values, self.unit, self.notice = not self.shows_values, None, ""
 
     def page_labels(self) -> list[str]:
         """The labels that the TEACH keys now bear."""
-        return self.session.machine.labels[self.page * KEYS_TO_A_PAGE :][:KEYS_TO_A_PAGE]
+        return self.session.machine.labels[self.page * self.page_size :][: self.page_size]
 
     def turn_page(self, pages: int) -> None:
-        self.page = (self.page + pages) % math.ceil(len(self.session.machine.labels) / KEYS_TO_A_PAGE)
+        self.page = (self.page + pages) % math.ceil(len(self.session.machine.labels) / self.page_size)
 
     # The clock
 

@@ -23,8 +23,9 @@ from markone.panel.launch import as_image
 from markone.panel.session import SPEEDS, Session
 
 FRAME_SECONDS = 0.08
-MOST_PIXELS = 700_000_000
-"""Over all frames. A GIF's frames are held in memory, at a byte a pixel."""
+MOST_SECONDS = 300
+MOST_GIF_PIXELS = 700_000_000
+"""Over all frames, which are held in memory at a byte a pixel."""
 _FRAMES_TO_A_GLIMPSE = 6
 _MOST_PASSES = 20
 _LEAST_CLEAN_CARDS = 30
@@ -45,9 +46,10 @@ class Shoot:
             raise InputError(f"a film is a GIF or a WebP file; give {self.path} the ending .gif or .webp")
         if self.speed not in (None, *speeds):
             raise InputError(f"--speed must be one of {', '.join(speeds)}, not {self.speed!r}")
-        most_seconds = MOST_PIXELS / math.prod(self.size) * FRAME_SECONDS
-        if not 0 < self.seconds <= most_seconds:
-            raise InputError(f"a film of this --size can last at most {math.floor(most_seconds)} --seconds")
+        most_seconds = MOST_GIF_PIXELS / math.prod(self.size) * FRAME_SECONDS
+        most_seconds = min(most_seconds, MOST_SECONDS) if self.path.suffix.lower() == ".gif" else MOST_SECONDS
+        if not 1 <= self.seconds <= most_seconds:
+            raise InputError(f"a film of this kind and --size must last from 1 to {math.floor(most_seconds)} --seconds")
 
     def film(self, session: Session, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         if session.operator is None:

@@ -26,6 +26,7 @@ class Front:
         self._held: Key | None = None
         self._drag: Drag | None = None
         self._pointer: Point = 0, 0
+        self._cover: tuple[object, Bay] | None = None
         self._two_input_face: Surface | None = None
         self._build()
 
@@ -33,15 +34,26 @@ class Front:
         """One frame, `seconds` after the last."""
         if self.desk.sheet == "two-input":
             self._paint_two_input(surface)
-        elif sheet := self._sheet():
-            self._paint(surface, sheet.backdrop, [sheet], seconds)
         else:
-            self._paint(surface, self._backdrop, self.bays, seconds)
+            self._paint(surface, self.showing(), seconds)
 
     def picture(self) -> Surface:
         surface = Surface(self.size, depth=32)
         self.draw(surface)
         return surface
+
+    def showing(self) -> list[Bay]:
+        """The bays, built anew if another machine was opened, or else the sheet that covers them."""
+        if self.desk.session is not self._session:
+            self._build()
+        if (wanted := self.desk.question or self.desk.sheet) is None:
+            self._cover = None
+            return self.bays
+        if self._cover is None or self._cover[0] is not wanted:
+            under = Surface(self.size, depth=32)
+            self._paint(under, self.bays, math.inf)
+            self._cover = wanted, (Query if self.desk.question else Instructions)(under, self.grid, self.desk)
+        return [self._cover[1]]
 
     def handle(self, event: Event) -> None:
         """Positions are in the pixels of the surface that is drawn on."""
@@ -63,14 +75,14 @@ class Front:
             view.wants_back, self.desk.sheet = False, None
 
     def _hand_to_bays(self, event: Event) -> None:
-        bays = [sheet] if (sheet := self._sheet()) else self.bays
+        bays = self.showing()
         if event.type == pygame.KEYDOWN:
             press_key(self.desk, self.association.rack, event.key)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._press(bays, event.pos)
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self._release()
-        elif event.type == pygame.MOUSEMOTION and self._drag and not sheet:
+        elif event.type == pygame.MOUSEMOTION and self._drag and bays is self.bays:
             self._drag(event.pos)
         elif event.type == pygame.MOUSEWHEEL and event.y:
             for bay in bays:
@@ -78,30 +90,17 @@ class Front:
 
     def _build(self) -> None:
         self._session, self._drag = self.desk.session, None
-        self._backdrop = Surface(self.size, depth=32)
-        self._backdrop.fill(ROOM)
-        parts = self._backdrop, self.grid, self.desk
+        backdrop = Surface(self.size, depth=32)
+        backdrop.fill(ROOM)
+        parts = backdrop, self.grid, self.desk
         crown, self.sensory, wiring = Crown(*parts), Sensory(*parts), Wiring(*parts)
         self.association, self.response, self.console = Association(*parts), Response(*parts), Console(*parts)
         self.bays: list[Bay] = [crown, self.sensory, wiring, self.association, self.response, self.console]
-        self._cover: tuple[object, Bay] | None = None
+        self._cover = None
 
-    def _sheet(self) -> Bay | None:
-        """What covers the bays, if anything does. Also rebuilds them for a session that was just opened."""
-        if self.desk.session is not self._session:
-            self._build()
-        if (wanted := self.desk.question or self.desk.sheet) is None:
-            self._cover = None
-            return None
-        if self._cover is None or self._cover[0] is not wanted:
-            under = Surface(self.size, depth=32)
-            self._paint(under, self._backdrop, self.bays, math.inf)
-            self._cover = wanted, (Query if self.desk.question else Instructions)(under, self.grid, self.desk)
-        return self._cover[1]
-
-    def _paint(self, surface: Surface, backdrop: Surface, bays: list[Bay], seconds: float) -> None:
+    def _paint(self, surface: Surface, bays: list[Bay], seconds: float) -> None:
         snapshot = self.desk.session.machine.snapshot()
-        surface.blit(backdrop)
+        surface.blit(bays[0].backdrop)
         for bay in bays:
             bay.draw(surface, snapshot, seconds)
             for key in bay.keys:

@@ -9,6 +9,7 @@ import pygame
 from PIL import Image
 
 from markone.files.writing import check_writable, unused_name, write_atomically
+from markone.machine.units import duration
 from markone.panel.commentary import counted
 from markone.panel.desk import Desk
 from markone.panel.front import Front
@@ -70,7 +71,7 @@ def _run_unseen(desk: Desk, size: tuple[int, int] | None, tell: Tell, runs_on: b
 def _work_through(session: Session) -> str:
     """To the end of a script, or else to the end of the first pass without an error."""
     assert session.operator is not None
-    operator, before = session.operator, session.cards
+    operator, began = session.operator, session.machine.time
     errors: list[bool] = []
     operator.listeners.append(lambda reading: errors.append(not reading.right))
     for _ in range(1 if session.length else _MOST_PASSES):
@@ -79,5 +80,5 @@ def _work_through(session: Session) -> str:
             break
     session.paused = True
     ending = ", and none in the last pass" if session.learned else ""
-    work = f"{counted(session.cards - before, 'card')} in {session.machine.time / 60:,.1f} minutes of machine time"
-    return f"{session.title}: {work}, with {counted(sum(errors), 'error')}{ending}."
+    work = f"{counted(len(errors), 'card')} in {duration(session.machine.time - began)} of machine time"
+    return f"Learning {session.title!r}: {work}, with {counted(sum(errors), 'error')}{ending}."

@@ -7,6 +7,7 @@ from typing import Any
 from zipfile import is_zipfile
 
 from markone.cards.figures import letter_deck
+from markone.cards.images import SUFFIXES
 from markone.errors import InputError
 from markone.files.archive import read_archive
 from markone.machine.machine import Machine
@@ -39,13 +40,17 @@ def open_source(
     tell: Callable[[str], None] = lambda note: None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Session:
-    """A session, not yet running. `tell` gets the notes on a folder's images. A folder wins over a scenario's name
-    unless it holds that scenario's results."""
+    """A session, not yet running. `tell` gets the notes on a folder's images.
+
+    A folder that holds a record is the result of a run, and not a folder of images.
+    """
     if source is None:
         return _letters(*choices.machine())
     path = Path(source)
     if path.is_dir() and not (path / "record.markone").is_file():
         return _folder(path, *choices.machine(), tell, progress)
+    if path.suffix.lower() in SUFFIXES:
+        raise InputError(f"{path} is one image: open a folder or a machine, and then drop the image on the window")
     if (path.suffix == ".markone" or is_zipfile(path)) and read_archive(path).kind == "machine":
         if choices != Choices():
             raise InputError(

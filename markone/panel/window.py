@@ -1,6 +1,7 @@
 """The resizable window and its frame loop."""
 
 import os
+import sys
 
 import pygame
 from pygame import Event
@@ -27,6 +28,9 @@ def has_display() -> bool:
     """Whether anybody would see a window. With no display, SDL may quietly choose a driver that shows nothing."""
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+    if sys.platform == "linux" and not os.environ.keys() & {"WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"}:
+        # Merely trying Wayland would print an error.
+        os.environ.setdefault("SDL_VIDEODRIVER", "x11,kmsdrm")
     try:
         pygame.display.init()
     except pygame.error:
@@ -36,6 +40,9 @@ def has_display() -> bool:
 
 def run_window(desk: Desk, size: tuple[int, int] | None = None) -> None:
     """Until the desk is closed. Call `has_display` first."""
+    if pygame.display.get_driver() == "x11":
+        # X takes the pixels as they are; SDL would otherwise start OpenGL, which is slow where it is emulated.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
     try:
         _Window(desk, size or _fitting_size()).run()
     finally:

@@ -2,12 +2,13 @@
 
 import re
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from markone.cli.options import Force, Settings, SpecName, example
+from markone.cli.options import Force, OptionalSeed, Settings, SpecName, example
 from markone.cli.output import note, progress, say
 from markone.errors import InputError
 
@@ -25,9 +26,6 @@ Source = Annotated[
         metavar="[SCENARIO|FOLDER|FILE]",
         help="A scenario, a folder with one subfolder a label, a stored machine or a record. Default: E against X.",
     ),
-]
-OwnSeed = Annotated[
-    int | None, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seed for wiring, card order and noise.")
 ]
 Variant = Annotated[
     str | None, typer.Option(metavar="NAME", help="Which of a scenario's variants; by default its first.")
@@ -49,7 +47,7 @@ def panel(
     ] = None,
     two_input: Annotated[bool, typer.Option("--two-input", help="Start with the perceptron of two inputs.")] = False,
     variant: Variant = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     spec: SpecName = None,
     settings: Settings = None,
     force: Force = False,
@@ -87,7 +85,7 @@ def open_default(seed: int | None = None, spec: str | None = None, settings: lis
 def film(
     source: Source = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ending in .gif or .webp.")] = Path("markone-film.gif"),
-    seconds: Annotated[float, typer.Option(min=1, max=300, metavar="N", help="Length of the film.")] = 18,
+    seconds: Annotated[float, typer.Option(metavar="N", help="Length of the film.")] = 18,
     speed: Annotated[
         str | None,
         typer.Option(
@@ -98,7 +96,7 @@ def film(
     at: At = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
     variant: Variant = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     spec: SpecName = None,
     settings: Settings = None,
     force: Force = False,
@@ -129,9 +127,9 @@ def _open(
     if at is not None and not 0 <= at <= _LATEST_SECONDS:
         raise InputError(f"--at must be from 0 to {_LATEST_SECONDS:,} seconds, not {at:g}")
     choices = Choices(seed, spec, parse_settings(settings or ()), variant)
-    with ExitStack() as bar:
-        advance = bar.enter_context(progress("Reading")) if source and Path(source).is_dir() else None
-        session = open_source(source, choices, note, advance)
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(progress("Reading")))
+        session = open_source(source, choices, note, lambda done, total: bar()(done, total))
     session.skip(at or 0)
     return session
 

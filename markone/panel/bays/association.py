@@ -105,7 +105,7 @@ class Association(Bay):
             return
         self._start = start
         for place, unit in enumerate(self.enlarged):
-            driven = np.setdiff1d(np.flatnonzero(start.drive), self.enlarged)
+            driven = np.setdiff1d(np.flatnonzero(start.drive[: len(self.rack.units)]), self.enlarged)
             if unit != selected and not start.drive[unit] and len(driven):
                 self.enlarged[place] = int(driven[len(driven) * (2 * place + 1) // (2 * len(self.enlarged))])
 

@@ -9,7 +9,6 @@ from pygame import Rect, Surface
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, Key
 from markone.panel.commentary import commentary
-from markone.panel.desk import KEYS_TO_A_PAGE
 from markone.panel.kit.chart import Chart
 from markone.panel.kit.materials import enamel, engrave, inner_shadow, key
 from markone.panel.kit.palette import AMBER, FRAME, GLOW, IVORY, SLATE, mix
@@ -138,15 +137,15 @@ class Console(Bay):
         if desk.page == self._page:
             return
         self._page, self.keys, labels = desk.page, list(self._fixed), desk.page_labels()
-        paged = len(desk.session.machine.labels) > KEYS_TO_A_PAGE
-        rows = 2 if paged or len(labels) > 4 else 1
-        columns = KEYS_TO_A_PAGE // 2 if paged else math.ceil(len(labels) / rows)
+        paged = len(desk.session.machine.labels) > desk.page_size
+        rows = 2 if paged or len(labels) > desk.page_size // 2 else 1
+        columns = desk.page_size // 2 if paged else math.ceil(len(labels) / rows)
         pitch, height = (_TEACH_WIDTH + 3 - 42 * paged) / columns, (_KEYS_HEIGHT + 2) / rows
         for place, label in enumerate(labels):
             rect = grid.rect(
                 _TEACH_LEFT + place % columns * pitch, _KEYS_TOP + place // columns * height, pitch - 3, height - 2
             )
-            style = grid.text((34 if rows == 1 else 23) * (1 if max(map(len, labels)) < 6 else 0.7), face="bold")
+            style = grid.text((34 if rows == 1 else 23) * (1 if max(map(len, labels)) < 6 else 0.8), face="bold")
             self.keys.append(
                 Key(
                     rect, label, style, str((place + 1) % 10), partial(desk.teach, label), partial(self._teaches, label)

@@ -10,8 +10,6 @@ from markone.panel.kit.palette import BLACK, FADED, FRAME, INK, IVORY, RED_INK, 
 from markone.panel.kit.shapes import box
 from markone.panel.kit.text import Style, write
 
-_CLOCK_DRUMS, _CARD_DRUMS = "000:00:00.0", "00000"
-
 
 class Crown(Bay):
     def build(self) -> None:
@@ -32,8 +30,8 @@ class Crown(Bay):
 
     def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
         minutes, tenths = divmod(int(snapshot.seconds * 10 + 1e-6), 600)
-        clock = f"{minutes // 60:03}:{minutes % 60:02}:{tenths / 10:04.1f}"[-len(_CLOCK_DRUMS) :]
-        cards = f"{self.desk.session.cards:05}"[-len(_CARD_DRUMS) :]
+        clock = f"{minutes // 60 % 1000:03}:{minutes % 60:02}:{tenths / 10:04.1f}"
+        cards = f"{self.desk.session.cards % 100_000:05}"
         for rect, figures in ((self._clock, clock), (self._cards, cards)):
             shares = [1 if figure.isdigit() else 0.38 for figure in figures]
             x, pitch = float(rect.x), rect.width / sum(shares)

@@ -43,15 +43,15 @@ class Response(Bay):
         rows = self._used if self._used > _ROWS else min(_ROWS, machine.spec.response.units)
         self.rows = [self._row(number, rows, full_volts) for number in range(rows)]
         self._meter = Meter(grid.rect(1657, 544, 200, 128), full_volts)
-        if self._used == 1 and machine.spec.response.coding == "binary":
+        if len(machine.labels) == 2 and self._used == 1 and max(map(len, machine.labels)) <= 6:
             for x, label in zip((1630, 1884), machine.labels, strict=False):
                 engrave(backdrop, label, grid.text(26, face="bold"), grid.at(x, 596), max_width=46 * self.scale)
         self._sum = self.well(1757, 681, 100, 26)
         self._answer = self.well(1625, 724, 265, 80)
         inner_shadow(backdrop, self._answer, 6 * self.scale, 0.9)
         write(backdrop, "ANSWER", grid.legend(14, FADED), grid.at(1634, 738), "left")
-        for x, word in ((1678, "RIGHT"), (1808, "WRONG")):
-            engrave(backdrop, word, grid.legend(18), grid.at(x, 840), "left")
+        for x, word in ((1671, "CORRECT"), (1817, "WRONG")):
+            engrave(backdrop, word, grid.legend(17), grid.at(x, 838), "left")
         self.arrow(1602, 650, 1, 0)
 
     def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
@@ -85,8 +85,8 @@ class Response(Bay):
             write(
                 surface, was, grid.text(19, mix(RED, GLOW, 0.4), "bold"), grid.at(1881, 738), "right", 90 * self.scale
             )
-        lamp(surface, grid.at(1652, 840), 17 * self.scale, GREEN, reading is not None and reading.right)
-        lamp(surface, grid.at(1782, 840), 17 * self.scale, RED, reading is not None and not reading.right)
+        lamp(surface, grid.at(1647, 838), 17 * self.scale, GREEN, reading is not None and reading.right)
+        lamp(surface, grid.at(1793, 838), 17 * self.scale, RED, reading is not None and not reading.right)
 
     def press(self, point: Point) -> Drag | None:
         for number, row in enumerate(self.rows[: self._used]):

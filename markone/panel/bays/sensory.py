@@ -6,6 +6,7 @@ from pygame import Rect, Surface
 from markone.lab.projection import project
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag, Key
+from markone.panel.commentary import counted
 from markone.panel.kit.easel import Easel
 from markone.panel.kit.monitor import Monitor
 from markone.panel.kit.palette import WHITE
@@ -18,7 +19,7 @@ class Sensory(Bay):
         self.panel(8, 344)
         self.stage(1, "CARD", "stands before the camera", 180, 99, 300)
         self._easel = Easel(self.well(26, 146, 308, 262))
-        self.stage(2, "RETINA", f"{spec.cells:,} photocells: click to draw", 180, 449, 300)
+        self.stage(2, "RETINA", f"{counted(spec.cells, 'photocell')}: click to draw", 180, 449, 300)
         self.monitor = Monitor(self.well(26, 496, 308, 308), spec.retina.side)
         self._tag = FaultTag(grid, 180, 478, 300, ("dead_cells", "stuck_cells"))
         self.keys = [

@@ -105,8 +105,9 @@ class Monitor:
             x, y = self._centre(cell)
             wires = np.flatnonzero((cells == cell) & (signs != 0))
             for place, wire in enumerate(wires):
-                at = x + ((place + 0.5) / len(wires) - 0.5) * pitch, y
-                stamp(self._face, _sign(pitch * 0.52, int(signs[wire]), 1.0), at)
+                shift = ((place + 0.5) / len(wires) - 0.5) * pitch
+                at = x + shift, y + shift
+                stamp(self._face, _sign(pitch * (0.52 if len(wires) == 1 else 0.4), int(signs[wire]), 1.0), at)
                 if broken[wire]:
                     stamp(self._face, _fault(pitch * 1.3), at)
 
@@ -132,7 +133,7 @@ def _fault(pitch: float) -> Surface:
 
 def _value(pitch: float, shade: int) -> Surface:
     share = abs(shade) / _SHADES
-    return _sign(pitch * (0.36 + 0.14 * share), 1 if shade > 0 else -1, 0.15 + 0.85 * share)
+    return _sign(pitch * (0.36 + 0.14 * share), 1 if shade > 0 else -1, 0.12 + 0.88 * share**0.7)
 
 
 @kept(megabytes=2)

@@ -103,20 +103,20 @@ class Plugboard:
 
     def _map(self) -> tuple[Ints, Ints, Field]:
         """For every pixel that a wire of the sample touches: its number, the wire, and how much of it is covered."""
-        pixels, cover = [], []
+        pixels, cover, owners = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0, int)]
         scratch = Surface(self.rect.size, depth=32)
         reach = max(0, self._gauge - 1.2) / 2
         offsets = {(reach * x, reach * y) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))}
-        for route in self._routes(self._sample):
+        for owner, route in enumerate(self._routes(self._sample)):
             strands = [pygame.draw.aalines(scratch, WHITE, False, (route + offset).tolist()) for offset in offsets]
             area = strands[0].unionall(strands)
             red = pygame.surfarray.pixels2d(scratch).T[area.top : area.bottom]
             found = np.flatnonzero(red != 0)
             pixels.append(found + area.top * self.rect.width)
             cover.append(red.flat[found] & 255)
+            owners.append(np.full(len(found), owner))
             red[:] = 0
-        owners = np.repeat(np.arange(len(pixels)), [len(some) for some in pixels])
-        return np.concatenate(pixels).astype(np.int32), owners.astype(np.int16), np.concatenate(cover).astype(np.uint8)
+        return np.hstack(pixels).astype(np.int32), np.hstack(owners).astype(np.int16), np.hstack(cover).astype(np.uint8)
 
     def _glow(self, live: Field) -> None:
         width, height = self.rect.size

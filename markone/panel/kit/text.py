@@ -55,7 +55,7 @@ class Style:
 def write(
     surface: Surface, text: str, style: Style, at: Point, align: Align = "centre", max_width: float = math.inf
 ) -> Rect:
-    """One line, with the middle of its capitals at the height of `at`. To fit, it shrinks and then loses its end."""
+    """One line, with the middle of its capitals at the height of `at`. To fit, it shrinks, then loses its middle."""
     sprite = render(text, style, max_width)
     return surface.blit(sprite, (round(at[0] - sprite.width * _SHARE_LEFT[align]), round(at[1] - sprite.height / 2)))
 
@@ -111,8 +111,10 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
     text = text[:_MOST_CHARACTERS]
     if max_width < math.inf and (natural := width(text, style)) > max_width:
         style = replace(style, size=max(1, math.floor(style.size * max(0.6, max_width / natural) * 2) / 2))
-        while len(text) > 2 and (natural := width(text, style)) > max_width + 1:
-            text = text[: max(1, min(len(text) - 2, int(len(text) * max_width / natural)))] + "\u2026"
+        whole, kept_length = text, len(text)
+        while kept_length > 1 and (natural := width(text, style)) > max_width + 1:
+            kept_length = max(1, min(kept_length - 1, int(kept_length * max_width / natural)))
+            text = whole[: (kept_length + 1) // 2] + "\u2026" + whole[len(whole) - kept_length // 2 :]
     size = (
         max(1, math.ceil(width(text, style) - style.tracking * style.size) + _MARGINS),
         math.ceil(style.size * _HEIGHT),
@@ -139,18 +141,26 @@ def missing(text: str, style: Style) -> set[str]:
 def _runs(text: str, style: Style) -> Iterator[tuple[str, ImageFont.FreeTypeFont]]:
     """Stretches of one font. A character that no font has is spelled by its number, so that labels stay distinct."""
     letters = (" " if letter.isspace() else letter for letter in unicodedata.normalize("NFC", text))
-    for path, group in groupby(letters, lambda letter: _font_for(letter, style.face, style.fonts)):
-        run = "".join(letter if path else f"[{ord(letter):X}]" for letter in group)
-        font = _sized(path or _FACES["text"], max(1, round(style.size * 2) / 2))
-        yield from ((piece, font) for piece in (run if style.tracking else [run]))
+    for shipped, group in groupby(letters, lambda letter: _shipped_font(letter, style.face, style.fonts)):
+        stretch = "".join(group)
+        for path, run in [(shipped, stretch)] if shipped else _foreign(stretch):
+            font = _sized(path, max(1, round(style.size * 2) / 2))
+            yield from ((piece, font) for piece in (run if style.tracking else [run]))
 
 
 @lru_cache(8192)
-def _font_for(letter: str, face: Face, first: tuple[Path, ...]) -> Path | None:
-    if unicodedata.category(letter) in ("Cc", "Cs"):
-        return None
-    shipped = next((font for font in _fonts(face, first) if _has(font, letter)), None)
-    return shipped or next((font for font in _installed() if _has(font, letter)), None)
+def _shipped_font(letter: str, face: Face, first: tuple[Path, ...]) -> Path | None:
+    return next((font for font in _fonts(face, first) if _has(font, letter)), None)
+
+
+@lru_cache(1024)
+def _foreign(word: str) -> list[tuple[Path, str]]:
+    """A word that the shipped fonts lack, in one of this computer's if that can be, so that its letters join."""
+    if font := next((font for font in _installed() if all(_has(font, letter) for letter in word)), None):
+        return [(font, word)]
+    if len(word) > 1:
+        return [run for letter in word for run in _foreign(letter)]
+    return [(_FACES["text"], f"[{ord(word):X}]")]
 
 
 @lru_cache(32)
@@ -164,11 +174,14 @@ def _fonts(face: Face, first: tuple[Path, ...]) -> tuple[Path, ...]:
 def _installed() -> list[Path]:
     """This computer's fonts, which are only looked for when the shipped ones lack a character."""
     paths = {Path(path) for name in pygame.font.get_fonts() if (path := pygame.font.match_font(name))}
-    return sorted(path for path in paths if path.suffix.lower() in (".otf", ".ttc", ".ttf"))
+    fonts = sorted(path for path in paths if path.suffix.lower() in (".otf", ".ttc", ".ttf"))
+    return sorted(fonts, key=lambda path: "sans" not in path.name.lower())
 
 
 @lru_cache(8192)
 def _has(font: Path, letter: str) -> bool:
+    if unicodedata.category(letter) in ("Cc", "Cs"):
+        return False
     pygame.freetype.init()
     try:
         face = pygame.freetype.Font(font, 12)

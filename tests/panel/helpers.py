@@ -1,0 +1,81 @@
+import math
+
+import numpy as np
+
+import markone
+from markone.cards.deck import Deck
+from markone.machine.operator import Operator
+from markone.panel.desk import Desk
+from markone.panel.front import Front
+from markone.panel.launch import as_image
+from markone.panel.session import Session
+from markone.panel.sources import Choices, open_source
+
+import pygame  # isort: skip
+
+SIZE = 960, 540
+
+
+def letters(spec=None, **settings):
+    """E against X. Keys are written with __ for the dot."""
+    return open_source(None, Choices(spec=spec, settings={k.replace("__", "."): v for k, v in settings.items()}))
+
+
+def dots(labels, settings=None, spec="ideal"):
+    """A session with one card of random dots for each label."""
+    machine = markone.Machine(markone.load_spec(spec, settings), labels)
+    light = (np.random.RandomState(0).rand(len(labels), *machine.light.shape) > 0.6).astype(np.uint8) * 255
+    return Session("dots", machine, Operator(machine, Deck(tuple(labels), light, np.arange(len(labels)))))
+
+
+def settle(desk):
+    while desk.session.moving:
+        desk.tick(0.1)
+
+
+def pixels(surface, rect=None):
+    return np.asarray(as_image(surface.subsurface(rect) if rect else surface)).astype(int)
+
+
+def pointer_degrees(picture, dial):
+    """Where the ivory line of an enlarged knob points, read from the pixels of the whole panel."""
+    ys, xs = np.mgrid[: picture.shape[0], : picture.shape[1]] + 0.5
+    xs, ys = xs - dial.rect.centerx, ys - dial.rect.centery
+    distance = np.hypot(xs, ys) / dial.radius
+    ivory = (picture[..., 1] - 130.0).clip(0) * ((distance > 0.2) & (distance < 0.48))
+    return math.degrees(math.atan2((ivory * xs).sum(), -(ivory * ys).sum()))
+
+
+class Visitor:
+    """Sends a front the events that a window would."""
+
+    def __init__(self, session, size=SIZE):
+        self.desk = Desk(session)
+        self.front = Front(size, self.desk)
+
+    @property
+    def machine(self):
+        return self.desk.session.machine
+
+    def send(self, kind, **fields):
+        self.front.handle(pygame.Event(kind, **fields))
+
+    def type(self, *names):
+        for name in names:
+            self.send(pygame.KEYDOWN, key=getattr(pygame, f"K_{name}"))
+
+    def drag(self, first, *rest):
+        self.send(pygame.MOUSEBUTTONDOWN, pos=first, button=1)
+        for point in rest:
+            self.send(pygame.MOUSEMOTION, pos=point)
+        self.send(pygame.MOUSEBUTTONUP, pos=(rest or [first])[-1], button=1)
+
+    def push(self, legend):
+        self.front.picture()
+        self.drag(next(key for bay in self.front.showing() for key in bay.keys if key.legend == legend).rect.center)
+
+    def drop(self, path):
+        self.send(pygame.DROPFILE, file=str(path))
+
+    def sees(self, rect=None):
+        return pixels(self.front.picture(), rect)

@@ -1,0 +1,116 @@
+import random
+
+import numpy as np
+import pytest
+
+from markone.lab.lessons import open_lessons
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator
+from markone.panel.desk import Desk
+from markone.panel.session import LONGEST_FRAME_SECONDS, SPEEDS
+from markone.panel.sources import Choices, open_source
+from tests.panel.helpers import Visitor, letters, settle
+
+CARDS = 25
+TIMED = {
+    "operator__waits_for_motors": False,
+    "operator__card_change_seconds": 0.1,
+    "operator__wait_seconds": 0.17,
+    "photocell__linger_seconds": 0.3,
+    "potentiometer__decay_per_second": 0.01,
+    "faults__strike_seconds": 2.2,
+}
+
+
+def outcome(session):
+    machine = session.machine
+    return machine.clock.now_us, machine.positions.tolist(), list(session.wrong), machine.response
+
+
+@pytest.mark.parametrize("settings", [{}, TIMED], ids=["patient", "hurried"])
+def test_stalls_pauses_steps_speeds_and_frame_rates_give_the_same_run(settings):
+    plain = letters("worn", **settings)
+    plain.operator.run(CARDS)
+    assert any(plain.wrong)
+
+    for frames_per_second in (7, 60, 144):
+        steady = letters("worn", **settings)
+        steady.run(CARDS)
+        while steady.moving:
+            steady.tick(1 / frames_per_second)
+        assert outcome(steady) == outcome(plain)
+
+    dice, visitor = random.Random(1), Visitor(letters("worn", **settings), (640, 360))
+    desk, session = visitor.desk, visitor.desk.session
+    while session.lessons < CARDS or session.moving:
+        if session.paused and session.lessons < CARDS:
+            desk.run(1)
+        session.speed = dice.choice(list(SPEEDS))
+        desk.tick(dice.choice([0, 1e-5, 0.016, 0.3, 45]), dice.choice([0, 1]))
+        if session.moving and dice.random() < 0.3:
+            desk.pause()
+            desk.tick(5)
+            visitor.front.picture()
+            desk.pause()
+    assert outcome(session) == outcome(plain)
+
+
+def test_a_stall_does_not_make_the_machine_leap():
+    session = letters()
+    session.speed = "1"
+    session.run()
+    session.tick(3600)
+    assert session.machine.time == LONGEST_FRAME_SECONDS
+
+
+@pytest.mark.parametrize(("speed", "seconds"), [("1/10", 0.1), ("1", 1), ("100", 100)])
+def test_a_second_of_ours_at_each_speed(speed, seconds):
+    session = letters()
+    session.speed = speed
+    session.run()
+    for _ in range(20):
+        session.tick(0.05)
+    assert session.machine.time == pytest.approx(seconds, abs=1e-4)
+
+
+def test_auto_speed_lingers_on_a_turn_whatever_the_motors_speed():
+    for slew_seconds in (0.01, 30):
+        session = letters(potentiometer__slew_seconds=slew_seconds)
+        session.run(1)
+        frames = 0
+        while session.moving:
+            session.tick(0.02)
+            frames += session.machine.motors.turn is not None
+        assert 50 <= frames <= 60
+
+
+def test_a_pause_holds_the_shafts_in_mid_turn():
+    desk = Desk(letters())
+    desk.session.skip(4.25)
+    desk.pause()
+    desk.tick(0.1)
+    assert np.abs(desk.session.machine.values).max() == pytest.approx(0.275)
+
+
+def test_seeking_back_and_forth_ends_where_the_run_does():
+    lessons = open_lessons("bars", "worn")
+    desk = Desk(open_source("bars", Choices(spec="worn")))
+    for goal in (30, 7, 0, 8, 10**6):
+        desk.seek(goal)
+        settle(desk)
+        machine, cards = Machine(lessons.spec, lessons.labels, lessons.seed), min(goal, len(lessons.deck))
+        Operator(machine, lessons.deck, shuffles=False).run(cards)
+        assert desk.session.lessons == cards
+        assert desk.session.machine.time == machine.time
+        assert desk.session.machine.positions.tolist() == machine.positions.tolist()
+    assert desk.session.finished
+
+
+def test_it_has_learned_only_after_a_whole_pass_without_error():
+    session = letters()
+    cards = len(session.operator.deck)
+    while not session.learned:
+        session.operator.run(1)
+    assert session.lessons % cards == 0
+    assert not any(list(session.wrong)[-cards:])
+    assert any(list(session.wrong)[-2 * cards :])
