@@ -140,7 +140,7 @@ def _mismatch(entry: Entry, model: Sequence[float | str], tolerance: float, mach
     if stage == "response":
         measured = text if text == NOTHING else entries.label(row, "value", machine.labels)
     elif stage == "r_unit":
-        if (measured := text.lower()) not in LAMP_WORDS.values():
+        if (measured := entries.keyword(row, "value")) not in LAMP_WORDS.values():
             raise row.error(f"an R-unit reads 1, 0 or undecided, not {text!r}")
     else:
         measured = row.number("value") if stage in _UNITS else int(entries.flag(row, "value"))

@@ -8,9 +8,11 @@ import numpy as np
 from markone.cards.deck import Light
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError, suggestion
-from markone.files.sheets import Row, csv_text
+from markone.files.sheets import Row, csv_text, is_number
 from markone.files.text import MAX_TEXT_BYTES
 
+REMARKS = ("note", "notes", "remarks", "comment")
+"""Columns that any table may have for its keeper's own use."""
 _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
 
@@ -23,9 +25,14 @@ def table_text(path: Path, header: Sequence[str], rows: Iterable[Sequence[object
     return text
 
 
+def keyword(row: Row, column: str) -> str:
+    """A word in lower case, or a number in its plainest form: "+1.0" is "1"."""
+    text = row.text(column)
+    return f"{row.number(column):g}" if is_number(text) else text.lower()
+
+
 def flag(row: Row, column: str) -> bool:
-    word = row.text(column).lower()
-    if word not in _FLAGS:
+    if (word := keyword(row, column)) not in _FLAGS:
         raise row.error(f"{column} must be 1 or 0 (or yes or no), not {row.text(column)!r}")
     return _FLAGS[word]
 

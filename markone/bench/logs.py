@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from markone.bench.entries import light_text, table_text
+from markone.bench.entries import REMARKS, light_text, table_text
 from markone.bench.twin import twin
 from markone.bench.waves import LAMP_WORDS
 from markone.cards.deck import MAX_CARDS, Deck
@@ -104,7 +104,7 @@ def write_log(path: Path, machine: Machine, cards: Deck, stages: Iterable[str] =
 def read_log(path: Path) -> Log:
     """Rows may stand in any order. One with an empty value is passed over, unless it is a card or a lesson."""
     cards: dict[int, list[Entry]] = {}
-    for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds", "note")):
+    for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds", *REMARKS)):
         card, stage = row.integer("card", 0, MAX_CARDS), row.text("stage").lower().replace("-", "_").replace(" ", "_")
         if stage not in STAGES:
             raise row.error(f"there is no stage {row.text('stage')!r}; {suggestion(stage, STAGES)}")

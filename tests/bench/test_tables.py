@@ -85,8 +85,10 @@ def test_a_wiring_list_alone_gives_a_machine_for_every_command(cli, tmp_path):
 def test_a_list_as_a_spreadsheet_saves_it_and_counted_from_one(tmp_path):
     clean = import_machine(write(tmp_path, wiring=WIRES), FOUR).machine.cabinet.plugboard
     rows = [line.split(",") for line in WIRES[1:]]
-    typed = [f"{int(cell) + 1};{'Inhibitory' if '-' in sign else 'E'};{int(unit) + 1}" for unit, cell, sign in rows]
-    (tmp_path / "typed.csv").write_text("\r\n".join(["\ufeffPlugboard;;", ";;", "Cell;Sign;A-unit", *typed]), "utf-8")
+    typed = [f"{int(cell) + 1};{'-1,0' if '-' in sign else 'E'};{int(unit) + 1};faded" for unit, cell, sign in rows]
+    (tmp_path / "typed.csv").write_text(
+        "\r\n".join(["\ufeffPlugboard;;", ";;", "Cell;Sign;A-unit;Remarks", *typed]), "utf-8"
+    )
     entered = import_machine(tmp_path / "typed.csv", FOUR, count_from=1).machine.cabinet.plugboard
     assert np.array_equal(entered.cells, clean.cells)
     assert np.array_equal(entered.signs, clean.signs)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
 from markone.bench.selftest.checks import Check
 from markone.bench.selftest.procedure import Report
@@ -16,8 +15,7 @@ from markone.lab.report.plots import COLOURS, GREY, INK, RULE, style
 
 _SOUND, _FAULT, _LIMITS, _NOMINAL = COLOURS[0], "#c2341d", "#dfe9dc", GREY
 _AXIS_WORDS = {"V": "volts", "s": "seconds", "of full light": "share of full light at which it fires"}
-_BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-_MOST_NUMBERED = 8
+_MOST_NUMBERED = 6
 _MOST_CURVES = 200
 
 
@@ -26,7 +24,7 @@ def draw(report: Report, path: Path, title: str) -> None:
     with style():
         figure = Figure(figsize=(15, 14), layout="constrained")
         failed = [check.name for check in report if not check.passed]
-        verdict = f"failed: {', '.join(failed)}" if failed else "every check passed"
+        verdict = f"failed on {', '.join(failed)}" if failed else "every check passed"
         figure.suptitle("\n" + textwrap.fill(f"Self-test of {title}: {verdict}", 130) + "\n", fontsize=15)
         figure.supxlabel("Green: what the data sheet allows.   Dashed: nominal.   Red: at fault.\n", color=GREY)
         panels = iter(figure.subplots(4, 3, gridspec_kw={"hspace": 0.08, "wspace": 0.05}).flat)
@@ -50,11 +48,14 @@ def _title(axes: Axes, text: str, *checks: Check) -> None:
     axes.set_title(text + f": {faults} at fault" * bool(faults), loc="left", color=colour, fontweight="bold")
 
 
-def _number(axes: Axes, parts: list[int], x: ArrayLike, y: ArrayLike) -> None:
-    """Write each faulty part's number beside its mark, unless there are too many to read."""
-    if len(parts) <= _MOST_NUMBERED:
-        for part, place in zip(parts, np.broadcast(x, y), strict=True):
-            axes.annotate(str(part), place, (7, -3), textcoords="offset points", color=_FAULT, bbox=_BACKING)
+def _listed(name: str, parts: list[int]) -> str:
+    """A legend's entry, with the parts' numbers unless there are too many to read."""
+    return f"{name}: {', '.join(map(str, parts))}" if len(parts) <= _MOST_NUMBERED else name
+
+
+def _legend(axes: Axes) -> None:
+    if axes.get_legend_handles_labels()[1]:
+        axes.legend(loc="upper left", ncols=2, labelcolor=_FAULT, borderpad=0, handletextpad=0.2, columnspacing=1)
 
 
 def _scatter(axes: Axes, check: Check, unmeasured: Check | None = None) -> None:
@@ -69,15 +70,14 @@ def _scatter(axes: Axes, check: Check, unmeasured: Check | None = None) -> None:
     outside = (readings < check.scatter.low) | (readings > check.scatter.high)
     across = np.broadcast_to(parts, readings.shape)
     axes.plot(across[~outside], readings[~outside], ".", color=_SOUND, markersize=3 if len(parts) > 40 else 12)
-    axes.plot(across[outside], readings[outside], "o", color=_FAULT, markersize=5)
-    faulty = np.flatnonzero(outside.any(axis=0))
-    _number(axes, faulty.tolist(), faulty, readings[outside.argmax(axis=0)[faulty], faulty])
+    if outside.any():
+        label, size = _listed("out of tolerance", check.units), 3 if outside.sum() > 40 else 12
+        axes.plot(across[outside], readings[outside], ".", color=_FAULT, markersize=size, label=label)
     axes.margins(x=0.02, y=0.25)
     if unmeasured and (silent := unmeasured.units + unmeasured.suspects):
         foot = axes.get_ylim()[0]
-        axes.plot(silent, np.full(len(silent), foot), "x", color=_FAULT, label="never fires")
-        _number(axes, silent, silent, foot)
-        axes.legend(loc="upper right")
+        axes.plot(silent, np.full(len(silent), foot), "x", color=_FAULT, label=_listed("never fires", silent))
+    _legend(axes)
     axes.set(xlabel=check.part, ylabel=_AXIS_WORDS.get(check.unit, check.unit))
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     checks = [check, unmeasured] if unmeasured else [check]
@@ -90,14 +90,14 @@ def _retina(axes: Axes, report: Report) -> None:
     reach = max(np.abs(cells.firing_light[cells.working] - nominal).max(initial=0), 0.05)
     mesh = axes.pcolormesh(cells.firing_light.reshape(side, side), cmap="PuOr", edgecolor=RULE, linewidth=10 / side)
     mesh.set_clim(nominal - reach, nominal + reach)
-    axes.set(aspect=1, anchor="W", xlabel="column", ylabel="row", ylim=(side, 0))
+    axes.set(aspect=1, anchor="W", ylim=(side, 0))
     axes.figure.colorbar(mesh, axes.inset_axes((1.05, 0, 0.05, 1)), label="share of full light")
     for faulty, marker, name in ((cells.dead, "x", "dead"), (cells.stuck, "o", "stuck")):
-        rows, columns = np.add(np.divmod(np.flatnonzero(faulty), side), 0.5)
-        axes.plot(columns, rows, marker, color=_FAULT, label=name if faulty.any() else None)
-        _number(axes, np.flatnonzero(faulty).tolist(), columns, rows)
+        parts = np.flatnonzero(faulty).tolist()
+        rows, columns = np.add(np.divmod(parts, side), 0.5)
+        axes.plot(columns, rows, marker, color=_FAULT, label=_listed(name, parts) if parts else None)
     if not cells.working.all():
-        axes.legend(loc="upper left", bbox_to_anchor=(0.62, -0.07), ncols=2, columnspacing=0.5, handletextpad=0)
+        axes.legend(loc="upper left", bbox_to_anchor=(-0.05, -0.08), labelcolor=_FAULT, handletextpad=0.2)
     axes.locator_params(integer=True)
     _title(axes, "Firing light of each cell", report["dead cells"], report["stuck cells"])
 
@@ -123,9 +123,15 @@ def _wires(axes: Axes, report: Report) -> None:
     for wires, marker, name in ((check.units, "x", "broken"), (check.suspects, "+", "suspect")):
         if wires:
             axes.plot(
-                np.mod(wires, units), papers.cells.flat[wires], marker, color=_FAULT, label=name, markeredgewidth=2
+                np.mod(wires, units),
+                papers.cells.flat[wires],
+                marker,
+                color=_FAULT,
+                label=_listed(name, wires),
+                markeredgewidth=2,
             )
-            axes.legend(loc="upper right", frameon=True)
+    axes.set_ylim(top=1.12 * papers.sheet.cells)
+    _legend(axes)
     axes.set(xlabel="A-unit", ylabel="cell")
     _title(axes, "Wires", check)
 
@@ -143,7 +149,7 @@ def _activity(axes: Axes, report: Report) -> None:
 
 def _travel(axes: Axes, report: Report) -> None:
     stuck = report["stuck motors"]
-    faulty = sorted({*stuck.units, *report["stop-to-stop time"].units, *report["linearity"].units})
+    faulty = sorted({*stuck.units, *report["linearity"].units})
     for run in report.motors.runs:
         axes.plot(run.seconds, run.volts[:, :_MOST_CURVES], color=_SOUND, linewidth=0.6, alpha=0.15)
         axes.plot(run.seconds, run.volts[:, faulty[:_MOST_CURVES]], color=_FAULT, linewidth=1.2)

@@ -108,7 +108,7 @@ def _read_parts(path: Path, part: str, columns: Columns, first: int) -> None:
     own = columns[part]
     parts = len(next(iter(own.values())).values)
     rows: dict[int, Row] = {}
-    for row in read_table(path, [part], list(own)):
+    for row in read_table(path, [part], [*own, *entries.REMARKS]):
         number = part_number(row, part, parts, first)
         if rows.setdefault(number, row) is not row:
             raise row.error(f"{part} {number + first} already stands in row {rows[number].line}")
@@ -142,7 +142,7 @@ def _value(row: Row, name: str, column: Column, first: int) -> float:
 
 def _read_cards(path: Path, machine: Machine) -> Deck:
     cards: dict[int, Row] = {}
-    for row in read_table(path, ("card", "label", "light")):
+    for row in read_table(path, ("card", "label", "light"), entries.REMARKS):
         number = row.integer("card", 0, MAX_CARDS)
         if cards.setdefault(number, row) is not row:
             raise row.error(f"card {number} already stands in row {cards[number].line}")

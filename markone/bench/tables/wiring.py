@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench.entries import flag
+from markone.bench.entries import REMARKS, flag, keyword
 from markone.core.cabinet import Cabinet
 from markone.core.plugboard import Plugboard
 from markone.errors import InputError
@@ -16,13 +16,13 @@ from markone.machine.constants import MAX_WIRES
 from markone.machine.spec import Spec
 from markone.machine.units import microseconds
 
-_SIGNS = dict.fromkeys(("excitatory", "e", "+", "+1", "1"), 1) | dict.fromkeys(("inhibitory", "i", "-", "-1"), -1)
+_SIGNS = dict.fromkeys(("excitatory", "e", "+", "1"), 1) | dict.fromkeys(("inhibitory", "i", "-", "-1"), -1)
 _MOST_SOCKETS = 800
 
 
 def read_wiring(path: Path, spec: Spec, drawn: Cabinet, first: int) -> Plugboard:
     """Parts are counted from `first`. Wires that the list does not call broken or sound break as the spec says."""
-    rows = read_table(path, ("a_unit", "cell", "sign"), ("socket", "broken"))
+    rows = read_table(path, ("a_unit", "cell", "sign"), ("socket", "broken", *REMARKS))
     units, limit = spec.association.units, spec.plugboard.max_fan_out
     most_sockets = min(_MOST_SOCKETS, MAX_WIRES // units)
     numbered = any(row.text("socket") for row in rows)
@@ -72,7 +72,7 @@ def part_number(row: Row, column: str, parts: int, first: int, key: str = "") ->
 
 
 def _sign(row: Row) -> int:
-    word = row.text("sign").lower().replace("\u2212", "-")
+    word = keyword(row, "sign").replace("\u2212", "-")
     if word not in _SIGNS:
         raise row.error(f"sign must be excitatory or inhibitory (or +1 or -1), not {row.text('sign')!r}")
     return _SIGNS[word]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import AsJson, Force, Settings, SpecName, example
+from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, example
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 
@@ -27,12 +27,9 @@ Source = Annotated[
     ),
 ]
 Stored = Annotated[Path | None, typer.Option("--machine", metavar="FILE", help="A stored machine to take the cards.")]
-OwnSeed = Annotated[
-    int | None, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seed of a new machine.  [default: 1]")
-]
 ImageFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How a new machine frames images.")]
-_MOST_TRACED = 2_000_000
-"""Cards times parts (cells and A-units), which keeps a trace within 2 GB of memory."""
+_MOST_TRACED = 1_000_000
+"""Cards times parts (cells and A-units), since a trace is held in memory until it is written."""
 _MOST_LINES = 12
 
 
@@ -41,7 +38,7 @@ def selftest(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A stored machine, in place of a spec.")] = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     against: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="Hold the parts to this spec, and not the machine's own.")
     ] = None,
@@ -91,7 +88,7 @@ def trace(
     stored: Stored = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -142,7 +139,7 @@ def export(
     stored: Stored = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -174,7 +171,7 @@ def enter(
     framing: ImageFraming = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -209,7 +206,7 @@ def log(
     stored: Stored = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -242,7 +239,7 @@ def compare(
     framing: ImageFraming = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: OwnSeed = None,
+    seed: OptionalSeed = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the model beside a replica's log. Names the first card, stage and unit out of tolerance, and exits 1."""
