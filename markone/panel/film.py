@@ -80,10 +80,10 @@ class Shoot:
             elif lapse and frame == lapse[-1] + _FRAMES_TO_A_GLIMPSE:
                 desk.say("")
             front.draw(surface, FRAME_SECONDS)
+            progress(frame + 1, count)
             yield as_image(surface)
             if not lapse or not lapse[0] <= frame < lapse[-1] + _FRAMES_TO_A_GLIMPSE:
                 desk.tick(FRAME_SECONDS)
-            progress(frame + 1, count)
 
 
 class _Reel(Image.Image):

@@ -10,7 +10,7 @@ from markone.machine.events import Snapshot
 from markone.panel.commentary import counted
 from markone.panel.desk import Desk
 from markone.panel.kit.materials import enamel, engrave, key, plate, recess
-from markone.panel.kit.palette import AMBER, BLACK, INK, IVORY, PAPER, RED_INK, Colour, mix
+from markone.panel.kit.palette import BLACK, INK, IVORY, PAPER, RED_INK, WHITE, Colour, mix
 from markone.panel.kit.shapes import Point, box, cross, disc, polygon
 from markone.panel.kit.text import Face, Style, width, write
 
@@ -18,6 +18,7 @@ Drag = Callable[[Point], None]
 """Follows the pointer for as long as its button is held."""
 
 TOP, BOTTOM = 72, 880
+_BRASS: Colour = (228, 174, 72)
 _FAULT_NAMES: dict[Fault, str] = {
     "dead_cells": "dead cell",
     "stuck_cells": "stuck cell",
@@ -67,7 +68,7 @@ class Key:
 
     def _paint(self, surface: Surface, scale: float) -> None:
         top = key(surface, surface.get_rect(), lit=self.lit(), pressed=self.pressed)
-        hint, room = Style(14.5 * scale, mix(INK, IVORY, 0.22)), top.width - 10 * scale
+        hint, room = Style(14.5 * scale, mix(INK, IVORY, 0.22)), top.width - 13 * scale
         if top.height > 52 * scale:
             write(surface, self.legend, self.style, (top.centerx, top.centery - 9 * scale), max_width=room)
             write(surface, self.hint, hint, (top.centerx, top.bottom - 15 * scale))
@@ -110,20 +111,24 @@ class Bay:
         grid, style = self.grid, self.grid.legend(19, IVORY)
         length = min(room - 92, width(name, style) / self.scale + 56)
         plate(self.backdrop, grid.rect(x - length / 2 + 17, y - 15, length, 30), name, style)
-        badge = grid.at(x - length / 2 - 3, y)
-        disc(self.backdrop, mix(INK, BLACK, 0.3), badge, 15 * self.scale)
-        disc(self.backdrop, AMBER, badge, 13 * self.scale)
-        write(self.backdrop, str(number), grid.text(20, face="bold"), badge)
+        badge = grid.rect(x - length / 2 - 18, y - 15, 30, 30)
+        disc(self.backdrop, BLACK, grid.at(x - length / 2 - 2.5, y + 1), 16.5 * self.scale, 0.45)
+        box(self.backdrop, mix(_BRASS, WHITE, 0.6), badge, badge.width, mix(_BRASS, BLACK, 0.6))
+        box(self.backdrop, mix(_BRASS, BLACK, 0.08), badge.scale_by(0.86), badge.width, mix(_BRASS, WHITE, 0.25))
+        write(self.backdrop, str(number), grid.text(20, face="bold"), badge.center)
         engrave(self.backdrop, remark, grid.text(17), grid.at(x, y + 29), max_width=room * self.scale)
 
     def arrow(self, x: float, y: float, across: int, down: int) -> None:
-        """An inlaid arrowhead, which leads on to the next stage."""
-        for colour, size in ((INK, 15.0), (AMBER, 10.5)):
-            corners = (1, 0), (-0.6, 0.85), (-0.6, -0.85)
-            points = [
-                (x + size * (on * across + off * down), y + size * (on * down + off * across)) for on, off in corners
-            ]
-            polygon(self.backdrop, colour, [self.grid.at(*point) for point in points])
+        """A brass arrowhead with two facets, which leads on to the next stage."""
+
+        def facet(colour: Colour, size: float, *sides: float) -> None:
+            corners = (1, 0), *((-0.6, side) for side in sides)
+            offsets = [(on * across + off * down, on * down + off * across) for on, off in corners]
+            polygon(self.backdrop, colour, [self.grid.at(x + size * right, y + size * low) for right, low in offsets])
+
+        facet(INK, 15, -0.85, 0.85)
+        facet(mix(_BRASS, BLACK, 0.15), 12, -0.85, 0.85)
+        facet(mix(_BRASS, WHITE, 0.35), 12, -0.85, 0)
 
 
 class FaultTag:

@@ -52,7 +52,7 @@ class Response(Bay):
         write(backdrop, "ANSWER", grid.legend(14, FADED), grid.at(1634, 738), "left")
         for x, word in ((1671, "CORRECT"), (1817, "WRONG")):
             engrave(backdrop, word, grid.legend(17), grid.at(x, 838), "left")
-        self.arrow(1602, 650, 1, 0)
+        self.arrow(1603, 650, 1, 0)
 
     def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
         grid, desk, reading = self.grid, self.desk, self.desk.session.reading

@@ -18,7 +18,7 @@ class Sensory(Bay):
         grid, desk, spec = self.grid, self.desk, self.desk.session.machine.spec
         self.panel(8, 344)
         self.stage(1, "CARD", "stands before the camera", 180, 99, 300)
-        self._easel = Easel(self.well(26, 146, 308, 262))
+        self._easel = Easel(self.well(26, 146, 308, 256))
         self.stage(2, "RETINA", f"{counted(spec.cells, 'photocell')}: click to draw", 180, 449, 300)
         self.monitor = Monitor(self.well(26, 496, 308, 308), spec.retina.side)
         self._tag = FaultTag(grid, 180, 478, 300, ("dead_cells", "stuck_cells"))
@@ -33,7 +33,7 @@ class Sensory(Bay):
                 lambda: desk.shows_values,
             ),
         ]
-        self.arrow(180, 416, 0, 1)
+        self.arrow(180, 417, 0, 1)
 
     def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
         desk, cabinet = self.desk, self.desk.session.machine.cabinet

@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from markone.cards.card import Picture
 from markone.panel.kit.materials import inner_shadow, shadow
 from markone.panel.kit.palette import BLACK, STEEL, WHITE, Colour, mix
-from markone.panel.kit.shapes import Sheet, box, stamp
+from markone.panel.kit.shapes import Point, Sheet, box, polyline, stamp
 
 _WALL: Colour = (44, 41, 37)
 _LAMPLIGHT: Colour = (255, 226, 170)
@@ -60,6 +60,9 @@ class Easel:
             unit,
             mix(STEEL, BLACK, 0.5),
         )
+        if place.left > 22 * unit:
+            for side in (-1, 1):
+                _floodlamp(face, (place.centerx + side * 65 * unit, place.top + 22 * unit), 10 * unit, side)
         inner_shadow(face, face.get_rect(), 4 * unit)
         return face
 
@@ -78,6 +81,21 @@ class Easel:
         shadow(self._face, place, place.width / 40, 0.7)
         self._face.set_clip(None)
         self._face.blit(card, place)
+
+
+def _floodlamp(face: Surface, centre: Point, radius: float, side: int) -> None:
+    """A reflector on a gooseneck, seen from behind, as in the Navy's photograph."""
+    sheet = Sheet(radius, 3)
+    x, y = sheet.x * side, sheet.y
+    sheet.lay(_LAMPLIGHT, sheet.spot(-0.75 * side, 0.3, 1.0) * 0.9)
+    drop = np.linspace(0, 1, 24)
+    bow = centre[0] + side * radius * (0.1 + 0.7 * np.sin(drop * 3.6))
+    neck = list(zip(bow, centre[1] + drop * (face.height - centre[1]), strict=True))
+    for colour, gauge in ((BLACK, 0.32), (mix(STEEL, BLACK, 0.55), 0.16)):
+        polyline(face, colour, neck, radius * gauge)
+    sheet.lay(WHITE, sheet.inside(np.hypot(x + 0.14, y - 0.06) - 0.96))
+    sheet.lay(STEEL, sheet.inside(sheet.r - 1), 0.5 - 0.22 * x - 0.2 * y + 0.6 * sheet.spot(-0.3, -0.45, 0.35))
+    stamp(face, sheet.surface(), centre)
 
 
 def _flat(like: Surface, colour: Colour) -> Surface:
