@@ -89,6 +89,7 @@ class Desk:
     def select(self, unit: int | None) -> None:
         self.unit, self.notice = unit, ""
         if unit is not None:
+            self.cell = None
             self.r_unit = int(self.session.machine.cabinet.sets.r_unit_of[unit])
 
     def show_sheet(self, sheet: Sheet | None) -> None:

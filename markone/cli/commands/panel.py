@@ -64,11 +64,11 @@ def panel(
         check_writable(screenshot, force=force)
     if two_input and (source or spec or settings or variant or seed is not None):
         raise InputError("--two-input has its own points and rule; it takes no file, seed, spec, setting or variant")
-    desk = Desk(_open(source, seed, spec, settings, variant, at))
+    desk = Desk(_open(source, seed, spec, settings, variant, 0 if two_input else _seconds(at)))
     if two_input:
         desk.show_sheet("two-input")
         desk.two_input.lesson.running = at is not None
-        desk.two_input.lesson.advance(at or 0)
+        desk.two_input.lesson.advance(_seconds(at))
     if screenshot:
         launch.screenshot(desk, screenshot, pixels)
         say(f"The panel is in {screenshot}")
@@ -107,7 +107,7 @@ def film(
 
     shoot = Shoot(out, _pixels(size), seconds, speed)
     check_writable(out, force=force)
-    session = _open(source, seed, spec, settings, variant, at)
+    session = _open(source, seed, spec, settings, variant, _seconds(at))
     with progress("Filming") as advance:
         shoot.film(session, advance)
     say(f"The film is in {out} ({out.stat().st_size / 1e6:.1f} MB)")
@@ -119,19 +119,23 @@ def _open(
     spec: str | None,
     settings: list[str] | None,
     variant: str | None,
-    at: float | None,
+    at_seconds: float,
 ) -> "Session":
     from markone.files.toml import parse_settings
     from markone.panel.sources import Choices, open_source
 
-    if at is not None and not 0 <= at <= _LATEST_SECONDS:
-        raise InputError(f"--at must be from 0 to {_LATEST_SECONDS:,} seconds, not {at:g}")
     choices = Choices(seed, spec, parse_settings(settings or ()), variant)
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(progress("Reading")))
         session = open_source(source, choices, note, lambda done, total: bar()(done, total))
-    session.skip(at or 0)
+    session.skip(at_seconds)
     return session
+
+
+def _seconds(at: float | None) -> float:
+    if at is not None and not 0 <= at <= _LATEST_SECONDS:
+        raise InputError(f"--at must be from 0 to {_LATEST_SECONDS:,} seconds, not {at:g}")
+    return at or 0
 
 
 def _pixels(size: str) -> tuple[int, int]:

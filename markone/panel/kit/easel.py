@@ -16,13 +16,12 @@ _WOOD: Colour = (132, 88, 48)
 
 
 class Easel:
-    """A card on a wooden ledge, under lamps. `card` is the square in which it stands."""
+    """A card on a wooden ledge, under lamps."""
 
     def __init__(self, rect: Rect) -> None:
         self.rect = rect
         side = max(2, round(min(rect.width * 0.84, rect.height * 0.78)))
         self._place = Rect((rect.width - side) // 2, round(rect.height * 0.89) - side, side, side)
-        self.card = self._place.move(rect.topleft)
         self._empty = self._stand()
         self._face = self._empty.copy()
         self._picture: Picture | None = None

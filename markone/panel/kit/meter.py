@@ -28,10 +28,6 @@ class Meter:
         self._case, self._glass = self._scale(), self._gleam()
         self._face, self._shown = self._case, math.nan
 
-    @property
-    def moving(self) -> bool:
-        return bool(self._speed)
-
     def draw(self, surface: Surface, volts: float, seconds: float = math.inf) -> None:
         """The needle swings toward `volts` for the `seconds` since the last frame; by default it gets there."""
         self._swing(self._angle(volts), seconds)
