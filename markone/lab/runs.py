@@ -119,8 +119,11 @@ def load_setup(
     """A shipped scenario or a scenario file, ready to run. What is not given is the scenario's own."""
     path = find_scenario(name)
     scenario = read_scenario(path)
-    if not isinstance(spec, Spec):
-        spec = load_spec(spec) if spec else load_spec(scenario.spec, folder=path.parent)
+    if not spec:
+        with naming(f"{name}, spec"):
+            spec = load_spec(scenario.spec, folder=path.parent)
+    elif not isinstance(spec, Spec):
+        spec = load_spec(spec)
     count = scenario.machines if machines is None else machines
     setup = Setup(path.stem, scenario, spec, seed, count, Shelf(path.resolve().parent), engine, file=str(name))
     return setup.with_settings(settings or {})

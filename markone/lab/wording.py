@@ -14,7 +14,9 @@ def number(value: float, unit: Unit = "number") -> str:
         digits = next((n for n in range(1, 8) if round(100 * value, n) not in (0, 100)), 0)
         text = f"{100 * value:.{digits}f}"
         return (text.removesuffix(".0") if math.isclose(value * 100, round(value * 100)) else text) + "%"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    if abs(value) >= 99.95:
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if math.isclose(value, float(f"{value:.3g}")) else f"{value:#.3g}"
 
 
 def estimate(measure: Measure) -> str:
@@ -49,7 +51,8 @@ def acceptance(judgement: Judgement) -> str:
     if unit == "share":
         low, high = max(low, 0), min(high, 1)
     least, most = number(low, unit), number(high, unit)
-    near = f"exactly {most}" if low == high else f"{least.removesuffix('%')} to {most}"
+    around = f"{number(claim.published)} ± {number(claim.tolerance)}"
+    near = f"exactly {most}" if low == high else f"{least.removesuffix('%')} to {most}" if unit == "share" else around
     return {"near": near, "at-least": f"at least {least}", "at-most": f"at most {most}"}[claim.compare]
 
 
@@ -71,15 +74,6 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def listed(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def duration(seconds: float) -> str:
-    if seconds < 59.5:
-        return f"{seconds:.0f} s"
-    if seconds < 3570:
-        return f"{seconds / 60:.0f} min"
-    hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours:,} h {minutes} min"
 
 
 def markdown(text: object) -> str:

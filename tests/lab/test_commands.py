@@ -72,7 +72,7 @@ def test_the_page_follows_the_settings_and_its_command_repeats_the_run(cli, tmp_
     first = cli("run", "small.toml", *options, "--json")
     text = Page(tmp_path / "small/report.html").text
     assert (first.code, "Alas." in text, "Splendid." in text) == (0, True, False)
-    command = shlex.split(re.search(r"made with markone (.*?)\. Beside", text)[1])
+    command = shlex.split(re.search(r"made with markone (.*?) Grades:", text)[1])
     assert cli(*command, "--out", "again", "--json").json == first.json
 
 

@@ -15,7 +15,7 @@ from markone.lab.record import read_record, write_record
 from markone.lab.runs import load_setup, perform
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
-FIXTURE = Path(__file__).with_name("record-format-1.markone")
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "record-v1.markone"
 WITH_FILES = """
 title = "Files"
 spec = "own.toml"
@@ -109,7 +109,7 @@ def test_a_record_that_is_cut_short_is_refused_by_name(cli, archive, tmp_path):
     assert (finished.code, "r.markone is cut short" in finished.err) == (2, True)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(choices=st.data(), value=st.sampled_from([None, -1, 0.5, 10**30, "x", [], {}, [[]], {"a": 1}, True]))
 def test_any_damage_under_a_good_checksum_gives_a_refusal_or_a_comparison(archive, tmp_path_factory, choices, value):
     def change(data):

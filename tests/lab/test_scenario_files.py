@@ -29,6 +29,7 @@ def changed(old, new):
         (changed("machines = 4", "machines = 0"), "machines cannot be 0: it must be at least 1 and at most 100,000"),
         (changed("machines = 4", 'kind = "cabnet"'), "did you mean 'cabinet'"),
         (changed("machines = 4", 'set = { "association.unit" = 3 }'), "did you mean 'association.units'"),
+        (changed("machines = 4", 'spec = "wron"'), "did you mean 'worn'"),
         (changed('"EXO"', '"EXE"'), "'E' stands twice"),
         (changed('"EXO"', '"E"'), "at least two labels"),
         (changed('"EXO"', '"sqare"'), "did you mean 'square'"),

@@ -202,6 +202,7 @@ def claims(
         *(("--set", one) for one in settings or ()),
     ]
     words = [str(word) for option in options if option[1] is not None for word in option]
+    words += ["--out", str(out), "--force"] if out and not out.is_absolute() else []
     page = claims_page(runs, shlex.join(["markone", "claims", *(scenarios or ()), *words]))
     if out:
         write_atomically(out, page)

@@ -12,7 +12,8 @@ from markone.lab.cabinet.trial import Result, Trial
 from markone.lab.claims import Claim
 from markone.lab.findings import Curve, Listing, Measure, Plot
 from markone.lab.scenario import split_settings
-from markone.lab.wording import counted, duration, estimate, listed, number, setting
+from markone.lab.wording import counted, estimate, listed, number, setting
+from markone.machine.units import duration
 
 Runs = Sequence[tuple[Variant, Result]]
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 import re
 import textwrap
 import warnings
@@ -12,7 +13,6 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from matplotlib import rc_context
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -30,7 +30,7 @@ _DASHES = ("-", (0, (5, 2)), (0, (1.2, 1.6)), (0, (6, 1.6, 1.2, 1.6)))
 _MARKERS = "osD^vP<>Xh"
 _ROLE_NAMES: dict[Role, str] = {"printed": "as printed", "equation": "equation", "simulated": "simulated"}
 _MOST_MARKED_POINTS = 15
-_LEGEND_CHARACTERS = 100
+_LEGEND_CHARACTERS = 112
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -71,17 +71,13 @@ def svg(plot: Plot) -> str:
     series = list(dict.fromkeys(curve.series or curve.name for curve in plot.curves))
     roles = [role for role in _ROLE_NAMES if any(curve.role == role for curve in plot.curves)]
     with style(), rc_context({"svg.hashsalt": hashlib.sha256(ascii(plot).encode()).hexdigest()}):
-        handles, labels = _legend(plot, series, roles)
-        widest = max(map(len, labels), default=0)
-        columns = max(1, min(len(labels), _LEGEND_CHARACTERS // (widest + 8)))
-        rows = -(-len(labels) // columns)
-        figure = Figure(figsize=(7, 3.5 + 0.2 * rows), layout="constrained")
+        figure = Figure(figsize=(7, 3.5), layout="constrained")
         axes = figure.subplots()
         for curve in plot.curves:
             _draw(axes, curve, series.index(curve.series or curve.name), len(roles) > 1)
         _frame(axes, plot)
-        if labels:
-            figure.legend(handles, labels, loc="outside upper center", ncols=-(-len(labels) // rows), handlelength=2.6)
+        if series:
+            _legends(figure, plot, series, roles)
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     document = text.getvalue()
@@ -112,23 +108,24 @@ def _draw(axes: Axes, curve: Curve, number: int, compared: bool) -> None:
     axes.plot(curve.x, curve.mean, **look)
 
 
-def _legend(plot: Plot, series: list[str], roles: list[Role]) -> tuple[list[Artist], list[str]]:
-    """A colour for each series, and then a mark for each role if there are several."""
-    handles: list[Artist] = []
-    for number in range(len(series)):
-        swatch: dict[str, Any] = {"color": COLOURS[number % len(COLOURS)], "lw": 4}
-        look = _look(roles[0], number, False) if len(roles) == 1 else swatch
-        if roles == ["simulated"] and min(len(curve.x) for curve in plot.curves) > _MOST_MARKED_POINTS:
-            look["marker"] = ""
-        handles.append(Line2D([], [], **look))
-    keyed = roles if len(roles) > 1 else []
-    for role in keyed:
-        look = _look(role, 0, len(roles) > 1)
-        look["color"] = INK
-        handles.append(Line2D([], [], **look))
+def _legends(figure: Figure, plot: Plot, series: list[str], roles: list[Role]) -> None:
+    """Above, a colour for each series; below, a mark for each role if there are several. The figure grows to fit."""
+    looks: list[dict[str, Any]] = [
+        _look(roles[0], number, False) if len(roles) == 1 else {"color": COLOURS[number % len(COLOURS)], "lw": 4}
+        for number in range(len(series))
+    ]
+    if roles == ["simulated"] and min(len(curve.x) for curve in plot.curves) > _MOST_MARKED_POINTS:
+        looks = [look | {"marker": ""} for look in looks]
     # matplotlib drops a label that starts with an underscore.
-    labels = [f"\u200b{name}" if name.startswith("_") else name for name in series]
-    return handles, [_short(label) for label in labels] + [_ROLE_NAMES[role] for role in keyed]
+    labels = [_short(f"\u200b{name}" if name.startswith("_") else name) for name in series]
+    rows = math.ceil(len(labels) / max(1, _LEGEND_CHARACTERS // (max(map(len, labels)) + 8)))
+    handles = [Line2D([], [], **look) for look in looks]
+    figure.legend(handles, labels, loc="outside upper center", ncols=math.ceil(len(labels) / rows), handlelength=2.6)
+    if len(roles) > 1:
+        looks = [_look(role, 0, True) | {"color": INK} for role in roles]
+        marks = [Line2D([], [], **look) for look in looks]
+        figure.legend(marks, [_ROLE_NAMES[role] for role in roles], loc="outside lower center", ncols=len(roles))
+    figure.set_figheight(figure.get_figheight() + 0.2 * (rows + (len(roles) > 1)))
 
 
 def _frame(axes: Axes, plot: Plot) -> None:
