@@ -1,6 +1,7 @@
 import re
 import shutil
 from datetime import datetime
+from pathlib import Path
 
 import pygame
 import pytest
@@ -57,6 +58,12 @@ def test_the_example_shows_every_key_and_works_with_its_examples_switched_on(tmp
     assert set(exhibit.titles) == {"en", "ru"}
     assert exhibit.keys.actions == Settings().keys.actions
     assert missing_glyphs(exhibit) == []
+
+
+def test_two_exhibits_keep_their_counts_apart_however_they_are_named(tmp_path, monkeypatch):
+    hall, foyer = (load_exhibit(written(tmp_path / room, "")).state_folder for room in ("hall", "foyer"))
+    monkeypatch.chdir(tmp_path / "hall")
+    assert load_exhibit(Path("exhibit.toml")).state_folder == hall != foyer
 
 
 def test_a_file_as_notepad_saves_it_gives_the_same(tmp_path):

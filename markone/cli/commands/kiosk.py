@@ -35,7 +35,7 @@ Sizes = tuple[tuple[int, int], ...]
     )
 )
 def kiosk(
-    path: Annotated[Path | None, typer.Argument(metavar="[EXHIBIT.toml]", help="Your exhibit file.")] = None,
+    path: Annotated[Path | None, typer.Argument(metavar="EXHIBIT.toml", help="Your exhibit file.")] = None,
     new: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write an exhibit file and languages to edit.")
     ] = None,

@@ -101,7 +101,8 @@ def read_settings(path: Path | None) -> Settings:
 def state_folder(settings: Settings, path: Path | None) -> Path:
     if path and settings.state_folder is not None:
         return path.parent / settings.state_folder
-    return user_state_path("markone", appauthor=False) / "kiosk" / (path.stem if path else "exhibit")
+    name = f"{path.parent.resolve().name}-{path.stem}" if path else "shipped"
+    return user_state_path("markone", appauthor=False) / "kiosk" / name
 
 
 def _spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:
