@@ -6,7 +6,6 @@ import timeit
 import tracemalloc
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from markone.cards.camera import expose
@@ -16,8 +15,8 @@ from markone.cards.strokes import card_from_strokes
 
 
 def write_folder(folder: Path, cards: int, pixels: int) -> Path:
-    for number, turn in enumerate(np.random.RandomState(0).uniform(-20, 20, cards)):
-        letter = "EX"[number % 2]
+    for number in range(cards):
+        letter, turn = "EX"[number % 2], 7 * (number % 4)
         (folder / letter).mkdir(parents=True, exist_ok=True)
         picture = Image.fromarray(255 - figure_picture(letter, "roman", Pose(turn_degrees=turn), pixels=100))
         picture.resize((pixels, pixels)).save(folder / letter / f"{number}.jpg")

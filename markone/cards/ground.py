@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from markone.cards.card import Picture
 from markone.cards.exposure import FAINTEST_TONES, develop
-from markone.cards.lighting import bare_ground, evened, ink_on, is_shadow
+from markone.cards.lighting import bare_ground, evened, ink_on, is_evenly_lit, is_shadow
 from markone.cards.polarity import figure_is_dark, pen_sign
 from markone.cards.regions import Mask, Tones, darkest, lightest, pieces_with, spread, stroke_width
 from markone.cards.scenes import highlights, is_scene
@@ -60,9 +60,12 @@ def _on_card(seen: Tones) -> Tones:
     if np.ptp(seen) < FAINTEST_TONES:
         return np.zeros_like(seen)
     pen = pen_sign(seen)
-    tones = seen if (pen > 0 if pen else figure_is_dark(seen)) else 255 - seen
+    negative = pen < 0 if pen else not figure_is_dark(seen)
+    tones = 255 - seen if negative else seen
+    if is_evenly_lit(tones):
+        return develop(tones.max() - tones)
     ground = bare_ground(tones, max(tones.shape) // (16 if pen else 8))
-    ink = ink_on(ground, tones)
+    ink = ink_on(ground, tones, negative=negative)
     paper, shade = float(np.quantile(ground, 0.98)), float(ground.min())
     cover = develop(ink) if ink.max() > 0.15 * (paper - shade) else np.zeros_like(ink)
     if shade - tones.min() < 0.3 * (paper - tones.min()):

@@ -28,14 +28,24 @@ def evened(tones: Tones) -> Tones:
     return np.asarray((tones + 16) * np.median(light) / light - 16, np.float32).clip(0, 255)
 
 
+def is_evenly_lit(tones: Tones) -> bool:
+    """Whether this is a thumbnail on a clean ground, in which every grey is thin ink and none is shadow."""
+    clean = tones > tones.max() - 0.03 * np.ptp(tones)
+    return bool(max(tones.shape) < SMALLEST_PHOTOGRAPH_PIXELS and border(clean).mean() > 0.5)
+
+
 def bare_ground(tones: Tones, widest_stroke: int) -> Tones:
     """The card without its dark ink. A shadow is broad and comes in from an edge; what is narrow or enclosed is ink."""
     return np.maximum(closed(tones, widest_stroke), flooded(tones))
 
 
-def ink_on(ground: Tones, tones: Tones) -> Tones:
-    """How much darker than its ground each pixel is, with most of what it lost in shadow made up."""
-    gain = np.minimum((ground.max() + 1) / (ground + 1), 3) ** 0.7
+def ink_on(ground: Tones, tones: Tones, *, negative: bool = False) -> Tones:
+    """How much darker than its ground each pixel is, with most of what it lost in shadow made up.
+
+    In a negative, made from a light figure, it is the shadows that are light.
+    """
+    light = 255 + 8 - ground if negative else ground + 1
+    gain = np.minimum(light.max() / light, 2 if negative else 3) ** 0.7
     return np.asarray(np.maximum(ground - tones, 0) * gain, np.float32)
 
 

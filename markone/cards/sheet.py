@@ -16,6 +16,8 @@ def find_sheet(picture: Picture) -> Mask | None:
     scale = _PIXELS / max(height, width)
     if min(height, width) < 96 or min(height, width) * scale < 32:
         return None
+    if np.quantile(border(picture), 0.03) > 0.92 * picture.max():
+        return None
     small = Image.fromarray(picture).convert("RGB").resize((round(width * scale), round(height * scale)))
     channels = np.stack([closed(np.asarray(channel, np.float32), 5) for channel in small.split()]) + 16
     sheet = _surrounded(channels)

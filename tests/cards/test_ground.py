@@ -9,6 +9,7 @@ from PIL import Image
 
 from markone.cards.camera import expose
 from markone.cards.figures import LETTERS, figure_picture
+from markone.cards.regions import spread
 from tests.cards.helpers import HOOK, card_of, disc, drawn, grid, overlap, photo, retina, shadows
 
 PEN = drawn()
@@ -22,6 +23,12 @@ def found(picture):
     return card_of(picture).figure >= 128
 
 
+def shows(picture, cover):
+    """Whether the figure that is found and the one that was drawn lie within two pixels of each other."""
+    seen, meant = found(picture), cover > 0.5
+    return seen.any() and min(spread(meant, 5)[seen].mean(), spread(seen, 5)[meant].mean()) > 0.97
+
+
 def as_jpeg(picture, quality):
     stream = io.BytesIO()
     Image.fromarray(picture).save(stream, "JPEG", quality=quality)
@@ -31,7 +38,7 @@ def as_jpeg(picture, quality):
 @pytest.mark.parametrize("shadow", shadows())
 @pytest.mark.parametrize("cover", [PEN, drawn(pen=16), disc(0.33)], ids=["pen", "marker", "disc"])
 def test_the_drawing_is_seen_and_not_the_shadow(shadow, cover):
-    assert overlap(retina(photo(cover, 170, 40, shadows()[shadow], grain=3)), retina(photo(cover))) > 0.75
+    assert shows(photo(cover, 170, 40, shadows()[shadow], grain=3), cover)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +46,7 @@ def test_the_drawing_is_seen_and_not_the_shadow(shadow, cover):
     [
         pytest.param(photo(PEN, 230, 205, grain=1), id="faint pencil"),
         pytest.param(photo(PEN, 50, 210, 1 - 0.4 * X, grain=4), id="chalk"),
+        pytest.param(photo(PEN, 30, 220, shadows()["soft"], grain=2), id="white figure half in shadow"),
         pytest.param(photo(PEN, 128, 20, grain=20), id="grain"),
         pytest.param(photo(PEN, 220, 50, RULED, grain=2), id="ruled"),
         pytest.param(photo(PEN, 220, 50, SQUARED, grain=2), id="squared"),
@@ -54,7 +62,7 @@ def test_the_drawing_is_seen_and_not_the_shadow(shadow, cover):
     ],
 )
 def test_the_drawing_is_seen_on_any_ground(picture):
-    assert overlap(retina(picture), retina(photo(PEN))) > 0.8
+    assert shows(picture, PEN)
 
 
 @pytest.mark.parametrize(
@@ -107,8 +115,9 @@ def test_letters_cropped_to_their_edges_keep_their_polarity(typeface, size, ink)
 
 
 def test_a_small_figure_on_a_large_card_is_found():
-    picture = np.pad(photo(drawn(size=30, pen=1.5), 255, 0), ((40, 330), (300, 70)), constant_values=255)
-    assert overlap(retina(picture), retina(photo(drawn(pen=12)))) > 0.65
+    cover = np.pad(drawn(size=30, pen=1.5), ((40, 330), (300, 70)))
+    assert shows(photo(cover, 255, 0), cover)
+    assert retina(photo(cover, 255, 0)).any(axis=1).sum() >= 17
 
 
 @given(st.tuples(st.integers(1, 130), st.integers(1, 130)).flatmap(lambda shape: arrays(np.uint8, shape)))

@@ -14,6 +14,7 @@ from markone.cards.camera import expose
 from markone.cards.images import load_card
 from markone.errors import InputError
 from tests.cards.helpers import drawn, overlap, photo, retina
+from tests.files.helpers import damaged
 
 COVER = drawn(size=160, pen=4)[:, 20:140].round()
 GREY = photo(COVER, paper=255, ink=0)
@@ -130,13 +131,10 @@ def encoded(kind):
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF", "PPM", "JPEG2000"])
 @settings(max_examples=30)
-@given(changes=st.lists(st.tuples(st.integers(0, 600), st.integers(0, 255)), max_size=4), cut=st.integers(0, 200))
-def test_damage_gives_a_card_or_a_refusal(tmp_path_factory, kind, changes, cut):
-    data = bytearray(encoded(kind))
-    for place, value in changes:
-        data[place % len(data)] = value
+@given(draws=st.data())
+def test_damage_gives_a_card_or_a_refusal(tmp_path_factory, kind, draws):
     path = tmp_path_factory.getbasetemp() / "damaged.png"
-    path.write_bytes(data[: len(data) - cut * (cut % 2)])
+    path.write_bytes(draws.draw(damaged(encoded(kind))))
     try:
         outcome = expose(load_card(path)).shape
     except InputError as error:
