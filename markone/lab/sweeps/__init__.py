@@ -1,0 +1,1 @@
+"""Many runs at once: sweeps over settings, the calibration and the fidelity page."""

@@ -1,0 +1,109 @@
+"""The settings that a sweep varies, as they are typed."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from markone.errors import InputError
+from markone.files.toml import parse_value
+
+MAX_POINTS = 10_000
+
+_NUMBER = r"[-+]?(?:\d{1,18}(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
+_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})\s*(?:/\s*(\d{{1,18}})\s*(/\s*log)?)?")
+_MISTYPED_RANGE = re.compile(r"[-+\d.,eE\s]*\d\s*(\.\.|:|\u2026|\u2013|-\s*[\d.]+$| to ).*")
+_FORMS = "KEY=a,b,c, KEY=FROM..TO for whole numbers, KEY=FROM..TO/COUNT or KEY=FROM..TO/COUNT/log"
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    values: Sequence[Any]
+    log: bool = False
+
+
+def parse_axes(texts: Sequence[str]) -> list[Axis]:
+    """An axis for each `KEY=VALUES`. A grid past the limit is refused before any of it is made."""
+    axes = [_axis(text) for text in texts]
+    keys = [axis.key for axis in axes]
+    if not axes:
+        raise InputError(f"a sweep needs at least one --vary: {_FORMS}")
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise InputError(f"{twice[0]} is varied twice; give all its values in one --vary")
+    _check_size(math.prod(len(axis.values) for axis in axes))
+    return axes
+
+
+def points_of(axes: Sequence[Axis]) -> list[dict[str, Any]]:
+    """The settings at each point of the grid. The last key changes fastest."""
+    keys = [axis.key for axis in axes]
+    return [dict(zip(keys, values, strict=True)) for values in itertools.product(*(axis.values for axis in axes))]
+
+
+def plain(value: Any) -> Any:
+    """A setting's value as JSON can hold it."""
+    return "unlimited" if value == math.inf else value
+
+
+def label(value: Any) -> str:
+    """A setting's value as it would be typed."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(label, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(plain(value))
+
+
+def describe(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {label(value)}" for key, value in point.items())
+
+
+def _axis(text: str) -> Axis:
+    key, _, given = (part.strip() for part in text.partition("="))
+    if not key or not given.strip(", "):
+        raise InputError(f"--vary {text!r} needs one of the forms {_FORMS}")
+    if match := _RANGE.fullmatch(given):
+        axis = _ranged(key, *match.groups())
+    else:
+        values = parse_value(f"[{given}]")
+        if not isinstance(values, list):
+            values = [parse_value(re.sub(r"^\s*\.(?=\d)", "0.", item)) for item in given.split(",") if item.strip()]
+        if _MISTYPED_RANGE.fullmatch(given) and not all(type(value) in (int, float) for value in values):
+            raise InputError(f"--vary {text!r} needs one of the forms {_FORMS}")
+        if any(isinstance(value, dict) for value in values):
+            raise InputError(f"--vary {key} takes bare values, not tables")
+        axis = Axis(key, values)
+    _check_size(len(axis.values))
+    seen = set()
+    for value in axis.values:
+        if (same := value if type(value) in (int, float) and value != math.inf else label(value)) in seen:
+            raise InputError(f"--vary {key} has the value {label(value)} twice; decimals are written with a point")
+        seen.add(same)
+    return axis
+
+
+def _ranged(key: str, first: str, last: str, count: str | None, log: str | None) -> Axis:
+    start, stop = float(first), float(last)
+    if count is None:
+        if not (start.is_integer() and stop.is_integer()):
+            raise InputError(f"--vary {key}: say how many values, as in {first}..{last}/5")
+        _check_size(int(abs(stop - start)) + 1)
+        step = 1 if stop >= start else -1
+        return Axis(key, list(range(int(start), int(stop) + step, step)))
+    _check_size(int(count))
+    if int(count) < 2 or start == stop:
+        raise InputError(f"--vary {key}: a range needs two different ends, and after / a count of at least 2 values")
+    if log and min(start, stop) <= 0:
+        raise InputError(f"--vary {key}: both ends of a log range must be above 0")
+    inner = (np.geomspace if log else np.linspace)(start, stop, int(count))[1:-1]
+    values = [start, *(float(f"{round(value, 14):.6g}") for value in inner), stop]
+    whole = all(value.is_integer() for value in values)
+    return Axis(key, [int(value) for value in values] if whole else values, bool(log))
+
+
+def _check_size(points: int) -> None:
+    if points > MAX_POINTS:
+        raise InputError(f"{points:,} points are more than the limit of {MAX_POINTS:,} for one sweep")
