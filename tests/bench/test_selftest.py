@@ -207,6 +207,7 @@ def test_wrong_physics_fails(monkeypatch, part, method, wrong, checks):
     assert checks <= set(failures(selftest(machine(association__units=8))))
 
 
+@pytest.mark.slow
 def test_another_data_sheet_fails_fan_out_activity_and_dead_zone():
     sheet = machine(plugboard__max_fan_out=30, association__threshold=3, response__dead_zone_volts=1).spec
     sound = machine()
@@ -240,6 +241,7 @@ def test_the_tests_need_only_the_front_of_the_cabinet():
             assert "markone.machine.machine" not in {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
 
 
+@pytest.mark.slow
 def test_a_stored_machine_is_tested_and_left_as_it_was(cli, tmp_path):
     stored, path = small(), tmp_path / "$x^$.markone"
     stored.show(np.eye(20, dtype=bool))

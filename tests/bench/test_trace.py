@@ -148,6 +148,7 @@ def test_a_scenario_is_traced_no_farther_than_it_goes(cli):
     assert "at most" in cli("trace", "--cards", 100_000, "--out", "long").err
 
 
+@pytest.mark.slow
 def test_a_stored_machine_takes_the_cards_of_a_folder(cli, tmp_path):
     from PIL import Image
 
