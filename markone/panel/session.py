@@ -43,7 +43,7 @@ class Session:
     def __init__(
         self, title: str, machine: Machine, operator: Operator | None, *, script: bool = False, precious: bool = False
     ) -> None:
-        self.title, self.precious = title, precious
+        self.title, self.caveat, self.precious = title, "", precious
         self.length = len(operator.deck) if script and operator else None
         self.speed, self.paused = "auto", True
         self._first_cabinet = machine.cabinet

@@ -17,6 +17,13 @@ from markone.machine.storage import load_with_operator
 from markone.panel.session import Session
 
 _POSED_COPIES = 20
+_CAVEATS = {
+    "ibm-704": "Reconstructed from the IBM 704, not the Mark I",
+    "paper": "From the 1958 paper, not from the Mark I",
+    "textbook": "From the textbooks, not from the Mark I",
+    "ours": "Not a historical experiment",
+}
+"""By a scenario's origin: what must be said of it beside the Mark I's nameplate."""
 
 
 @dataclass(frozen=True)
@@ -82,9 +89,14 @@ def _folder(
 def _lessons(source: str | Path, choices: Choices) -> Session:
     from markone.lab.catalogue import shipped_names
     from markone.lab.lessons import open_lessons
+    from markone.lab.record import read_record
+    from markone.lab.runs import load_setup
 
     if Path(source).is_dir() and str(source) not in shipped_names():
         source = Path(source, "record.markone")
     lessons = open_lessons(source, choices.spec, choices.settings, choices.seed, choices.variant)
     machine = Machine(lessons.spec, lessons.labels, lessons.seed)
-    return Session(lessons.title, machine, Operator(machine, lessons.deck, shuffles=False), script=True)
+    session = Session(lessons.title, machine, Operator(machine, lessons.deck, shuffles=False), script=True)
+    setup = read_record(Path(source)).setup if is_zipfile(source) else load_setup(source)
+    session.caveat = _CAVEATS.get(setup.scenario.origin, "")
+    return session

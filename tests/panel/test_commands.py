@@ -87,6 +87,11 @@ def test_a_record_plays_to_the_end_of_its_run(cli):
         assert (picture(f"{number}.png") == picture("0.png"))[140:].all(), "all but the easel: a record has no pictures"
 
 
+def test_the_nameplate_claims_only_the_mark_is_own_experiments():
+    assert "IBM 704" in open_source("left-right-1958", Choices()).caveat
+    assert not open_source("e-x-noise-1960", Choices()).caveat
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in shipped_names() if not name.startswith("rosenblatt")])
 def test_every_scenario_of_the_cabinet_opens(cli, name):

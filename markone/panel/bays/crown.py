@@ -16,11 +16,14 @@ class Crown(Bay):
         backdrop, grid, session = self.backdrop, self.grid, self.desk.session
         enamel(backdrop, grid.rect(8, 6, 1904, 62), self.scale, FRAME, screws=False)
         enamel(backdrop, grid.rect(596, 6, 728, 62), self.scale, IVORY, screws=False)
-        engrave(backdrop, "MARK I  PERCEPTRON", Style(40 * self.scale, INK, "sign", 0.16), grid.at(960, 36))
+        size, y = (34, 28) if session.caveat else (40, 36)
+        engrave(backdrop, "MARK I  PERCEPTRON", Style(size * self.scale, INK, "sign", 0.16), grid.at(960, y))
         for x in (620, 1300):
             screw(backdrop, grid.at(x, 37), 6 * self.scale)
         training, room = session.machine.spec.training, 550 * self.scale
         engrave(backdrop, session.title, grid.text(24, IVORY, "bold"), grid.at(28, 26), "left", room)
+        if session.caveat:
+            engrave(backdrop, session.caveat, grid.text(17, RED_INK, "bold"), grid.at(960, 56))
         details = session.machine.spec.name, training.mode, training.reinforcement, f"seed {session.machine.seed}"
         engrave(backdrop, "  \u00b7  ".join(details), grid.text(17, FADED), grid.at(28, 52), "left", room)
         engrave(backdrop, "CARDS", grid.legend(16, IVORY), grid.at(1428, 37), "right")
