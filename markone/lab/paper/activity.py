@@ -1,7 +1,7 @@
 """Figures 4, 5 and 6: how often A-units fire, and how often for both of two stimuli."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Generic, TypeVar
@@ -82,7 +82,8 @@ class _ActivityFigure(Figure[U, Panel], Generic[U]):
             first, *second = (board.excess(lit) >= series.threshold for lit in stimuli)
             fired = np.count_nonzero(first)
             counts.append((np.count_nonzero(first & second[0]), fired) if second else (fired, first.size))
-        return Tally(*np.array(counts).T[:, None])
+        hits, tries = np.array(counts).T[:, None]
+        return Tally(hits, tries, [b""])
 
     def completed(self, findings: Findings, conditions: Conditions) -> Findings:
         pictures = []
@@ -97,17 +98,15 @@ class _ActivityFigure(Figure[U, Panel], Generic[U]):
                 pictures += list(zip(labels, cards, strict=False))
         return replace(findings, galleries=[Gallery("Stimuli, as the retina saw them", pictures)] if pictures else [])
 
-    def _stimuli(self, series: U, xs: Sequence[float], seeds: Seeds) -> list[list[Bools]]:
+    def _stimuli(self, series: U, xs: Sequence[float], seeds: Seeds) -> Iterator[list[Bools]]:
         """For each x, one or two arrays [machines, stimuli, cells]."""
         cells = self.build.side**2
         order = streams.permutation(seeds, Stream.CARDS, np.arange(self.build.stimuli), cells)
-        stimuli = []
         for x in xs:
             lit, overlap = self.stimulus(series, x)
             area = round(lit * cells) if overlap is None else min(round(lit * cells), cells // 2)
             starts = [0] if overlap is None else [0, area - round(overlap * area)]
-            stimuli.append([(order >= start) & (order < start + area) for start in starts])
-        return stimuli
+            yield [(order >= start) & (order < start + area) for start in starts]
 
 
 class PaFigure(_ActivityFigure[UnitSeries]):

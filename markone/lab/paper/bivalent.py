@@ -77,7 +77,11 @@ class BivalentFigure(Figure[BivalentSeries, Panel]):
         deck = self._deck(series, conditions.spec, member_seeds(conditions.seed, 0, 1))
         runs = [teach(_sized(conditions.spec, series, x), deck, self.task.passes, seeds, conditions.engine) for x in xs]
         hits = np.stack([run.right.sum(axis=1) for run in runs], axis=1)
-        return Tally(hits, np.full_like(hits, len(deck)), b"".join(run.evidence for run in runs))
+        return Tally(
+            hits,
+            np.full_like(hits, len(deck)),
+            [b"".join(each) for each in zip(*(run.evidence for run in runs), strict=True)],
+        )
 
     def completed(self, findings: Findings, conditions: Conditions) -> Findings:
         measures = dict(findings.measures)
@@ -120,7 +124,10 @@ def _doubling_gap(curves: dict[int, dict[float, float]]) -> Measure | None:
     """Of `curves` by their number of bits."""
     gaps = [
         worst_gap(
-            {2 * x: y**2 for x, y in curve.items()}, curves[2 * bits], "the squared chance", "the doubled machine"
+            {2 * x: y**2 for x, y in curve.items()},
+            curves[2 * bits],
+            "a curve squared",
+            "that of twice the bits and units",
         )
         for bits, curve in curves.items()
         if 2 * bits in curves

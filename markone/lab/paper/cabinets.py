@@ -32,8 +32,8 @@ class Schooling:
     """[machines, cards], in a test at the end."""
     minutes: Floats
     """[machines], of machine time."""
-    evidence: bytes
-    """A digest of each machine's final values and answers, end to end, so that batches cannot show."""
+    evidence: list[bytes]
+    """A digest of each machine's final values and answers."""
 
 
 def deck_of(labels: tuple[str, ...], lit: Bools, answers: Ints) -> Deck:
@@ -51,7 +51,7 @@ def teach(spec: Spec, deck: Deck, passes: int, seeds: Seeds, engine: Engine | No
     batch.settle()
     given, by_pass = batch.probe(tray), np.stack(mistakes, axis=1)
     rows = np.hstack([batch.positions, given, by_pass]).astype("<i8")
-    evidence = b"".join(hashlib.sha256(row.tobytes()).digest() for row in rows)
+    evidence = [hashlib.sha256(row.tobytes()).digest() for row in rows]
     return Schooling(by_pass, given == deck.answers, batch.time_us / 60e6, evidence)
 
 
@@ -67,7 +67,7 @@ def teach_all(spec: Spec, deck: Deck, passes: int, conditions: Conditions) -> Sc
     parts = [teach(spec, deck, passes, seeds, conditions.engine) for seeds in batches(spec, conditions)]
     arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in ("mistakes", "right", "minutes"))
     mistakes, right, minutes = arrays
-    return Schooling(mistakes, right, minutes, b"".join(part.evidence for part in parts))
+    return Schooling(mistakes, right, minutes, [digest for part in parts for digest in part.evidence])
 
 
 def first_machines_deck(deck: Deck, passes: int, seed: int) -> Deck:

@@ -119,13 +119,15 @@ class ClassesFigure(Figure[ClassesSeries, ClassesPanel]):
             seeds = streams.member_seeds(conditions.seed, 0, min(conditions.machines, _SURVEYED_MACHINES))
             survey = np.array([self._survey(panel, seed[None]) for seed in seeds])
             mean, low, high = (round(float(each), 12) for each in mean_interval(survey[:, 1] - survey[:, 2]))
-            measures[f"{panel.name}.pc_difference"] = Measure(mean, "Pc11 less Pc12, in the machines", (low, high))
+            measures[f"{panel.name}.pc_difference"] = Measure(
+                mean, "Pc11 less Pc12, over every pair of places", (low, high)
+            )
             rows.append([panel.title, *(f"{value:.3f}" for value in survey.mean(axis=0))])
             for name, figures in zip(("square", "disc"), self._figures(panel), strict=True):
                 shown = figures[
                     streams.random_state(conditions.seed, Stream.CARDS, len(pictures)).choice(len(figures), 2)
                 ]
-                pictures += [(f"{name}, {panel.name}", lit.reshape(self.build.side, -1) * 1.0) for lit in shown]
+                pictures += [(name, lit.reshape(self.build.side, -1) * 1.0) for lit in shown]
         caption = "Pc11 is the chance that a unit which fires for one figure fires for another of its class; Pc12, for "
         listings = [
             Listing("How alike the figures are", ("", "Pa", "Pc11", "Pc12"), rows, caption + "one of the other class."),

@@ -67,11 +67,12 @@ class Convergence(Scenario):
         travels = {f"stop_at_{steps}": steps * spec.potentiometer.step_volts for steps in self.task.steps_to_stop}
         travels["as_specified"] = spec.potentiometer.travel_volts
         trials = [(size, inf) for size in sizes] + [(sizes[-1], travel) for travel in travels.values()]
-        runs = []
-        for size, travel in trials:
+        taught: dict[tuple[int, float], Schooling] = {}
+        for size, travel in dict.fromkeys(trials):
             stopped, deck = spec.with_settings({_TRAVEL: travel}), self._deck(conditions, size)
-            runs.append(teach_all(stopped, deck, self.task.passes, conditions))
-            conditions.progress(len(runs), len(trials) + 1)
+            taught[size, travel] = teach_all(stopped, deck, self.task.passes, conditions)
+            conditions.progress(len(taught), len(trials) + 1)
+        runs = [taught[trial] for trial in trials]
         bounds = np.column_stack([self._bounds(conditions, size) for size in sizes])
         conditions.progress(len(trials) + 1, len(trials) + 1)
         mistakes = np.column_stack([run.mistakes.sum(axis=1) for run in runs[: len(sizes)]])
@@ -96,7 +97,7 @@ class Convergence(Scenario):
         return Findings(
             [_against_cards(sizes, mistakes, bounds), self._against_passes(by_stop, bounds[:, -1])],
             measures,
-            hashlib.sha256(b"".join(run.evidence for run in runs)).digest(),
+            hashlib.sha256(b"".join(digest for run in runs for digest in run.evidence)).digest(),
             [Gallery("Cards, as the retina saw them", cards)],
             [Listing(f"After {self.task.passes:,} passes through {sizes[-1]:,} cards", header, rows)],
             [f"In {unbounded:,} trials no plane separates the cards, so there is no bound."] if unbounded else [],

@@ -25,7 +25,7 @@ from markone.machine.spec import Spec, load_spec
 S = TypeVar("S", bound=Series)
 P = TypeVar("P", bound=Panel)
 
-_CREDIT = "Printed points are model-read from a scan of the paper; their bars in results.csv are the reading error."
+_CREDIT = "The printed points are model-read from a scan of the paper. Their low and high are the reading error."
 _WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
 
 
@@ -48,8 +48,8 @@ class Tally:
 
     hits: Ints
     tries: Ints
-    evidence: bytes = b""
-    """Their final values and answers, or a digest of them."""
+    evidence: Sequence[bytes]
+    """For each machine, a digest of its final values and answers; empty where nothing is learned."""
 
 
 class Figure(Scenario, Generic[S, P]):
@@ -99,7 +99,8 @@ class Figure(Scenario, Generic[S, P]):
                 for first in range(0, machines, self.machines_at_once):
                     seeds = member_seeds(conditions.seed, first, min(self.machines_at_once, machines - first))
                     tallies.append(tally := self.tally(panel, series, xs, seeds, conditions))
-                    evidence.update(tally.evidence + np.hstack([tally.hits, tally.tries]).astype("<i8").tobytes())
+                    for digest, counts in zip(tally.evidence, np.hstack([tally.hits, tally.tries]), strict=True):
+                        evidence.update(digest + counts.astype("<i8").tobytes())
                     conditions.progress(done := done + len(seeds), total)
                 simulated[series.name] = self._curve(panel, series, "simulated", *_estimate(xs, tallies))
             plots.append(self._plot(panel, simulated, conditions.machines))
@@ -126,7 +127,7 @@ class Figure(Scenario, Generic[S, P]):
             caption.append(f"Too large to simulate, so shown without machines: {'; '.join(alone)}.")
         for series, plan in self.plans(panel):
             if plan.machines(machines) != machines:
-                caption.append(f"Machines run for {series.label}: {plan.machines(machines):,}.")
+                caption.append(f"{series.label} ran on {plan.machines(machines):,} of the {machines:,} machines.")
         levels = {} if axes.chance is None else {"chance": axes.chance}
         plot = Plot(panel.title, axes.x_label, axes.y_label, curves, " ".join(caption).strip())
         return replace(plot, log_x=axes.log_x, y_range=axes.y_range, levels=levels)

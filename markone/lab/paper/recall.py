@@ -94,7 +94,7 @@ class RecallFigure(Figure[RecallSeries, RecallPanel]):
             values = train(panel.system, sets, counts, activity)
             tallies.append(examine(panel.compare or series.rule, sets, values, counts.clip(0, self.tests), activity))
         hits, tries = np.hstack([each.hits for each in tallies]), np.hstack([each.tries for each in tallies])
-        return Tally(hits, tries, b"".join(each.evidence for each in tallies))
+        return Tally(hits, tries, [b"".join(each.evidence[0] for each in tallies)])
 
     def completed(self, findings: Findings, conditions: Conditions) -> Findings:
         used = [(panel, series.at(x)[0]) for panel in self.panels for series, plan in self.plans(panel) for x in plan.x]

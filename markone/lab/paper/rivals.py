@@ -53,7 +53,7 @@ def train(system: System, sets: Bools, counts: Ints, activity: Activity) -> Ints
         units = np.flatnonzero(members)
         step = max(1, min(_MOST_AT_ONCE, _SIGNALS_AT_ONCE // max(1, len(units))))
         ends = counts[:, response]
-        for first in range(0, ends[-1], step):
+        for first in range(0, ends[-1] if len(units) else 0, step):
             active = activity(response, np.arange(first, min(first + step, ends[-1])), units)
             for stage, block in enumerate(np.split(active, np.maximum(ends[:-1] - first, 0))):
                 if len(block):
@@ -74,7 +74,7 @@ def contest(comparison: Comparison, sets: Bools, values: Ints, response: int, ac
     sides = []
     for members in ((own & ~rivals).T.astype(float), (rivals & ~own).T.astype(float)):
         count = signals @ members
-        total = signals @ (values[:, firing, None] * members)
+        total = np.stack([signals @ (stage[firing, None] * members) for stage in values])
         sides.append((total / np.maximum(count, 1) if comparison == "mean" else total, count))
     (for_own, own_count), (for_rival, rival_count) = sides
     points: Ints = (own_count > 0) * np.where(rival_count == 0, 2, 1 + np.sign(for_own - for_rival)).astype(np.int8)
@@ -97,7 +97,7 @@ def examine(
         hits += points.sum(axis=(1, 2))
         tries += 2 * tested[:, response] * (len(sets) - 1)
         evidence.update(points.tobytes())
-    return Tally(hits[None], tries[None], evidence.digest())
+    return Tally(hits[None], tries[None], [evidence.digest()])
 
 
 def two_disjoint_sets(units_each: int) -> Bools:

@@ -71,6 +71,10 @@ class Xor(Scenario):
     cabinet: Cabinet = Cabinet()
     hidden: Hidden = Hidden()
 
+    @property
+    def of_hardware(self) -> bool:
+        return True
+
     def constants(self) -> Collection[str]:
         return MEANINGS
 
@@ -88,7 +92,7 @@ class Xor(Scenario):
         conditions.progress(1, 3)
         taught = teach_all(spec, deck, self.cabinet.passes, conditions)
         conditions.progress(2, 3)
-        evidence, solved_after = hashlib.sha256(taught.evidence), []
+        evidence, solved_after = hashlib.sha256(b"".join(taught.evidence)), []
         for seeds in batches(spec, conditions):
             weights, after = keep_random_changes(self.hidden, seeds)
             evidence.update(np.column_stack([weights, after]).astype("<i8").tobytes())

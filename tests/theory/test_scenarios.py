@@ -1,0 +1,160 @@
+import csv
+
+import numpy as np
+import pytest
+
+from markone.core.streams import member_seeds
+from markone.errors import InputError
+from markone.lab.lessons import first_lessons
+from markone.lab.paper import cabinets
+from markone.lab.paper.bivalent import BivalentFigure
+from markone.lab.paper.xor import Hidden, hidden_outputs, keep_random_changes
+from markone.lab.runs import load_setup, perform
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator
+
+FIGURES = {number: f"rosenblatt-1958-fig{number}" for number in range(4, 12)} | {12: "bivalent-1958"}
+SMALL = {
+    "xor": {"cabinet.passes": 4, "hidden.changes": 50},
+    "convergence": {"task.cards": [10, 20], "task.passes": 3},
+    "bivalent-1958": {"task.stimuli": 10, "panels.1.simulate": [{"x": [250, 500]}]},
+}
+A, D, U = "agrees", "disagrees", "untestable"
+VERDICTS = {
+    FIGURES[4]: [A, A, A, D, A, A, A],
+    FIGURES[5]: [A, A],
+    FIGURES[6]: [U, A],
+    FIGURES[7]: [A, D, D, D, U],
+    FIGURES[8]: [A, A, A, A, A, D, A, U],
+    FIGURES[9]: [A, A, A, D, A],
+    FIGURES[10]: [A, A, U, A, D, D],
+    FIGURES[11]: [A, D, A, A, D, D],
+    "bivalent-1958": [U, A, A],
+    "xor": [A, A, A, A, D, A, A],
+    "convergence": [A, A, A, D],
+}
+
+
+def without_machines(name, settings=None):
+    """The measures that need no simulation."""
+    setup = load_setup(name, settings=settings, machines=1)
+    quiet = {f"panels.{number + 1}.simulate": [] for number in range(len(setup.scenario.panels))}
+    setup = setup.with_settings(quiet)
+    return setup.scenario.run(setup.conditions()).measures
+
+
+@pytest.mark.parametrize("figure", [4, 5, 7, 8, 9, 10, 11, 12])
+def test_a_scenario_carries_every_reading(shared, figure):
+    with (shared / "history" / "rosenblatt_1958_points.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["figure"].rstrip("abc") == f"Fig {figure}"]
+    carried = [
+        (x, y, series.reading_error)
+        for series in load_setup(FIGURES[figure]).scenario.series
+        for x, y in zip(series.x, series.printed, strict=True)
+    ]
+    assert carried == [(float(row["x"]), float(row["y"]), float(row["reading_error"])) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("figure", "curves", "known_gap", "wrong"),
+    [
+        (4, "a", 0.016, {"series.2.inhibitory": 2}),
+        (4, "b", 0.043, {"series.14.threshold": 10, "series.13.excitatory": 12}),
+        (4, "c", 0.016, {"series.15.threshold": 0}),
+        (5, "main", 0.022, {"series.2.inhibitory": 2}),
+        (7, "wired", 0.017, {"series.1.rule": "mean"}),
+        (8, "gamma", 0.014, {"series.1.effective_units": 150}),
+        (9, "wired", 0.004, {"series.1.stimuli": 1200}),
+        (10, "main.alpha", 0.013, {"series.1.spread": 0.3}),
+        (10, "main.gamma", 0.004, {"series.3.share": 0.3}),
+        (11, "anywhere", 0.010, {"classes.pc_between": 0.065}),
+    ],
+)
+def test_the_equation_meets_the_print_and_a_wrong_parameter_does_not(figure, curves, known_gap, wrong):
+    metric = f"{curves}.equation_to_print"
+    right, changed = (without_machines(FIGURES[figure], settings)[metric].value for settings in (None, wrong))
+    assert right <= known_gap + 0.002 < changed
+
+
+def test_figure_6_has_seven_curves_over_every_overlap():
+    curves = perform(load_setup(FIGURES[6], machines=1)).curves
+    equations = {
+        curve.series: dict(zip(curve.x, curve.mean, strict=True)) for curve in curves if curve.role == "equation"
+    }
+    assert len(equations) == 7
+    assert all(min(curve) == 0 and curve[1] == 1 for curve in equations.values())
+    assert equations["R = 0.2, x = 10, y = 0, threshold 3"][0.5] == pytest.approx(0.4984403)
+
+
+def test_machines_follow_figure_8():
+    setup = load_setup(FIGURES[8], settings={"panels.1.simulate": [{"series": ["ne-100"], "x": [10, 100, 1000]}]})
+    findings = setup.scenario.model_copy(update={"panels": setup.scenario.panels[:1]}).run(setup.conditions())
+    found = [findings.measures[f"gamma.ne-100.machines_at_{n}"].value for n in (10, 100, 1000)]
+    assert found == pytest.approx([0.982, 0.753, 0.586], abs=0.03)
+    assert "shown without machines: Ne = 1,000; Ne = 10,000" in findings.plots[0].caption
+
+
+def test_squares_and_discs_are_learned_when_they_keep_still():
+    settings = {"panels.1.roam_cells": 1, "panels.1.simulate": [{"series": ["pg-500"], "x": [1000]}]}
+    measures = perform(load_setup(FIGURES[11], settings=settings, machines=5)).measures
+    assert measures["anywhere.pg-500.machines_at_1000"].value == 1
+
+
+@pytest.mark.parametrize("spec", ["ideal", "worn"])
+@pytest.mark.parametrize("name", SMALL)
+def test_engines_and_batches_give_one_checksum(name, spec, monkeypatch):
+    def checksum(engine, seed=1):
+        return perform(load_setup(name, spec, SMALL[name], machines=2, engine=engine, seed=seed)).checksum
+
+    together = checksum("ensemble")
+    assert checksum("events") == together != checksum("ensemble", seed=2)
+    monkeypatch.setattr(cabinets, "_UNITS_AT_ONCE", 1)
+    monkeypatch.setattr(BivalentFigure, "machines_at_once", 1)
+    assert checksum("ensemble") == together
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_the_panel_gets_the_first_machines_lessons(name):
+    lessons = first_lessons(load_setup(name, settings=SMALL[name]))
+    machine = Machine(lessons.spec, lessons.labels, lessons.seed)
+    Operator(machine, lessons.deck, shuffles=False).run(len(lessons.deck))
+    assert machine.values.any()
+
+
+def test_a_hidden_layer_learns_the_same_alone_or_among_others():
+    hidden = Hidden(changes=150)
+    weights, after = keep_random_changes(hidden, member_seeds(1, 0, 20))
+    assert 0 < (after <= 150).sum() < 20
+    assert ((hidden_outputs(weights) == [0, 1, 1, 0]).all(axis=1) == (after <= 150)).all()
+    for machine in range(4):
+        alone = keep_random_changes(hidden, member_seeds(1, machine, 1))
+        assert np.array_equal(alone[0][0], weights[machine])
+        assert alone[1][0] == after[machine]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        (FIGURES[8], {"spec": "worn"}, "cannot honour"),
+        (FIGURES[8], {"settings": {"association.units": 100}}, "association.units"),
+        (FIGURES[8], {"settings": {"panels.1.simulate.1.x": [10.5]}}, "whole number"),
+        (FIGURES[8], {"settings": {"panels.1.simulate.1.x": [10**6]}}, "too large to simulate"),
+        (FIGURES[8], {"settings": {"panels.1.series": ["ne-10"]}}, "did you mean 'ne-100'"),
+        (FIGURES[8], {"settings": {"series.1.printed": [0.5]}}, "printed has 1"),
+        (FIGURES[7], {"settings": {"panels.2.side": 30}}, "infinite retina"),
+        (FIGURES[11], {"settings": {"build.square_cells": 15}}, "half of the retina"),
+        ("bivalent-1958", {"settings": {"association.units": 100}}, "association.units"),
+        ("bivalent-1958", {"spec": "mark-i"}, "max_fan_out"),
+        ("convergence", {"settings": {"training.mode": "forced"}}, "training.mode"),
+        ("xor", {"settings": {"cabinet.patch_cells": 11}}, "patch_cells"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(name, options, cause):
+    with pytest.raises(InputError, match=cause):
+        load_setup(name, **options).check()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", VERDICTS)
+def test_the_shipped_verdicts(name):
+    assert [judgement.verdict for judgement in perform(load_setup(name)).judgements] == VERDICTS[name]
