@@ -62,6 +62,8 @@ class Kiosk:
         self._corner: tuple[Finger, float] | None = None
         self._deaf_until = self._seconds
         self._page: Page | None = None
+        self._littered = False
+        """Whether a past visitor's drawings may linger in cycles of references."""
         self._heard: Machine | None = None
         self._warning: StillThere | None = None
         self.visit = Visit(self._house)
@@ -125,6 +127,9 @@ class Kiosk:
         self.screen.update(seconds)
         self._listen()
         self._page = None
+        if self._littered:
+            self._littered = False
+            gc.collect()
 
     def draw(self, surface: Surface) -> list[Rect]:
         """The parts that were redrawn. The same surface must come back unchanged, or `resize` be called."""
@@ -138,7 +143,7 @@ class Kiosk:
 
     def _reset(self) -> None:
         """Forget knobs, drawings and language."""
-        used = "began_teaching" in self.visit.counted
+        self._littered |= "began_teaching" in self.visit.counted
         self.visit, self._warning, self._page = Visit(self._house), None, None
         self.visit.go(Menu(self.visit))
         self._focus: str | None = None
@@ -147,8 +152,6 @@ class Kiosk:
         self._painter.forget()
         self._house.instruments.wipe()
         self._listen()
-        if used:
-            gc.collect()
 
     def _start_over(self) -> None:
         by_keys = self._by_keys
@@ -255,7 +258,10 @@ class Kiosk:
         if name in self.page.targets and (self._seconds >= self._deaf_until or self.screen.typed_on):
             action, self._page = self.page.targets[name].action, None
             self._deaf_until = self._seconds + SETTLING_SECONDS
+            before = self.screen_name
             action()
+            if self.screen_name != before:
+                self._presence.trust()
 
     # The page
 

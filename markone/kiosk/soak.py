@@ -16,6 +16,7 @@ from pygame.event import Event
 
 from markone.kiosk.activities.things import FISH, HOUSE, sketch
 from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.screenshots import stops
 from markone.kiosk.setup.exhibit import Exhibit
 from markone.kiosk.setup.hours import Hours
 from markone.kiosk.visitor import StuckError, Visitor
@@ -40,7 +41,7 @@ class Soaked(TypedDict):
 
 
 def soak(exhibit: Exhibit, visits: int, seed: int = 1, progress: Callable[[int, int], None] | None = None) -> Soaked:
-    """Further visits come first, to fill the caches of lettering and sprites. Their faults count too."""
+    """A tour and some further visits come first, to fill the caches of lettering and sprites. Their faults count."""
     exhibit, chance = replace(exhibit, hours=Hours()), RandomState(seed % 2**32)
     surface, warm_up = Surface(SIZE, depth=32), min(visits // 2, _MOST_WARM_UP_VISITS)
 
@@ -48,6 +49,8 @@ def soak(exhibit: Exhibit, visits: int, seed: int = 1, progress: Callable[[int, 
         if chance.rand() < _DRAWN_SHARE:
             visitor.kiosk.draw(surface)
 
+    for _, _, kiosk in stops(exhibit, SIZE):
+        kiosk.draw(surface)
     visitor = Visitor(Kiosk(exhibit, SIZE), chance, 0.5, glance)
     crashes = stuck = 0
     start_mb = 0.0

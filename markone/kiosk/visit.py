@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from numpy.random import RandomState
 
+from markone.core.arrays import Floats
+from markone.kiosk.activities.damage import learn_alphabet
 from markone.kiosk.activities.lesson import Lesson
 from markone.kiosk.hands.touches import Finger
 from markone.kiosk.running.usage import Usage
@@ -53,6 +56,11 @@ class House:
     instruments: Instruments
     chance: RandomState
     start_over: Callable[[], None]
+
+    @cached_property
+    def alphabet_volts(self) -> Floats:
+        """Learned once, for every visitor to break."""
+        return learn_alphabet(self.exhibit.spec, self.exhibit.seed)
 
 
 class Visit:

@@ -8,7 +8,7 @@ from numpy.random import RandomState
 
 from markone.cards.deck import Deck
 from markone.cards.figures import LETTERS, Pose, figure_picture, letter_deck
-from markone.core.arrays import Ints
+from markone.core.arrays import Floats, Ints
 from markone.kiosk.activities.machines import answers, paced
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
@@ -17,6 +17,7 @@ from markone.machine.spec import Spec
 HANDFUL = 32
 """The A-units that one press pulls out or scrambles."""
 MOST_PASSES = 24
+_MOST_FIRST_PASSES = 60
 RELEARNING_SPEED = 100.0
 """Machine seconds to one of the visitor's."""
 
@@ -27,14 +28,22 @@ def alphabet() -> Deck:
     return replace(letter_deck(LETTERS), picture=pictures.__getitem__)
 
 
+def learn_alphabet(spec: Spec, seed: int) -> Floats:
+    """The values, in volts, of a machine that has been taught the alphabet."""
+    machine, deck = Machine(paced(spec), LETTERS, seed), alphabet()
+    operator = Operator(machine, deck)
+    for _ in range(_MOST_FIRST_PASSES):
+        if (answers(machine, deck.light) != deck.answers).any():
+            operator.run(len(deck))
+    return machine.values
+
+
 class Damage:
-    def __init__(self, spec: Spec, seed: int, chance: RandomState) -> None:
+    def __init__(self, spec: Spec, seed: int, values_volts: Floats, chance: RandomState) -> None:
         self.machine, self._chance = Machine(paced(spec), LETTERS, seed), chance
         self._operator = Operator(self.machine, alphabet())
         self._passes_left = 0
-        self.relearn()
-        while self.learning:
-            self.advance(1)
+        self.machine.set_values(values_volts)
 
     @property
     def learning(self) -> bool:

@@ -81,6 +81,11 @@ def crooked_letters() -> Deck:
 
 
 @cache
+def noughts_and_crosses() -> Deck:
+    return letter_deck(["X", "O"], copies=7, shift_cells=1.5, turn_degrees=15)
+
+
+@cache
 def left_and_right() -> Deck:
     """A hundred squares of 6 x 6 cells, each somewhere in one half. The size is assumed."""
     chance, sides = RandomState(1958), np.arange(100, dtype=np.int64) % 2

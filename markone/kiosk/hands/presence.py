@@ -14,7 +14,7 @@ class Presence:
     """Only a fresh press is a sign of life, so that a stuck touch or key and a resting palm are not.
 
     A contact that chatters does make fresh presses. They stop counting once `_MOST_REPEATS` in a row have come from
-    one key or from within a palm's breadth, and count again after a press elsewhere or a silence.
+    one key or from within a palm's breadth, and count again after a press elsewhere, a silence or `trust`.
     """
 
     def __init__(self) -> None:
@@ -37,6 +37,10 @@ class Presence:
             return False
         self.idle_seconds = 0
         return True
+
+    def trust(self) -> None:
+        """The last press led to another screen, so the presses before it were a person's too."""
+        self._repeats = 0
 
     def _near(self, place: Place) -> bool:
         if isinstance(place, tuple) and isinstance(self._place, tuple):

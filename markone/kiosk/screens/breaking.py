@@ -15,6 +15,8 @@ from markone.kiosk.visit import Screen, Visit
 
 _RACK = Rect(62, 256, 1040, 600)
 _BOARD = Rect(1144, 256, 714, 600)
+_GLANCE_SECONDS = 0.04
+"""At a hundred times the speed, most knobs move in every frame; the rack need not be redrawn so often."""
 
 
 class BreakIt(Screen):
@@ -24,15 +26,19 @@ class BreakIt(Screen):
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
         visit.count("broke_it")
-        self.damage = Damage(visit.exhibit.spec, visit.exhibit.seed, visit.house.chance)
+        self.damage = Damage(visit.exhibit.spec, visit.exhibit.seed, visit.house.alphabet_volts, visit.house.chance)
         self.watch = visit.watching(self.damage.machine)
         self.board = Board(alphabet(), self.watch)
         self.last_pressed = "start"
+        self._unwatched_seconds = 0.0
 
     def update(self, seconds: float) -> None:
         was_learning = self.damage.learning
         self.damage.advance(seconds)
-        self.watch.update(seconds)
+        self._unwatched_seconds += seconds
+        if self._unwatched_seconds >= _GLANCE_SECONDS:
+            self.watch.update(self._unwatched_seconds)
+            self._unwatched_seconds = 0
         if was_learning:
             self.board.update(seconds)
             if not self.damage.learning:
@@ -59,14 +65,21 @@ class BreakIt(Screen):
             action = partial(self._do, name, act) if usable and not damage.learning else None
             return Key(name, page.say(f"break.{name}_key"), action, icon, lit and action is not None)
 
+        fading = state in ("start", "unharmed") or (
+            state == "pull" and 2 * sum(self.board.right) > len(self.board.right)
+        )
         whole = damage.pulled < units
         page.actions(
             [
-                key("pull", "pull", damage.pull, whole, lit=state in ("start", "unharmed")),
+                key("pull", "pull", damage.pull, whole, lit=fading),
                 key("scramble", "dice", damage.scramble, whole),
                 key("mend", "plug", damage.mend, damage.pulled > 0, lit=state in ("empty", "struggling")),
                 key(
-                    "relearn", "knob", damage.relearn, whole and not perfect, lit=state in ("pull", "scramble", "mend")
+                    "relearn",
+                    "knob",
+                    damage.relearn,
+                    whole and not perfect,
+                    lit=not fading and state in ("pull", "scramble", "mend"),
                 ),
                 finish_key(page, self.visit, lit=state == "recovered" or (state == "mend" and perfect)),
             ]

@@ -3,7 +3,13 @@
 from pygame import Rect
 
 from markone.kiosk.activities.damage import alphabet
-from markone.kiosk.activities.demonstration import Demonstration, crooked_letters, left_and_right, one_or_the_other
+from markone.kiosk.activities.demonstration import (
+    Demonstration,
+    crooked_letters,
+    left_and_right,
+    noughts_and_crosses,
+    one_or_the_other,
+)
 from markone.kiosk.screens.board import Board
 from markone.kiosk.screens.cabinet import lit_wires
 from markone.kiosk.view.instruments import answer_window
@@ -46,15 +52,15 @@ class Stage(Screen):
         )
 
 
-def _two_letters(visit: Visit, cards: int, speed: float = 1) -> Demonstration:
-    return Demonstration(visit.exhibit.spec, crooked_letters(), visit.exhibit.seed, cards, speed=speed)
+def _two_letters(visit: Visit) -> Demonstration:
+    return Demonstration(visit.exhibit.spec, crooked_letters(), visit.exhibit.seed, 40)
 
 
 class Neuron(Stage):
     """The A-unit that fires for most nearly half of the cards."""
 
     def __init__(self, visit: Visit) -> None:
-        super().__init__(visit, _two_letters(visit, 40))
+        super().__init__(visit, _two_letters(visit))
         cabinet, light = self.show.machine.cabinet, self.show.deck.light
         self._unit = int(abs(cabinet.activity(light[None], self.show.deck.answers)[0].mean(axis=0) - 0.5).argmin())
 
@@ -70,7 +76,7 @@ class Neuron(Stage):
 
 class Correction(Stage):
     def __init__(self, visit: Visit) -> None:
-        super().__init__(visit, _two_letters(visit, 40))
+        super().__init__(visit, _two_letters(visit))
 
     def compose(self, page: Page) -> None:
         self.compose_sight(page)
@@ -134,7 +140,7 @@ class MarkOneXor(Marked):
 
 class Learned(Stage):
     def __init__(self, visit: Visit) -> None:
-        super().__init__(visit, _two_letters(visit, 80, speed=2))
+        super().__init__(visit, Demonstration(visit.exhibit.spec, noughts_and_crosses(), visit.exhibit.seed, 16))
         self._changes = -1
 
     def compose(self, page: Page) -> None:

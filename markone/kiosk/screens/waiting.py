@@ -7,7 +7,7 @@ from pygame import Rect
 from markone.kiosk.activities.demonstration import Demonstration, crooked_letters
 from markone.kiosk.screens.cabinet import compose_cabinet
 from markone.kiosk.view.icons import paint_icon
-from markone.kiosk.view.layout import grid
+from markone.kiosk.view.layout import BAR, grid
 from markone.kiosk.view.page import SOFT, Key, Page
 from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
@@ -38,11 +38,11 @@ class Attract(Screen):
         page.text(Rect(48, 118, 1824, 54), page.say("attract.caption"), 38, SOFT)
         compose_cabinet(page, self.visit.house.instruments, self.watch, self.watch.snapshot.response)
 
-        first, *others = self.visit.exhibit.languages
-        rect = Rect(460, 904, 1000, 168) if others else Rect(360, 904, 1200, 168)
+        others = [language for language in self.visit.exhibit.languages if language is not page.language]
+        rect = BAR.inflate(-872, 0)
         top = page.blank_key(Key("wake", "", lambda: None, lit=True), rect)
         page.piece(Rect(top.x + 24, top.centery - 48, 96, 96), paint_icon, "touch", INK)
-        page.text(Rect(top.x + 130, top.y, top.width - 150, top.height), first.text("attract.touch"), 72, bold=True)
+        page.text(Rect(top.x + 130, top.y, top.width - 150, top.height), page.say("attract.touch"), 72, bold=True)
         for left, languages in ((32, others[::2]), (1480, others[1::2])):
             if languages:
                 cells = grid(Rect(left, 906, 408, 164), len(languages), 1, 0)

@@ -44,7 +44,7 @@ class Lettering:
                 write(surface, line, self.style, (x, top + number * pitch), self.align)
 
 
-@lru_cache(512)
+@lru_cache(2048)
 def fit(text: str, style: Style, size: tuple[int, int], align: Align) -> Lettering:
     room, height = size[0] - 2, size[1]
     words = _CHINESE.sub(" ", text).split()

@@ -1,0 +1,95 @@
+"""The cost of a frame of each kiosk screen beside a bare one.
+
+Run: python benchmarks/kiosk_frames.py
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+
+from frame import FRAME_SECONDS, FRAMES, RATIO_TARGET, SIZE, bare_frame_seconds  # isort: skip (it silences pygame)
+
+import pygame
+
+from markone.kiosk.screens.bench import PAD
+from markone.kiosk.screens.story import PAGES
+from markone.kiosk.setup.exhibit import load_exhibit
+from markone.kiosk.tour import tourist
+from markone.kiosk.visitor import Visitor
+
+Hand = Callable[[int], None] | None
+"""What the visitor does at each frame."""
+
+
+def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
+    """Leads the kiosk to each screen at its busiest."""
+
+    def scribble(frame: int) -> None:
+        point = PAD.centerx + 250 * math.sin(frame / 9), PAD.centery + 250 * math.cos(frame / 13)
+        visitor.finger(pygame.FINGERMOTION if frame else pygame.FINGERDOWN, point)
+
+    def pressing(name: str) -> Hand:
+        def press(frame: int) -> None:
+            if frame % 60 == 0 and visitor.offered(name):
+                for kind in (pygame.FINGERDOWN, pygame.FINGERUP):
+                    visitor.finger(kind, visitor.kiosk.targets()[name].center)
+
+        return press
+
+    yield "attract", None
+    visitor.wake()
+    yield "menu", None
+    visitor.tap("teach")
+    yield "choose", None
+    visitor.tap("letters")
+    yield "choose two", None
+    visitor.tap("menu", "teach", "x_and_o")
+    yield "drawing", scribble
+    visitor.tap("name.0")
+    yield "turning", None
+    for number in range(1, 6):
+        visitor.give(visitor.x_or_o(number % 2), number % 2)
+    visitor.wait(5)
+    yield "practice", None
+    visitor.wait_for(lambda: visitor.offered("test"))
+    yield "verdict", None
+    visitor.tap("test")
+    yield "test", scribble
+    visitor.tap("menu", "inside", "next", "next")
+    yield "inside", pressing("card")
+    visitor.tap("rack")
+    yield "knobs", pressing("more")
+    visitor.tap("back", "next", "next")
+    yield "learned", None
+    visitor.tap("menu", "break")
+    yield "breaking", pressing("pull")
+    visitor.tap(*["pull"] * 5, "relearn")
+    yield "relearning", None
+    visitor.tap("menu", "story", "ideas")
+    for _ in range(sum(map(len, PAGES.values()))):
+        yield visitor.kiosk.screen_name, None
+        visitor.tap("next" if visitor.offered("next") else "finish")
+    yield "farewell", None
+
+
+def main() -> None:
+    visitor, surface = tourist(load_exhibit(), SIZE), pygame.Surface(SIZE, depth=32)
+    kiosk, bare, worst = visitor.kiosk, bare_frame_seconds(), 0.0
+    print(f"bare frame {bare * 1e3:.2f} ms (1920 x 1080, means of {FRAMES}; a screen's first frame is shown apart)")
+    for name, hand in scenes(visitor):
+        start = time.process_time()
+        kiosk.draw(surface)
+        first, redrawn, start = time.process_time() - start, 0, time.process_time()
+        for frame in range(FRAMES):
+            if hand:
+                hand(frame)
+            kiosk.update(FRAME_SECONDS)
+            redrawn += bool(kiosk.draw(surface))
+        ratio = (time.process_time() - start) / FRAMES / bare
+        worst = max(worst, ratio)
+        print(f"{name:18} ratio {ratio:5.2f}   frames redrawn {redrawn:3}   first frame {first * 1e3:3.0f} ms")
+    print(f"worst frame ratio {worst:.2f} (target: at most {RATIO_TARGET})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from markone.cards.figures import figure_picture
+from markone.kiosk.activities.machines import answers
+from markone.kiosk.activities.samples import Drawing
+from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.screenshots import page_faults
+from markone.kiosk.setup.exhibit import load_exhibit
+from tests.exhibit.helpers import written
+from tests.kiosk.helpers import says, visitor_at, words
+
+
+def moved(drawing, x, y=0):
+    return Drawing(tuple(tuple((a + x, b + y) for a, b in stroke) for stroke in drawing.strokes))
+
+
+def turns_of(visitor):
+    """A list that gains, at each turn of the motors, the number of knobs that turn."""
+    machine, turns = visitor.kiosk.screen.lesson.machine, []
+    machine.listeners.append(
+        lambda event: event.kind == "motors_started" and turns.append(np.count_nonzero(machine.motors.turn.drive))
+    )
+    return turns
+
+
+def share_right(visitor, drawings):
+    """Tests with each drawing on the pad, for the names in turn, and never corrects."""
+    visitor.tap("test")
+    right = []
+    for number, drawing in enumerate(drawings):
+        visitor.draw(drawing)
+        visitor.wait(1)
+        right.append(visitor.kiosk.screen.lesson.machine.answer == number % 2)
+        visitor.tap("rub_out")
+    return np.mean(right)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sloppiness", "least"), [(1, 0.9), (2, 0.8)])
+def test_three_of_each_teach_it_fresh_ones(sloppiness, least):
+    shares, machine_seconds = [], []
+    for seed in range(50):
+        visitor = visitor_at("teach", "x_and_o", seed=seed, frame_seconds=0.25, changes={"seed": seed})
+        began = visitor.seconds
+        visitor.teach(lambda number, v=visitor: (v.x_or_o(number % 2, sloppiness), number % 2))
+        machine_seconds.append(visitor.seconds - began)
+        shares.append(share_right(visitor, [visitor.x_or_o(number % 2, sloppiness) for number in range(20)]))
+    print(f"right {np.mean(shares):.3f}; seconds: mean {np.mean(machine_seconds):.1f}, most {max(machine_seconds)}")
+    assert np.mean(shares) >= least
+    assert np.mean(machine_seconds) < 30
+
+
+def test_a_visit_shows_many_turns_of_many_knobs_and_is_soon_over():
+    visitor = visitor_at("teach", "x_and_o")
+    turns, began = turns_of(visitor), visitor.seconds
+    visitor.teach()
+    assert len(turns) >= 12
+    assert min(turns) > 40
+    assert visitor.seconds - began < 30
+    assert says(visitor.kiosk, "verdict.learned")
+
+
+def test_knobs_turn_after_a_wrong_guess_and_stillness_is_explained():
+    visitor = visitor_at("teach", "x_and_o")
+    kiosk, turns = visitor.kiosk, turns_of(visitor)
+    cross, ring = sketch(CROSS, visitor.chance), sketch(RING, visitor.chance)
+    for drawing, name, outcome, count in ((cross, 0, "unsure", 1), (ring, 1, "wrong", 2), (cross, 0, "right", 2)):
+        visitor.give(drawing, name)
+        assert says(kiosk, f"teach.{outcome}")
+        assert len(turns) == count
+
+
+def test_enlarged_knobs_take_part_in_every_turn():
+    visitor = visitor_at("teach", "x_and_o")
+    watch, moving = visitor.kiosk.screen.watch, []
+
+    def note():
+        if watch.machine.snapshot().turning.any():
+            moving.append(np.count_nonzero(watch.machine.snapshot().turning[watch.dials]))
+
+    visitor.after_frame = note
+    visitor.teach()
+    assert min(moving) >= 2
+
+
+def test_small_and_off_centre_drawings_are_recognised():
+    visitor = visitor_at("teach", "x_and_o", size=(1920, 1080))
+    visitor.teach(lambda number: (sketch((CROSS, RING)[number % 2], visitor.chance, 0.5, 0.4), number % 2))
+    corners = [(x, y) for x in (-0.42, 0.42) for y in (-0.42, 0.42)]
+    tiny = [moved(sketch(shape, visitor.chance, 0.5, 0.04), *at) for at in corners for shape in (CROSS, RING)]
+    assert share_right(visitor, tiny) == 1
+
+
+@pytest.mark.parametrize("strokes", [(), (((0.5, 0.5),),)], ids=["nothing", "a dot"])
+def test_a_blank_card_teaches_nothing_and_says_so(strokes):
+    visitor = visitor_at("teach", "x_and_o")
+    visitor.give(Drawing(strokes), 0)
+    assert says(visitor.kiosk, "teach.blank")
+    assert not visitor.kiosk.screen.lesson.cards
+
+
+def scribble(chance):
+    return Drawing((tuple(map(tuple, chance.uniform(0, 1, (7, 2)))),))
+
+
+@pytest.mark.parametrize(
+    ("card", "verdict"),
+    [
+        (lambda chance, number: (sketch(HOUSE, chance, 0), number % 2), "same"),
+        (lambda chance, number: (sketch(HOUSE, chance, 0.4), number % 2), "same"),
+        (lambda chance, number: (sketch((HOUSE, FISH)[number % 2], chance, 0.4), 1), "one_name"),
+        (lambda chance, number: (sketch((CROSS, RING)[number % 2], chance, 0.4), (0, 1, 1, 1, 0, 1)[number]), "mixed"),
+        (lambda chance, number: (scribble(chance), number % 2), "varied"),
+    ],
+    ids=["the very same", "one doodle", "one name", "a lie", "scribbles"],
+)
+def test_mischief_ends_in_time_with_a_true_account(card, verdict):
+    visitor = visitor_at("teach", "doodles")
+    began = visitor.seconds
+    visitor.teach(lambda number: card(visitor.chance, number))
+    lesson = visitor.kiosk.screen.lesson
+    right = (answers(lesson.machine, [card.light for card in lesson.cards]) == [c.name for c in lesson.cards]).sum()
+    assert visitor.seconds - began < 36
+    assert says(visitor.kiosk, f"verdict.{verdict}")
+    assert says(visitor.kiosk, "verdict.score", right=right, total=6)
+
+
+@pytest.mark.parametrize(
+    ("make", "lens"),
+    [
+        (lambda chance, name: sketch(RING, chance, 0.6, (0.38, 0.12)[name], roams=True), "centred"),
+        (lambda chance, name: moved(sketch(RING, chance, 0.6, 0.15), (-0.25, 0.25)[name]), "still"),
+        (lambda chance, name: sketch((CROSS, RING)[name], chance, 0.6, (0.38, 0.12)[name]), "zoomed"),
+    ],
+    ids=["big and small", "left and right", "a big X and a small O"],
+)
+def test_size_and_place_are_taught_when_nothing_else_tells_the_two_apart(make, lens):
+    visitor, told = visitor_at("teach", "doodles"), []
+    visitor.after_frame = lambda: told.append(says(visitor.kiosk, f"practice.{lens}"))
+    visitor.teach(lambda number: (make(visitor.chance, number % 2), number % 2))
+    assert any(told)
+    assert share_right(visitor, [make(visitor.chance, number % 2) for number in range(10)]) >= 0.9
+
+
+def test_something_else_is_explained_and_turns_nothing_but_a_mistake_is_corrected():
+    visitor = visitor_at("teach", "x_and_o")
+    visitor.teach()
+    visitor.tap("test")
+    turns = turns_of(visitor)
+    visitor.draw(sketch(FISH, visitor.chance))
+    visitor.tap("other")
+    assert says(visitor.kiosk, "test.other")
+    assert not turns
+    visitor.tap("again")
+    visitor.give(sketch(CROSS, visitor.chance, 0), 1)
+    assert says(visitor.kiosk, "test.wrong")
+    assert len(turns) == 1
+
+
+def test_any_two_letters_can_be_taught_from_ready_made_cards():
+    visitor = visitor_at("teach", "letters", "thing.Q", "thing.Q", "thing.E", "thing.K")
+    for number in range(6):
+        visitor.tap("ready_made", f"name.{number % 2}")
+    visitor.tap("test", "ready_made")
+    visitor.wait(1)
+    lesson = visitor.kiosk.screen.lesson
+    assert lesson.machine.labels == ["E", "K"]
+    assert visitor.kiosk.page.default == f"name.{lesson.machine.answer}"
+
+
+def test_the_curators_cards_are_taught_under_their_names_even_if_the_files_go(tmp_path):
+    labels = ["<b>", "{thing}", *"ABCDEFGHJKL"]
+    for label, figure in zip(labels, "XOABCDEFGHJKL", strict=True):
+        (tmp_path / "cards" / label).mkdir(parents=True)
+        Image.fromarray(figure_picture(figure, pixels=60)).save(tmp_path / "cards" / label / "1.png")
+    own = load_exhibit(written(tmp_path, 'cards = "cards"\n[card_names.en]\n"<b>" = "[red] cat"'))
+    for file in own.cards.files:
+        file.unlink()
+    visitor = visitor_at("teach", "museum", changes={"cards": own.cards, "card_names": own.card_names})
+    assert not list(page_faults(visitor.kiosk.page))
+    visitor.tap("thing.<b>", "more", "thing.{thing}")
+    assert {"It is [red] cat", "It is {thing}"} <= set(words(visitor.kiosk))
+    for number in range(6):
+        visitor.tap("ready_made", f"name.{number % 2}")
+    visitor.wait_for(lambda: says(visitor.kiosk, "verdict.learned"))
+
+
+def test_a_worn_machine_can_be_taught():
+    visitor = visitor_at("teach", "x_and_o", changes={"spec": load_exhibit(spec_name="worn").spec})
+    visitor.teach()
+    assert share_right(visitor, [visitor.x_or_o(number % 2, 0.5) for number in range(10)]) >= 0.8
