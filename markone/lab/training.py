@@ -1,11 +1,12 @@
 """Teaching the machine a folder of images, and estimating how it will do on new ones."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from markone.cards.deck import Deck, Framing
+from markone.cards.deck import Framing
 from markone.cards.folders import Folder
 from markone.core import streams
 from markone.core.arrays import Floats, Ints
@@ -32,6 +33,8 @@ class HeldOut:
 
     counts: Ints
     """[labels, labels + 1], as `scoring.confusion` gives it."""
+    taught_accuracy: float
+    """The same machines' share right of the cards that they had been taught."""
 
     @property
     def accuracy(self) -> float | None:
@@ -98,7 +101,7 @@ def train(
     def passed() -> None:
         progress(next(done), total)
 
-    trials = {each: cross_validate(spec, folder.deck(each), seed, passes, passed) for each in framings}
+    trials = {each: cross_validate(spec, folder, each, seed, passes, passed) for each in framings}
     deck = folder.deck(chosen := _best(trials))
     machine = Machine(spec, deck.labels, seed, chosen)
     operator, index_of = Operator(machine, deck), {label: index for index, label in enumerate(deck.labels)}
@@ -125,19 +128,19 @@ def train(
 
 def choose_framing(spec: Spec, folder: Folder, seed: int) -> Framing:
     """The framing that `train` would choose."""
-    return _best({each: cross_validate(spec, folder.deck(each), seed, DEFAULT_PASSES) for each in FRAMINGS})
+    return _best({each: cross_validate(spec, folder, each, seed, DEFAULT_PASSES) for each in FRAMINGS})
 
 
 def cross_validate(
-    spec: Spec, deck: Deck, seed: int, passes: int, passed: Callable[[], None] = lambda: None
+    spec: Spec, folder: Folder, framing: Framing, seed: int, passes: int, passed: Callable[[], None] = lambda: None
 ) -> HeldOut:
     """Hold out each fold in turn from machines taught the rest. A small deck is averaged over several wirings."""
-    labels = len(deck.labels)
+    deck, labels = folder.deck(framing), len(folder.labels)
     wirings = 1 if needs_events(spec) else int(np.clip(_CARDS_FOR_A_STEADY_SCORE // len(deck), 1, _MOST_WIRINGS))
     wiring_seeds = streams.member_seeds(seed, 0, wirings)
     seeds = wiring_seeds.repeat(FOLDS)
-    held = np.vstack([_folds(deck, int(each)) == np.arange(FOLDS)[:, None] for each in wiring_seeds])
-    # Machines keep step, so one whose fold is a card larger sees one of its cards twice.
+    held = np.vstack([_folds(folder, int(each)) == np.arange(FOLDS)[:, None] for each in wiring_seeds])
+    # Machines keep step, so one whose fold is larger sees some of its cards twice.
     lessons = int((~held).sum(axis=1).max())
     taught = np.stack([np.resize(np.flatnonzero(~row), lessons) for row in held])
 
@@ -150,17 +153,34 @@ def cross_validate(
     if spec.training.mode == "spontaneous":
         for row, cards in zip(given, taught, strict=True):
             row[:] = renamed(row, best_assignment(row[cards], deck.answers[cards], labels))
-    return HeldOut(confusion(given[held], np.broadcast_to(deck.answers, held.shape)[held], labels))
+    answers = np.broadcast_to(deck.answers, held.shape)
+    return HeldOut(confusion(given[held], answers[held], labels), float(np.mean((given == answers)[~held])))
 
 
-def _folds(deck: Deck, seed: int) -> Ints:
-    """Each card's fold, dealt evenly within each label. A label's only card is never held out, and gets -1."""
-    shuffled = streams.random_state(seed, streams.Stream.CARDS).permutation(len(deck))
-    shuffled = shuffled[np.bincount(deck.answers)[deck.answers[shuffled]] > 1]
-    folds = np.full(len(deck), -1)
-    folds[shuffled[np.argsort(deck.answers[shuffled], kind="stable")]] = np.arange(len(shuffled)) % FOLDS
-    return folds
+def _folds(folder: Folder, seed: int) -> Ints:
+    """Each card's fold, dealt evenly within each label. A label's only card is never held out, and gets -1.
+
+    Copies of one picture share a fold, or each would give the other away, unless their label has no other picture.
+    """
+    answers, seen = folder.deck("fit").answers, np.hstack([folder.deck(framing).light for framing in FRAMINGS])
+    first: dict[tuple[int, int], int] = {}
+    keys = zip(answers.tolist(), (zlib.crc32(light) for light in seen), strict=True)
+    original = np.array([first.setdefault(key, card) for card, key in enumerate(keys)])
+    varied = np.bincount(answers[np.unique(original)]) > 1
+    original = np.where(varied[answers], original, np.arange(len(answers)))
+
+    dealt = streams.random_state(seed, streams.Stream.CARDS).permutation(np.unique(original))
+    dealt = dealt[np.bincount(answers)[answers[dealt]] > 1]
+    folds = np.full(len(answers), -1)
+    folds[dealt[np.argsort(answers[dealt], kind="stable")]] = np.arange(len(dealt)) % FOLDS
+    return folds[original]
 
 
 def _best(trials: dict[Framing, HeldOut]) -> Framing:
-    return max(trials, key=lambda framing: trials[framing].accuracy or 0)
+    """With no card to hold out, all that can be asked of a framing is that the cards can be learned under it."""
+
+    def score(framing: Framing) -> float:
+        trial = trials[framing]
+        return trial.taught_accuracy if trial.accuracy is None else trial.accuracy
+
+    return max(trials, key=score)

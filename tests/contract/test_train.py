@@ -49,11 +49,14 @@ def test_the_api_look_and_classify_agree(cli, letters):
     assert retina != cli("look", file, "--json").json[0]["retina"]
 
 
-def test_cross_validation_sees_through_learning_by_heart(cli, tmp_path):
+@pytest.mark.parametrize("copies", [1, 3])
+def test_cross_validation_sees_through_learning_by_heart(cli, tmp_path, copies):
     random = np.random.RandomState(1)
     for number in range(60):
         (folder := tmp_path / "dots" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
         Image.fromarray((random.rand(10, 10) < 0.3).repeat(2, 0).repeat(2, 1)).save(folder / f"{number}.png")
+        for copy in range(1, copies):
+            shutil.copy(folder / f"{number}.png", folder / f"{number} copy {copy}.png")
     result = cli("train", "dots", "--json").json
     assert result["accuracy"] > 0.95
     assert result["held_out_accuracy"] < 0.7
@@ -139,6 +142,13 @@ def test_one_card_a_label_trains_and_claims_no_estimate(cli, tmp_path):
     result = cli("train", folder, "--json").json
     assert (result["accuracy"], result["held_out_accuracy"], result["framing"]) == (1, None, "fit")
     assert "needs two cards" in cli("train", folder).out
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_one_picture_a_label_is_enough_for_a_task_about_position(cli, tmp_path, copies):
+    boxes = {"left": [(4, 10, 3)] * copies, "right": [(16, 10, 3)] * copies}
+    result = cli("train", write_shapes(tmp_path / "sides", boxes, "rectangle", 100), "--json").json
+    assert (result["framing"], result["accuracy"]) == ("fixed", 1)
 
 
 def test_a_blank_card_gets_no_answer_and_a_remark(cli, letters):
