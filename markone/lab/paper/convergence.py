@@ -88,6 +88,8 @@ class Convergence(Scenario):
                 ("within_bound", total <= bounds[:, -1], "share of machines whose mistakes stayed within their bound"),
             ):
                 measures[f"{name}.{key}"] = share_measure(successes, meaning)
+            failures = len(total) - np.count_nonzero(run.right.all(axis=1))
+            measures[f"{name}.failures"] = Measure(int(failures), "machines wrong on some card at the end")
             shares = (f"{measures[f'{name}.{key}'].value:.0%}" for key in ("converged", "within_bound"))
             rows.append([_title(name), *shares, f"{total.mean():,.0f}", f"{run.minutes.mean() / 60:,.1f}"])
         header = ("Knobs", "Right on every card", "Within the bound", "Mean mistakes", "Machine hours")

@@ -127,7 +127,7 @@ class OverlappingSeries(Series):
 
     @property
     def label(self) -> str:
-        return f"{self.system} system"
+        return f"{self.system.title()} system"
 
 
 class OverlappingFigure(Figure[OverlappingSeries, OverlappingPanel]):
