@@ -67,7 +67,6 @@ def read_rows(path: Path) -> list[Row]:
         lines = _split(text, delimiter)
     except csv.Error as error:
         raise InputError(f"{path} is not valid CSV: {error}") from error
-    # A title has one cell, or fewer cells than the table and no number.
     usual = Counter(len(cells) for _, cells in lines).most_common(1)[0][0] if lines else 0
     start = next((index for index, (_, cells) in enumerate(lines) if not _is_title(cells, usual)), None)
     if start is None:
@@ -147,5 +146,7 @@ def _regularity(lines: list[tuple[int, list[str]]]) -> int:
 
 
 def _is_title(cells: list[str], usual_width: int) -> bool:
+    """A title starts with a word and is narrower than the table, or else is one cell that is not the table's last."""
     filled = [cell for cell in cells if cell]
-    return not any(map(is_number, filled)) and (len(filled) == 1 or len(cells) < usual_width)
+    alone = len(filled) == 1 and (cells[0] or not cells[-1])
+    return not is_number(filled[0]) and bool(alone or len(cells) < usual_width)

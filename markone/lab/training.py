@@ -173,7 +173,7 @@ def _folds(folder: Folder, seed: int) -> Ints:
     dealt = dealt[np.bincount(answers)[answers[dealt]] > 1]
     folds = np.full(len(answers), -1)
     folds[dealt[np.argsort(answers[dealt], kind="stable")]] = np.arange(len(dealt)) % FOLDS
-    return folds[original]
+    return folds.take(original)
 
 
 def _best(trials: dict[Framing, HeldOut]) -> Framing:

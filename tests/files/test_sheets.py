@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from markone import InputError
-from markone.files.sheets import read_table, write_table
+from markone.files.sheets import read_rows, read_table, write_table
 from tests.files.helpers import damaged
 
 CLEAN = "unit,start_volts,note\n0,1.5,Ж\n1,-0.125,b c\n"
@@ -56,6 +56,12 @@ def test_a_table_as_spreadsheets_save_it(tmp_path, content):
 def test_a_doubtful_table_is_explained(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path / "t.csv", content)
+
+
+@pytest.mark.parametrize(("first", "is_title"), [("My points, 1960", True), (",Points,", True), (",,yes", False)])
+def test_a_title_is_told_from_a_row_with_gaps(tmp_path, first, is_title):
+    (tmp_path / "t.csv").write_text(f"{first}\n0,1,yes\n1,1,no\n")
+    assert read_rows(tmp_path / "t.csv")[0].line == (2 if is_title else 1)
 
 
 @given(st.lists(st.sampled_from(["=1+1", "+x", "-x", "@SUM(A1)", "'=1", "'a", 'a,"b";c', "Ж", "-1.5"]), min_size=1))
