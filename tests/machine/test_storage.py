@@ -1,6 +1,7 @@
 import json
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,3 +127,13 @@ def test_any_wrong_content_under_a_right_checksum(stored, data):
     write_archive(path, content)
     if refusal := exercise(path):
         assert "wrong.markone" in refusal
+
+
+def test_a_machine_of_format_1_opens_whole_and_carries_on():
+    """The figures are those of the unbroken machine from which the file was saved, in mid-turn."""
+    machine, operator = load_with_operator(Path(__file__).parents[1] / "fixtures" / "machine-v1.markone")
+    assert (machine.labels, machine.spec.name, len(operator.deck)) == (["E", "X"], "worn", 14)
+    assert (machine.time, machine.lessons, np.abs(machine.positions).sum()) == (17.6, 4, 225679)
+    assert machine.snapshot().turning.any()
+    machine.advance(200)
+    assert (machine.lessons, np.abs(machine.positions).sum()) == (52, 652230)

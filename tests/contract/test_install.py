@@ -1,0 +1,86 @@
+"""The installed package, run from an empty folder. These tests download markone's dependencies."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from markone.cli.main import app
+from tests.contract.helpers import write_letters
+
+ROOT = Path(__file__).parents[2]
+EVERY_COMMAND = [
+    "",
+    "panel --screenshot panel.png --at 4.3",
+    "film --out film.webp --seconds 1 --size 640x360",
+    "look letters/E/0.png",
+    "train letters --save letters.markone",
+    "classify letters.markone letters",
+    "spec --spec worn --save own.toml",
+    "list",
+    "new mine.toml",
+    "run mine.toml --machines 3",
+    "replay mine/record.markone",
+    "claims xor --machines 3",
+    "theory pa --lit 0.5 --excitatory 5 --inhibitory 5 --threshold 1",
+    "textbook and.csv --plot and.png",
+    "selftest",
+    "trace --cards 1",
+    "export --out tables",
+    "import tables --save replica.markone",
+    "log --cards 2 --out log.csv",
+    "compare log.csv",
+    "sweep alphabet-1960 --vary association.threshold=1,2 --machines 2",
+    "calibrate --samples 4 --machines 1",
+    "fidelity --machines 1",
+    "kiosk --new hall",
+    "kiosk hall/exhibit.toml --check --size 1280x720",
+]
+
+
+def run(command, folder, environment=None):
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+def files_of(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+def test_the_list_has_every_command():
+    assert {line.split()[0] for line in EVERY_COMMAND if line} == set(get_command(app).commands)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix" or not (ROOT / ".git").exists(), reason="needs a git checkout on POSIX")
+@pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.13", "wheel")])
+def test_every_command_runs_from_a_read_only_install(tmp_path, version, source):
+    python = shutil.which(f"python{version}")
+    if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
+        pytest.skip(f"python{version} is not on the PATH")
+    install, work, home = tmp_path / "install", tmp_path / "work", tmp_path / "home"
+    run([python, "-m", "venv", install], tmp_path)
+    package = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        run([sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT], tmp_path)
+        package = next(tmp_path.glob("markone-*.whl"))
+    run([install / "bin/pip", "install", "-c", ROOT / "constraints.txt", package], tmp_path)
+    run(["chmod", "-R", "a-w", install], tmp_path)
+    before = files_of(install)
+
+    write_letters(work / "letters")
+    (work / "and.csv").write_text("0,0,no\n0,1,no\n1,0,no\n1,1,yes\n")
+    home.mkdir()
+    try:
+        for line in EVERY_COMMAND:
+            run([install / "bin/markone", *line.split()], work, {"HOME": str(home), "PATH": os.defpath})
+        assert (work / "markone-panel.png").stat().st_size > 100_000
+        assert files_of(install) == before, "permissions do not bind root, so look as well"
+    finally:
+        run(["chmod", "-R", "u+w", install], tmp_path)
+        shutil.rmtree(install)
