@@ -10,6 +10,7 @@ from pygame import Rect, Surface
 from pygame.event import Event
 
 from markone.kiosk.activities.machines import paced
+from markone.kiosk.hands.focus import Focus
 from markone.kiosk.hands.presence import Place, Presence
 from markone.kiosk.hands.touches import Finger, Touch, Touches
 from markone.kiosk.running.sound import Sound
@@ -55,9 +56,10 @@ class Kiosk:
         self._exhibit, self._sound, self._now, self._seconds = exhibit, sound or Sound(), now, uptime_seconds
         instruments = Instruments(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
         chance = RandomState(exhibit.seed % 2**32)
-        self._house = House(exhibit, usage or Usage(), instruments, chance, self._start_over)
+        self._house = House(exhibit, usage or Usage(), instruments, chance, self._reset)
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
         self._touches, self._presence, self._painter = Touches(), Presence(), Painter()
+        self._by_keys = False
         self._held_keys: set[int] = set()
         self._corner: tuple[Finger, float] | None = None
         self._deaf_until = self._seconds
@@ -113,7 +115,7 @@ class Kiosk:
     def update(self, seconds: float) -> None:
         seconds = min(max(seconds, 0), LONGEST_FRAME_SECONDS)
         self._seconds += seconds
-        self._presence.wait(seconds)
+        self._presence.wait(0 if self.screen.awaited else seconds)
         if self._lock:
             self._lock.barred_seconds = max(0, self._lock.barred_seconds - seconds)
         if self._corner and self._seconds - self._corner[1] >= STAFF_HOLD_SECONDS:
@@ -146,17 +148,10 @@ class Kiosk:
         self._littered |= "began_teaching" in self.visit.counted
         self.visit, self._warning, self._page = Visit(self._house), None, None
         self.visit.go(Menu(self.visit))
-        self._focus: str | None = None
-        self._default: tuple[Screen, str | None] | None = None
-        self._by_keys = False
+        self._focus = Focus()
         self._painter.forget()
         self._house.instruments.wipe()
         self._listen()
-
-    def _start_over(self) -> None:
-        by_keys = self._by_keys
-        self._reset()
-        self._by_keys = by_keys
 
     def _wait(self) -> None:
         self._reset()
@@ -185,7 +180,7 @@ class Kiosk:
 
     def _ask_pin(self) -> None:
         if self._lock:
-            self._start_over()
+            self._reset()
             self._presence.idle_seconds = 0
             visit = self.visit
             visit.go(Pin(visit, self._lock, lambda: visit.go(Staff(visit, self._sound, self._exit))))
@@ -203,7 +198,7 @@ class Kiosk:
             return True
         if person:
             if self._waiting:
-                self._start_over()
+                self._reset()
             self._warning, self._deaf_until = None, self._seconds + SETTLING_SECONDS
         return False
 
@@ -243,11 +238,9 @@ class Kiosk:
             self.visit.pressed_at = None
             names = list(self.page.targets)
             if action in ("next", "previous"):
-                step = 1 if action == "next" else -1
-                place = names.index(self._focus) + step if self._focus in names else min(0, step)
-                self._focus = names[place % len(names)]
-            elif action == "select" and self._focus:
-                self._operate(self._focus)
+                self._focus.move(names, 1 if action == "next" else -1)
+            elif action == "select" and self._focus.name:
+                self._operate(self._focus.name)
             elif action == "start_over":
                 self._operate(action)
             elif action == "language":
@@ -265,22 +258,27 @@ class Kiosk:
 
     # The page
 
+    @property
+    def _shown_focus(self) -> str | None:
+        return self._focus.name if self._by_keys and not self._waiting else None
+
     def _compose(self) -> Page:
-        screen, page = self.screen, Page(self._window, self.visit.language)
+        screen, page = self.screen, Page(self._window, self.visit.language, self._shown_focus)
         screen.compose(page)
         if not self._waiting:
             self._compose_bar(page)
-        if self._default != (screen, page.default) or self._focus not in page.targets:
-            self._default, self._focus = (screen, page.default), page.default
-        if self._by_keys and self._focus in page.targets and not self._waiting:
-            page.piece(page.targets[self._focus].rect.inflate(14, 14), paint_focus)
+        self._focus.follow(screen, list(page.targets), page.default)
+        if page.focus != self._shown_focus:
+            return self._compose()
+        if page.focus:
+            page.piece(page.targets[page.focus].rect.inflate(14, 14), paint_focus)
         return page
 
     def _compose_bar(self, page: Page) -> None:
         """The keys that every screen has."""
         screen, visit = self.screen, self.visit
         at_menu = isinstance(screen, Menu)
-        keys = [(Key("start_over", page.say("keys.start_over"), self._start_over, "again"), 24, 212)]
+        keys = [(Key("start_over", page.say("keys.start_over"), self._reset, "again"), 24, 212)]
         if not (at_menu or self._warning):
             keys.append((Key("menu", page.say("keys.menu"), lambda: visit.go(Menu(visit)), "menu"), 244, 180))
         offered = isinstance(screen, Languages | StillThere) or (isinstance(screen, Menu) and screen.offers_languages)

@@ -1,4 +1,7 @@
-"""A walk through every screen and every message, for proofreading."""
+"""A walk through every screen and every message, for proofreading.
+
+The rarest outcomes are set by hand, only so that their words can be read.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,14 +17,15 @@ from markone.kiosk.screens.inside import STEPS, Knobs
 from markone.kiosk.screens.teaching import Verdict
 from markone.kiosk.setup.exhibit import Exhibit
 from markone.kiosk.setup.hours import Hours
+from markone.kiosk.setup.settings import Idle
 from markone.kiosk.visitor import Visitor
 
 _PIN = "1960"
 
 
 def tourist(exhibit: Exhibit, size: tuple[int, int]) -> Visitor:
-    """A visitor at a copy of the exhibit that is always open, and has a staff screen."""
-    return Visitor(Kiosk(replace(exhibit, pin=_PIN, hours=Hours()), size), RandomState(4), 0.1)
+    """A visitor at a copy of the exhibit that is always open, has the usual patience, and has a staff screen."""
+    return Visitor(Kiosk(replace(exhibit, pin=_PIN, hours=Hours(), idle=Idle()), size), RandomState(4), 0.1)
 
 
 def tour(visitor: Visitor) -> Iterator[str]:
@@ -66,6 +70,7 @@ def _teach(visitor: Visitor) -> Iterator[str]:
     for number in range(6):
         visitor.wait_for(lambda: visitor.offered("ready_made"))
         if number == 2:
+            visitor.wait(0.5)
             yield "teach-draw-again"
         visitor.draw(sketch((CROSS, RING)[number % 2], chance))
         visitor.wait(1)
@@ -123,7 +128,7 @@ def _inside(visitor: Visitor) -> Iterator[str]:
 
 
 def _muddle(visitor: Visitor) -> Iterator[str]:
-    """What children do. The rarest outcomes are set by hand, only so that their words can be read."""
+    """What children do."""
     kiosk, chance = visitor.kiosk, visitor.chance
 
     def aside(number: int) -> Drawing:

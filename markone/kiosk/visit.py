@@ -25,6 +25,8 @@ class Screen:
     name = ""
     watch: Watch | None = None
     """The machine that is seen and heard."""
+    awaited = False
+    """Whether the visitor can only wait for it to end, so that its time does not count as idle."""
     typed_on = False
     """Whether its targets may be pressed in quick succession."""
 

@@ -116,8 +116,8 @@ def test_one_remapped_key_alone_teaches_tests_and_resets():
     for _ in range(36):
         visitor.kiosk.handle(Event(pygame.KEYDOWN, key=pygame.K_z))
         visitor.kiosk.handle(Event(pygame.KEYUP, key=pygame.K_z))
+        visitor.wait(3.5 if visitor.kiosk.screen_name == "teach" else 1.5)
         seen.append(visitor.kiosk.screen_name)
-        visitor.wait(3.5 if seen[-1] == "teach" else 1.5)
         if seen[-2:] == ["farewell", "menu"]:
             break
     assert list(dict.fromkeys(seen)) == ["menu", "choose", "teach", "practice", "verdict", "test", "farewell"]

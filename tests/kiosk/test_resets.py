@@ -9,6 +9,7 @@ from markone.kiosk.activities.things import FISH, sketch
 from markone.kiosk.running.sound import Sound
 from markone.kiosk.running.usage import Usage
 from markone.kiosk.setup.exhibit import load_exhibit
+from markone.kiosk.setup.settings import Idle
 from tests.exhibit.helpers import written
 from tests.kiosk.helpers import picture, visitor_at
 
@@ -35,6 +36,13 @@ def test_a_touch_ends_the_warning_and_does_nothing_else():
     visitor.tap_at(key)
     visitor.wait(50)
     assert visitor.kiosk.screen_name == "choose"
+
+
+def test_watching_the_practice_is_not_idleness():
+    visitor = visitor_at("teach", "x_and_o", frame_seconds=0.5, changes={"idle": Idle(seconds=10)})
+    visitor.teach()
+    visitor.wait(5)
+    assert visitor.kiosk.screen_name == "verdict"
 
 
 def test_start_over_works_during_the_warning():

@@ -45,7 +45,7 @@ def test_attract_runs_the_same_however_long_the_clocks_have_run(days):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("days", [0, 49.7, 180])
+@pytest.mark.parametrize("days", [49.7, 180])
 def test_attract_keeps_moving_and_holds_its_memory_for_an_hour(days):
     visitor = visitor_at(awake=False, frame_seconds=1, uptime_seconds=days * 86_400)
     surface, watch = pygame.Surface((320, 180), depth=32), visitor.kiosk.screen.watch

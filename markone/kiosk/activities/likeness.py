@@ -14,8 +14,10 @@ from markone.kiosk.activities.samples import Drawing, Lens, Sample
 
 Trouble = Literal["one_name", "same", "mixed", "varied"]
 
-_ALIKE = 0.5
-_CLEAR_GAP = 0.2
+# Correlations between cards, and gaps between those. Scribbles come to about 0.2, and one doodle redrawn to 0.7.
+_ALIKE, _UNLIKE = 0.5, 0.33
+_CLEAR_GAP, _SLIGHT_GAP = 0.2, 0.12
+
 _SIZE_RATIO = 1.4
 _PLACE_GAP = 0.2
 
@@ -43,12 +45,10 @@ def find_trouble(lights: Sequence[Light], names: Sequence[int]) -> Trouble | Non
     if len(set(names)) < 2:
         return "one_name"
     within, across = _likeness(lights, names)
-    if np.nanmean(across) > _ALIKE and np.nanmean(across) > np.nanmean(within) - _CLEAR_GAP / 4:
-        return "same"
+    if np.nanmean(within) - np.nanmean(across) < _SLIGHT_GAP:
+        return "same" if np.nanmean(across) > _ALIKE else "varied" if np.nanmean(across) < _UNLIKE else "mixed"
     nearest_own, nearest_other = np.nan_to_num(within, nan=-1).max(axis=1), np.nanmax(across, axis=1)
-    if (nearest_other > np.maximum(nearest_own + _CLEAR_GAP, _ALIKE)).any():
-        return "mixed"
-    return "varied" if np.nanmean(within) - np.nanmean(across) < _CLEAR_GAP / 2 else None
+    return "mixed" if (nearest_other > np.maximum(nearest_own + _CLEAR_GAP, _UNLIKE)).any() else None
 
 
 def _likeness(lights: Sequence[Light], names: Sequence[int]) -> tuple[Floats, Floats]:

@@ -76,6 +76,7 @@ class Collect(DrawingBench):
 
 class Practice(Bench):
     name = "practice"
+    awaited = True
 
     def __init__(self, visit: Visit, lesson: Lesson) -> None:
         super().__init__(visit, lesson)
@@ -147,7 +148,8 @@ class Trial(DrawingBench):
                 page.say("test.says", thing=guess) if guess else page.say("test.no_guess"), page.say("test.says_why")
             )
         else:
-            page.heading(page.say("test.draw"), page.say("test.draw_why"))
+            first, second = (self.name_of(page, name) for name in (0, 1))
+            page.heading(page.say("test.draw", first=first, second=second), page.say("test.draw_why"))
         self.compose_pad(page, None)
         self.compose_machine(page)
         page.actions(self._keys(page))

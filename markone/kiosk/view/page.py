@@ -14,7 +14,7 @@ from markone.kiosk.view.icons import Icon, paint_icon
 from markone.kiosk.view.layout import ACTIONS, BAR, DESIGN, HEADLINE, STAGE, SUBLINE, Window, above, grid
 from markone.kiosk.view.lettering import Lettering, fit
 from markone.panel.kit import materials
-from markone.panel.kit.palette import ENAMEL, FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
+from markone.panel.kit.palette import FADED, FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
 from markone.panel.kit.shapes import box
 from markone.panel.kit.text import Align, Face, Style
 
@@ -44,6 +44,10 @@ class Key:
     lit: bool = False
     """Marks what to press next."""
 
+    @property
+    def ink(self) -> Colour:
+        return INK if self.action else FADED
+
 
 @dataclass(frozen=True)
 class Target:
@@ -54,8 +58,9 @@ class Target:
 class Page:
     """Takes rectangles of the design. Fixtures are slow to paint and stay put; pieces go over them in order."""
 
-    def __init__(self, window: Window, language: Language) -> None:
-        self.window, self.language = window, language
+    def __init__(self, window: Window, language: Language, focus: str | None = None) -> None:
+        """The key named by `focus` is lit in place of the one that the screen suggests."""
+        self.window, self.language, self.focus = window, language, focus
         self.fixtures: list[Piece] = []
         self.pieces: list[Piece] = []
         self.words: list[tuple[Rect, Lettering]] = []
@@ -121,7 +126,8 @@ class Page:
     def blank_key(self, key: Key, rect: Rect, colour: Colour = IVORY) -> Rect:
         """A key with nothing on it yet. Returns the part that may be written on."""
         most = round(_LARGEST_PLAIN_KEY * self.window.scale)
-        self.piece(rect, _paint_key, most, key.lit, colour if key.action else mix(ENAMEL, FRAME, 0.12))
+        lit = key.name == self.focus if self.focus else key.lit
+        self.piece(rect, _paint_key, most, lit, colour if key.action else FRAME)
         if key.action:
             self.target(key.name, rect, key.action)
             if key.lit:
@@ -135,18 +141,18 @@ class Page:
         if key.icon is not None:
             side = 56 if isinstance(key.icon, str) else min(top.height - 12, 92)
             room = Rect(top.x, top.y, top.width - side - 24, top.height)
-            used = self._lettering(room, key.text, size, INK, True, "centre", language).width / self.window.scale
+            used = self._lettering(room, key.text, size, key.ink, True, "centre", language).width / self.window.scale
             left = top.x + 4 + max(0, int(room.width - used) // 2)
-            self._icon(key.icon, Rect(left, top.centery - side // 2, side, side))
+            self._icon(key.icon, key.ink, Rect(left, top.centery - side // 2, side, side))
             top = room.move_to(centerx=round(left + side + 16 + used / 2))
-        self.text(top, key.text, size, bold=True, language=language)
+        self.text(top, key.text, size, key.ink, bold=True, language=language)
 
     def small_key(self, key: Key, rect: Rect, colour: Colour = IVORY) -> None:
         """A key with its icon above the words."""
         top = self.blank_key(key, rect, colour)
         if key.icon is not None:
-            self._icon(key.icon, Rect(top.centerx - 25, top.centery - 45, 50, 50))
-        self.text(Rect(top.x, top.centery + 8, top.width, 44), key.text, 30, bold=True)
+            self._icon(key.icon, key.ink, Rect(top.centerx - 25, top.centery - 45, 50, 50))
+        self.text(Rect(top.x, top.centery + 8, top.width, 44), key.text, 30, key.ink, bold=True)
 
     def in_bar(self, left: int, width: int) -> Rect:
         height = self.window.key_height
@@ -170,9 +176,9 @@ class Page:
         style = Style(size * self.window.scale, colour, face, fonts=(fonts.bold if bold else fonts.regular,))
         return fit(text, style, self.window.pixels(rect).size, align)
 
-    def _icon(self, icon: Icon | Sample, rect: Rect) -> None:
+    def _icon(self, icon: Icon | Sample, colour: Colour, rect: Rect) -> None:
         if isinstance(icon, str):
-            self.piece(rect, paint_icon, icon, INK)
+            self.piece(rect, paint_icon, icon, colour)
         else:
             self.piece(rect, paint_card, icon)
 
