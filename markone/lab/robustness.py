@@ -1,16 +1,20 @@
 """Whether a verdict rests on a guess: the run again, with each assumption in turn at the ends of its range."""
 
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from markone.errors import InputError
-from markone.lab.claims import Judgement
+from markone.lab.claims import Judgement, Verdict
 from markone.lab.runs import Outcome, Setup, perform
 from markone.lab.scenario import Progress, split_settings
 from markone.machine.engines import needs_events
 
 _MOST_MACHINES = 200
 _MOST_MACHINES_BY_EVENTS = 20
+_MOST_HALVINGS = 5
 _OTHER_CHOICES = {"training.reinforcement": ["alpha", "gamma"], "training.mode": ["error-correction", "forced"]}
 
 
@@ -62,23 +66,62 @@ def doubts(setup: Setup) -> list[tuple[str, Any]]:
 
 
 def try_assumptions(setup: Setup, outcome: Outcome, progress: Progress = lambda done, total: None) -> Robustness:
-    """A slow run may use fewer machines, but only if so few give the full run's verdicts when nothing is changed."""
-    verdicts = [judgement.verdict for judgement in outcome.judgements]
-    pending = doubts(setup) if set(verdicts) - {"untestable"} else []
-    setup, enough = replace(setup, engine=None), {setup.machines: True}
+    """Each doubt in turn. Where a measure jumps clean over the published figure, values in between are tried too."""
+    original = outcome.judgements
+    pending = doubts(setup) if set(_verdicts(original)) - {"untestable"} else []
+    setup = replace(setup, engine=None)
+
+    @cache
+    def enough(machines: int) -> bool:
+        return _verdicts(perform(replace(setup, machines=machines), "claims").judgements) == _verdicts(original)
+
+    def attempt(key: str, value: Any) -> Change:
+        """Fewer machines serve if they agree with the full run when nothing is changed, and turn no verdict narrowly."""
+        changed = setup.with_settings({key: value})
+        few = _MOST_MACHINES_BY_EVENTS if any(map(needs_events, changed.check("claims"))) else _MOST_MACHINES
+        if few < setup.machines and enough(few):
+            judgements = perform(replace(changed, machines=few), "claims").judgements
+            if not any(now.close and now.verdict != was.verdict for was, now in zip(original, judgements, strict=True)):
+                return Change(key, value, few, judgements)
+        return Change(key, value, setup.machines, perform(changed, "claims").judgements)
+
     changes, impossible = [], []
     for done, (key, value) in enumerate(pending, 1):
         try:
-            changed = setup.with_settings({key: value})
-            timed = any(map(needs_events, changed.check("claims")))
-            few = min(setup.machines, _MOST_MACHINES_BY_EVENTS if timed else _MOST_MACHINES)
-            if few not in enough:
-                unchanged = perform(replace(setup, machines=few), "claims").judgements
-                enough[few] = [judgement.verdict for judgement in unchanged] == verdicts
-            machines = few if enough[few] else setup.machines
-            judgements = perform(replace(changed, machines=machines), "claims").judgements
-            changes.append(Change(key, value, machines, judgements))
+            changes.append(end := attempt(key, value))
+            start = setup.spec.entries[key].value if key in setup.spec.entries else setup.scenario.value_of(key)
+            changes += _between(Change(key, start, setup.machines, original), end, attempt)
         except InputError as error:
             impossible.append((key, value, str(error).removeprefix("settings: ").removeprefix(f"{setup.file}: ")))
         progress(done, len(pending))
-    return Robustness(changes, impossible, outcome.judgements)
+    return Robustness(changes, impossible, original)
+
+
+def _between(start: Change, end: Change, attempt: Callable[[str, Any], Change]) -> Iterator[Change]:
+    """For each claim that misses on one side at `start` and on the other at `end`, a search by halves for a hit."""
+    first = start.value[0] if isinstance(start.value, list) else start.value
+    if not isinstance(first, int | float) or not math.isfinite(first):
+        return
+    for claim, was in enumerate(start.judgements):
+        if _side(was) * _side(end.judgements[claim]) >= 0:
+            continue
+        near, far = first, end.value
+        for _ in range(_MOST_HALVINGS):
+            middle = (near + far) // 2 if isinstance(first + end.value, int) else float(f"{(near + far) / 2:.3g}")
+            if middle in (near, far):
+                break
+            yield (change := attempt(start.key, middle))
+            if not (side := _side(change.judgements[claim])):
+                break
+            near, far = (middle, far) if side == _side(was) else (near, middle)
+
+
+def _side(judgement: Judgement) -> int:
+    """+1 for a claim missed from above, -1 from below, and 0 for one that is not missed."""
+    if judgement.verdict != "disagrees" or judgement.measured is None or judgement.claim.published is None:
+        return 0
+    return 1 if judgement.measured > judgement.claim.published else -1
+
+
+def _verdicts(judgements: list[Judgement]) -> list[Verdict]:
+    return [judgement.verdict for judgement in judgements]

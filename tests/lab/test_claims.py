@@ -117,6 +117,14 @@ def test_robustness_names_the_assumptions_that_turn_a_verdict(tmp_path):
     assert [(key, value) for key, value, _ in robustness.impossible] == [("association.excitatory", 300)]
 
 
+def test_robustness_finds_a_verdict_that_turns_only_inside_a_range(tmp_path):
+    setup = load_setup(write(tmp_path, NOISY + claim(published=0.75, tolerance=0.08)))
+    robustness = try_assumptions(setup, perform(setup))
+    (noise,) = (change.value for change in robustness.flips(0) if change.key == "test.noise")
+    assert 0.01 < noise < 0.5
+    assert perform(setup.with_settings({"test.noise": noise})).judgements[0].verdict == "agrees"
+
+
 def test_robustness_takes_every_assumed_range_of_the_spec_but_what_the_user_has_fixed():
     setup = load_setup("alphabet-1960", settings={"photocell.noise": 0.01})
     ranged = {key for key, entry in setup.base.entries.items() if entry.grade == "assumed" and entry.range}

@@ -52,7 +52,7 @@ def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point
     rows = [(each, [results[each.name, x] for x in values]) for each in variants if (each.name, values[0]) in results]
     return [
         Plot(
-            f"{label}, varied",
+            f"{MEANINGS[measure].capitalize()}, as one setting varies",
             label,
             MEANINGS[measure].capitalize(),
             [
