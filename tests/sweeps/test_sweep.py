@@ -1,11 +1,16 @@
 import csv
+import pickle
+import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from markone.lab.requests import Request
 from markone.lab.runs import load_setup, perform
+from markone.lab.sweeps.grid import parse_axes
 from markone.lab.sweeps.journal import JOURNAL_NAME
+from markone.lab.sweeps.sweep import plan_sweep
 from tests.sweeps.helpers import SCENARIO, contents, journal_lines, write_scenario
 
 GRID = ("--vary", "association.threshold=1..3", "--vary", "cards.noise=0,0.2")
@@ -105,10 +110,12 @@ def test_settings_need_only_be_possible_at_the_points(sweep):
 
 
 def test_what_a_setting_does_not_reach_is_said(cli, tmp_path):
-    variants = '[[variants]]\nname = "free"\n[[variants]]\nname = "own"\nset = { "potentiometer.lag_seconds" = 0 }\n'
+    variants = '[[variants]]\nname = "free"\nspec = "ideal"\n'
+    variants += '[[variants]]\nname = "own"\nset = { "potentiometer.lag_seconds" = 0 }\n'
     options = ("sweep", write_scenario(tmp_path, SCENARIO + variants), "--vary", "potentiometer.lag_seconds=0.1")
     assert "would change nothing" in cli(*options, "--variant", "own").err
-    said = cli(*options).err
+    said = cli(*options, "--spec", "worn").err
+    assert "'free' keeps its own spec" in said
     assert "'own' keeps its own potentiometer.lag_seconds" in said
     assert "event engine" in said
 
@@ -165,3 +172,12 @@ def test_a_changed_image_is_other_work(cli, performed, tmp_path):
     assert cli(*options, "--processes", 1).code == 130
     draw_bars(tmp_path / "cards", half_width=4)
     assert "other work" in cli(*options, "--processes", 1).err
+
+
+def test_a_job_carries_its_cards_to_a_worker_that_has_no_files(tmp_path):
+    draw_bars(tmp_path / "cards")
+    name = write_scenario(tmp_path, 'title = "T"\nmachines = 1\n[cards]\nfolder = "cards"\n')
+    plan, _ = plan_sweep(str(tmp_path / name), Request(), parse_axes(["retina.side=20,30"]))
+    job = pickle.dumps(plan._at(1)[0])
+    shutil.rmtree(tmp_path / "cards")
+    assert perform(pickle.loads(job), "measures").measures["main.accuracy"].value == 1

@@ -141,8 +141,9 @@ def calibrate(
         return
     for section in sections:
         say(f"{section.title.upper()}\n{section.caption}\n")
-        print_table(section.header, section.rows)
-        say()
+        if section.rows:
+            print_table(section.header, section.rows)
+            say()
     say(f"Wrote {', '.join(file.name for file in files)} in {out}")
 
 

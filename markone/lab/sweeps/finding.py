@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from statistics import median
+from itertools import compress
+from statistics import fmean, median
 from typing import Any
 
 from markone.files.sheets import csv_text
@@ -10,10 +11,10 @@ from markone.lab import wording
 from markone.lab.claims import judge
 from markone.lab.findings import Listing
 from markone.lab.sweeps.calibration import CHECKS, CRITERIA, LAST_FACTOR, PROBES, Calibration, fit
-from markone.lab.sweeps.constraints import LEAST_FITS, LEVEL, PINNED_WIDTH, Constraint
+from markone.lab.sweeps.constraints import LEAST_FITS, LEVEL, PINNED_WIDTH
 from markone.lab.sweeps.headlines import Headline
 from markone.lab.sweeps.jobs import Measures
-from markone.lab.sweeps.prior import FLAW_CHANCE
+from markone.lab.sweeps.prior import FLAW_CHANCE, Draw
 
 _SCORES = [f"{criterion.name}.accuracy" for criterion in CRITERIA[:2]]
 
@@ -79,24 +80,30 @@ def _region(calibration: Calibration) -> Listing:
 
 
 def _constants(calibration: Calibration) -> Listing:
-    def span(each: Constraint, of: str) -> str:
-        return "{1:g} ({0:g} to {2:g})".format(*getattr(each, of))
-
-    assert calibration.best
-    rows = [
-        (c.key, c.verdict, f"{c.p:.3f}", span(c, "drawn"), span(c, "fitting"), f"{calibration.best.values[c.key]:g}")
-        for c in calibration.constraints
-    ]
-    verdicts = [each.verdict for each in calibration.constraints]
-    pinned, free = verdicts.count("pinned down"), verdicts.count("not constrained")
-    text = (
-        f"Of {wording.counted(len(rows), 'constant')}, the record pins down {pinned or 'none'}, pushes "
-        f"{len(rows) - pinned - free or 'none'} to one side, and shows nothing about {free or 'none'}."
-    )
-    if "too few fits" in verdicts:
+    if sum(calibration.fits) < LEAST_FITS:
         text = f"Fewer than {LEAST_FITS} draws fit, which is too few to judge any constant. Raise --samples."
-    text += " Values are medians, with the middle 90%."
-    return Listing("The constants", ("constant", "verdict", "p", "drawn", "fitting", "best fit"), rows, text)
+        return Listing("The constants", (), (), text)
+    constraints, draws = calibration.constraints, calibration.search.draws
+    flaws = {each.key for each in calibration.search.prior.dimensions if each.kind == "flaw"}
+    fits = list(compress(draws, calibration.fits))
+
+    def span(key: str, percentiles: tuple[float, float, float], among: Sequence[Draw]) -> str:
+        present = f"; present in {fmean(draw.values[key] > 0 for draw in among):.0%}" if key in flaws else ""
+        return "{1:g} ({0:g} to {2:g})".format(*percentiles) + present
+
+    free = [each.key for each in constraints if each.verdict == "not constrained"]
+    rows = [
+        (c.key, c.verdict, f"{c.p:.2g}", span(c.key, c.drawn, draws), span(c.key, c.fitting, fits))
+        for c in constraints
+        if c.key not in free
+    ]
+    pinned = sum(each.verdict == "pinned down" for each in constraints)
+    text = (
+        f"Of {wording.counted(len(constraints), 'constant')}, the record pins down {pinned or 'none'} and pushes "
+        f"{len(rows) - pinned or 'none'} to one side."
+    ) + (f" The test finds no constraint on {wording.listed(free)}." if free else "")
+    header = ("constant", "verdict", "p", "drawn: median (middle 90%)", "fitting")
+    return Listing("The constants", header, rows, text)
 
 
 def _choices(calibration: Calibration) -> Listing:
@@ -108,12 +115,15 @@ def _choices(calibration: Calibration) -> Listing:
 
     alphabet = wording.number(median(measures[_SCORES[0]].value for measures in followed), "share")
     text = (
-        'Neither the second typeface nor the training behind "could not be taught" is on record, and the region rests '
-        "on both. Here the draws that fit meet other choices. One error is enough to fail the task, and one clean test "
-        f"to learn it: these draws end the alphabet itself with a median of {alphabet} right."
+        'Neither the second typeface nor the training behind "could not be taught" is on record. Here the draws that '
+        "fit meet other choices, under the same criterion. One error is enough to fail the task, and one clean test "
+        f"to learn it: these draws end the alphabet itself with a median of {alphabet} right. The second "
+        "perceptron of E against X is our own too, and a limit on association.threshold may come from its few wires."
     )
     rows = [row("As fitted", CRITERIA[1]), *(row(each.title, each) for each in PROBES)]
-    return Listing("How much rests on our own choices", ("two typefaces", "still not learned", "right"), rows, text)
+    return Listing(
+        "How much rests on our own choices", ("two typefaces", "draws that still fail", "median right"), rows, text
+    )
 
 
 def _results(calibration: Calibration) -> Listing:

@@ -45,13 +45,13 @@ class Headline:
         return round(claim.tolerance - {"near": abs(excess), "at-least": -excess, "at-most": excess}[claim.compare], 9)
 
 
-ALPHABET = Headline("alphabet", "Alphabet learned within 40 exposures", "alphabet-1960", 1)
-TWO_TYPEFACES = Headline("two_typefaces", "Two typefaces not learned", "two-typefaces-1960", 1)
-E_X = Headline("e_x", "E against X perfect without noise", "e-x-noise-1960", 1)
-EIGHT_LETTERS = Headline("eight_letters", "Eight letters learned in any position", "eight-letters-1960", 1)
-NAVY_85 = Headline("navy_85", "85% right with a second typeface", "two-typefaces-1960", 2)
-NOISE_HELD = Headline("noise_held", "Under noise, one perceptron held", "e-x-noise-1960", 2)
-NOISE_FELL = Headline("noise_fell", "Under noise, the other fell to 75%", "e-x-noise-1960", 3)
+ALPHABET = Headline("alphabet", "Alphabet: wirings that learn it in 40 exposures", "alphabet-1960", 1)
+TWO_TYPEFACES = Headline("two_typefaces", "Two typefaces: wirings that ever learn them", "two-typefaces-1960", 1)
+E_X = Headline("e_x", "E against X: wirings that end perfect", "e-x-noise-1960", 1)
+EIGHT_LETTERS = Headline("eight_letters", "Eight letters in any position: right", "eight-letters-1960", 1)
+NAVY_85 = Headline("navy_85", "With a second typeface: right", "two-typefaces-1960", 2)
+NOISE_HELD = Headline("noise_held", "Under noise, the one that held: right", "e-x-noise-1960", 2)
+NOISE_FELL = Headline("noise_fell", "Under noise, the one that fell: right", "e-x-noise-1960", 3)
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def fidelity_page(survey: Survey, start: Measures, effects: Sequence[Effect], co
     grades = [entry.grade for entry in survey.spec.entries.values()]
     tally = wording.listed([f"{grades.count(grade)} {grade}" for grade in sorted(set(grades), key=grades.count)])
     opening = (
-        "The record gives the Mark I's structure, and no electrical value or timing. Of the "
+        "The record gives the Mark I's structure, but hardly any electrical value and no timing. Of the "
         f"{len(grades)} constants of {markdown(survey.spec.name)}, the grades are {tally}. "
         "This page is written by a command:"
     )
@@ -110,6 +110,7 @@ def _shift(before: Measure, after: Measure) -> str:
     if not points:
         return "\u00b7"
     text = f"{points:+.0f}" if abs(points) >= 9.95 or round(points, 9).is_integer() else f"{points:+.1f}"
+    text = text if float(text) else "0.0"
     if not (before.interval and after.interval):
         return text
     apart = before.interval[1] < after.interval[0] or after.interval[1] < before.interval[0]

@@ -36,7 +36,7 @@ class Sweep:
 
     def check(self, watch: Watcher = unwatched) -> tuple[str, list[str]]:
         """Refuse a sweep with any impossible point. Returns its fingerprint, and what the user should be told."""
-        notes = self._kept_keys()
+        notes = self._overridden()
         timed: dict[str, None] = {}
         self.setup.check("measures", self.variants or None)  # Shelves the cards that the points share.
 
@@ -100,15 +100,19 @@ class Sweep:
             raise InputError(f"at {describe(point)}: {str(error).removeprefix('settings: ')}") from error
         return setup, [reason for spec in specs for reason in needs_events(spec)]
 
-    def _kept_keys(self) -> list[str]:
-        """A note for each variant that sets a key which the user sets or varies. Refuses a key that all of them set."""
+    def _overridden(self) -> list[str]:
+        """A note for each variant that overrides the user's spec or a key. Refuses a key that all of them set."""
         scenario = self.setup.scenario
         if not isinstance(scenario, CabinetScenario):
             if self.variants:
                 raise InputError(f"{self.setup.name} has no variants")
             return []
         chosen = [each for each in scenario.variants if each.name in self.variants or not self.variants]
-        notes = []
+        notes = [
+            f"The variant {each.name!r} keeps its own spec, {each.spec}."
+            for each in chosen
+            if each.spec and self.setup.base.name not in (scenario.spec, each.spec)
+        ]
         for key in self.setup.settings:
             keeping = [each.name for each in chosen if any(key in part for part in split_settings(each.set))]
             if keeping and len(keeping) == len(chosen):
