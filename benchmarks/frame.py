@@ -11,9 +11,10 @@ from markone.panel.desk import Desk  # isort: skip (it silences pygame's greetin
 
 import pygame
 
+from markone.machine.choices import Choices
 from markone.panel.front import Front
 from markone.panel.kit.sprites import knob
-from markone.panel.sources import Choices, open_source
+from markone.panel.sources import open_session
 
 SIZE, FRAMES, FRAME_SECONDS = (1920, 1080), 300, 1 / 60
 RATIO_TARGET, FIRST_FRAME_TARGET_SECONDS = 4, 2
@@ -61,7 +62,7 @@ def bare_frame_seconds() -> float:
 
 def panel_frame_seconds() -> float:
     """Running the machine and drawing it, from the first turn of the motors on, with no sprite made beforehand."""
-    session = open_source(None, Choices(settings=BUSY))
+    session = open_session(None, Choices(settings=BUSY))
     session.speed = "1"
     session.skip(0.5)
     desk = Desk(session)

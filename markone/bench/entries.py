@@ -19,7 +19,6 @@ _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false"
 def table_text(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """The text to write to `path`, unless it is too long to be read again."""
     text = csv_text(header, rows)
-    text = text if text.isascii() else "\ufeff" + text
     if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
         raise InputError(f"{path} would pass the limit of {MAX_TEXT_BYTES // 10**6} MB for a table; ask for less")
     return text

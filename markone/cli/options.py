@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
+import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from markone.errors import InputError
+
 if TYPE_CHECKING:
+    from markone.machine.choices import Choices
     from markone.machine.spec import Spec
 
 DEFAULT_SEED = 1
@@ -27,9 +31,23 @@ def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
 
 
+def choices_of(
+    spec: str | None, settings: list[str] | None, seed: int | None = None, variant: str | None = None
+) -> "Choices":
+    from markone.files.toml import parse_settings
+    from markone.machine.choices import Choices
+
+    return Choices(spec, parse_settings(settings or ()), seed, variant)
+
+
 def chosen_spec(name: str | None, settings: list[str] | None) -> "Spec":
     """The spec that `--spec` and `--set` ask for."""
-    from markone.files.toml import parse_settings
-    from markone.machine.spec import load_spec
+    return choices_of(name, settings).load_spec()
 
-    return load_spec(name or "mark-i", parse_settings(settings or ()))
+
+def pixels_of(size: str) -> tuple[int, int]:
+    """The width and height that `--size` asks for."""
+    found = re.fullmatch(r"\s*(\d{3,4})\s*[xX\u00d7]\s*(\d{3,4})\s*", size)
+    if not (found and 640 <= int(found[1]) <= 7680 and 360 <= int(found[2]) <= 4320):
+        raise InputError(f"--size must be WIDTHxHEIGHT, from 640x360 to 7680x4320, not {size!r}")
+    return int(found[1]), int(found[2])

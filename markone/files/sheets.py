@@ -117,13 +117,12 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     writer = csv.writer(text)
     writer.writerow(map(_shield, header))
     writer.writerows(map(_shield, row) for row in rows)
-    return text.getvalue()
+    # Without a byte-order mark, Excel misreads text beyond ASCII.
+    return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write atomically. Text beyond ASCII gets the byte-order mark without which Excel misreads it."""
-    text = csv_text(header, rows)
-    write_atomically(path, text if text.isascii() else "\ufeff" + text)
+    write_atomically(path, csv_text(header, rows))
 
 
 def _shield(cell: object) -> object:

@@ -11,6 +11,7 @@ from markone.errors import InputError
 from markone.lab.catalogue import shipped_names
 from markone.lab.record import read_record
 from markone.lab.runs import Setup, load_setup
+from markone.lab.scenario import Origin
 from markone.machine.spec import Spec
 
 
@@ -23,6 +24,7 @@ class Lessons:
     labels: tuple[str, ...]
     seed: int
     deck: Deck
+    origin: Origin
 
 
 def open_lessons(
@@ -48,4 +50,4 @@ def first_lessons(setup: Setup, variant: str | None = None) -> Lessons:
     if first is None:
         raise InputError(f"{setup.name} does not run on the cabinet; `markone run {setup.name}` writes its report")
     spec, deck = first
-    return Lessons(setup.scenario.title, spec, deck.labels, setup.seed, deck)
+    return Lessons(setup.scenario.title, spec, deck.labels, setup.seed, deck, setup.scenario.origin)

@@ -9,12 +9,13 @@ import pygame
 from PIL import Image
 
 from markone.files.writing import check_writable, unused_name, write_atomically
+from markone.machine.choices import Choices
 from markone.machine.units import duration
 from markone.panel.commentary import counted
 from markone.panel.desk import Desk
 from markone.panel.front import Front
 from markone.panel.session import Session
-from markone.panel.sources import Choices, open_source
+from markone.panel.sources import open_session
 from markone.panel.window import has_display, run_window
 
 PICTURE_SIZE = 1920, 1080
@@ -30,7 +31,7 @@ def _tell(text: str) -> None:
 
 def play_record(path: Path) -> None:
     """Play a record's first machine, with pause, step and seek."""
-    session = open_source(path, Choices())
+    session = open_session(path, Choices())
     session.run()
     launch(Desk(session))
 

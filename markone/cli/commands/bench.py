@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, example
+from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, choices_of, example
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.bench.choice import Choice
+    from markone.bench.runs import Run
     from markone.bench.selftest import Report
-    from markone.bench.sources import Run
+    from markone.machine.choices import Choices
 
 commands = typer.Typer()
 
@@ -55,12 +55,12 @@ def selftest(
     from markone.machine.machine import Machine
     from markone.machine.spec import load_spec
 
-    choice = _choice(spec, settings, seed)
+    choices = choices_of(spec, settings, seed)
     if file:
-        choice.refuse(file)
+        choices.refuse(file)
     if out and not plots:
         raise InputError("--out is the folder for the plots; leave out either it or --no-plots")
-    machine = Machine.load(file) if file else choice.new_machine()
+    machine = Machine.load(file) if file else choices.new_machine()
     picture = (out or (Path("selftest") if force else unused_name(Path("selftest")))) / "selftest.png"
     if plots:
         check_writable(picture, force=force)
@@ -100,7 +100,7 @@ def trace(
     table, dump = out / "trace.csv", out / "trace.vcd"
     for path in (table, dump):
         check_writable(path, force=force)
-    run = _open(source, _choice(spec, settings, seed), stored)
+    run = _open(source, choices_of(spec, settings, seed), stored)
     assert run.operator
     if (left := run.cards_within(skip + 1)) <= skip:
         raise InputError(f"{source} has only {left:,} cards, so --skip {skip} leaves none")
@@ -146,7 +146,7 @@ def export(
     """Write a machine's wiring, source sets, constants and voltages, and its next cards, as CSV."""
     from markone.bench.tables import export_machine
 
-    run = _open(source, _choice(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
+    run = _open(source, choices_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
     if run.machine.quiet_us > run.machine.clock.now_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
     deck = run.next_cards(cards or len(run.operator.deck)) if run.operator else None
@@ -182,7 +182,7 @@ def enter(
 
     check_writable(save, force=force)
     entered = import_machine(
-        tables, _choice(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
+        tables, choices_of(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
     )
     machine = entered.machine
     save_machine(save, machine, entered.operator)
@@ -215,7 +215,7 @@ def log(
     from markone.files.writing import check_writable
 
     check_writable(out, force=force)
-    run = _open(source, _choice(spec, settings, seed), stored)
+    run = _open(source, choices_of(spec, settings, seed), stored)
     deck = run.next_cards(cards)
     write_log(out, run.machine, deck, stages or READINGS)
     if as_json:
@@ -246,15 +246,15 @@ def compare(
     from markone.bench.compare import Tolerances, compare
     from markone.bench.logs import read_log
 
-    measured, choice = read_log(file), _choice(spec, settings, seed)
+    measured, choices = read_log(file), choices_of(spec, settings, seed)
     if stored and framing:
         raise InputError(f"{stored} has its own framing; leave out --framing")
     if stored:
-        machine = _open(stored, choice, None, needs_cards=False).machine
+        machine = _open(stored, choices, None, needs_cards=False).machine
     elif len(measured.labels) == 1:
         raise InputError(f"{file} names only one label; list them all in label rows, or give --machine")
     else:
-        machine = choice.new_machine(measured.labels or ("E", "X"), framing or "fit")
+        machine = choices.new_machine(measured.labels or ("E", "X"), framing or "fit")
     result = compare(measured, machine, Tolerances(value_volts, sum_volts, turn_seconds))
     if as_json:
         print_json({"passed": result.passed, **asdict(result)})
@@ -265,17 +265,10 @@ def compare(
     raise typer.Exit(0 if result.passed else 1)
 
 
-def _choice(spec: str | None, settings: list[str] | None, seed: int | None) -> "Choice":
-    from markone.bench.choice import Choice
-    from markone.files.toml import parse_settings
+def _open(source: str | None, choices: "Choices", stored: Path | None, *, needs_cards: bool = True) -> "Run":
+    from markone.bench.runs import open_run
 
-    return Choice(spec, parse_settings(settings or ()), seed)
-
-
-def _open(source: str | None, choice: "Choice", stored: Path | None, *, needs_cards: bool = True) -> "Run":
-    from markone.bench.sources import open_run
-
-    run = open_run(source, choice, stored)
+    run = open_run(source, choices, stored)
     run = run.with_cards() if needs_cards else run
     for remark in run.notes:
         note(remark)

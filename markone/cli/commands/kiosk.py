@@ -1,12 +1,11 @@
 """The museum exhibit."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, example
+from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, example, pixels_of
 from markone.cli.output import note, print_json, printable, progress, say
 from markone.errors import InputError
 
@@ -57,7 +56,7 @@ def kiosk(
         | {"--windowed": windowed, "--size": size is not None, "--json": as_json, "--force": force}
         | dict(zip(_MACHINE, (path, seed != DEFAULT_SEED, spec, settings), strict=True))
     )
-    sizes = _PROOF_SIZES if size is None else (_size(size),)
+    sizes = _PROOF_SIZES if size is None else (pixels_of(size),)
     if new:
         result, lines = _new(new, force)
     elif counts:
@@ -92,13 +91,6 @@ def _refuse_unused(options: dict[str, object]) -> None:
     for name in given:
         if name != task and name not in _OPTIONS_OF[task]:
             raise InputError(f"{name} does not go with {task}")
-
-
-def _size(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*(\d{3,4})\s*[xX\u00d7]\s*(\d{3,4})\s*", text)
-    if not (found and 640 <= int(found[1]) <= 7680 and 360 <= int(found[2]) <= 4320):
-        raise InputError(f"--size must be from 640x360 to 7680x4320, not {text!r}")
-    return int(found[1]), int(found[2])
 
 
 def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | None) -> "Exhibit":

@@ -1,6 +1,5 @@
 """`markone panel` and `markone film`."""
 
-import re
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from markone.cli.options import Force, OptionalSeed, Settings, SpecName, example
+from markone.cli.options import Force, OptionalSeed, Settings, SpecName, choices_of, example, pixels_of
 from markone.cli.output import note, progress, say
 from markone.errors import InputError
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_LEAST_SIZE, _GREATEST_SIZE = (640, 360), (7680, 4320)
 _LATEST_SECONDS = 1_000_000
 
 Source = Annotated[
@@ -57,7 +55,7 @@ def panel(
     from markone.panel import launch
     from markone.panel.desk import Desk
 
-    pixels = None if size is None else _pixels(size)
+    pixels = None if size is None else pixels_of(size)
     if screenshot:
         if screenshot.suffix.lower() != ".png":
             raise InputError(f"--screenshot writes a PNG file; give {screenshot} the ending .png")
@@ -105,7 +103,7 @@ def film(
     from markone.files.writing import check_writable
     from markone.panel.film import Shoot
 
-    shoot = Shoot(out, _pixels(size), seconds, speed)
+    shoot = Shoot(out, pixels_of(size), seconds, speed)
     check_writable(out, force=force)
     session = _open(source, seed, spec, settings, variant, _seconds(at))
     with progress("Filming") as advance:
@@ -121,13 +119,12 @@ def _open(
     variant: str | None,
     at_seconds: float,
 ) -> "Session":
-    from markone.files.toml import parse_settings
-    from markone.panel.sources import Choices, open_source
+    from markone.panel.sources import open_session
 
-    choices = Choices(seed, spec, parse_settings(settings or ()), variant)
+    choices = choices_of(spec, settings, seed, variant)
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(progress("Reading")))
-        session = open_source(source, choices, note, lambda done, total: bar()(done, total))
+        session = open_session(source, choices, note, lambda done, total: bar()(done, total))
     session.skip(at_seconds)
     return session
 
@@ -136,13 +133,3 @@ def _seconds(at: float | None) -> float:
     if at is not None and not 0 <= at <= _LATEST_SECONDS:
         raise InputError(f"--at must be from 0 to {_LATEST_SECONDS:,} seconds, not {at:g}")
     return at or 0
-
-
-def _pixels(size: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(\d{1,5})\s*[xX\u00d7]\s*(\d{1,5})\s*", size)
-    pixels = (int(match[1]), int(match[2])) if match else (0, 0)
-    if not all(low <= given <= high for low, given, high in zip(_LEAST_SIZE, pixels, _GREATEST_SIZE, strict=True)):
-        raise InputError(
-            "--size must be WIDTHxHEIGHT, from {}x{} to {}x{}, not {!r}".format(*_LEAST_SIZE, *_GREATEST_SIZE, size)
-        )
-    return pixels

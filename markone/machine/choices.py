@@ -11,10 +11,11 @@ from markone.machine.spec import Spec, load_spec
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choices:
     spec: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = None
+    variant: str | None = None
 
     @property
     def seed_or_default(self) -> int:
@@ -28,5 +29,9 @@ class Choice:
 
     def refuse(self, path: object) -> None:
         """For a machine that is already built, on which they could have no effect."""
-        if self != Choice():
-            raise InputError(f"{path} has its own spec and seed; leave out --spec, --set and --seed")
+        if self != Choices():
+            raise InputError(f"{path} has its own spec, settings and seed; leave those options out")
+
+    def refuse_variant(self) -> None:
+        if self.variant:
+            raise InputError("only a scenario or a record has variants; leave --variant out")
