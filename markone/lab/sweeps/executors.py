@@ -96,8 +96,9 @@ def _cluster(address: str) -> Iterator[Pool]:
         from distributed import Client
     except ImportError as error:
         raise InputError("--scheduler needs Dask, which is not installed: pip install 'markone[cluster]'") from error
-    # Dask would log a traceback for a lost scheduler, which the runner reports in a sentence.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    # Dask would log tracebacks for a lost scheduler, which the runner reports in a sentence.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         client = Client(address.rstrip("/"), timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, RuntimeError) as error:
