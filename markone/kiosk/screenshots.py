@@ -9,12 +9,14 @@ from pathlib import Path
 from PIL import Image
 from pygame import Surface, image
 
+from markone.errors import InputError
 from markone.files.writing import check_writable, write_atomically
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.setup.exhibit import Exhibit
 from markone.kiosk.tour import tour, tourist
 from markone.kiosk.view.layout import DESIGN, TARGET_MM
 from markone.kiosk.view.page import Page
+from markone.kiosk.visitor import StuckError
 
 Size = tuple[int, int]
 SIZES = (1920, 1080), (1280, 720)
@@ -55,11 +57,14 @@ def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:
 def stops(exhibit: Exhibit, size: Size) -> Iterator[tuple[int, str, Kiosk]]:
     """Each stop of the tour, numbered, with the kiosk set to each language in turn."""
     visitor = tourist(exhibit, size)
-    for number, stop in enumerate(tour(visitor), 1):
-        for language in exhibit.languages:
-            visitor.kiosk.speak(language)
-            yield number, stop, visitor.kiosk
-        visitor.kiosk.speak(exhibit.languages[0])
+    try:
+        for number, stop in enumerate(tour(visitor), 1):
+            for language in exhibit.languages:
+                visitor.kiosk.speak(language)
+                yield number, stop, visitor.kiosk
+            visitor.kiosk.speak(exhibit.languages[0])
+    except StuckError as error:
+        raise InputError(f"a visit cannot be completed ({error}); check that the spec's machine can learn") from error
 
 
 def page_faults(page: Page) -> Iterator[str]:

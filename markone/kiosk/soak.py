@@ -24,6 +24,7 @@ from markone.kiosk.visitor import StuckError, Visitor
 SIZE = 640, 360
 _MOST_WARM_UP_VISITS = 150
 _DRAWN_SHARE = 0.06
+_PRACTICE_SECONDS = 20
 _POINTER_EVENTS = (
     pygame.FINGERDOWN, pygame.FINGERDOWN, pygame.FINGERMOTION, pygame.FINGERUP,
     pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP,
@@ -90,7 +91,8 @@ def _visit(visitor: Visitor, doing: Callable[[Visitor], None]) -> None:
     if doing is _mash or visitor.chance.rand() < 0.15:
         visitor.frame_seconds = 1
         visitor.wait_for(
-            lambda: kiosk.screen_name == "attract", exhibit.idle.seconds + exhibit.idle.warning_seconds + 2
+            lambda: kiosk.screen_name == "attract",
+            exhibit.idle.seconds + exhibit.idle.warning_seconds + _PRACTICE_SECONDS,
         )
         visitor.wait(2)
     else:

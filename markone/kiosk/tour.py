@@ -193,11 +193,14 @@ def _break(visitor: Visitor) -> Iterator[str]:
     visitor.wait_for(lambda: not screen.damage.learning)
     visitor.wait(0.5)
     yield "break-recovered"
-    visitor.tap(*["pull"] * 11, "relearn")
+    while screen.damage.pulled < 400:
+        visitor.tap("pull")
+    visitor.tap("relearn")
     visitor.wait_for(lambda: not screen.damage.learning)
     visitor.wait(0.5)
     yield "break-struggling"
-    visitor.tap(*["pull"] * 3)
+    while visitor.offered("pull"):
+        visitor.tap("pull")
     yield "break-empty"
     visitor.tap("mend")
     yield "break-mended"

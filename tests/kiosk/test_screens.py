@@ -69,6 +69,12 @@ def test_small_keys_and_long_texts_are_faults():
     assert any("overlap" in fault for fault in page_faults(page))
 
 
+def test_a_machine_whose_knobs_never_turn_is_refused():
+    spec = shipped().spec.with_settings({"association.threshold": 30}, source="A test.")
+    with pytest.raises(InputError, match="can learn"):
+        layout_faults(replace(shipped(), spec=spec), (640, 360))
+
+
 def test_eight_languages_fit():
     english = shipped().languages[0]
     visitor = visitor_at(awake=False, changes={"languages": [replace(english, code=str(n)) for n in range(8)]})

@@ -14,7 +14,7 @@ from markone.kiosk.view.icons import Icon, paint_icon
 from markone.kiosk.view.layout import ACTIONS, BAR, DESIGN, HEADLINE, STAGE, SUBLINE, Window, above, grid
 from markone.kiosk.view.lettering import Lettering, fit
 from markone.panel.kit import materials
-from markone.panel.kit.palette import FADED, FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
+from markone.panel.kit.palette import FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
 from markone.panel.kit.shapes import box
 from markone.panel.kit.text import Align, Face, Style
 
@@ -46,7 +46,7 @@ class Key:
 
     @property
     def ink(self) -> Colour:
-        return INK if self.action else FADED
+        return INK if self.action else SOFT
 
 
 @dataclass(frozen=True)
