@@ -8,7 +8,7 @@ from pathlib import Path
 
 from markone.lab.sweeps.executors import cores
 
-SWEEP = "two-typefaces-1960 --variant main --machines 20 --vary photocell.noise=0.01..0.2/32"
+SWEEP = "two-typefaces-1960 --variant main --machines 20 --vary photocell.noise=0.01..0.2/48"
 
 
 def timed(processes: int) -> tuple[float, bytes]:
@@ -22,5 +22,5 @@ def timed(processes: int) -> tuple[float, bytes]:
 if __name__ == "__main__":
     (one_seconds, one), (two_seconds, two) = timed(1), timed(2)
     assert one == two, "the two must write the same file"
-    print(f"a sweep of 32 points on {cores()} cores: one process {one_seconds:.1f} s, two {two_seconds:.1f} s")
+    print(f"a sweep of 48 points on {cores()} cores: one process {one_seconds:.1f} s, two {two_seconds:.1f} s")
     print(f"sweep ratio: {one_seconds / two_seconds:.2f} (target: at least 1.6)")
