@@ -76,7 +76,7 @@ def try_assumptions(setup: Setup, outcome: Outcome, progress: Progress = lambda 
         return _verdicts(perform(replace(setup, machines=machines), "claims").judgements) == _verdicts(original)
 
     def attempt(key: str, value: Any) -> Change:
-        """Fewer machines serve if they agree with the full run when nothing is changed, and turn no verdict narrowly."""
+        """Fewer machines serve if, unchanged, they agree with the full run, and if they turn no verdict narrowly."""
         changed = setup.with_settings({key: value})
         few = _MOST_MACHINES_BY_EVENTS if any(map(needs_events, changed.check("claims"))) else _MOST_MACHINES
         if few < setup.machines and enough(few):
