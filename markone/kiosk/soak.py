@@ -22,7 +22,7 @@ from markone.kiosk.setup.hours import Hours
 from markone.kiosk.visitor import StuckError, Visitor
 
 SIZE = 640, 360
-_MOST_WARM_UP_VISITS = 150
+_LEAST_WARM_UP, _MOST_WARM_UP = 32, 150
 _DRAWN_SHARE = 0.06
 _PRACTICE_SECONDS = 20
 _POINTER_EVENTS = (
@@ -44,7 +44,7 @@ class Soaked(TypedDict):
 def soak(exhibit: Exhibit, visits: int, seed: int = 1, progress: Callable[[int, int], None] | None = None) -> Soaked:
     """A tour and some further visits come first, to fill the caches of lettering and sprites. Their faults count."""
     exhibit, chance = replace(exhibit, hours=Hours()), RandomState(seed % 2**32)
-    surface, warm_up = Surface(SIZE, depth=32), min(visits // 2, _MOST_WARM_UP_VISITS)
+    surface, warm_up = Surface(SIZE, depth=32), min(max(visits // 2, _LEAST_WARM_UP), _MOST_WARM_UP)
 
     def glance() -> None:
         if chance.rand() < _DRAWN_SHARE:

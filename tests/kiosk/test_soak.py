@@ -22,6 +22,7 @@ def test_a_short_soak():
 
 def test_the_soak_counts_crashes_and_screens_that_fail_to_reset(monkeypatch):
     monkeypatch.setattr(soak, "stops", lambda *_: [])
+    monkeypatch.setattr(soak, "_LEAST_WARM_UP", 0)
     monkeypatch.setattr(soak, "_DOINGS", (soak._break, soak._mash))
     monkeypatch.setattr(BreakIt, "update", lambda *_: 1 / 0)
     assert soak.soak(shipped(), 1)["crashes"] == 1
