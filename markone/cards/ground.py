@@ -7,12 +7,14 @@ from markone.cards.card import Picture
 from markone.cards.exposure import FAINTEST_TONES, develop
 from markone.cards.lighting import bare_ground, evened, ink_on, is_evenly_lit, is_shadow
 from markone.cards.polarity import figure_is_dark, pen_sign
-from markone.cards.regions import Mask, Tones, darkest, lightest, pieces_with, spread, stroke_width
+from markone.cards.regions import Mask, Tones, closed, darkest, flooded, lightest, pieces_with, spread, stroke_width
 from markone.cards.scenes import highlights, is_scene
 from markone.cards.sheet import find_sheet
 
 _CELL_ART_PIXELS = 24
 """A two-tone picture up to this size was drawn cell by cell, and none of its pixels is a speck."""
+_FINE_LINE_PIXELS = 256
+"""In a smaller picture a pen's line is not much finer than a narrow shadow."""
 
 
 def find_figure(picture: Picture) -> NDArray[np.uint8]:
@@ -65,6 +67,8 @@ def _on_card(seen: Tones) -> Tones:
     if is_evenly_lit(tones):
         return develop(tones.max() - tones)
     ground = bare_ground(tones, max(tones.shape) // (16 if pen else 8))
+    if pen and (under_lines := _ground_of_line_drawing(tones, ground, negative)) is not None:
+        return develop(ink_on(under_lines, tones, negative=negative))
     ink = ink_on(ground, tones, negative=negative)
     paper, shade = float(np.quantile(ground, 0.98)), float(ground.min())
     cover = develop(ink) if ink.max() > 0.15 * (paper - shade) else np.zeros_like(ink)
@@ -74,6 +78,20 @@ def _on_card(seen: Tones) -> Tones:
         if not _lies_beside(cover > 0.5, broad, tones) and not is_shadow(broad, seen):
             cover = develop(np.maximum(np.median(tones[~broad]) - tones, 0))
     return cover if _has_edge(cover > 0.5, tones) else np.zeros_like(cover)
+
+
+def _ground_of_line_drawing(tones: Tones, ground: Tones, negative: bool) -> Tones | None:
+    """Beside a drawing in fine lines, even a narrow or deep band from the edge is shadow. None for any other card."""
+    size = max(tones.shape)
+    if size < _FINE_LINE_PIXELS:
+        return None
+    without_lines = closed(tones, size // 64)
+    ink = ink_on(without_lines, tones, negative=negative)
+    lines = develop(ink) > 0.5
+    if not lines.any() or lines.sum() < 0.5 * size * stroke_width(lines):
+        return None
+    enclosed = flooded(without_lines) - without_lines > 0.5 * np.median(ink[lines])
+    return np.where(enclosed, ground, without_lines)
 
 
 def _lies_beside(marks: Mask, broad: Mask, tones: Tones) -> bool:
@@ -90,5 +108,6 @@ def _has_edge(marks: Mask, tones: Tones) -> bool:
     if not marks.any() or marks.all() or np.ptp(tones) > 160:
         return True
     window = max(3, max(tones.shape) // 16)
-    step = (lightest(tones, window) - darkest(tones, window))[marks & spread(~marks, 3)]
-    return bool(np.median(step) > 0.5 * (np.median(tones[~marks]) - np.quantile(tones[marks], 0.1)))
+    steps = lightest(tones, window) - darkest(tones, window)
+    step = np.median(steps[marks & spread(~marks, 3)]) - np.quantile(steps, 0.05)  # Less what grain alone gives.
+    return bool(step > 0.5 * (np.median(tones[~marks]) - np.quantile(tones[marks], 0.1)))

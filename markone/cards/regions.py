@@ -101,5 +101,8 @@ def flooded(tones: Tones) -> Tones:
         for turns in range(4):
             water, bed = np.rot90(level, turns), np.rot90(tones, turns)
             for row in range(1, len(water) - 1):
-                np.maximum(bed[row], np.minimum(water[row], water[row - 1]), out=water[row])
+                # The three pixels above count, so that one sweep drains a slanting band too.
+                above, inner = water[row - 1], water[row, 1:-1]
+                lowest = np.minimum(np.minimum(above[:-2], above[2:]), np.minimum(above[1:-1], inner))
+                np.maximum(bed[row, 1:-1], lowest, out=inner)
     return level

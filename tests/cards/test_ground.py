@@ -41,6 +41,25 @@ def test_the_drawing_is_seen_and_not_the_shadow(shadow, cover):
     assert shows(photo(cover, 170, 40, shadows()[shadow], grain=3), cover)
 
 
+@pytest.mark.parametrize(("half_width", "light"), [(0.03, 0.5), (0.06, 0.45), (0.1, 0.5)])
+@pytest.mark.parametrize("slope", [0, 0.5, 1])
+def test_a_narrow_deep_shadow_across_a_fine_pen(half_width, light, slope):
+    (x, y), cover = grid(600), drawn(size=600, pen=2.5)
+    band = 1 - (1 - light) * np.clip((half_width - abs(x - 0.5 - slope * (y - 0.5))) / 0.02 + 0.5, 0, 1)
+    assert shows(photo(cover, 185, 100, band, grain=2), cover)
+
+
+def test_a_blot_in_a_fine_drawing_is_kept():
+    cover = np.maximum(drawn(size=600, pen=2.5), disc(0.1, size=600))
+    assert shows(photo(cover, grain=2), cover)
+
+
+def test_grain_does_not_give_a_pool_of_light_an_edge():
+    x, y = grid(600)
+    light = 1 - 0.7 * ((x - 0.5) ** 2 + (y - 0.5) ** 2)
+    assert all(card_of(photo(0 * x, 185, light=light, grain=grain)).blank for grain in (2, 4, 8))
+
+
 @pytest.mark.parametrize(
     "picture",
     [
