@@ -20,7 +20,7 @@ commands = typer.Typer()
 
 Processes = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="The default is one for each core.")]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. Needs markone[cluster].")
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. Needs the cluster extra.")
 ]
 _MOST_PRINTED_POINTS = 60
 

@@ -95,7 +95,9 @@ def _cluster(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask, which is not installed: pip install 'markone[cluster]'") from error
+        raise InputError(
+            "--scheduler needs Dask, which is not installed: in markone's folder, pip install '.[cluster]'"
+        ) from error
     # Dask would log tracebacks for a lost scheduler, which the runner reports in a sentence.
     for logger in ("distributed", "distributed.client"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)
