@@ -52,10 +52,7 @@ def _teach(visitor: Visitor) -> Iterator[str]:
         visitor.tap("language")
         yield "languages"
         visitor.tap(f"language.{kiosk.visit.language.code}")
-    if visitor.offered("museum"):
-        visitor.tap("museum")
-        yield "choose-museum"
-        visitor.tap("menu", "teach")
+    yield from _museum(visitor)
     visitor.tap("letters")
     yield "choose-first"
     visitor.tap("thing.M")
@@ -99,6 +96,39 @@ def _teach(visitor: Visitor) -> Iterator[str]:
         visitor.tap(key)
         visitor.wait(0.7)
         yield f"test-{name}"
+
+
+def _museum(visitor: Visitor) -> Iterator[str]:
+    """Teaches the two of the curator's things that have the longest names."""
+    kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
+    if not exhibit.cards:
+        return
+    visitor.tap("museum")
+    if kiosk.screen_name == "choose_two":
+        yield "museum-choose"
+        lengths = {
+            f"thing.{label}": max(len(exhibit.card_name(label, language)) for language in exhibit.languages)
+            for label in exhibit.cards.labels
+        }
+        for key in sorted(lengths, key=lengths.__getitem__)[-2:]:
+            while not visitor.offered(key):
+                visitor.tap("more")
+            visitor.tap(key)
+    for number in range(6):
+        visitor.wait_for(lambda: visitor.offered("ready_made"))
+        if number >= 4:
+            visitor.wait(0.5)
+            yield "museum-draw"
+        visitor.tap("ready_made", f"name.{number % 2}")
+        if number >= 4:
+            yield "museum-card"
+    visitor.wait_for(lambda: kiosk.screen_name == "verdict")
+    yield "museum-verdict"
+    visitor.tap("test", "ready_made")
+    yield "museum-test"
+    visitor.tap("other", "inside", "next", "next", "next")
+    yield "museum-answer"
+    visitor.tap("menu", "teach")
 
 
 def _inside(visitor: Visitor) -> Iterator[str]:

@@ -6,7 +6,7 @@ from markone.cards.figures import figure_picture
 from markone.kiosk.activities.machines import answers
 from markone.kiosk.activities.samples import Drawing
 from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
-from markone.kiosk.screenshots import page_faults
+from markone.kiosk.screenshots import layout_faults, page_faults
 from markone.kiosk.setup.exhibit import load_exhibit
 from tests.exhibit.helpers import written
 from tests.kiosk.helpers import says, visitor_at, words
@@ -70,6 +70,41 @@ def test_knobs_turn_after_a_wrong_guess_and_stillness_is_explained():
         visitor.give(drawing, name)
         assert says(kiosk, f"teach.{outcome}")
         assert len(turns) == count
+
+
+def test_the_guess_on_show_is_the_one_that_the_heading_judges():
+    visitor = visitor_at("teach", "x_and_o")
+    for outline, name, guess in ((CROSS, 0, "?"), (RING, 1, "X")):
+        visitor.give(sketch(outline, visitor.chance), name)
+        visitor.wait(2)
+        assert visitor.kiosk.screen.lesson.machine.answer == name
+        assert {"?", "X", "O"} & set(words(visitor.kiosk)) == {guess}
+
+
+def test_it_asks_for_the_thing_that_has_fewer_cards():
+    visitor = visitor_at("teach", "x_and_o")
+    for key, thing, name in (("draw", "X", 1), ("draw", "X", 0), ("draw_again", "X", 0), ("draw_again", "O", 1)):
+        visitor.wait_for(lambda: visitor.offered("ready_made"))
+        assert says(visitor.kiosk, f"teach.{key}", thing=thing)
+        visitor.give(visitor.x_or_o(name), name)
+
+
+@pytest.mark.parametrize(
+    "doodles",
+    [((RING, 0.3, 0), (CROSS, 0.3, 0)), ((RING, 0.4, 0), (RING, 0.1, 0)), ((RING, 0.15, -0.3), (RING, 0.15, 0.3))],
+    ids=["shape", "size", "place"],
+)
+def test_ready_made_cards_follow_the_visitors_own_doodles(doodles):
+    visitor = visitor_at("teach", "doodles", frame_seconds=0.5)
+    drawings = [moved(sketch(outline, visitor.chance, 0.3, half_width), x) for outline, half_width, x in doodles]
+    for name, drawing in enumerate(drawings):
+        visitor.give(drawing, name)
+    visitor.tap(*["ready_made", "name.0", "ready_made", "name.1"] * 2)
+    visitor.wait_for(lambda: says(visitor.kiosk, "verdict.learned"))
+    for card in visitor.kiosk.screen.lesson.cards[2:]:
+        assert card.sample.size == pytest.approx(drawings[card.name].size, rel=0.25)
+        assert card.sample.middle == pytest.approx(drawings[card.name].middle, abs=0.05)
+    assert share_right(visitor, drawings) == 1
 
 
 def test_enlarged_knobs_take_part_in_every_turn():
@@ -153,10 +188,12 @@ def test_something_else_is_explained_and_turns_nothing_but_a_mistake_is_correcte
     visitor.tap("other")
     assert says(visitor.kiosk, "test.other")
     assert not turns
+    assert visitor.kiosk.page.default == "finish"
     visitor.tap("again")
     visitor.give(sketch(CROSS, visitor.chance, 0), 1)
     assert says(visitor.kiosk, "test.wrong")
     assert len(turns) == 1
+    assert visitor.kiosk.page.default == "again"
 
 
 def test_any_two_letters_can_be_taught_from_ready_made_cards():
@@ -185,6 +222,17 @@ def test_the_curators_cards_are_taught_under_their_names_even_if_the_files_go(tm
     for number in range(6):
         visitor.tap("ready_made", f"name.{number % 2}")
     visitor.wait_for(lambda: says(visitor.kiosk, "verdict.learned"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [2, 14])
+def test_a_card_name_that_is_too_long_to_teach_is_a_fault(tmp_path, count):
+    for figure in "ABCDEFGHIJKLMN"[:count]:
+        (tmp_path / "cards" / figure).mkdir(parents=True)
+        Image.fromarray(figure_picture(figure, pixels=60)).save(tmp_path / "cards" / figure / "1.png")
+    for name, fits in (("Steam engine", True), ("Stephenson's steam engine of 1829", False)):
+        text = f'cards = "cards"\nlanguages = ["en"]\nchapters = []\n[card_names.en]\n{figure} = "{name}"'
+        assert (not layout_faults(load_exhibit(written(tmp_path, text)), (1280, 720))) == fits
 
 
 def test_a_worn_machine_can_be_taught():

@@ -15,8 +15,8 @@ from markone.cards.figures import UPRIGHT, Pose
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.likeness import Trouble, choose_lens, find_trouble
 from markone.kiosk.activities.machines import LOOK_SECONDS, TURN_SECONDS, Steps, answers, begin, paced
-from markone.kiosk.activities.samples import Lens, Sample
-from markone.kiosk.activities.things import X_AND_O, Thing
+from markone.kiosk.activities.samples import Drawing, Lens, Sample
+from markone.kiosk.activities.things import X_AND_O, Thing, redrawn
 from markone.machine.machine import Machine
 from markone.machine.spec import Spec
 
@@ -53,12 +53,19 @@ class Lesson:
 
     @property
     def wanted(self) -> int:
-        """The thing to ask for next."""
-        return len(self.cards) % 2
+        """The thing to ask for next: the one that has fewer cards."""
+        return int(self._names.count(0) > self._names.count(1))
 
     def emblem(self, name: int) -> Sample | None:
         """What a thing looks like. For a doodle, that is the first card given its name."""
         return self.things[name].emblem or next((card.sample for card in self.cards if card.name == name), None)
+
+    def ready_made(self, name: int) -> Sample:
+        """A fresh card of a thing. Once a doodle has been drawn, that is a loose copy of it."""
+        thing, emblem = self.things[name], self.emblem(name)
+        if thing.emblem is None and isinstance(emblem, Drawing):
+            return redrawn(emblem, self.chance)
+        return thing.ready_made(self.chance)
 
     def advance(self, seconds: float) -> None:
         self.machine.advance(seconds * (PRACTICE_SPEED if self.phase == "practising" else 1))
@@ -134,7 +141,7 @@ def ready_taught(spec: Spec, seed: int, chance: RandomState) -> Lesson:
     """X against O from ready-made cards, for a visitor who has taught nothing."""
     lesson = Lesson(spec, X_AND_O, seed, chance)
     for _ in range(CARDS):
-        lesson.show(sample := X_AND_O[lesson.wanted].ready_made(chance))
+        lesson.show(sample := lesson.ready_made(lesson.wanted))
         lesson.machine.settle()
         lesson.machine.teach(X_AND_O[lesson.wanted].label)
         lesson.machine.settle()

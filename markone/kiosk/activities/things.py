@@ -19,6 +19,8 @@ from markone.kiosk.activities.samples import Drawing, Print, Sample
 Outline = tuple[NDArray[np.float64], ...]
 """Strokes from -1 to 1."""
 
+_DOODLE_SLOPPINESS = 0.4
+
 
 def _arc(width: float, height: float, first: float, last: float, x: float = 0.0) -> NDArray[np.float64]:
     angles = np.radians(np.linspace(first, last, 33))
@@ -57,6 +59,15 @@ def sketch(
     return Drawing(tuple(tuple((x, y) for x, y in stroke) for stroke in placed))
 
 
+def redrawn(drawing: Drawing, chance: RandomState) -> Drawing:
+    """The same doodle by a careful hand, at about its size and in its place."""
+    middle, half_width = drawing.middle, drawing.size / 2
+    outline = tuple((np.array(stroke) - middle) / half_width for stroke in drawing.strokes)
+    copy = sketch(outline, chance, _DOODLE_SLOPPINESS, half_width)
+    placed = [(np.array(stroke) + middle - 0.5).clip(0, 1).tolist() for stroke in copy.strokes]
+    return Drawing(tuple(tuple((x, y) for x, y in stroke) for stroke in placed))
+
+
 @dataclass(frozen=True, eq=False)
 class Thing:
     label: str
@@ -72,8 +83,8 @@ def outlined(label: str, outline: Outline, sloppiness: float = 0.6) -> Thing:
 
 
 def doodle(label: str, stand_in: Outline) -> Thing:
-    """Whatever the visitor invents. The ready-made cards show `stand_in`."""
-    return Thing(label, None, partial(sketch, stand_in, sloppiness=0.4))
+    """Whatever the visitor invents. Its first ready-made card shows `stand_in`."""
+    return Thing(label, None, partial(sketch, stand_in, sloppiness=_DOODLE_SLOPPINESS))
 
 
 @cache

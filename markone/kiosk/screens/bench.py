@@ -30,18 +30,6 @@ _LEAST_SIZE = 0.025
 _GHOST = 0.2
 
 
-def thing_name(page: Page, visit: Visit, lesson: Lesson, name: int) -> str:
-    thing = lesson.things[name]
-    if thing in DOODLES:
-        return page.say("teach.thing", number=name + 1)
-    return visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
-
-
-def guess_name(page: Page, visit: Visit, lesson: Lesson, watch: Watch) -> str | None:
-    response = watch.snapshot.response
-    return None if response is None else thing_name(page, visit, lesson, lesson.machine.labels.index(response))
-
-
 class Bench(Screen):
     watch: Watch
 
@@ -54,12 +42,19 @@ class Bench(Screen):
         self.watch.update(seconds)
 
     def name_of(self, page: Page, name: int) -> str:
-        return thing_name(page, self.visit, self.lesson, name)
+        thing = self.lesson.things[name]
+        if thing in DOODLES:
+            return page.say("teach.thing", number=name + 1)
+        return self.visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
+
+    def shown_guess(self, page: Page) -> str | None:
+        response = self.watch.snapshot.response
+        return None if response is None else self.name_of(page, self.lesson.machine.labels.index(response))
 
     def compose_machine(self, page: Page) -> None:
         instruments = self.visit.house.instruments
         instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
-        answer_window(page, _GUESS, guess_name(page, self.visit, self.lesson, self.watch), page.say("parts.guess"))
+        answer_window(page, _GUESS, self.shown_guess(page), page.say("parts.guess"))
         self.compose_knobs(page)
 
     def compose_knobs(self, page: Page) -> None:
@@ -94,6 +89,12 @@ class DrawingBench(Bench):
         """Whether the hand has been still for long enough that it is time to ask what the card is."""
         return not self.blank and (self._ready_made or self._still_seconds >= _PAUSE_SECONDS)
 
+    def shown_guess(self, page: Page) -> str | None:
+        """A named card keeps the guess that the heading judges, although the turning knobs soon give another."""
+        if not self.named:
+            return super().shown_guess(page)
+        return None if self.guess == NO_ANSWER else self.name_of(page, self.guess)
+
     def press(self, finger: Finger, point: Point) -> None:
         if PAD.collidepoint(point):
             if self.named or self._ready_made:
@@ -119,7 +120,7 @@ class DrawingBench(Bench):
 
     def deal(self, name: int) -> None:
         self.clear()
-        self.sample, self._ready_made = self.lesson.things[name].ready_made(self.lesson.chance), True
+        self.sample, self._ready_made = self.lesson.ready_made(name), True
         self._look()
 
     def tell(self, name: int | None) -> None:

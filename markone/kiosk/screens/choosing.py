@@ -1,7 +1,7 @@
 """Teach it begins with the choice of two things."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 
 from markone.cards.figures import LETTERS
 from markone.kiosk.activities.lesson import Lesson
@@ -29,7 +29,7 @@ class ChoosePair(Screen):
             ("letters", [letter("A"), letter("B")], lambda: visit.go(ChooseTwo(visit, LETTERS, letter))),
         ]
         if folder := visit.exhibit.cards:
-            make = partial(from_deck, deck=folder.deck("fit"))
+            make = cache(partial(from_deck, deck=folder.deck("fit")))
             pair = [make(label) for label in folder.labels[:2]]
             choose = partial(_teach, visit, *pair)
             self._choices.append(
@@ -65,10 +65,12 @@ class ChooseTwo(Screen):
         page.heading(page.say("choose.second" if self._first else "choose.first"), page.say("choose.two_subline"))
         room = self._columns * _ROWS
         labels = self._labels[self._sheet * room :][:room]
-        for label, rect in zip(labels, grid(TILES.inflate(20, 0), len(labels), self._columns, 14), strict=True):
+        area = TILES.inflate(20, 0 if len(labels) > self._columns else -300)
+        for label, rect in zip(labels, grid(area, len(labels), self._columns, 14), strict=True):
             chosen, letters = label == self._first, self._labels is LETTERS
             name = label if letters else self.visit.exhibit.card_name(label, page.language)
-            key = Key(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else None, chosen)
+            picture = None if letters else self._make(label).emblem
+            key = Key(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else picture, chosen)
             page.key(key, rect, (80 if letters else 44) * (0.7 if chosen else 1))
         page.default = next((f"thing.{label}" for label in labels if label != self._first), "more")
         if len(self._labels) > room:

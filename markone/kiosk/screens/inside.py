@@ -7,7 +7,7 @@ from pygame import Rect
 
 from markone.kiosk.activities.lesson import ready_taught
 from markone.kiosk.screens import cabinet
-from markone.kiosk.screens.bench import Bench, guess_name
+from markone.kiosk.screens.bench import Bench
 from markone.kiosk.screens.cabinet import lit_wires
 from markone.kiosk.screens.farewell import finish_key
 from markone.kiosk.view.cards import paint_card
@@ -73,13 +73,12 @@ class Inside(Bench):
             lesson.shown,
             lesson.lens != "zoomed",
         )
-        guess = guess_name(page, visit, lesson, self.watch) if STEPS[self.step] == "answer" else None
+        guess = self.shown_guess(page) if STEPS[self.step] == "answer" else None
         cabinet.compose_cabinet(page, visit.house.instruments, self.watch, guess, dials=False)
         for name, left in ((0, cabinet.METER.x), (1, cabinet.METER.centerx + 5)):
-            sign = "+" if name else "\u2212"
-            page.text(
-                Rect(left, cabinet.METER.bottom + 2, 130, 46), f"{sign} {self.name_of(page, name)}", 28, bold=True
-            )
+            sign = Rect(left + 20, cabinet.METER.bottom + 6, 36, 52)
+            page.text(sign, "+" if name else "\u2212", 36, bold=True)
+            page.piece(Rect(sign.topright, (52, 52)), paint_card, lesson.emblem(name), lesson.lens != "zoomed")
         for bay in _BAYS[self.step + 1 : -1]:
             page.piece(bay, paint_veil)
         page.piece(_BAYS[self.step].inflate(18, 18), paint_frame)

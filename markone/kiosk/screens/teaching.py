@@ -5,7 +5,7 @@ from pygame import Rect
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.lesson import CARDS, Lesson
 from markone.kiosk.hands.touches import Finger
-from markone.kiosk.screens.bench import PAD, Bench, DrawingBench, guess_name
+from markone.kiosk.screens.bench import PAD, Bench, DrawingBench
 from markone.kiosk.screens.farewell import finish_key
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.view.cards import paint_card, paint_pad
@@ -56,19 +56,19 @@ class Collect(DrawingBench):
             colour = GREEN if self.outcome == "right" else AMBER
             headline, subline = (
                 page.say(f"teach.{self.outcome}"),
-                page.say(f"teach.{self.outcome}_why", thing=self.name_of(page, self.guess)),
+                page.say(f"teach.{self.outcome}_why", thing=self.shown_guess(page)),
             )
         elif self.nagging:
             headline, subline = page.say("teach.blank"), page.say("teach.blank_why")
         elif self.finished:
-            guess = guess_name(page, self.visit, lesson, self.watch)
+            guess = self.shown_guess(page)
             headline = page.say("teach.tell")
             subline = page.say("teach.guess", thing=guess) if guess else page.say("teach.no_guess")
         elif lesson.emblem(lesson.wanted) is None:
-            headline = page.say("teach.invent_other" if lesson.wanted else "teach.invent")
+            headline = page.say("teach.invent_other" if lesson.cards else "teach.invent")
             subline = page.say("teach.invent_why", thing=thing)
         else:
-            again = len(lesson.cards) > 1
+            again = any(card.name == lesson.wanted for card in lesson.cards)
             headline = page.say("teach.draw_again" if again else "teach.draw", thing=thing)
             subline = page.say("teach.draw_again_why" if again else "teach.draw_why")
         page.heading(headline, subline, width=_BESIDE_SLOTS, colour=colour)
@@ -135,7 +135,7 @@ class Trial(DrawingBench):
 
     def compose(self, page: Page) -> None:
         page.room()
-        guess = guess_name(page, self.visit, self.lesson, self.watch)
+        guess = self.shown_guess(page)
         if self.named:
             result = self.outcome or ("other_unsure" if self.guess == NO_ANSWER else "other")
             page.heading(
@@ -157,15 +157,16 @@ class Trial(DrawingBench):
     def _keys(self, page: Page) -> list[Key]:
         visit = self.visit
         if self.named:
+            corrected = self.outcome in ("wrong", "unsure")
             return [
-                Key("again", page.say("test.again"), self._again, "pencil"),
+                Key("again", page.say("test.again"), self._again, "pencil", corrected),
                 Key("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
-                finish_key(page, visit),
+                finish_key(page, visit, lit=not corrected),
             ]
         if self.sample is None:
             return [self.card_key(page, self._next), finish_key(page, visit, lit=False)]
         page.default = f"name.{self._next}"
-        other = Key("other", page.say("test.something_else"), lambda: self.tell(None), "cross")
+        other = Key("other", page.say("test.something_else"), lambda: self.tell(None), "dots")
         return [self.card_key(page, self._next), *self.name_keys(page, None), other]
 
     def _again(self) -> None:

@@ -13,7 +13,7 @@ from markone.panel.kit.shapes import Point, disc, line
 
 Icon = Literal[
     "again", "menu", "globe", "next", "back", "tick", "cross", "pencil", "lens", "bolt", "book", "card", "person",
-    "pull", "plug", "dice", "touch", "rubber", "knob",
+    "pull", "plug", "dice", "touch", "rubber", "knob", "dots",
 ]  # fmt: skip
 Path = list[Point]
 
@@ -52,6 +52,7 @@ _STROKES: dict[Icon, list[Path]] = {
         [(12.4, 12.5), (19.5, 14), (19.5, 18), (18, 22), (9, 22)],
         _oval(10.7, 7.5, 5.5, 5.5, -105, 105),
     ],
+    "dots": [_oval(x, 12, 1.2, 1.2) for x in (4, 12, 20)],
     "knob": [_oval(12, 12, 9.5, 9.5), [(12, 12), (17, 7)]],
     "rubber": [[(8, 21), (2.5, 15.5), (15, 3), (22, 10), (11, 21), (8, 21), (21, 21)], [(7.5, 10.5), (14.5, 17.5)]],
 }  # fmt: skip
