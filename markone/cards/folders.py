@@ -13,11 +13,12 @@ import numpy as np
 
 from markone.cards.camera import expose
 from markone.cards.deck import MAX_CARDS, Deck, Framing, Light
-from markone.cards.images import SUFFIXES, load_card, read_picture
+from markone.cards.images import is_image, load_card, read_picture
 from markone.errors import InputError
 
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
-_UNREAD_PICTURES = {".pdf", ".svg", ".eps", ".psd", ".xcf", ".tga", ".jxl", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+_UNREAD_PICTURES = {".pdf", ".svg", ".eps", ".psd", ".xcf", ".tga", ".ico", ".pcx", ".dib", ".qoi", ".jxl"}
+_UNREAD_PICTURES |= {".dng", ".cr2", ".cr3", ".nef", ".arw"}  # Camera raw.
 _UNREAD_NOTE = "this kind of file is not read, so save it as PNG or JPEG"
 _TWIN_NOTE = "the same picture is under two labels, so one copy must be answered wrongly; remove the misplaced one"
 _LAYOUT = "make one subfolder for each label, and put that label's images in it"
@@ -44,7 +45,7 @@ def find_images(paths: Iterable[str | Path]) -> list[Path]:
     for path in map(Path, paths):
         if not os.path.lexists(path):
             raise InputError(f"{path} does not exist")
-        images = _within_limit(filter(_is_image, _files(path)), path, len(found)) if path.is_dir() else [path]
+        images = _within_limit(filter(is_image, _files(path)), path, len(found)) if path.is_dir() else [path]
         if not images:
             raise InputError(f"{path} holds no images")
         found += images
@@ -95,15 +96,15 @@ def _survey(folder: Path) -> tuple[dict[str, list[Path]], list[str]]:
     unread: list[Path] = []
     for shelf in (Path(entry) for entry in entries if entry.is_dir()):
         before = sum(map(len, shelves.values()))
-        pictures = (file for file in _files(shelf) if _is_image(file) or file.suffix.lower() in _UNREAD_PICTURES)
+        pictures = (file for file in _files(shelf) if is_image(file) or file.suffix.lower() in _UNREAD_PICTURES)
         files = _within_limit(pictures, folder, before)
-        unread += [file for file in files if not _is_image(file)]
-        images = list(filter(_is_image, files))
+        unread += [file for file in files if file.suffix.lower() in _UNREAD_PICTURES]
+        images = [file for file in files if file.suffix.lower() not in _UNREAD_PICTURES]
         if not images:
             advice = f"{_some(files)}: {_UNREAD_NOTE}" if files else "add some, or remove the folder"
             raise InputError(f"the label folder {shelf} holds no images; {advice}")
         shelves.setdefault(_name(shelf.name), []).extend(images)
-    loose = [Path(entry) for entry in entries if not entry.is_dir() and _is_image(Path(entry))]
+    loose = [Path(entry) for entry in entries if not entry.is_dir() and is_image(Path(entry))]
     if not shelves:
         raise InputError(f"{folder} holds {'images but no label folders' if loose else 'no images'}; {_LAYOUT}")
     if len(shelves) == 1:
@@ -139,10 +140,6 @@ def _within_limit(files: Iterable[Path], source: Path, already: int) -> list[Pat
     if already + len(taken) > MAX_CARDS:
         raise InputError(f"{source} brings more than the limit of {MAX_CARDS:,} images")
     return taken
-
-
-def _is_image(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
 
 
 def _name(name: str) -> str:

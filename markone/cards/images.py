@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -46,6 +46,18 @@ def read_picture(path: Path) -> tuple[Picture, tuple[str, ...]]:
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
         return view(image), remarks
+
+
+def is_image(path: Path) -> bool:
+    """By its ending, or failing that by its content."""
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    _register_heif()
+    with suppress(InputError):
+        if path.is_file():
+            with _refusals(path), Image.open(path, formats=list(FORMATS)):
+                return True
+    return False
 
 
 @cache

@@ -38,7 +38,11 @@ class Request:
         jobs = []
         for setup, remarks in bare:
             if self.spec and setup.scenario.constants():
-                setup = replace(setup, base=load_spec(self.spec))
+                try:
+                    (respecified := replace(setup, base=load_spec(self.spec))).check()
+                    setup = respecified
+                except InputError as refusal:
+                    remarks.append(f"{setup.name} keeps its own spec, since it cannot take {self.spec}: {refusal}")
             elif self.spec:
                 remarks.append(f"{setup.name} does not run on the cabinet, so --spec has no effect on it.")
             used = {key: value for key, value in of_spec.items() if key in setup.scenario.constants()}

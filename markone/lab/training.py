@@ -9,7 +9,7 @@ import numpy as np
 from markone.cards.deck import Framing
 from markone.cards.folders import Folder
 from markone.core import streams
-from markone.core.arrays import Floats, Ints
+from markone.core.arrays import Bools, Floats, Ints
 from markone.core.ensemble import Tray
 from markone.core.response import NO_ANSWER
 from markone.lab.scoring import best_assignment, confusion, renamed
@@ -38,8 +38,13 @@ class HeldOut:
 
     @property
     def accuracy(self) -> float | None:
-        """None if no label has a second card to hold out."""
-        return float(self.counts.trace() / self.counts.sum()) if self.counts.any() else None
+        """None unless at least two labels have a second card to hold out."""
+        return float(self.counts.trace() / self.counts.sum()) if self.tested.sum() > 1 else None
+
+    @property
+    def tested(self) -> Bools:
+        """The labels of which any card was held out."""
+        return np.asarray(self.counts.any(axis=1))
 
     @property
     def shares(self) -> Floats:

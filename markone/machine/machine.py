@@ -41,6 +41,8 @@ class Machine:
         start_us: int = 0,
     ) -> None:
         """`cabinet` gives a particular machine's parts, in place of those that the seed would draw."""
+        if not isinstance(spec, Spec):
+            raise InputError(f"a machine is built from a spec: use markone.load_spec({spec!r})")
         if len(set(labels)) < len(labels) or not all(isinstance(label, str) for label in labels):
             raise InputError(f"labels must be texts, each given once, not {list(labels)!r}")
         if not isinstance(seed, int | np.integer) or not 0 <= seed <= MAX_SEED:

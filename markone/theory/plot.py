@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from markone.files.plot_fonts import plot_font_families
 from markone.theory.points import Points
 from markone.theory.separation import Separation
 from markone.theory.textbook import Perceptron, Plane
@@ -20,7 +21,10 @@ _LONGEST_NAME = 40
 
 def draw(points: Points, perceptron: Perceptron, separation: Separation | None, title: str, kind: str) -> bytes:
     """The content of a file of this `kind`: png, svg or pdf."""
-    with mpl.rc_context({"text.parse_math": False, "font.size": 10}), warnings.catch_warnings():
+    with (
+        mpl.rc_context({"text.parse_math": False, "font.size": 10, "font.family": plot_font_families()}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(11, 5.2), layout="constrained")
         left, right = figure.subplots(1, 2)

@@ -51,6 +51,11 @@ def test_clutter_changes_nothing(letters):
     assert find_images([letters]) == list(clean.files)
 
 
+def test_an_image_with_no_ending_or_an_odd_one_is_read(letters):
+    odd = [put(letters / "E" / name, "E", turn) for name, turn in [("scan 4", 4), ("scan.2020.01", 5)]]
+    assert set(odd) < set(read_folder(letters).files) == set(find_images([letters]))
+
+
 def test_any_name_and_depth_in_one_order(tmp_path):
     names = ["B/z.PNG", "a b/Deep/er/1.JPG", "a b/c.png", "cafe\u0301/1.png", "буква/ё.png", "字/一.Tiff"]
     for turn, name in reversed(list(enumerate(names))):
@@ -88,7 +93,8 @@ def test_an_unreadable_image_stops_the_run(letters):
 )
 def test_a_folder_that_cannot_be_learned_is_explained(tmp_path, cards, message):
     for name, letter in cards.items():
-        put(tmp_path / name, letter)
+        if put(tmp_path / name, letter).suffix == ".txt":
+            (tmp_path / name).write_text("words")
     with pytest.raises(InputError, match=message):
         read_folder(tmp_path)
 

@@ -151,6 +151,13 @@ def test_one_picture_a_label_is_enough_for_a_task_about_position(cli, tmp_path, 
     assert (result["framing"], result["accuracy"]) == ("fixed", 1)
 
 
+def test_a_label_with_one_card_is_not_passed_off_as_tested(cli, letters):
+    write_letters(letters, {"O": "O"}, count=1)
+    assert "only one card: O." in cli("train", letters).err
+    shutil.rmtree(letters / "X")
+    assert cli("train", letters, "--json").json["held_out_accuracy"] is None
+
+
 def test_a_blank_card_gets_no_answer_and_a_remark(cli, letters):
     cli("train", letters, "--save", "m.markone")
     Image.new("L", (50, 50), 200).save("empty.png")

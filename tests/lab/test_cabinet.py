@@ -180,7 +180,7 @@ def test_a_variant_keeps_its_own_setting_and_the_run_says_so(tmp_path):
 
 def test_a_checked_setup_can_be_sent_to_a_worker_without_its_files(tmp_path):
     cards = image_folder(tmp_path / "cards")
-    setup = load_setup(write(tmp_path, 'title = "t"\nmachines = 2\n[cards]\nfolder = "cards"\n'))
+    setup = load_setup(write(tmp_path, 'title = "t"\nmachines = 2\n[cards]\nfolder = "cards"\nframing = "fit"\n'))
     setup.check()
     cards.rename(tmp_path / "gone")
     assert perform(pickle.loads(pickle.dumps(setup)), "measures").measures["main.accuracy"].value == 1

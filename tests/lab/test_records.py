@@ -22,6 +22,7 @@ spec = "own.toml"
 machines = 2
 [cards]
 folder = "cards"
+framing = "fit"
 [test]
 held_out = 0.25
 [[variants]]
@@ -68,7 +69,10 @@ def test_a_record_replays_with_its_scenario_specs_and_images_gone(cli, tmp_path)
 
 @pytest.mark.parametrize(
     "tables",
-    [{"cards": {"folder": "FOLDER/cards"}}, {"variants": [{"name": "main", "spec": "FOLDER/own.toml"}]}],
+    [
+        {"cards": {"folder": "FOLDER/cards", "framing": "fit"}},
+        {"variants": [{"name": "main", "spec": "FOLDER/own.toml"}]},
+    ],
     ids=str,
 )
 def test_a_record_opens_no_file_that_it_names(archive, tmp_path, tables):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from markone.errors import InputError
 from markone.lab.catalogue import shipped_names
+from markone.lab.requests import Request
 from markone.lab.runs import load_setup, perform
 from tests.lab.helpers import SMALL, claim, write
 
@@ -101,3 +102,20 @@ def test_a_shipped_scenario_says_what_it_is_and_grades_its_own_ideas_as_assumed(
     assert all((scenario.summary, scenario.method, scenario.claims))
     if scenario.origin == "ours":
         assert {claim.grade for claim in scenario.claims} == {"assumed"}
+
+
+@pytest.mark.parametrize(
+    ("cards", "message"),
+    [('folder = "scans"', "needs cards.framing"), ('folder = "scans\\train"', "write paths with /")],
+)
+def test_a_folder_that_could_be_misread_is_refused(cli, tmp_path, cards, message):
+    (tmp_path / "own.toml").write_text(f'title = "t"\n[cards]\n{cards}\n')
+    assert message in cli("run", "own.toml").err
+
+
+def test_under_all_a_scenario_that_cannot_take_the_spec_keeps_its_own_and_says_so():
+    jobs = {setup.name: (setup, remarks) for setup, remarks in Request("worn", machines=1).every()}
+    assert jobs["bars"][0].base.name == "worn"
+    assert "keeps its own spec" in jobs["shapes-704"][1][0]
+    for setup, _ in jobs.values():
+        setup.check()

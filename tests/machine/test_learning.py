@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from markone import InputError
+from markone import InputError, Machine
 from markone.cards.figures import LETTERS, letter_deck
 from markone.core.ensemble import Tray
 from markone.core.streams import member_seeds
@@ -165,6 +165,7 @@ def test_more_labels_than_the_machine_can_code(coding, most):
         (lambda machine: machine.set_values(1, [512]), "0 to 511"),
         (lambda machine: machine.set_values(float("nan")), "finite"),
         (lambda machine: machine.strike("stuck_motor", [1]), "stuck_motors"),
+        (lambda _: Machine("mark-i", ["E", "X"]), "load_spec"),
         (lambda _: build(labels="EE"), "once"),
         (lambda _: build(labels="E"), "two labels"),
     ],

@@ -70,7 +70,7 @@ def test_every_shape_of_grid_is_plotted(sweep, tmp_path, options):
 
 def test_users_text_stays_text(cli, tmp_path):
     draw_bars(tmp_path / "=1+1")
-    text = 'title = "$x^$ <b>"\nmachines = 1\n[cards]\nfolder = "x"\n'
+    text = 'title = "$x^$ <b>"\nmachines = 1\n[cards]\nfolder = "x"\nframing = "fit"\n'
     finished = cli("sweep", write_scenario(tmp_path, text), "--vary", "cards.folder==1+1")
     assert finished.code == 0, finished.err
     assert rows_of(tmp_path / "dots-sweep/sweep.csv")[0]["cards.folder"] == "'=1+1"
@@ -167,7 +167,11 @@ def test_any_change_of_the_work_is_noticed(sweep, performed, tmp_path):
 
 def test_a_changed_image_is_other_work(cli, performed, tmp_path):
     draw_bars(tmp_path / "cards")
-    options = ("sweep", write_scenario(tmp_path, 'title = "T"\nmachines = 1\n[cards]\nfolder = "cards"\n'), *GRID)
+    options = (
+        "sweep",
+        write_scenario(tmp_path, 'title = "T"\nmachines = 1\n[cards]\nfolder = "cards"\nframing = "fit"\n'),
+        *GRID,
+    )
     performed.limit = 1
     assert cli(*options, "--processes", 1).code == 130
     draw_bars(tmp_path / "cards", half_width=4)
@@ -176,7 +180,7 @@ def test_a_changed_image_is_other_work(cli, performed, tmp_path):
 
 def test_a_job_carries_its_cards_to_a_worker_that_has_no_files(tmp_path):
     draw_bars(tmp_path / "cards")
-    name = write_scenario(tmp_path, 'title = "T"\nmachines = 1\n[cards]\nfolder = "cards"\n')
+    name = write_scenario(tmp_path, 'title = "T"\nmachines = 1\n[cards]\nfolder = "cards"\nframing = "fit"\n')
     plan, _ = plan_sweep(str(tmp_path / name), Request(), parse_axes(["retina.side=20,30"]))
     job = pickle.dumps(plan._at(1)[0])
     shutil.rmtree(tmp_path / "cards")

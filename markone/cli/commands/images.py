@@ -82,6 +82,9 @@ def train(
         print_json(_training_json(result, list(cards.labels)))
     else:
         _print_training(result, list(cards.labels))
+    untested = [label for label, tested in zip(cards.labels, result.held_out.tested, strict=True) if not tested]
+    if untested and result.held_out.accuracy is not None:
+        note(f"The cross-validation leaves out the labels that have only one card: {', '.join(untested)}.")
     if advice := result.advice():
         (note if as_json else say)(f"\n{advice}")
     note(f"Saved {save}." if save else "The machine was not kept: add --save FILE to store it.")
@@ -144,19 +147,20 @@ def _print_training(result: "Training", labels: list[str]) -> None:
     say(f"Framing           {framing}")
     say(f"Errors each pass  {' '.join(map(str, result.errors_per_pass))}")
     say(f"Training cards    {result.accuracy:.1%} right")
-    say(f"Cross-validated   {'needs two cards of a label' if held_out is None else f'{held_out:.1%} right'}")
+    say(f"Cross-validated   {'needs two cards of each label' if held_out is None else f'{held_out:.1%} right'}")
     say(f"Chance            {result.chance:.1%} (always naming the commonest label)")
     say(f"Machine time      {duration(result.machine.time)} (from assumed timings: none is on record)")
     if held_out is None:
         return
     say("\nAnswers to held-out cards:")
-    shares, answers = result.held_out.shares.tolist(), [*labels, "none"]
+    shares = [(index, row) for index, row in enumerate(result.held_out.shares.tolist()) if any(row)]
+    answers = [*labels, "none"]
     if len(labels) <= _WIDEST_TABLE_LABELS:
-        rows = [[label, *(f"{share:.0%}" for share in row)] for label, row in zip(labels, shares, strict=True)]
+        rows = [[labels[index], *(f"{share:.0%}" for share in row)] for index, row in shares]
         print_table(["card", *answers], rows, right=range(1, len(answers) + 1))
         return
     rows = []
-    for index, row in enumerate(shares):
+    for index, row in shares:
         right, row[index] = row[index], 0
         mistake = f"{answers[row.index(max(row))]} ({max(row):.0%})" if any(row) else ""
         rows.append([labels[index], f"{right:.0%}", mistake])

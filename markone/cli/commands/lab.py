@@ -59,6 +59,8 @@ def new(
 
     if original not in shipped_names():
         raise InputError(f"there is no scenario named {original!r}; {suggestion(original, shipped_names())}")
+    if file.suffix.lower() != ".toml":
+        raise InputError(f"a scenario's file needs the ending .toml: markone new {file}.toml")
     check_writable(file, force=force)
     heading = f'# If you change the task, change the title, the text and the claims too.\ncopy_of = "{original}"\n'
     text = read_text(find_scenario(original))

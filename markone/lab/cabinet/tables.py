@@ -1,6 +1,7 @@
 """The tables that a scenario on the cabinet adds to the common ones."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
@@ -102,6 +103,13 @@ class Cards(Strict):
             raise ValueError(f"{table} needs one of figures, dots and folder")
         if idle := sorted(self.model_fields_set & _foreign_keys(self.source)):
             raise ValueError(f"{table}.{idle[0]} does not go with {table}.{self.source}")
+        if re.search(r"[\x00-\x1f]", self.folder):
+            raise ValueError(f"{table}.folder cannot be {self.folder!r}: write paths with / or in 'single quotes'")
+        if self.folder and "framing" not in self.model_fields_set:
+            raise ValueError(
+                f'{table}.folder needs {table}.framing: "fit" if the labels are about what a figure is, or "fixed" if '
+                "they are about where or how big it is; `markone train` on the folder says which does better"
+            )
 
 
 class Test(Cards):

@@ -20,6 +20,7 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from markone.files.plot_fonts import plot_font_families
 from markone.lab.findings import Curve, Plot, Role
 
 INK, GREY, RULE = "#22201c", "#6b665c", "#e4e0d6"
@@ -37,6 +38,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "markone",
     "text.parse_math": False,
     "font.size": 9.5,
+    "font.family": plot_font_families(),
     "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
     "text.color": INK,
     "axes.labelcolor": INK,

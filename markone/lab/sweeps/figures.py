@@ -72,7 +72,7 @@ def _curves(figure: Figure, axes: Sequence[Axis], results: Sequence[Measures], n
         panel.set_ylabel(textwrap.fill(f"{_short(measure.meaning, 110)} (95% interval)", 45))
         panel.set_title(_short(lines[0][1], 60) if len(axes) > 1 else "", size=9.5)
         panel.grid(axis="y")
-        panel.legend(fontsize=8)
+        panel.legend(fontsize=8, frameon=True, framealpha=1)
         least, most = _span(results, names, measure)
         panel.set_ylim(least - 0.04 * (most - least), most + 0.04 * (most - least))
         _in_units(panel.yaxis, measure)
