@@ -81,7 +81,7 @@ def test_labels_and_titles_stay_text_everywhere(cli, tmp_path):
     image_folder(tmp_path / "cards", labels, copies=1)
     title = "=<script>[red]$x^$ 中"
     text = f'title = "{title}"\nmachines = 2\n[cards]\nfolder = "cards"\nframing = "fit"\n'
-        f'[[variants]]\nname = "main"\ntitle = "{title}"\n'
+    text += f'[[variants]]\nname = "main"\ntitle = "{title}"\n'
     write(tmp_path, text + claim().replace("It works.", title))
     assert cli("run", "small.toml").out.count(title) == 2
     page = Page(tmp_path / "small/report.html")
