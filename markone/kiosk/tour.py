@@ -101,14 +101,14 @@ def _teach(visitor: Visitor) -> Iterator[str]:
 def _museum(visitor: Visitor) -> Iterator[str]:
     """Teaches the two of the curator's things that have the longest names."""
     kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
-    if not exhibit.cards:
+    if not exhibit.things:
         return
     visitor.tap("museum")
     if kiosk.screen_name == "choose_two":
         yield "museum-choose"
         lengths = {
             f"thing.{label}": max(len(exhibit.card_name(label, language)) for language in exhibit.languages)
-            for label in exhibit.cards.labels
+            for label in exhibit.things
         }
         for key in sorted(lengths, key=lengths.__getitem__)[-2:]:
             while not visitor.offered(key):

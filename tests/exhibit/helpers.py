@@ -1,10 +1,12 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -38,8 +40,9 @@ def written(folder, text, name="exhibit.toml"):
 
 @contextmanager
 def started(command, **options):
-    """A process that does not outlive the block."""
-    with subprocess.Popen(list(map(str, command)), **options) as process:
+    """A process that does not outlive the block. It hears SIGINT, which a background job would pass on as ignored."""
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(list(map(str, command)), preexec_fn=hear, **options) as process:
         try:
             yield process
         finally:

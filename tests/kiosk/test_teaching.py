@@ -191,7 +191,7 @@ def test_something_else_is_explained_and_turns_nothing_but_a_mistake_is_correcte
     assert visitor.kiosk.page.default == "finish"
     visitor.tap("again")
     visitor.give(sketch(CROSS, visitor.chance, 0), 1)
-    assert says(visitor.kiosk, "test.wrong")
+    assert says(visitor.kiosk, "test.wrong_why", thing="O")
     assert len(turns) == 1
     assert visitor.kiosk.page.default == "again"
 
@@ -215,9 +215,10 @@ def test_the_curators_cards_are_taught_under_their_names_even_if_the_files_go(tm
     own = load_exhibit(written(tmp_path, 'cards = "cards"\n[card_names.en]\n"<b>" = "[red] cat"'))
     for file in own.cards.files:
         file.unlink()
-    visitor = visitor_at("teach", "museum", changes={"cards": own.cards, "card_names": own.card_names})
+    visitor = visitor_at("teach", "museum", changes={"things": own.things, "card_names": own.card_names})
     assert not list(page_faults(visitor.kiosk.page))
     visitor.tap("thing.<b>", "more", "thing.{thing}")
+    assert visitor.kiosk.screen.lesson.emblem(0).picture.shape[0] == 60, "it was not read at the start"
     assert {"It is [red] cat", "It is {thing}"} <= set(words(visitor.kiosk))
     for number in range(6):
         visitor.tap("ready_made", f"name.{number % 2}")

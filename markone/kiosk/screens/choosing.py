@@ -1,12 +1,12 @@
 """Teach it begins with the choice of two things."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 from markone.cards.figures import LETTERS
 from markone.kiosk.activities.lesson import Lesson
 from markone.kiosk.activities.samples import Sample
-from markone.kiosk.activities.things import DOODLES, FISH, HOUSE, X_AND_O, Thing, from_deck, letter, outlined
+from markone.kiosk.activities.things import DOODLES, FISH, HOUSE, X_AND_O, Thing, letter, outlined
 from markone.kiosk.screens.teaching import Collect
 from markone.kiosk.screens.tiles import TILES, tile
 from markone.kiosk.view.icons import Icon
@@ -28,17 +28,10 @@ class ChoosePair(Screen):
             ("doodles", [outlined("", HOUSE), outlined("", FISH)], partial(_teach, visit, *DOODLES)),
             ("letters", [letter("A"), letter("B")], lambda: visit.go(ChooseTwo(visit, LETTERS, letter))),
         ]
-        if folder := visit.exhibit.cards:
-            make = cache(partial(from_deck, deck=folder.deck("fit")))
-            pair = [make(label) for label in folder.labels[:2]]
-            choose = partial(_teach, visit, *pair)
-            self._choices.append(
-                (
-                    "museum",
-                    pair,
-                    choose if len(folder.labels) == 2 else lambda: visit.go(ChooseTwo(visit, folder.labels, make)),
-                )
-            )
+        if own := visit.exhibit.things:
+            pair = list(own.values())[:2]
+            choose = partial(visit.go, ChooseTwo(visit, list(own), own.__getitem__))
+            self._choices.append(("museum", pair, partial(_teach, visit, *pair) if len(own) == 2 else choose))
 
     def compose(self, page: Page) -> None:
         page.room()

@@ -138,9 +138,8 @@ class Trial(DrawingBench):
         guess = self.shown_guess(page)
         if self.named:
             result = self.outcome or ("other_unsure" if self.guess == NO_ANSWER else "other")
-            page.heading(
-                page.say(f"test.{result}"), page.say(f"test.{result}_why"), colour=GREEN if result == "right" else AMBER
-            )
+            why = page.say(f"test.{result}_why", thing=self.name_of(page, int(self.guess == 0)))
+            page.heading(page.say(f"test.{result}"), why, colour=GREEN if result == "right" else AMBER)
         elif self.nagging:
             page.heading(page.say("teach.blank"), page.say("teach.blank_why"))
         elif self.finished:

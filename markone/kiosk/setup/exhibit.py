@@ -12,6 +12,7 @@ from markone.cards.folders import Folder, read_folder
 from markone.errors import InputError, suggestion
 from markone.files.toml import read_toml, validate
 from markone.kiosk.activities.machines import PACE
+from markone.kiosk.activities.things import Thing, from_deck
 from markone.kiosk.setup.fonts import FontChoice, find_fonts
 from markone.kiosk.setup.hours import Hours
 from markone.kiosk.setup.keys import Keys
@@ -34,6 +35,8 @@ class Exhibit:
     spec: Spec
     seed: int
     cards: Folder | None
+    things: Mapping[str, Thing]
+    """One for each label of `cards`. They are made at the start, since reading many pictures would look like a hang."""
     card_names: Mapping[str, Mapping[str, str]]
     screen: Screen
     idle: Idle
@@ -75,6 +78,12 @@ def load_exhibit(
         if cards is None:
             raise InputError(f"{source}: card_names is given, but no folder of cards")
         _among(map(clean, names), cards.labels, f"card_names.{code}", source, "a label folder of the cards")
+    things = {}
+    if cards:
+        for label in cards.labels:
+            things[label] = from_deck(label, cards.deck("fit"))
+            if progress:
+                progress(len(cards.files), len(cards.files))
     return Exhibit(
         languages=languages,
         titles=_cleaned(title),
@@ -82,6 +91,7 @@ def load_exhibit(
         spec=spec,
         seed=seed,
         cards=cards,
+        things=things,
         card_names={code: _cleaned(names) for code, names in settings.card_names.items()},
         screen=settings.screen,
         idle=settings.idle,
