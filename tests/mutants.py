@@ -32,7 +32,7 @@ MUTANTS = {
 }
 
 
-def tests_pass(mutation=None):
+def suite_passes(mutation=None):
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         for part in ("markone", "assets", "docs", "tests"):
@@ -53,10 +53,10 @@ def tests_pass(mutation=None):
 
 
 if __name__ == "__main__":
-    assert tests_pass(), "the tests fail with nothing broken"
+    assert suite_passes(), "the tests fail with nothing broken"
     survivors = []
     for title, mutation in MUTANTS.items():
-        if tests_pass(mutation):
+        if suite_passes(mutation):
             survivors.append(title)
         print(f"{'SURVIVED' if title in survivors else 'caught':9}{title}", flush=True)
     sys.exit(bool(survivors))

@@ -253,7 +253,7 @@ def test_a_stored_machine_is_tested_and_left_as_it_was(cli, tmp_path):
     assert [check["units"] for check in done.json if not check["passed"]] == [[21]]
     assert path.read_bytes() == before
     assert "--force" in cli("selftest", path, "--out", "plots").err
-    assert "leave out --spec" in cli("selftest", path, "--seed", 2).err
+    assert "leave those options out" in cli("selftest", path, "--seed", 2).err
     assert "association.units" in cli("selftest", path, "--against", "worn").err
 
 
