@@ -77,6 +77,7 @@ def test_a_task_about_position_or_size_needs_no_option(cli, tmp_path, task, pixe
         return write_shapes(tmp_path / name, boxes, "rectangle" if task == "position" else "ellipse", pixels)
 
     right, trained = share_right(cli, cards("taught"), cards("fresh"))
+    print(task, pixels, right)
     assert right >= 0.95
     assert trained["framing"] == markone.Machine.load("m.markone").framing
 
