@@ -28,6 +28,10 @@ def on_screen(status_file: Path, restarts: int) -> int:
     sys.exit("the exhibit did not come on screen")
 
 
+if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    print("skipped: this needs a display")
+    sys.exit()
+
 with tempfile.TemporaryDirectory() as folder:
     exhibit, status_file = Path(folder, "exhibit.toml"), Path(folder, "status.json")
     exhibit.write_text('state_folder = "."')
