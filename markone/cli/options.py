@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -22,6 +22,11 @@ SpecName = Annotated[
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one constant of the spec. Repeatable.")
 ]
+EngineOption = Annotated[
+    Literal["events", "ensemble"] | None,
+    typer.Option(help="Both give the same results. The default is the ensemble, unless a setting depends on time."),
+]
+Machines = Annotated[int | None, typer.Option(metavar="N", help="How many wirings; the default is the scenario's.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 

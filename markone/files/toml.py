@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from markone.errors import InputError, suggestion
@@ -23,6 +23,15 @@ _TYPING_SLIPS = {
     r"=\s*(True|False|TRUE|FALSE)\b": "write true and false in lower case",
     r"=\s*[^\W\d]": "text needs quotes around it",
 }
+
+
+def _path_text(text: str) -> str:
+    if not text.strip() or re.search(r"[\x00-\x1f]", text):
+        raise ValueError(f"{text!r} is not a path; write paths with / or in 'single quotes'")
+    return text
+
+
+PathText = Annotated[str, AfterValidator(_path_text)]
 
 
 class Table(BaseModel):

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from markone.files.plot_fonts import plot_font_families
+from markone.files.plot_text import plot_font_families, shortened
 from markone.theory.points import Points
 from markone.theory.separation import Separation
 from markone.theory.textbook import Perceptron, Plane
@@ -109,4 +109,4 @@ def _draw_mistakes(axes: Axes, perceptron: Perceptron, separation: Separation | 
 
 def _short(name: str) -> str:
     words = "".join(letter if letter.isprintable() else " " for letter in name)
-    return words if len(words) <= _LONGEST_NAME else words[: _LONGEST_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    return shortened(words, _LONGEST_NAME)

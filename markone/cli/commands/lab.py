@@ -1,14 +1,13 @@
 """The historian's commands: list, new, run, replay and claims."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import markone
-from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, example
+from markone.cli.options import DEFAULT_SEED, AsJson, EngineOption, Force, Machines, Seed, Settings, SpecName, example
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError, suggestion
 
@@ -17,18 +16,6 @@ if TYPE_CHECKING:
     from markone.lab.runs import Setup
 
 commands = typer.Typer()
-
-
-class EngineName(StrEnum):
-    events = "events"
-    ensemble = "ensemble"
-
-
-EngineOption = Annotated[
-    EngineName | None,
-    typer.Option(help="Both give the same results. The default is the ensemble, unless a setting depends on time."),
-]
-Machines = Annotated[int | None, typer.Option(metavar="N", help="How many wirings; the default is the scenario's.")]
 
 
 @commands.command("list", epilog=example("markone list"))
@@ -100,7 +87,7 @@ def run(
 
     if every == (scenario is not None):
         raise InputError("name one scenario, or give --all; `markone list` shows the scenarios")
-    request = Request(spec, parse_settings(settings or ()), seed, machines, _engine(engine))
+    request = Request(spec, parse_settings(settings or ()), seed, machines, engine)
     jobs = request.every() if scenario is None else [request.one(scenario)]
 
     from markone.lab.report.pages import index_page
@@ -145,7 +132,7 @@ def replay(
     from markone.lab.runs import perform
 
     record = read_record(file)
-    setup = replace(record.setup, engine=_engine(engine))
+    setup = replace(record.setup, engine=engine)
     if panel:
         first_lessons(setup)
     for remark in engine_remarks(setup):
@@ -212,10 +199,6 @@ def claims(
         print_json([each.document() for each in runs])
     else:
         say(f"Wrote {out}" if out else page)
-
-
-def _engine(engine: EngineName | None) -> Any:
-    return engine and engine.value
 
 
 def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Run":

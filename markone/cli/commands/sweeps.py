@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, chosen_spec, example
+from markone.cli.options import (
+    DEFAULT_SEED,
+    AsJson,
+    EngineOption,
+    Force,
+    Machines,
+    Seed,
+    Settings,
+    SpecName,
+    chosen_spec,
+    example,
+)
 from markone.cli.output import note, note_engine, print_json, print_table, progress, say
 from markone.errors import InputError
 
@@ -43,10 +54,8 @@ def sweep(
     plot: Annotated[
         Literal["curves", "map"] | None, typer.Option(help="The default is curves for one key, and else heat maps.")
     ] = None,
-    machines: Annotated[int | None, typer.Option(metavar="N", help="The default is the scenario's.")] = None,
-    engine: Annotated[
-        Literal["ensemble", "events"] | None, typer.Option(help="The default is the ensemble, wherever it can serve.")
-    ] = None,
+    machines: Machines = None,
+    engine: EngineOption = None,
     processes: Processes = None,
     scheduler: Scheduler = None,
     seed: Seed = DEFAULT_SEED,

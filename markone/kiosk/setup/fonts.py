@@ -2,28 +2,15 @@
 
 import logging
 import os
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import AfterValidator
 
 from markone.errors import InputError
 from markone.files.shipped import ASSETS
-from markone.files.toml import Table
+from markone.files.toml import PathText, Table
 
 SHIPPED_FOLDER = ASSETS / "fonts"
-
-
-def _path_text(text: str) -> str:
-    if not text.strip() or re.search(r"[\x00-\x1f]", text):
-        raise ValueError(f"{text!r} is not a path; write paths with / or in 'single quotes'")
-    return text
-
-
-PathText = Annotated[str, AfterValidator(_path_text)]
 
 
 @dataclass(frozen=True)

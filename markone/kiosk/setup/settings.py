@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
-from markone.files.toml import Table
-from markone.kiosk.setup.fonts import FontChoice, PathText
+from markone.files.toml import PathText, Table
+from markone.kiosk.setup.fonts import FontChoice
 from markone.kiosk.setup.hours import Hours
 from markone.kiosk.setup.keys import Keys
 from markone.kiosk.setup.languages import SHIPPED_LANGUAGES

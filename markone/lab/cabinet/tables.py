@@ -1,7 +1,6 @@
 """The tables that a scenario on the cabinet adds to the common ones."""
 
 import math
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
@@ -9,7 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_v
 from markone.cards.deck import MAX_CARDS, Framing
 from markone.cards.figures import FIGURES, TYPEFACES
 from markone.errors import suggestion
-from markone.files.toml import Table
+from markone.files.toml import PathText, Table
 from markone.machine.constants import Count
 
 MAX_PASSES = 10_000
@@ -67,7 +66,7 @@ class Cards(Strict):
     labels: list[str] = Field(default=["A", "B"], min_length=2)
     patterns: Count = Field(default=10, ge=1, le=MAX_CARDS)
 
-    folder: str = ""
+    folder: PathText = ""
     framing: Framing = "fit"
 
     copies: Count = Field(default=1, ge=1, le=MAX_CARDS)
@@ -103,8 +102,6 @@ class Cards(Strict):
             raise ValueError(f"{table} needs one of figures, dots and folder")
         if idle := sorted(self.model_fields_set & _foreign_keys(self.source)):
             raise ValueError(f"{table}.{idle[0]} does not go with {table}.{self.source}")
-        if re.search(r"[\x00-\x1f]", self.folder):
-            raise ValueError(f"{table}.folder cannot be {self.folder!r}: write paths with / or in 'single quotes'")
         if self.folder and "framing" not in self.model_fields_set:
             raise ValueError(
                 f'{table}.folder needs {table}.framing: "fit" if the labels are about what a figure is, or "fixed" if '

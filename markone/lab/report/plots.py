@@ -20,7 +20,7 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from markone.files.plot_fonts import plot_font_families
+from markone.files.plot_text import plot_font_families, shortened
 from markone.lab.findings import Curve, Plot, Role
 
 INK, GREY, RULE = "#22201c", "#6b665c", "#e4e0d6"
@@ -158,4 +158,4 @@ def _ticks(axis: Axis, log: bool, scale: int, suffix: str) -> None:
 
 
 def _short(label: str) -> str:
-    return label if len(label) <= 80 else label[:79] + "\u2026"
+    return shortened(label, 80)

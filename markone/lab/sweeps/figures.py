@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from markone.core.arrays import Floats
+from markone.files.plot_text import shortened
 from markone.lab import wording
 from markone.lab.findings import Measure
 from markone.lab.report.plots import COLOURS, GREY, INK, style
@@ -42,7 +43,7 @@ def draw_sweep(sweep: Sweep, results: Sequence[Measures], kind: Kind | None = No
         figure = Figure(layout="constrained")
         draw = _curves if kind == "curves" or len(sweep.axes) == 1 else _maps
         left_out = draw(figure, sweep.axes, results, names)
-        figure.suptitle(_short(setup.scenario.title, 70), size=12)
+        figure.suptitle(shortened(setup.scenario.title, 70), size=12)
         figure.supxlabel(footer + (" The CSV has more than is shown here." * left_out), size=8, color=GREY)
         return png(figure)
 
@@ -63,14 +64,14 @@ def _curves(figure: Figure, axes: Sequence[Axis], results: Sequence[Measures], n
             value, low, high = _table(results, name, (len(x), len(others)))[:, order, number]
             colour, dashes = COLOURS[place], ("-", "--", ":", "-.")[place % 4] if numeric else ""
             at = x[order] + (0 if numeric else 0.04 * (place - (min(len(lines), len(COLOURS)) - 1) / 2))
-            panel.plot(at, value, "osD^v"[place % 5] + dashes, color=colour, ms=3.6, label=" " + _short(title, 60))
+            panel.plot(at, value, "osD^v"[place % 5] + dashes, color=colour, ms=3.6, label=" " + shortened(title, 60))
             if numeric:
                 panel.fill_between(at, low, high, color=colour, alpha=0.16, lw=0)
             else:
                 panel.vlines(at, low, high, color=colour, lw=0.9)
         measure = example[lines[0][1]]
-        panel.set_ylabel(textwrap.fill(f"{_short(measure.meaning, 110)} (95% interval)", 45))
-        panel.set_title(_short(lines[0][1], 60) if len(axes) > 1 else "", size=9.5)
+        panel.set_ylabel(textwrap.fill(f"{shortened(measure.meaning, 110)} (95% interval)", 45))
+        panel.set_title(shortened(lines[0][1], 60) if len(axes) > 1 else "", size=9.5)
         panel.grid(axis="y")
         panel.legend(fontsize=8, frameon=True, framealpha=1)
         least, most = _span(results, names, measure)
@@ -88,11 +89,13 @@ def _maps(figure: Figure, axes: Sequence[Axis], results: Sequence[Measures], nam
         measure = results[0][name]
         low, high = _span(results, names, measure)
         image = panel.imshow(cells.T, "Blues", origin="lower", aspect="auto", vmin=low, vmax=high)
-        bar = figure.colorbar(image, ax=panel, label=textwrap.fill(_short(measure.meaning, 110), 45))
+        bar = figure.colorbar(image, ax=panel, label=textwrap.fill(shortened(measure.meaning, 110), 45))
         _in_units(bar.ax.yaxis, measure)
         _name_places(panel.xaxis, across)
         _name_places(panel.yaxis, up)
-        panel.set_title("\n".join(filter(None, (_short(name, 60), _short(describe(others[number]), 60)))), size=9.5)
+        panel.set_title(
+            "\n".join(filter(None, (shortened(name, 60), shortened(describe(others[number]), 60)))), size=9.5
+        )
         if cells.size <= _MOST_LABELLED_CELLS and len(cells) <= _MOST_TICKS:
             for (x, y), value in np.ndenumerate(cells):
                 text = "" if math.isnan(value) else wording.number(float(value), measure.unit)
@@ -134,7 +137,7 @@ def _lay_out(panel: Axes, axis: Axis) -> tuple[Floats, bool]:
         _name_places(panel.xaxis, axis)
         panel.set_xlim(-0.5, len(axis.values) - 0.5)
         return np.arange(len(axis.values), dtype=float), False
-    panel.set(xlabel=_short(axis.key, 60), xscale="log" if axis.log else "linear")
+    panel.set(xlabel=shortened(axis.key, 60), xscale="log" if axis.log else "linear")
     panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}" if axis.log else f"{value:g}"))
     if axis.log:
         panel.set_xticks(axis.values[:: -(-len(axis.values) // _MOST_TICKS)])
@@ -147,17 +150,13 @@ def _lay_out(panel: Axes, axis: Axis) -> tuple[Floats, bool]:
 def _name_places(scale: Scale, axis: Axis) -> None:
     places = range(0, len(axis.values), -(-len(axis.values) // _MOST_TICKS))
     scale.set_ticks(places, [_tick(axis.values[place]) for place in places])
-    scale.set_label_text(_short(axis.key, 60))
+    scale.set_label_text(shortened(axis.key, 60))
 
 
 def _tick(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) and math.isfinite(value) else _short(label(value), 20)
+    return f"{value:.4g}" if isinstance(value, float) and math.isfinite(value) else shortened(label(value), 20)
 
 
 def _in_units(scale: Scale, measure: Measure) -> None:
     if measure.unit == "share":
         scale.set_major_formatter(FuncFormatter(lambda value, _: f"{round(100 * value, 9):g}%"))
-
-
-def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "\u2026"

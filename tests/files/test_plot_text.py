@@ -3,7 +3,7 @@ import warnings
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from markone.files.plot_fonts import plot_font_families
+from markone.files.plot_text import plot_font_families
 
 
 def test_plots_have_glyphs_for_cyrillic_and_both_kinds_of_chinese(tmp_path):

@@ -1,4 +1,4 @@
-"""Fonts for plots, in which labels may be in any script."""
+"""Users' text in plots, where it may be in any script and of any length."""
 
 from functools import cache
 
@@ -14,3 +14,7 @@ def plot_font_families() -> list[str]:
     for path in paths:
         font_manager.fontManager.addfont(path)
     return ["sans-serif", *dict.fromkeys(font_manager.get_font(path).family_name for path in paths)]
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
