@@ -13,8 +13,8 @@ import pygame
 
 from markone.machine.choices import Choices
 from markone.panel.front import Front
-from markone.panel.kit.sprites import knob
 from markone.panel.sources import open_session
+from markone.ui.sprites import knob
 
 SIZE, FRAMES, FRAME_SECONDS = (1920, 1080), 300, 1 / 60
 RATIO_TARGET, FIRST_FRAME_TARGET_SECONDS = 4, 2

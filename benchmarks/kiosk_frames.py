@@ -11,11 +11,11 @@ from frame import FRAME_SECONDS, FRAMES, RATIO_TARGET, SIZE, bare_frame_seconds 
 
 import pygame
 
+from markone.kiosk.checks.tour import tourist
+from markone.kiosk.checks.visitor import Visitor
+from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.screens.bench import PAD
 from markone.kiosk.screens.story import PAGES
-from markone.kiosk.setup.exhibit import load_exhibit
-from markone.kiosk.tour import tourist
-from markone.kiosk.visitor import Visitor
 
 Hand = Callable[[int], None] | None
 """What the visitor does at each frame."""

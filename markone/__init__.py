@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from markone.cards.images import load_card
     from markone.errors import InputError
     from markone.machine.machine import Machine
-    from markone.machine.spec import load_spec
+    from markone.spec.loading import load_spec
 
 __version__ = "1.0.0"
 __all__ = ["InputError", "Machine", "load_card", "load_spec"]
@@ -17,7 +17,7 @@ _HOMES = {
     "InputError": "errors",
     "Machine": "machine.machine",
     "load_card": "cards.images",
-    "load_spec": "machine.spec",
+    "load_spec": "spec.loading",
 }
 
 

@@ -14,7 +14,7 @@ from markone.bench.twin import twin
 from markone.bench.waves import LAMP_WORDS
 from markone.cards.images import load_card
 from markone.errors import InputError
-from markone.files.sheets import Row
+from markone.files.tables import Row
 from markone.machine.machine import Machine
 
 _PARTS = {"cell": "cell", "a_unit": "A-unit", "sum": "R-unit", "r_unit": "R-unit", "value": "A-unit"}

@@ -8,7 +8,7 @@ import numpy as np
 from markone.cards.deck import Light
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError, suggestion
-from markone.files.sheets import Row, csv_text, is_number
+from markone.files.tables import Row, csv_text, is_number
 from markone.files.text import MAX_TEXT_BYTES
 
 REMARKS = ("note", "notes", "remarks", "comment")

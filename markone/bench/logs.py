@@ -9,10 +9,10 @@ from markone.bench.twin import twin
 from markone.bench.waves import LAMP_WORDS
 from markone.cards.deck import MAX_CARDS, Deck
 from markone.errors import InputError, suggestion
-from markone.files.sheets import Row, read_table
+from markone.files.tables import Row, read_table
 from markone.files.writing import write_atomically
 from markone.machine.machine import Machine
-from markone.machine.units import US_PER_SECOND, microseconds
+from markone.spec.units import US_PER_SECOND, microseconds
 
 SHOWINGS = ("light", "switches", "image")
 _BEFORE_TEACHING, _AFTER_TEACHING = ("cell", "a_unit", "sum", "r_unit", "response"), ("turn", "value")

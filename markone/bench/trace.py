@@ -18,7 +18,7 @@ from markone.core.response import NO_ANSWER
 from markone.errors import InputError
 from markone.machine.events import Command, Event
 from markone.machine.machine import Machine
-from markone.machine.units import microseconds, volts
+from markone.spec.units import microseconds, volts
 
 Signal = Literal["event", "cell", "a_unit", "motor", "turning", "value_volts", "sum_volts", "r_unit", "response"]
 _SAMPLES_A_STEP = 4

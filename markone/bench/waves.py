@@ -11,9 +11,9 @@ from vcd.writer import VCDWriter
 
 import markone
 from markone.bench.trace import Change, Signal
-from markone.files.sheets import write_table
+from markone.files.tables import write_table
 from markone.files.writing import write_atomically
-from markone.machine.units import US_PER_SECOND
+from markone.spec.units import US_PER_SECOND
 
 LAMP_WORDS = {1: "1", -1: "0", 0: "undecided"}
 """An R-unit's states as tables write them."""

@@ -1,12 +1,16 @@
 """One card, as it stands on the easel before the camera has framed it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Picture = NDArray[np.uint8]
 """Grey [height, width] or RGB [height, width, 3]."""
+
+Polarity = Literal["auto", "dark", "light", "usually-dark", "usually-light"]
+"""Whether a figure is darker or lighter than its ground. `usually-` decides only an ambiguous card."""
 
 BLANK_NOTE = "the card is blank: no figure stands out from the ground"
 

@@ -9,7 +9,7 @@ from markone.errors import InputError
 
 if TYPE_CHECKING:
     from markone.machine.choices import Choices
-    from markone.machine.spec import Spec
+    from markone.spec.loading import Spec
 
 DEFAULT_SEED = 1
 

@@ -1,3 +1,3 @@
 """The museum exhibit: the visit, its languages, the staff screen and the supervisor."""
 
-import markone.panel  # noqa: F401  It silences pygame's greeting, and so comes before any import of pygame.
+import markone.ui  # noqa: F401  It silences pygame's greeting, and so comes before any import of pygame.

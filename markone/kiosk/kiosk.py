@@ -10,24 +10,24 @@ from pygame import Rect, Surface
 from pygame.event import Event
 
 from markone.kiosk.activities.machines import paced
-from markone.kiosk.hands.focus import Focus
-from markone.kiosk.hands.presence import Place, Presence
-from markone.kiosk.hands.touches import Finger, Touch, Touches
-from markone.kiosk.running.sound import Sound
-from markone.kiosk.running.usage import Usage
+from markone.kiosk.config.exhibit import Exhibit
+from markone.kiosk.config.languages import Language
+from markone.kiosk.input.focus import Focus
+from markone.kiosk.input.presence import Place, Presence
+from markone.kiosk.input.touches import Finger, Touch, Touches
 from markone.kiosk.screens.home import Languages, Menu, choose_language
 from markone.kiosk.screens.staff import Lock, Pin, Staff
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
-from markone.kiosk.setup.exhibit import Exhibit
-from markone.kiosk.setup.languages import Language
+from markone.kiosk.service.sound import Sound
+from markone.kiosk.service.usage import Usage
 from markone.kiosk.view.instruments import Instruments, paint_focus
 from markone.kiosk.view.layout import Window
 from markone.kiosk.view.page import Key, Page
 from markone.kiosk.view.painter import Painter
 from markone.kiosk.visit import House, Screen, Visit
 from markone.machine.machine import Machine
-from markone.machine.units import microseconds
-from markone.panel.kit.palette import ENAMEL, IVORY, mix
+from markone.spec.units import microseconds
+from markone.ui.palette import ENAMEL, IVORY, mix
 
 LONGEST_FRAME_SECONDS = 1.0
 SETTLING_SECONDS = 0.26

@@ -9,9 +9,9 @@ from numpy.random import RandomState
 from markone.core.arrays import Floats
 from markone.kiosk.activities.damage import learn_alphabet
 from markone.kiosk.activities.lesson import Lesson
-from markone.kiosk.hands.touches import Finger
-from markone.kiosk.running.usage import Usage
-from markone.kiosk.setup.exhibit import Exhibit
+from markone.kiosk.config.exhibit import Exhibit
+from markone.kiosk.input.touches import Finger
+from markone.kiosk.service.usage import Usage
 from markone.kiosk.view.instruments import Instruments
 from markone.kiosk.view.layout import Point
 from markone.kiosk.view.page import Page

@@ -34,10 +34,10 @@ def read_scenario(path: Path) -> Scenario:
 def scenario_from_document(document: Mapping[str, Any], origin: object) -> Scenario:
     kind = str(document.get("kind", "cabinet"))
     if kind == "cabinet":
-        from markone.lab.cabinet.scenario import CabinetScenario
+        from markone.lab.kinds.standard.scenario import CabinetScenario
 
         return validate(CabinetScenario, document, origin)
-    from markone.lab.paper import KINDS
+    from markone.lab.kinds.paper1958 import KINDS
 
     if kind not in KINDS:
         raise InputError(f"{origin}: unknown kind {kind!r}; {suggestion(kind, ['cabinet', *KINDS])}")

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from markone.files.toml import Table
 from markone.lab.findings import Measure
-from markone.machine.constants import Grade
+from markone.spec.schema import Grade
 
 Verdict = Literal["agrees", "disagrees", "untestable"]
 

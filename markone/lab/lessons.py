@@ -12,7 +12,7 @@ from markone.lab.catalogue import shipped_names
 from markone.lab.record import read_record
 from markone.lab.runs import Setup, load_setup
 from markone.lab.scenario import Origin
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from markone.lab.catalogue import scenario_from_document
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import naming
 from markone.lab.shelf import Shelf
-from markone.machine.spec import spec_from_document
+from markone.spec.loading import spec_from_document
 
 _LAST_DIGITS = 1e-9
 """Means and equations pass through logarithms and sums, whose last digits vary between computers."""

@@ -9,7 +9,7 @@ from markone.lab.catalogue import shipped_names
 from markone.lab.runs import Setup, load_setup
 from markone.lab.scenario import split_settings
 from markone.machine.engines import Engine, needs_events
-from markone.machine.spec import load_spec
+from markone.spec.loading import load_spec
 
 Job = tuple[Setup, list[str]]
 """A setup, and remarks on the options that it leaves unused."""

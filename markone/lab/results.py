@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from markone.errors import InputError
-from markone.files.sheets import write_table
+from markone.files.tables import write_table
 from markone.files.writing import check_writable, write_atomically
 from markone.lab.record import write_record
 from markone.lab.report.pages import Run, report_page

@@ -13,7 +13,7 @@ from markone.lab.findings import Curve, Findings, Measure
 from markone.lab.scenario import MAX_MACHINES, Conditions, Progress, Scenario, Scope, naming, split_settings
 from markone.lab.shelf import Shelf
 from markone.machine.engines import Engine
-from markone.machine.spec import Spec, load_spec
+from markone.spec.loading import Spec, load_spec
 
 
 @dataclass(frozen=True)

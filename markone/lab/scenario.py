@@ -14,9 +14,9 @@ from markone.files.toml import Table, validate
 from markone.lab.claims import Claim
 from markone.lab.findings import Findings
 from markone.lab.shelf import Shelf
-from markone.machine.constants import MEANINGS, Constants
 from markone.machine.engines import Engine
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
+from markone.spec.schema import MEANINGS, Constants
 
 MAX_MACHINES = 100_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markone.cards.deck import Deck
 from markone.errors import InputError
-from markone.machine.spec import Spec, load_spec
+from markone.spec.loading import Spec, load_spec
 
 
 @dataclass

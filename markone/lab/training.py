@@ -16,7 +16,7 @@ from markone.lab.scoring import best_assignment, confusion, renamed
 from markone.machine.engines import make_batch, needs_events
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, card_order
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
 
 FOLDS = 5
 DEFAULT_PASSES = 10

@@ -16,8 +16,8 @@ from markone.core.shafts import NO_STOP_TICKS, STEP_TICKS, Shafts
 from markone.core.source_sets import SourceSets
 from markone.core.streams import Stream
 from markone.errors import InputError
-from markone.machine.spec import Spec
-from markone.machine.units import microseconds, ticks_per_volt
+from markone.spec.loading import Spec
+from markone.spec.units import microseconds, ticks_per_volt
 
 _SLOWEST_MOTOR = 0.05
 

@@ -7,7 +7,7 @@ from typing import Any
 from markone.cards.deck import Framing
 from markone.errors import InputError
 from markone.machine.machine import Machine
-from markone.machine.spec import Spec, load_spec
+from markone.spec.loading import Spec, load_spec
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from markone.errors import InputError
 from markone.machine.assembly import assemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
-from markone.machine.spec import Spec
-from markone.machine.units import microseconds
+from markone.spec.loading import Spec
+from markone.spec.units import microseconds
 
 Engine = Literal["ensemble", "events"]
 

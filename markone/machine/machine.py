@@ -23,8 +23,8 @@ from markone.machine.clock import Clock, Rank
 from markone.machine.events import Command, Event, Happening, Snapshot
 from markone.machine.motors import Motors
 from markone.machine.photocells import Photocells
-from markone.machine.spec import Spec
-from markone.machine.units import US_PER_SECOND, microseconds, ticks_per_volt, volts
+from markone.spec.loading import Spec
+from markone.spec.units import US_PER_SECOND, microseconds, ticks_per_volt, volts
 
 
 class Machine:

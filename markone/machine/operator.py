@@ -14,7 +14,7 @@ from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.machine.clock import Rank
 from markone.machine.machine import Machine
-from markone.machine.units import microseconds
+from markone.spec.units import microseconds
 
 Phase = Literal["resting", "fetching", "watching", "correcting"]
 

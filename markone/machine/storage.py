@@ -23,8 +23,8 @@ from markone.machine.machine import Machine
 from markone.machine.motors import Turn
 from markone.machine.operator import Operator, Progress
 from markone.machine.photocells import Ramp
-from markone.machine.spec import spec_from_document
-from markone.machine.units import microseconds
+from markone.spec.loading import spec_from_document
+from markone.spec.units import microseconds
 
 Arrays = Mapping[str, NDArray[Any]]
 Counter = Annotated[int, Field(ge=0, lt=2**62)]

@@ -1,5 +1,3 @@
 """The front panel: it reads snapshots and sends commands."""
 
-import os
-
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+import markone.ui  # noqa: F401  It silences pygame's greeting, and so comes before any import of pygame.

@@ -20,7 +20,7 @@ from markone.panel.session import SPEEDS, Session
 from markone.panel.sources import open_session
 
 if TYPE_CHECKING:
-    from markone.panel.two_input.view import TwoInputView
+    from markone.ui.two_input.view import TwoInputView
 
 Sheet = Literal["help", "two-input"]
 
@@ -62,7 +62,7 @@ class Desk:
     @cached_property
     def two_input(self) -> "TwoInputView":
         """Made when first wanted, since it needs SciPy's optimiser."""
-        from markone.panel.two_input.view import TwoInputView
+        from markone.ui.two_input.view import TwoInputView
 
         return TwoInputView((640, 360))
 

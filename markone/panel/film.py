@@ -17,10 +17,10 @@ from markone.machine.storage import load_with_operator, save_machine
 from markone.panel.commentary import recent_errors
 from markone.panel.desk import Desk
 from markone.panel.front import Front
-from markone.panel.kit.palette import AMBER, BLUE, GLOW, GREEN, RED, SLATE
-from markone.panel.kit.sprites import lamp
 from markone.panel.launch import as_image
 from markone.panel.session import SPEEDS, Session
+from markone.ui.palette import AMBER, BLUE, GLOW, GREEN, RED, SLATE
+from markone.ui.sprites import lamp
 
 FRAME_SECONDS = 0.08
 MOST_SECONDS = 300

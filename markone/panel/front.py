@@ -16,8 +16,8 @@ from markone.panel.bays.sheets import Instructions, Query
 from markone.panel.bays.wiring import Wiring
 from markone.panel.desk import Desk
 from markone.panel.keyboard import press_key
-from markone.panel.kit.palette import ROOM
-from markone.panel.kit.shapes import Point
+from markone.ui.palette import ROOM
+from markone.ui.shapes import Point
 
 
 class Front:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pygame
 
 from markone.panel.desk import Desk
-from markone.panel.kit.rack import Rack
+from markone.ui.instruments.rack import Rack
 
 INSTRUCTIONS = (
     ("Run or pause", "RUN, PAUSE", "Space"),

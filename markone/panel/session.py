@@ -14,7 +14,7 @@ from markone.core.arrays import Floats, Ints
 from markone.machine.events import Event
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, Reading
-from markone.machine.units import US_PER_SECOND, microseconds
+from markone.spec.units import US_PER_SECOND, microseconds
 
 SPEEDS = {"1/10": 0.1, "1/3": 1 / 3, "1": 1.0, "auto": None, "10": 10.0, "100": 100.0, "max": math.inf}
 """Machine seconds to one second of ours. `auto` hurries the change of cards and lingers on a turn."""

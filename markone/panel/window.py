@@ -9,9 +9,9 @@ from pygame import Event
 from markone.panel.desk import Desk
 from markone.panel.front import Front
 from markone.panel.keyboard import REPEATING
-from markone.panel.kit.palette import AMBER
-from markone.panel.kit.shapes import disc
-from markone.panel.kit.sprites import knob
+from markone.ui.palette import AMBER
+from markone.ui.shapes import disc
+from markone.ui.sprites import knob
 
 SMALLEST_SIZE = 640, 360
 _FRAMES_PER_SECOND = 60

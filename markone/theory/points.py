@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markone.errors import InputError, suggestion
-from markone.files.sheets import Row, is_number, read_rows
+from markone.files.tables import Row, is_number, read_rows
 
 MAX_POINTS = 100_000
 MAX_INPUTS = 1_000

@@ -5,9 +5,9 @@ import pygame
 from numpy.random import RandomState
 from pygame.event import Event
 
+from markone.kiosk.checks.visitor import Visitor
+from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.setup.exhibit import load_exhibit
-from markone.kiosk.visitor import Visitor
 
 shipped = cache(load_exhibit)
 

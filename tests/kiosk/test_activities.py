@@ -4,9 +4,9 @@ import pytest
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import Demonstration, one_or_the_other
 from markone.kiosk.activities.machines import answers
+from markone.kiosk.config.settings import CHAPTERS
 from markone.kiosk.screens import cabinet
 from markone.kiosk.screens.story import PAGES
-from markone.kiosk.setup.settings import CHAPTERS
 from markone.theory.separation import separate
 from tests.kiosk.helpers import says, shipped, visitor_at, words
 

@@ -3,8 +3,8 @@ import pytest
 from pygame.event import Event
 
 from markone.kiosk.activities.things import CROSS, sketch
+from markone.kiosk.config.keys import Keys
 from markone.kiosk.screens.bench import PAD
-from markone.kiosk.setup.keys import Keys
 from tests.kiosk.helpers import click, picture, says, visitor_at
 
 

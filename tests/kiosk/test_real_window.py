@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from markone.kiosk.activities.things import CROSS, RING, sketch
-from markone.kiosk.running.usage import Usage
 from markone.kiosk.screens.bench import PAD
-from tests.exhibit.helpers import kiosk_command, started, status_in, wait_for, written, x_server, xdotool
+from markone.kiosk.service.usage import Usage
 from tests.kiosk.helpers import visitor_at
+from tests.kiosk.service.helpers import kiosk_command, started, status_in, wait_for, written, x_server, xdotool
 
 pytestmark = pytest.mark.slow
 SIZE = 1024, 768

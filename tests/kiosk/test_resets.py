@@ -6,12 +6,12 @@ import pytest
 from pygame.event import Event
 
 from markone.kiosk.activities.things import FISH, sketch
-from markone.kiosk.running.sound import Sound
-from markone.kiosk.running.usage import Usage
-from markone.kiosk.setup.exhibit import load_exhibit
-from markone.kiosk.setup.settings import Idle
-from tests.exhibit.helpers import written
+from markone.kiosk.config.exhibit import load_exhibit
+from markone.kiosk.config.settings import Idle
+from markone.kiosk.service.sound import Sound
+from markone.kiosk.service.usage import Usage
 from tests.kiosk.helpers import picture, visitor_at
+from tests.kiosk.service.helpers import written
 
 
 class Ears(Sound):

@@ -7,11 +7,11 @@ import pygame
 import pytest
 
 from markone.errors import InputError
-from markone.kiosk.screenshots import layout_faults, page_faults, stops, write_screenshots
-from markone.kiosk.setup.languages import Language
-from markone.kiosk.setup.settings import Screen
+from markone.kiosk.checks.screenshots import layout_faults, page_faults, stops, write_screenshots
+from markone.kiosk.config.languages import Language
+from markone.kiosk.config.settings import Screen
 from markone.kiosk.view.layout import BAR
-from markone.panel.kit.text import missing
+from markone.ui.text import missing
 from tests.kiosk.helpers import picture, shipped, visitor_at
 
 

@@ -6,11 +6,11 @@ import tracemalloc
 import pygame
 import pytest
 
-from markone.kiosk import soak
+from markone.kiosk.checks import soak
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.screens.breaking import BreakIt
-from tests.exhibit.helpers import kiosk_command
 from tests.kiosk.helpers import shipped, visitor_at
+from tests.kiosk.service.helpers import kiosk_command
 
 
 @pytest.mark.slow

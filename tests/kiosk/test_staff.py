@@ -1,6 +1,6 @@
 import pygame
 
-from markone.kiosk.running.sound import Sound
+from markone.kiosk.service.sound import Sound
 from tests.kiosk.helpers import says, visitor_at
 
 PIN = {"pin": "2718"}

@@ -6,10 +6,10 @@ from markone.cards.figures import figure_picture
 from markone.kiosk.activities.machines import answers
 from markone.kiosk.activities.samples import Drawing
 from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
-from markone.kiosk.screenshots import layout_faults, page_faults
-from markone.kiosk.setup.exhibit import load_exhibit
-from tests.exhibit.helpers import written
+from markone.kiosk.checks.screenshots import layout_faults, page_faults
+from markone.kiosk.config.exhibit import load_exhibit
 from tests.kiosk.helpers import says, visitor_at, words
+from tests.kiosk.service.helpers import written
 
 
 def moved(drawing, x, y=0):

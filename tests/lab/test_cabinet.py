@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 from markone.cards.figures import figure_light
+from markone.core.projection import project
 from markone.errors import InputError
-from markone.lab.cabinet import trial as trials
-from markone.lab.cabinet.decks import make_decks
-from markone.lab.cabinet.tables import Cards, Procedure
-from markone.lab.cabinet.tables import Test as FreshCards
 from markone.lab.catalogue import shipped_names
+from markone.lab.kinds.standard import trial as trials
+from markone.lab.kinds.standard.decks import make_decks
+from markone.lab.kinds.standard.tables import Cards, Procedure
+from markone.lab.kinds.standard.tables import Test as FreshCards
 from markone.lab.lessons import open_lessons
-from markone.lab.projection import project
 from markone.lab.runs import load_setup, perform
 from markone.lab.shelf import Shelf
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
-from markone.machine.spec import load_spec
+from markone.spec.loading import load_spec
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
 DAMAGED = SMALL + "[test]\ncopies = 3\nnoise = 0.05\n[damage]\ndead_a_units = 200\ndead_cells = 30\npasses = 1\n"

@@ -8,8 +8,8 @@ from markone.lab import wording
 from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
 from markone.lab.intervals import mean_interval, share_interval
-from markone.lab.robustness import doubts, try_assumptions
 from markone.lab.runs import load_setup, perform
+from markone.lab.studies.robustness import doubts, try_assumptions
 from tests.lab.helpers import SMALL, claim, write
 
 

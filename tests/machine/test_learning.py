@@ -8,7 +8,7 @@ from markone.core.streams import member_seeds
 from markone.machine.engines import make_batch
 from markone.machine.operator import Operator, card_order
 from markone.machine.recording import play, record
-from markone.machine.spec import load_spec
+from markone.spec.loading import load_spec
 from tests.machine.helpers import BRIGHT, DARK, STEP_VOLTS, C, E, X, build, lesson, looking_at, plain_activity
 
 GAMMA = {"training.reinforcement": "gamma"}

@@ -10,8 +10,8 @@ from markone.cards.figures import figure_picture
 from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.panel.commentary import commentary
-from markone.panel.kit.shapes import around
 from markone.panel.sources import open_session
+from markone.ui.shapes import around
 from tests.panel.helpers import Visitor, dots, letters, settle
 
 

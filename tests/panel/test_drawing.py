@@ -4,12 +4,12 @@ from pygame import Rect, Surface
 
 import markone
 from markone.panel.front import Front
-from markone.panel.kit import text
-from markone.panel.kit.cache import kept
-from markone.panel.kit.chart import Chart
-from markone.panel.kit.meter import Meter
-from markone.panel.kit.rack import Rack
-from markone.panel.kit.shapes import arc, disc
+from markone.ui import text
+from markone.ui.cache import kept
+from markone.ui.instruments.chart import Chart
+from markone.ui.instruments.meter import Meter
+from markone.ui.instruments.rack import Rack
+from markone.ui.shapes import arc, disc
 from tests.panel.helpers import SIZE, Visitor, dots, letters, pixels, pointer_degrees
 
 

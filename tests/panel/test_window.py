@@ -11,7 +11,7 @@ from PIL import ImageGrab
 from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.panel.sources import open_session
-from tests.exhibit.helpers import started, wait_for, x_server, xdotool
+from tests.kiosk.service.helpers import started, wait_for, x_server, xdotool
 from tests.panel.helpers import Visitor, letters, pixels, pointer_degrees
 
 SIZE = 1280, 720

@@ -7,8 +7,8 @@ from markone.core.rule import Rule
 from markone.core.shafts import STEP_TICKS
 from markone.core.source_sets import SourceSets
 from markone.core.streams import member_seeds
-from markone.lab.paper.rivals import contest, gains, train
-from markone.lab.paper.wiring import Wiring, random_dots, wiring_for
+from markone.lab.kinds.paper1958.rivals import contest, gains, train
+from markone.lab.kinds.paper1958.wiring import Wiring, random_dots, wiring_for
 
 SEED = member_seeds(1, 0, 1)
 STATE = np.random.RandomState(1)

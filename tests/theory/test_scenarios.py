@@ -5,10 +5,10 @@ import pytest
 
 from markone.core.streams import member_seeds
 from markone.errors import InputError
+from markone.lab.kinds.paper1958 import cabinets
+from markone.lab.kinds.paper1958.bivalent import BivalentFigure
+from markone.lab.kinds.paper1958.xor import Hidden, hidden_outputs, keep_random_changes
 from markone.lab.lessons import first_lessons
-from markone.lab.paper import cabinets
-from markone.lab.paper.bivalent import BivalentFigure
-from markone.lab.paper.xor import Hidden, hidden_outputs, keep_random_changes
 from markone.lab.runs import load_setup, perform
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator

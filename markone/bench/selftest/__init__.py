@@ -3,7 +3,7 @@
 from markone.bench.selftest.procedure import Report, examine
 from markone.bench.selftest.rig import Rig, paperwork
 from markone.machine.machine import Machine
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
 
 __all__ = ["Report", "selftest"]
 

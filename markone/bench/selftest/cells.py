@@ -9,7 +9,7 @@ from markone.bench.selftest.rig import Paperwork, Rig
 from markone.cards.deck import Light
 from markone.core.arrays import Bools, Floats
 from markone.core.retina import FULL_LIGHT
-from markone.machine.units import US_PER_SECOND, microseconds
+from markone.spec.units import US_PER_SECOND, microseconds
 
 _TRIES = 48
 """So many that noise alone never holds a lamp on, or off, through them all."""

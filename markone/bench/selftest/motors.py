@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from markone.bench.selftest.checks import MARGIN, SPREADS, Check, Finding, around, count, judge, worst
 from markone.bench.selftest.rig import Paperwork, Rig
 from markone.core.arrays import Bools, Floats
-from markone.machine.units import US_PER_SECOND, microseconds
+from markone.spec.units import US_PER_SECOND, microseconds
 
 _STEPS_WITHOUT_STOPS = 20
 _GLANCES = 32

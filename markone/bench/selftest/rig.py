@@ -10,11 +10,11 @@ from markone.core.arrays import Bools, Floats, Ints
 from markone.core.rule import Reinforcement, Rule
 from markone.core.shafts import STEP_TICKS
 from markone.errors import InputError
-from markone.machine.constants import MEANINGS
 from markone.machine.events import Snapshot
 from markone.machine.machine import Machine
-from markone.machine.spec import Spec
-from markone.machine.units import US_PER_SECOND, microseconds, volts
+from markone.spec.loading import Spec
+from markone.spec.schema import MEANINGS
+from markone.spec.units import US_PER_SECOND, microseconds, volts
 
 _NO_FAULTS = {key: 0 for key in MEANINGS if key.startswith("faults.")}
 

@@ -9,7 +9,7 @@ from markone.bench.selftest.motors import Motors, span_volts, speed_limits, take
 from markone.bench.selftest.rig import Paperwork, Rig
 from markone.bench.selftest.survey import Survey
 from markone.core.arrays import Bools, Floats
-from markone.machine.units import US_PER_SECOND
+from markone.spec.units import US_PER_SECOND
 
 
 def measure_steps(rig: Rig, papers: Paperwork, survey: Survey, motors: Motors) -> list[Check]:

@@ -24,12 +24,12 @@ from markone.bench.tables.wiring import part_number, read_wiring
 from markone.cards.deck import MAX_CARDS, Deck, Framing
 from markone.core.plugboard import Plugboard
 from markone.errors import InputError
-from markone.files.sheets import Row, read_table
+from markone.files.tables import Row, read_table
 from markone.files.toml import read_toml, validate
 from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
-from markone.machine.spec import Spec, load_spec
+from markone.spec.loading import Spec, load_spec
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from markone.core.streams import MAX_SEED
 from markone.files.toml import Table
 from markone.machine.machine import Machine
 from markone.machine.photocells import Ramp
-from markone.machine.units import microseconds, ticks_per_volt, volts
+from markone.spec.units import microseconds, ticks_per_volt, volts
 
 SPEC, SETUP, WIRING, CARDS = "spec.toml", "machine.toml", "wiring.csv", "cards.csv"
 PARTS = {"cell": "cells.csv", "a_unit": "a_units.csv", "r_unit": "r_units.csv"}

@@ -10,11 +10,11 @@ from markone.bench.entries import REMARKS, flag, keyword
 from markone.core.cabinet import Cabinet
 from markone.core.plugboard import Plugboard
 from markone.errors import InputError
-from markone.files.sheets import Row, read_table
+from markone.files.tables import Row, read_table
 from markone.machine.assembly import choose_parts
-from markone.machine.constants import MAX_WIRES
-from markone.machine.spec import Spec
-from markone.machine.units import microseconds
+from markone.spec.loading import Spec
+from markone.spec.schema import MAX_WIRES
+from markone.spec.units import microseconds
 
 _SIGNS = dict.fromkeys(("excitatory", "e", "+", "1"), 1) | dict.fromkeys(("inhibitory", "i", "-", "-1"), -1)
 _MOST_SOCKETS = 800

@@ -53,7 +53,7 @@ def selftest(
     from markone.bench.selftest import selftest
     from markone.files.writing import check_writable, unused_name
     from markone.machine.machine import Machine
-    from markone.machine.spec import load_spec
+    from markone.spec.loading import load_spec
 
     choices = choices_of(spec, settings, seed)
     if file:

@@ -138,7 +138,7 @@ def _training_json(result: "Training", labels: list[str]) -> dict[str, object]:
 
 
 def _print_training(result: "Training", labels: list[str]) -> None:
-    from markone.machine.units import duration
+    from markone.spec.units import duration
 
     held_out, framing = result.held_out.accuracy, str(result.machine.framing)
     if held_out is not None and len(result.trials) > 1:

@@ -10,7 +10,7 @@ from markone.cli.output import note, print_json, printable, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.kiosk.setup.exhibit import Exhibit
+    from markone.kiosk.config.exhibit import Exhibit
 
 commands = typer.Typer()
 
@@ -70,7 +70,7 @@ def kiosk(
         elif soak:
             result, lines = _soak(exhibit, soak, seed)
         else:
-            from markone.kiosk.running.launch import Launch
+            from markone.kiosk.service.launch import Launch
 
             window = [*sizes[-1]] if windowed else None
             Launch(
@@ -95,8 +95,8 @@ def _refuse_unused(options: dict[str, object]) -> None:
 
 def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | None) -> "Exhibit":
     from markone.files.toml import parse_settings
-    from markone.kiosk.setup.exhibit import load_exhibit
-    from markone.kiosk.setup.remarks import remarks
+    from markone.kiosk.config.exhibit import load_exhibit
+    from markone.kiosk.config.remarks import remarks
 
     exhibit = load_exhibit(path, seed, spec, parse_settings(settings or ()))
     for remark in remarks(exhibit):
@@ -105,7 +105,7 @@ def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | 
 
 
 def _new(folder: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.setup.starter import write_starter
+    from markone.kiosk.config.starter import write_starter
 
     files = write_starter(folder, force=force)
     return {"files": list(map(str, files))}, [f"Wrote {files[0]}, and the languages in {files[1].parent}."]
@@ -113,8 +113,8 @@ def _new(folder: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
 
 def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
     from markone.files.writing import check_writable
-    from markone.kiosk.running.usage import Usage
-    from markone.kiosk.setup.exhibit import read_settings, state_folder
+    from markone.kiosk.config.exhibit import read_settings, state_folder
+    from markone.kiosk.service.usage import Usage
 
     folder = state_folder(read_settings(path), path)
     check_writable(target, force=force)
@@ -126,8 +126,8 @@ def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any
 
 
 def _check(exhibit: "Exhibit", sizes: Sizes) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.screenshots import layout_faults
-    from markone.kiosk.setup.glyphs import missing_glyphs
+    from markone.kiosk.checks.screenshots import layout_faults
+    from markone.kiosk.config.glyphs import missing_glyphs
 
     faults = missing_glyphs(exhibit) or [fault for size in sizes for fault in layout_faults(exhibit, size)]
     result = {
@@ -143,7 +143,7 @@ def _check(exhibit: "Exhibit", sizes: Sizes) -> tuple[dict[str, Any], list[str]]
 
 
 def _screenshots(exhibit: "Exhibit", folder: Path, sizes: Sizes, force: bool) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.screenshots import write_screenshots
+    from markone.kiosk.checks.screenshots import write_screenshots
 
     proof = write_screenshots(exhibit, folder, sizes, force=force)
     result = {"files": list(map(str, proof.files)), "faults": proof.faults}
@@ -151,7 +151,7 @@ def _screenshots(exhibit: "Exhibit", folder: Path, sizes: Sizes, force: bool) ->
 
 
 def _soak(exhibit: "Exhibit", visits: int, seed: int) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.soak import soak
+    from markone.kiosk.checks.soak import soak
 
     with progress("Visits") as advance:
         result: dict[str, Any] = dict(soak(exhibit, visits, seed=seed, progress=advance))

@@ -203,8 +203,8 @@ def claims(
 
 def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Run":
     from markone.lab.report.pages import Run
-    from markone.lab.robustness import try_assumptions
     from markone.lab.runs import perform
+    from markone.lab.studies.robustness import try_assumptions
 
     with progress(setup.name) as advance:
         outcome = perform(setup, progress=advance)

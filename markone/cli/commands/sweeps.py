@@ -24,8 +24,8 @@ from markone.cli.output import note, note_engine, print_json, print_table, progr
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.lab.sweeps.jobs import Runner, Watcher
-    from markone.lab.sweeps.journal import Journal
+    from markone.lab.studies.jobs import Runner, Watcher
+    from markone.lab.studies.journal import Journal
 
 commands = typer.Typer()
 
@@ -66,7 +66,7 @@ def sweep(
 ) -> None:
     """Run a scenario over a grid of settings. If it is interrupted, the same command takes it up again."""
     from markone.files.toml import parse_settings
-    from markone.lab.sweeps.grid import label, parse_axes
+    from markone.lab.studies.grid import label, parse_axes
 
     axes = parse_axes(vary or ())
     if plot == "map" and len(axes) < 2:
@@ -74,8 +74,8 @@ def sweep(
 
     from markone.lab import wording
     from markone.lab.requests import Request
-    from markone.lab.sweeps.journal import Journal
-    from markone.lab.sweeps.sweep import plan_sweep
+    from markone.lab.studies.journal import Journal
+    from markone.lab.studies.sweep import plan_sweep
 
     request = Request(spec, parse_settings(settings or ()), seed, machines, engine)
     plan, remarks = plan_sweep(scenario, request, axes, variant or (), measure or ())
@@ -87,7 +87,7 @@ def sweep(
     with _running(len(plan.points), processes, scheduler, journal) as runner:
         results = plan.run(runner)
 
-    from markone.lab.sweeps.figures import draw_sweep
+    from markone.lab.studies.figures import draw_sweep
 
     files = journal.finish({"sweep.csv": plan.csv(results), "sweep.png": draw_sweep(plan, results, plot)})
     if as_json:
@@ -121,10 +121,10 @@ def calibrate(
 
     The ranges are the spec's. A constant given with --set is held at that value.
     """
-    from markone.lab.sweeps import finding
-    from markone.lab.sweeps.calibration import Search
-    from markone.lab.sweeps.journal import Journal
-    from markone.lab.sweeps.prior import prior_of
+    from markone.lab.studies import finding
+    from markone.lab.studies.calibration import Search
+    from markone.lab.studies.journal import Journal
+    from markone.lab.studies.prior import prior_of
 
     search = Search(prior_of(chosen_spec(spec, settings)), seed, samples, machines)
     outputs = ("report.md", "samples.csv", "constants.png", "region.png", "best-fit.toml")
@@ -132,8 +132,8 @@ def calibrate(
     with _running(samples, processes, scheduler, journal) as runner:
         calibration = search.run(runner)
 
-    from markone.lab.sweeps.pages import calibration_page
-    from markone.lab.sweeps.region_figures import draw_constants, draw_region
+    from markone.lab.studies.pages import calibration_page
+    from markone.lab.studies.region_figures import draw_constants, draw_region
 
     sections = finding.sections(calibration)
     command = _command("calibrate", spec, settings, samples=samples, machines=machines, seed=seed)
@@ -170,8 +170,8 @@ def fidelity(
 ) -> None:
     """Write a page of every constant: its grade, its source, and how much it moves the 1960 results. Takes minutes."""
     from markone.files.writing import check_writable, write_atomically
-    from markone.lab.sweeps.fidelity import plan_survey, survey_document
-    from markone.lab.sweeps.pages import fidelity_page
+    from markone.lab.studies.fidelity import plan_survey, survey_document
+    from markone.lab.studies.pages import fidelity_page
 
     constants = chosen_spec(spec, settings)
     check_writable(out, force=force)
@@ -192,8 +192,8 @@ def fidelity(
 def _running(
     jobs: int, processes: int | None, scheduler: str | None, journal: "Journal | None" = None
 ) -> Iterator["Runner"]:
-    from markone.lab.sweeps.executors import open_pool
-    from markone.lab.sweeps.jobs import Runner
+    from markone.lab.studies.executors import open_pool
+    from markone.lab.studies.jobs import Runner
 
     if journal and journal.entries:
         note(f"Taking up unfinished work, with {len(journal.entries):,} done.")

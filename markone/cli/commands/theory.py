@@ -115,7 +115,7 @@ def textbook(
                 report(len(perceptron.errors_per_pass), passes)
     separation = separate(points.inputs, points.positive)
     if plot:
-        from markone.theory.plot import draw
+        from markone.plots.textbook import draw
 
         title = f"{printable(file.name)}: {convention} convention, eta = {eta:g}"
         write_atomically(plot, draw(points, perceptron, separation, title, kind))

@@ -12,7 +12,7 @@ from markone.core.arrays import Floats, Ints
 from markone.kiosk.activities.machines import answers, paced
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
 
 HANDFUL = 32
 """The A-units that one press pulls out or scrambles."""

@@ -12,7 +12,7 @@ from markone.core.retina import FULL_LIGHT
 from markone.kiosk.activities.machines import answers, paced
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, Reading
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
 
 _REST_SECONDS = 3.0
 

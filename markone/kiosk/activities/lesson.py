@@ -18,7 +18,7 @@ from markone.kiosk.activities.machines import LOOK_SECONDS, TURN_SECONDS, Steps,
 from markone.kiosk.activities.samples import Drawing, Lens, Sample
 from markone.kiosk.activities.things import X_AND_O, Thing, redrawn
 from markone.machine.machine import Machine
-from markone.machine.spec import Spec
+from markone.spec.loading import Spec
 
 CARDS = 6
 PRACTICE_CARDS = 10

@@ -9,8 +9,8 @@ from markone.cards.deck import Light
 from markone.core.arrays import Ints
 from markone.machine.clock import Rank
 from markone.machine.machine import Machine
-from markone.machine.spec import Spec
-from markone.machine.units import microseconds
+from markone.spec.loading import Spec
+from markone.spec.units import microseconds
 
 TURN_SECONDS = 1.2
 LOOK_SECONDS = 0.3

@@ -9,7 +9,7 @@ from markone.kiosk.activities.ink import Ink
 from markone.kiosk.activities.lesson import Lesson, Outcome
 from markone.kiosk.activities.samples import Drawing, Sample
 from markone.kiosk.activities.things import DOODLES
-from markone.kiosk.hands.touches import Finger
+from markone.kiosk.input.touches import Finger
 from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.icons import paint_icon
 from markone.kiosk.view.instruments import answer_window, paint_frame
@@ -17,7 +17,7 @@ from markone.kiosk.view.layout import Point
 from markone.kiosk.view.page import Key, Page
 from markone.kiosk.view.watch import HOLD_SECONDS, Watch
 from markone.kiosk.visit import Screen, Visit
-from markone.panel.kit.palette import AMBER
+from markone.ui.palette import AMBER
 
 PAD = Rect(62, 256, 600, 600)
 _RETINA = Rect(704, 256, 336, 336)

@@ -6,9 +6,9 @@ from pygame import Rect, Surface
 
 from markone.kiosk.view.page import SOFT, Key, Page
 from markone.kiosk.visit import Screen, Visit
-from markone.panel.kit.palette import AMBER, IVORY, STEEL
-from markone.panel.kit.shapes import arc, disc
-from markone.panel.kit.sprites import knob
+from markone.ui.palette import AMBER, IVORY, STEEL
+from markone.ui.shapes import arc, disc
+from markone.ui.sprites import knob
 
 _SECONDS = 20
 

@@ -4,12 +4,12 @@ from functools import partial
 
 from pygame import Rect
 
+from markone.kiosk.config.languages import Language
 from markone.kiosk.screens.breaking import BreakIt
 from markone.kiosk.screens.choosing import ChoosePair
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.story import Chapters
 from markone.kiosk.screens.tiles import TILES, tile
-from markone.kiosk.setup.languages import Language
 from markone.kiosk.view.icons import Icon
 from markone.kiosk.view.layout import grid
 from markone.kiosk.view.page import Key, Page

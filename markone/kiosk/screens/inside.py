@@ -5,6 +5,7 @@ from functools import partial
 
 from pygame import Rect
 
+from markone.core.projection import project
 from markone.kiosk.activities.lesson import ready_taught
 from markone.kiosk.screens import cabinet
 from markone.kiosk.screens.bench import Bench
@@ -15,7 +16,6 @@ from markone.kiosk.view.instruments import paint_frame, paint_veil
 from markone.kiosk.view.layout import grid
 from markone.kiosk.view.page import Key, Page
 from markone.kiosk.visit import Visit
-from markone.lab.projection import project
 
 STEPS = ("light", "wires", "knobs", "answer", "learned")
 _BAYS = cabinet.RETINA, cabinet.WIRES, cabinet.RACK, cabinet.ANSWER

@@ -12,15 +12,15 @@ import pygame
 from pygame import Rect
 
 from markone.kiosk.activities.machines import paced
-from markone.kiosk.hands.touches import Finger
-from markone.kiosk.running.sound import Sound
+from markone.kiosk.input.touches import Finger
 from markone.kiosk.screens.cabinet import compose_cabinet
+from markone.kiosk.service.sound import Sound
 from markone.kiosk.view.icons import paint_icon
 from markone.kiosk.view.layout import Point, grid
 from markone.kiosk.view.page import Key, Page
 from markone.kiosk.visit import Screen, Visit
 from markone.machine.machine import Machine
-from markone.panel.kit.palette import AMBER, IVORY
+from markone.ui.palette import AMBER, IVORY
 
 COUNTS = ("visits", "began_teaching", "taught", "looked_inside", "broke_it", "chapters", "idle_resets")
 _TRIES = 3

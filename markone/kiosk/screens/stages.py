@@ -2,6 +2,7 @@
 
 from pygame import Rect
 
+from markone.core.projection import project
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import (
     Demonstration,
@@ -16,8 +17,7 @@ from markone.kiosk.view.instruments import answer_window
 from markone.kiosk.view.page import Page
 from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
-from markone.lab.projection import project
-from markone.panel.two_input.lesson import Lesson
+from markone.ui.two_input.lesson import Lesson
 
 PANEL = Rect(768, 186, 1128, 708)
 _LARGE = Rect(806, 256, 600, 600)

@@ -11,7 +11,7 @@ from markone.kiosk.screens.tiles import TILES
 from markone.kiosk.view.layout import grid
 from markone.kiosk.view.page import Key, Page
 from markone.kiosk.visit import Screen, Visit
-from markone.panel.kit.palette import RED_INK, SLATE
+from markone.ui.palette import RED_INK, SLATE
 
 PAGES: dict[str, dict[str, Callable[[Visit], Screen]]] = {
     "ideas": {"neuron": stages.Neuron, "rosenblatt": stages.Correction},

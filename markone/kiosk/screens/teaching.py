@@ -4,7 +4,7 @@ from pygame import Rect
 
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.lesson import CARDS, Lesson
-from markone.kiosk.hands.touches import Finger
+from markone.kiosk.input.touches import Finger
 from markone.kiosk.screens.bench import PAD, Bench, DrawingBench
 from markone.kiosk.screens.farewell import finish_key
 from markone.kiosk.screens.inside import Inside
@@ -13,7 +13,7 @@ from markone.kiosk.view.icons import paint_mark
 from markone.kiosk.view.layout import Point, grid
 from markone.kiosk.view.page import SOFT, Key, Page
 from markone.kiosk.visit import Visit
-from markone.panel.kit.palette import AMBER, GREEN, IVORY
+from markone.ui.palette import AMBER, GREEN, IVORY
 
 _TURNING_SECONDS = 3.0
 _STILL_SECONDS = 2.4

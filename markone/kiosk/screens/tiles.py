@@ -9,7 +9,7 @@ from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.icons import Icon, paint_icon
 from markone.kiosk.view.layout import grid
 from markone.kiosk.view.page import Key, Page
-from markone.panel.kit.palette import INK
+from markone.ui.palette import INK
 
 TILES = Rect(72, 234, 1776, 612)
 

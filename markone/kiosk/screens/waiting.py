@@ -11,7 +11,7 @@ from markone.kiosk.view.layout import BAR, grid
 from markone.kiosk.view.page import SOFT, Key, Page
 from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
-from markone.panel.kit.palette import AMBER, INK, IVORY
+from markone.ui.palette import AMBER, INK, IVORY
 
 _CARDS = 40
 

@@ -10,9 +10,9 @@ from pygame import Rect, Surface
 from markone.cards.card import Picture
 from markone.cards.figures import UPRIGHT, Pose
 from markone.kiosk.activities.samples import Drawing, Sample
-from markone.panel.kit.cache import kept
-from markone.panel.kit.palette import BLACK, IVORY, SLATE, Colour, mix
-from markone.panel.kit.shapes import disc
+from markone.ui.cache import kept
+from markone.ui.palette import BLACK, IVORY, SLATE, Colour, mix
+from markone.ui.shapes import disc
 
 _CELL_SHARE = 1 / 20
 

@@ -7,9 +7,9 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
-from markone.panel.kit.cache import kept
-from markone.panel.kit.palette import BLACK, GREEN, INK, RED, WHITE, Colour, mix
-from markone.panel.kit.shapes import Point, disc, line
+from markone.ui.cache import kept
+from markone.ui.palette import BLACK, GREEN, INK, RED, WHITE, Colour, mix
+from markone.ui.shapes import Point, disc, line
 
 Icon = Literal[
     "again", "menu", "globe", "next", "back", "tick", "cross", "pencil", "lens", "bolt", "book", "card", "person",

@@ -13,16 +13,16 @@ from markone.kiosk.view.layout import grid
 from markone.kiosk.view.page import Page, Piece
 from markone.kiosk.view.watch import DIALS, Watch
 from markone.machine.machine import Machine
-from markone.panel.kit.chart import Chart
-from markone.panel.kit.dial import Dial
-from markone.panel.kit.easel import Easel
-from markone.panel.kit.meter import Meter
-from markone.panel.kit.monitor import Monitor
-from markone.panel.kit.palette import AMBER, BLACK, GLOW, WHITE
-from markone.panel.kit.plugboard import Plugboard
-from markone.panel.kit.rack import Rack
-from markone.panel.two_input import lesson as two_input
-from markone.panel.two_input.instrument import Instrument as TwoInputs
+from markone.ui.instruments.chart import Chart
+from markone.ui.instruments.dial import Dial
+from markone.ui.instruments.easel import Easel
+from markone.ui.instruments.meter import Meter
+from markone.ui.instruments.monitor import Monitor
+from markone.ui.instruments.plugboard import Plugboard
+from markone.ui.instruments.rack import Rack
+from markone.ui.palette import AMBER, BLACK, GLOW, WHITE
+from markone.ui.two_input import lesson as two_input
+from markone.ui.two_input.instrument import Instrument as TwoInputs
 
 Instrument = TypeVar("Instrument")
 

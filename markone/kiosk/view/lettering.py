@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from pygame import Rect, Surface
 
-from markone.panel.kit.text import Align, Style, width, wrap, write
+from markone.ui.text import Align, Style, width, wrap, write
 
 _SMALLEST = 0.7
 _LEADING = 1.32

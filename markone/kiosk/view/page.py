@@ -8,15 +8,15 @@ import pygame
 from pygame import Rect, Surface
 
 from markone.kiosk.activities.samples import Sample
-from markone.kiosk.setup.languages import Language
+from markone.kiosk.config.languages import Language
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.icons import Icon, paint_icon
 from markone.kiosk.view.layout import ACTIONS, BAR, DESIGN, HEADLINE, STAGE, SUBLINE, Window, above, grid
 from markone.kiosk.view.lettering import Lettering, fit
-from markone.panel.kit import materials
-from markone.panel.kit.palette import FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
-from markone.panel.kit.shapes import box
-from markone.panel.kit.text import Align, Face, Style
+from markone.ui import materials
+from markone.ui.palette import FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
+from markone.ui.shapes import box
+from markone.ui.text import Align, Face, Style
 
 Looks = ParamSpec("Looks")
 SOFT: Colour = (206, 210, 200)

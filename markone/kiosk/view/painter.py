@@ -3,7 +3,7 @@
 from pygame import Rect, Surface
 
 from markone.kiosk.view.page import Page, Piece
-from markone.panel.kit.palette import BLACK
+from markone.ui.palette import BLACK
 
 
 class Painter:

@@ -17,11 +17,11 @@ from markone.files.shipped import ASSETS
 from markone.lab import wording
 from markone.lab.claims import Verdict
 from markone.lab.report.pictures import data_address
-from markone.lab.robustness import Robustness
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
-from markone.machine.constants import MEANINGS
-from markone.machine.spec import SHIPPED_SPECS, Entry, load_spec
+from markone.lab.studies.robustness import Robustness
+from markone.spec.loading import SHIPPED_SPECS, Entry, load_spec
+from markone.spec.schema import MEANINGS
 
 ORIGINS: dict[Origin, str] = {
     "mark-i": "Reported of the Mark I Perceptron",

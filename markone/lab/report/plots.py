@@ -20,8 +20,8 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from markone.files.plot_text import plot_font_families, shortened
 from markone.lab.findings import Curve, Plot, Role
+from markone.plots.text import plot_font_families, shortened
 
 INK, GREY, RULE = "#22201c", "#6b665c", "#e4e0d6"
 COLOURS = ("#1f5a8a", "#b5442a", "#3f7d4e", "#b98514", "#7a4a8f", "#2a8c94", "#6b4f35", "#c0608c", "#55606b", "#8a8f1f")

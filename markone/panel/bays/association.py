@@ -6,14 +6,14 @@ from pygame import Surface
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag
-from markone.panel.kit.dial import Dial
-from markone.panel.kit.materials import engrave
-from markone.panel.kit.palette import GLOW, INK, IVORY
-from markone.panel.kit.rack import Rack
-from markone.panel.kit.shapes import Point, polyline
-from markone.panel.kit.sprites import dial_volts, lamp
-from markone.panel.kit.text import figures, write
 from markone.panel.session import Start
+from markone.ui.instruments.dial import Dial
+from markone.ui.instruments.rack import Rack
+from markone.ui.materials import engrave
+from markone.ui.palette import GLOW, INK, IVORY
+from markone.ui.shapes import Point, polyline
+from markone.ui.sprites import dial_volts, lamp
+from markone.ui.text import figures, write
 
 _DIAL_XS = 640, 956, 1272
 _DRAG_PER_STEP = 10

@@ -9,10 +9,10 @@ from markone.core.cabinet import Cabinet, Fault
 from markone.machine.events import Snapshot
 from markone.panel.commentary import counted
 from markone.panel.desk import Desk
-from markone.panel.kit.materials import enamel, engrave, key, plate, recess
-from markone.panel.kit.palette import BLACK, INK, IVORY, PAPER, RED_INK, WHITE, Colour, mix
-from markone.panel.kit.shapes import Point, box, cross, disc, polygon
-from markone.panel.kit.text import Face, Style, width, write
+from markone.ui.materials import enamel, engrave, key, plate, recess
+from markone.ui.palette import BLACK, INK, IVORY, PAPER, RED_INK, WHITE, Colour, mix
+from markone.ui.shapes import Point, box, cross, disc, polygon
+from markone.ui.text import Face, Style, width, write
 
 Drag = Callable[[Point], None]
 """Follows the pointer for as long as its button is held."""

@@ -9,13 +9,13 @@ from pygame import Rect, Surface
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, Key
 from markone.panel.commentary import commentary
-from markone.panel.kit.chart import Chart
-from markone.panel.kit.materials import enamel, engrave, inner_shadow, key
-from markone.panel.kit.palette import AMBER, FRAME, GLOW, IVORY, SLATE, mix
-from markone.panel.kit.shapes import Point, around, line
-from markone.panel.kit.sprites import knob
-from markone.panel.kit.text import Align, paragraph, width, write
 from markone.panel.session import SPEEDS
+from markone.ui.instruments.chart import Chart
+from markone.ui.materials import enamel, engrave, inner_shadow, key
+from markone.ui.palette import AMBER, FRAME, GLOW, IVORY, SLATE, mix
+from markone.ui.shapes import Point, around, line
+from markone.ui.sprites import knob
+from markone.ui.text import Align, paragraph, width, write
 
 _SPANS = 60, 120, 300, 600, 1200
 """Cards across the strip chart, whose paper slows as the run grows."""

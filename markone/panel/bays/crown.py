@@ -4,11 +4,11 @@ from pygame import Surface
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay
-from markone.panel.kit.cache import kept
-from markone.panel.kit.materials import enamel, engrave, screw
-from markone.panel.kit.palette import BLACK, FADED, FRAME, INK, IVORY, RED_INK, WHITE, Colour, mix
-from markone.panel.kit.shapes import box
-from markone.panel.kit.text import Style, write
+from markone.ui.cache import kept
+from markone.ui.materials import enamel, engrave, screw
+from markone.ui.palette import BLACK, FADED, FRAME, INK, IVORY, RED_INK, WHITE, Colour, mix
+from markone.ui.shapes import box
+from markone.ui.text import Style, write
 
 
 class Crown(Bay):

@@ -7,12 +7,12 @@ from pygame import Surface
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag
-from markone.panel.kit.materials import engrave, inner_shadow
-from markone.panel.kit.meter import Meter
-from markone.panel.kit.palette import AMBER, BLUE, ENAMEL, FADED, GLOW, GREEN, INK, RED, mix
-from markone.panel.kit.shapes import Point
-from markone.panel.kit.sprites import dial_volts, lamp, switch
-from markone.panel.kit.text import figures, write
+from markone.ui.instruments.meter import Meter
+from markone.ui.materials import engrave, inner_shadow
+from markone.ui.palette import AMBER, BLUE, ENAMEL, FADED, GLOW, GREEN, INK, RED, mix
+from markone.ui.shapes import Point
+from markone.ui.sprites import dial_volts, lamp, switch
+from markone.ui.text import figures, write
 
 _ROWS = 8
 _ROWS_TOP, _ROWS_HEIGHT = 166, 368

@@ -3,14 +3,14 @@
 import pygame
 from pygame import Rect, Surface
 
-from markone.lab.projection import project
+from markone.core.projection import project
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag, Key
 from markone.panel.commentary import counted
-from markone.panel.kit.easel import Easel
-from markone.panel.kit.monitor import Monitor
-from markone.panel.kit.palette import WHITE
-from markone.panel.kit.shapes import Point
+from markone.ui.instruments.easel import Easel
+from markone.ui.instruments.monitor import Monitor
+from markone.ui.palette import WHITE
+from markone.ui.shapes import Point
 
 
 class Sensory(Bay):

@@ -7,10 +7,10 @@ from pygame import Rect
 
 from markone.panel.bays.bay import Bay, Key
 from markone.panel.keyboard import INSTRUCTIONS
-from markone.panel.kit.materials import grain, screw, shadow
-from markone.panel.kit.palette import BLACK, PAPER, RED_INK, mix
-from markone.panel.kit.shapes import box
-from markone.panel.kit.text import paragraph, write
+from markone.ui.materials import grain, screw, shadow
+from markone.ui.palette import BLACK, PAPER, RED_INK, mix
+from markone.ui.shapes import box
+from markone.ui.text import paragraph, write
 
 _HOW_IT_WORKS = (
     "A card's light falls on the photocells of the retina. Fixed, random wires take it to the A-units, and a unit "

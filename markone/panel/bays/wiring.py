@@ -4,10 +4,10 @@ from pygame import Surface
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, FaultTag
-from markone.panel.kit.materials import engrave
-from markone.panel.kit.palette import AMBER, BLUE, INK
-from markone.panel.kit.plugboard import Plugboard
-from markone.panel.kit.shapes import line
+from markone.ui.instruments.plugboard import Plugboard
+from markone.ui.materials import engrave
+from markone.ui.palette import AMBER, BLUE, INK
+from markone.ui.shapes import line
 
 
 class Wiring(Bay):

@@ -1,0 +1,91 @@
+"""Every screen in every language, as pictures to proofread and as a list of what does not fit."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from PIL import Image
+from pygame import Surface, image
+
+from markone.errors import InputError
+from markone.files.writing import check_writable, write_atomically
+from markone.kiosk.checks.tour import tour, tourist
+from markone.kiosk.checks.visitor import StuckError
+from markone.kiosk.config.exhibit import Exhibit
+from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.view.layout import DESIGN, TARGET_MM
+from markone.kiosk.view.page import Page
+
+Size = tuple[int, int]
+SIZES = (1920, 1080), (1280, 720)
+
+
+@dataclass(frozen=True)
+class Proof:
+    files: list[Path]
+    faults: list[str]
+
+
+def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size] = SIZES, force: bool = False) -> Proof:
+    """Writes folder/SIZE/LANGUAGE/NUMBER-SCREEN.png. Without `force`, nothing is written if any of them exists."""
+    pictures: dict[Path, bytes] = {}
+    faults: dict[str, str] = {}
+    for size in sizes:
+        surface = Surface(size, depth=32)
+        for number, stop, kiosk in stops(exhibit, size):
+            path = folder / f"{size[0]}x{size[1]}" / kiosk.visit.language.code / f"{number:02}-{stop}.png"
+            check_writable(path, force=force)
+            kiosk.draw(surface)
+            file = io.BytesIO()
+            Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
+            pictures[path] = file.getvalue()
+            _note(faults, stop, kiosk.page)
+    for path, picture in pictures.items():
+        write_atomically(path, picture)
+    return Proof(list(pictures), list(faults.values()))
+
+
+def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:
+    faults: dict[str, str] = {}
+    for _, stop, kiosk in stops(exhibit, size):
+        _note(faults, stop, kiosk.page)
+    return list(faults.values())
+
+
+def stops(exhibit: Exhibit, size: Size) -> Iterator[tuple[int, str, Kiosk]]:
+    """Each stop of the tour, numbered, with the kiosk set to each language in turn."""
+    visitor = tourist(exhibit, size)
+    try:
+        for number, stop in enumerate(tour(visitor), 1):
+            for language in exhibit.languages:
+                visitor.kiosk.speak(language)
+                yield number, stop, visitor.kiosk
+            visitor.kiosk.speak(exhibit.languages[0])
+    except StuckError as error:
+        raise InputError(f"a visit cannot be completed ({error}); check that the spec's machine can learn") from error
+
+
+def page_faults(page: Page) -> Iterator[str]:
+    window, code = page.window, page.language.code
+    screen = window.pixels(DESIGN)
+    written = [(lettering.covers(area), lettering) for area, lettering in page.words if lettering.text]
+    for area, lettering in written:
+        if not (lettering.fits and screen.contains(area)):
+            yield f"{code}: the text {lettering.text[:60]!r} is too long for its place"
+    for (area, lettering), (other_area, other) in combinations(written, 2):
+        if area.colliderect(other_area):
+            yield f"{code}: the texts {lettering.text[:30]!r} and {other.text[:30]!r} overlap"
+    if any(min(target.rect.size) * window.scale < TARGET_MM * window.pixels_per_mm for target in page.targets.values()):
+        yield f"some keys are under {TARGET_MM} mm; check screen.diagonal_inches, or use a larger or a wider screen"
+    for (name, target), (other_name, other_target) in combinations(page.targets.items(), 2):
+        if target.rect.colliderect(other_target.rect):
+            yield f"the keys {name} and {other_name} overlap"
+
+
+def _note(faults: dict[str, str], stop: str, page: Page) -> None:
+    """Each fault is told once for a size, at the first screen that has it."""
+    width, height = page.window.size
+    for fault in page_faults(page):
+        faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height})")

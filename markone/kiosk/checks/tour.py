@@ -1,0 +1,271 @@
+"""A walk through every screen and every message, for proofreading.
+
+The rarest outcomes are set by hand, only so that their words can be read.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from numpy.random import RandomState
+
+from markone.kiosk.activities.samples import Drawing
+from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.checks.visitor import Visitor
+from markone.kiosk.config.exhibit import Exhibit
+from markone.kiosk.config.hours import Hours
+from markone.kiosk.config.settings import Idle
+from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.screens.bench import Bench
+from markone.kiosk.screens.breaking import BreakIt
+from markone.kiosk.screens.inside import STEPS, Knobs
+from markone.kiosk.screens.teaching import Verdict
+
+_PIN = "1960"
+
+
+def tourist(exhibit: Exhibit, size: tuple[int, int]) -> Visitor:
+    """A visitor at a copy of the exhibit that is always open, has the usual patience, and has a staff screen."""
+    return Visitor(Kiosk(replace(exhibit, pin=_PIN, hours=Hours(), idle=Idle()), size), RandomState(4), 0.1)
+
+
+def tour(visitor: Visitor) -> Iterator[str]:
+    """Yields a name at each stop, with the kiosk standing there."""
+    kiosk = visitor.kiosk
+    visitor.wait(30)
+    visitor.wait_for(lambda: kiosk.screen.watch and kiosk.screen.watch.snapshot.turning.any(), 200)
+    visitor.wait(0.6)
+    yield "attract"
+    visitor.wake()
+    yield "menu"
+    for walk in (_teach, _inside, _muddle, _break, _story, _staff):
+        yield from walk(visitor)
+    visitor.tap("start_over")
+    visitor.wait_for(lambda: kiosk.screen_name == "warning", kiosk.visit.exhibit.idle.seconds)
+    yield "warning"
+
+
+def _teach(visitor: Visitor) -> Iterator[str]:
+    kiosk, chance = visitor.kiosk, visitor.chance
+    visitor.tap("teach")
+    yield "choose"
+    if visitor.offered("language"):
+        visitor.tap("language")
+        yield "languages"
+        visitor.tap(f"language.{kiosk.visit.language.code}")
+    yield from _museum(visitor)
+    visitor.tap("letters")
+    yield "choose-first"
+    visitor.tap("thing.M")
+    yield "choose-second"
+    visitor.tap("thing.W", "ready_made")
+    visitor.wait(1)
+    yield "teach-ready-made"
+    visitor.tap("menu", "teach", "x_and_o")
+    yield "teach-draw"
+    visitor.tap("name.0")
+    yield "teach-blank"
+    for number in range(6):
+        visitor.wait_for(lambda: visitor.offered("ready_made"))
+        if number == 2:
+            visitor.wait(0.5)
+            yield "teach-draw-again"
+        visitor.draw(sketch((CROSS, RING)[number % 2], chance))
+        visitor.wait(1)
+        if number == 1:
+            yield "teach-tell"
+        visitor.tap(f"name.{number % 2}")
+        visitor.wait(0.7)
+        if number < 3:
+            yield f"teach-card-{number + 1}"
+    visitor.wait_for(lambda: kiosk.screen_name == "practice")
+    visitor.wait(4.7)
+    yield "practice"
+    visitor.wait_for(lambda: kiosk.screen_name == "verdict")
+    visitor.wait(1)
+    yield "verdict-learned"
+    visitor.tap("test")
+    yield "test-draw"
+    visitor.draw(sketch(RING, chance))
+    visitor.wait(1)
+    yield "test-says"
+    visitor.tap("name.1")
+    yield "test-right"
+    for name, outline, key in (("wrong", RING, "name.0"), ("something-else", FISH, "other")):
+        visitor.tap("again")
+        visitor.draw(sketch(outline, chance))
+        visitor.tap(key)
+        visitor.wait(0.7)
+        yield f"test-{name}"
+
+
+def _museum(visitor: Visitor) -> Iterator[str]:
+    """Teaches the two of the curator's things that have the longest names."""
+    kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
+    if not exhibit.things:
+        return
+    visitor.tap("museum")
+    if kiosk.screen_name == "choose_two":
+        yield "museum-choose"
+        lengths = {
+            f"thing.{label}": max(len(exhibit.card_name(label, language)) for language in exhibit.languages)
+            for label in exhibit.things
+        }
+        for key in sorted(lengths, key=lengths.__getitem__)[-2:]:
+            while not visitor.offered(key):
+                visitor.tap("more")
+            visitor.tap(key)
+    for number in range(6):
+        visitor.wait_for(lambda: visitor.offered("ready_made"))
+        if number >= 4:
+            visitor.wait(0.5)
+            yield "museum-draw"
+        visitor.tap("ready_made", f"name.{number % 2}")
+        if number >= 4:
+            yield "museum-card"
+    visitor.wait_for(lambda: kiosk.screen_name == "verdict")
+    yield "museum-verdict"
+    visitor.tap("test", "ready_made")
+    yield "museum-test"
+    visitor.tap("other", "inside", "next", "next", "next")
+    yield "museum-answer"
+    visitor.tap("menu", "teach")
+
+
+def _inside(visitor: Visitor) -> Iterator[str]:
+    visitor.tap("inside")
+    for step in STEPS:
+        visitor.wait(0.5)
+        yield f"inside-{step}"
+        if step == "knobs":
+            visitor.tap("rack")
+            knobs = visitor.kiosk.screen
+            assert isinstance(knobs, Knobs)
+            active, turned = knobs.watch.snapshot.active, knobs.watch.snapshot.values_volts != 0
+            for name, units in (("voting", active & turned), ("asleep", ~active)):
+                knobs.unit = int(units.argmax())
+                visitor.wait(0.1)
+                yield f"knobs-{name}"
+            knobs.unit = int(active.argmax())
+            volts = knobs.lesson.machine.values
+            knobs.lesson.machine.set_values(0, [knobs.unit])
+            visitor.wait(0.1)
+            yield "knobs-at-zero"
+            knobs.lesson.machine.set_values(volts)
+            visitor.tap("back")
+        visitor.tap("finish" if step == STEPS[-1] else "next")
+    yield "farewell"
+    visitor.tap("next_person")
+
+
+def _muddle(visitor: Visitor) -> Iterator[str]:
+    """What children do."""
+    kiosk, chance = visitor.kiosk, visitor.chance
+
+    def aside(number: int) -> Drawing:
+        ring = sketch(RING, chance, 0.5, 0.15).strokes[0]
+        return Drawing((tuple((x + (-0.25, 0.25)[number % 2], y) for x, y in ring),))
+
+    visitor.tap("teach", "doodles")
+    yield "teach-invent"
+    visitor.give(sketch(HOUSE, chance, 0.3), 0)
+    visitor.wait(3)
+    yield "teach-invent-other"
+    lessons: dict[str, Callable[[int], tuple[Drawing, int]]] = {
+        "big-and-small": lambda number: (sketch(RING, chance, 0.5, (0.4, 0.12)[number % 2]), number % 2),
+        "two-places": lambda number: (aside(number), number % 2),
+        "one-name": lambda number: (sketch(FISH, chance, 0.3), 0),
+        "same": lambda number: (sketch(HOUSE, chance, 0.2), number % 2),
+        "mixed": lambda number: (sketch((HOUSE, FISH)[number % 2], chance, 0.2), number % 2 or int(number == 4)),
+    }
+    for name, card in lessons.items():
+        visitor.tap("menu", "teach", "doodles")
+        for number in range(6):
+            visitor.give(*card(number))
+        visitor.wait_for(lambda: kiosk.screen_name == "practice")
+        if name in ("big-and-small", "two-places"):
+            visitor.wait(6)
+            yield f"practice-{name}"
+        visitor.wait_for(lambda: kiosk.screen_name == "verdict")
+        visitor.wait(1)
+        yield f"verdict-{name}"
+    screen = kiosk.screen
+    assert isinstance(screen, Verdict)
+    for screen.verdict in ("varied", "unfinished"):
+        visitor.wait(0.1)
+        yield f"verdict-{screen.verdict}"
+    visitor.tap("test")
+    bench = kiosk.screen
+    assert isinstance(bench, Bench)
+    bench.lesson.machine.set_values(0)
+    visitor.tap("ready_made")
+    yield "test-no-guess"
+    visitor.tap("other")
+    yield "test-tie"
+    visitor.tap("again", "ready_made", "name.0")
+    yield "test-unsure"
+    visitor.tap("start_over")
+
+
+def _break(visitor: Visitor) -> Iterator[str]:
+    visitor.tap("break")
+    screen = visitor.kiosk.screen
+    assert isinstance(screen, BreakIt)
+    yield "break"
+    screen.last_pressed = "pull"
+    visitor.wait(0.1)
+    yield "break-unharmed"
+    visitor.tap("pull", "pull")
+    yield "break-pulled"
+    visitor.tap("scramble")
+    yield "break-scrambled"
+    visitor.tap("relearn")
+    yield "break-learning"
+    visitor.wait_for(lambda: not screen.damage.learning)
+    visitor.wait(0.5)
+    yield "break-recovered"
+    while screen.damage.pulled < 400:
+        visitor.tap("pull")
+    visitor.tap("relearn")
+    visitor.wait_for(lambda: not screen.damage.learning)
+    visitor.wait(0.5)
+    yield "break-struggling"
+    while visitor.offered("pull"):
+        visitor.tap("pull")
+    yield "break-empty"
+    visitor.tap("mend")
+    yield "break-mended"
+    visitor.tap("menu")
+
+
+def _story(visitor: Visitor) -> Iterator[str]:
+    if not (chapters := visitor.kiosk.visit.exhibit.chapters):
+        return
+    visitor.tap("story")
+    yield "story"
+    visitor.tap(chapters[0])
+    while True:
+        visitor.wait(8)
+        yield visitor.kiosk.screen_name.replace(".", "-")
+        if not visitor.offered("next"):
+            return
+        visitor.tap("next")
+
+
+def _staff(visitor: Visitor) -> Iterator[str]:
+    kiosk = visitor.kiosk
+    visitor.hold_corner()
+    visitor.tap("digit.0", "enter")
+    yield "pin-refused"
+    visitor.tap(*(f"digit.{digit}" for digit in _PIN))
+    yield "pin"
+    visitor.tap("enter")
+    yield "staff"
+    visitor.tap("touch_test")
+    visitor.wake()
+    yield "staff-touch-test"
+    visitor.tap("back", "lamp_test")
+    yield "staff-lamp-test"
+    visitor.hold_corner()
+    while kiosk.screen_name == "pin" and visitor.offered("digit.0"):
+        visitor.tap("digit.0", "enter")
+    yield "pin-barred"

@@ -1,0 +1,157 @@
+"""An exhibit: one TOML file, and the languages, fonts, cards and spec that it names."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_state_path
+
+from markone.cards.folders import Folder, read_folder
+from markone.errors import InputError, suggestion
+from markone.files.toml import read_toml, validate
+from markone.kiosk.activities.machines import PACE
+from markone.kiosk.activities.things import Thing, from_deck
+from markone.kiosk.config.fonts import FontChoice, find_fonts
+from markone.kiosk.config.hours import Hours
+from markone.kiosk.config.keys import Keys
+from markone.kiosk.config.languages import SHIPPED_FOLDER, Language, clean, load_language
+from markone.kiosk.config.settings import CHAPTERS, Idle, Loudness, Screen, Settings
+from markone.spec.loading import Spec, load_spec
+
+LANGUAGE_FOLDER = "languages"
+"""Beside the exhibit file. A file there takes the place of the shipped one of its name."""
+_DRAWN_FOR = {"retina.side": (20, 20), "association.units": (512, 512), "response.units": (5, math.inf)}
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    languages: tuple[Language, ...]
+    """The first is the one that every visit starts in."""
+    titles: Mapping[str, str]
+    """The curator's title by language code. A language that has none keeps the title in its file."""
+    chapters: tuple[str, ...]
+    spec: Spec
+    seed: int
+    cards: Folder | None
+    things: Mapping[str, Thing]
+    """One for each label of `cards`. They are made at the start, since reading many pictures would look like a hang."""
+    card_names: Mapping[str, Mapping[str, str]]
+    screen: Screen
+    idle: Idle
+    sound: Loudness
+    keys: Keys
+    hours: Hours
+    pin: str | None
+    state_folder: Path
+    """For the status file, the logs and the daily counts."""
+
+    def card_name(self, label: str, language: Language) -> str:
+        """What a label of the curator's cards is called in this language."""
+        return self.card_names.get(language.code, {}).get(label, label)
+
+
+def load_exhibit(
+    path: Path | None = None,
+    seed: int = 1,
+    spec_name: str | None = None,
+    spec_settings: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Exhibit:
+    """The exhibit of a file, or with none the shipped one. `spec_name` takes the place of the file's spec.
+
+    `progress(done, total)` follows the reading of the curator's cards.
+    """
+    settings = read_settings(path)
+    source = path or Path("the exhibit")
+    languages = tuple(_language(code, settings, path) for code in _once(settings.languages, "languages", source))
+    codes = [language.code for language in languages]
+    title = dict.fromkeys(codes, settings.title) if isinstance(settings.title, str) else settings.title or {}
+    _among(_once(settings.chapters, "chapters", source), CHAPTERS, "chapters", source)
+    for key, named in {"title": [*title], "fonts": [*settings.fonts], "card_names": [*settings.card_names]}.items():
+        _among(named, codes, key, source, "one of this exhibit's languages")
+
+    spec = _spec(spec_name or settings.spec, Path() if spec_name else source.parent, spec_settings or {})
+    cards = None if settings.cards is None else read_folder(source.parent / settings.cards, spec.retina.side, progress)
+    for code, names in settings.card_names.items():
+        if cards is None:
+            raise InputError(f"{source}: card_names is given, but no folder of cards")
+        _among(map(clean, names), cards.labels, f"card_names.{code}", source, "a label folder of the cards")
+    things = {}
+    if cards:
+        for label in cards.labels:
+            things[label] = from_deck(label, cards.deck("fit"))
+            if progress:
+                progress(len(cards.files), len(cards.files))
+    return Exhibit(
+        languages=languages,
+        titles=_cleaned(title),
+        chapters=tuple(settings.chapters),
+        spec=spec,
+        seed=seed,
+        cards=cards,
+        things=things,
+        card_names={code: _cleaned(names) for code, names in settings.card_names.items()},
+        screen=settings.screen,
+        idle=settings.idle,
+        sound=settings.sound,
+        keys=settings.keys,
+        hours=settings.hours,
+        pin=settings.staff.pin,
+        state_folder=state_folder(settings, path),
+    )
+
+
+def read_settings(path: Path | None) -> Settings:
+    """The file's own keys, without opening anything that they name."""
+    return validate(Settings, read_toml(path), path) if path else Settings()
+
+
+def state_folder(settings: Settings, path: Path | None) -> Path:
+    if path and settings.state_folder is not None:
+        return path.parent / settings.state_folder
+    name = f"{path.parent.resolve().name}-{path.stem}" if path else "shipped"
+    return user_state_path("markone", appauthor=False) / "kiosk" / name
+
+
+def _spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:
+    for key in settings:
+        if key in PACE:
+            raise InputError(f"{key} cannot be set: the exhibit sets it to a pace that visitors can follow")
+    spec = load_spec(name, settings, folder=folder)
+    for key, (least, most) in _DRAWN_FOR.items():
+        if not least <= (value := spec.entries[key].value) <= most:
+            wanted = least if least == most else f"at least {least}"
+            raise InputError(f"spec {name}: the exhibit needs {key} to be {wanted}, not {value}")
+    return spec
+
+
+def _language(code: str, settings: Settings, path: Path | None) -> Language:
+    folders = [SHIPPED_FOLDER, path.parent / LANGUAGE_FOLDER] if path else [SHIPPED_FOLDER]
+    files = {
+        file.stem.lower(): file for folder in folders for file in folder.glob("[!.]*") if file.suffix.lower() == ".toml"
+    }
+    if code.lower() not in files:
+        known = [file.stem for file in files.values()]
+        raise InputError(f"{path}: languages: there is no file {folders[-1] / code}.toml; {suggestion(code, known)}")
+    language = load_language(files[code.lower()])
+    fonts = find_fonts(settings.fonts.get(code, FontChoice()), path or language.path, language.fonts)
+    return replace(language, code=code, fonts=fonts)
+
+
+def _once(names: list[str], key: str, source: Path) -> list[str]:
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{source}: {key}: {name!r} stands twice")
+    return names
+
+
+def _among(names: Iterable[str], known: Collection[str], key: str, source: Path, kind: str = "a chapter") -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"{source}: {key}: {name!r} is not {kind}; {suggestion(name, known)}")
+
+
+def _cleaned(texts: Mapping[str, str]) -> dict[str, str]:
+    return {clean(key): clean(text) for key, text in texts.items()}

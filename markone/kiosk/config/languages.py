@@ -1,0 +1,99 @@
+"""Language files: every word that a visitor reads. The shipped English file says which keys and blanks there are."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from markone.errors import InputError, suggestion
+from markone.files.shipped import ASSETS
+from markone.files.toml import read_toml, validate
+from markone.kiosk.config.fonts import DEFAULT_FONTS, FontChoice, Fonts, find_fonts
+
+SHIPPED_FOLDER = ASSETS / "languages"
+SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")
+_BLANK = re.compile(r"\{([^{}]*)\}")
+
+
+class _Heading(FontChoice):
+    name: str = Field(pattern=r"\S")
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    code: str
+    name: str
+    """In the language itself, to be drawn in its own font."""
+    fonts: Fonts
+    path: Path
+    words: Mapping[str, str] = field(repr=False)
+    """By dotted key."""
+
+    def text(self, key: str, /, **values: object) -> str:
+        """The words for `key`, with each {blank} filled in. The values are never read for blanks of their own."""
+        return _BLANK.sub(lambda blank: str(values[blank[1]]), self.words[key])
+
+
+def load_language(path: Path) -> Language:
+    """The language of a file named after its code. Missing keys, unknown keys and wrong blanks are refused by name."""
+    tables = read_toml(path)
+    heading = validate(_Heading, {key: tables.pop(key) for key in _Heading.model_fields if key in tables}, path)
+    words = dict(_flatten(tables, path))
+    if faults := list(_faults(words)):
+        more = f"; and {len(faults) - 8} more" if len(faults) > 8 else ""
+        raise InputError(f"{path}: {'; '.join(faults[:8])}{more}")
+    return Language(path.stem, clean(heading.name), find_fonts(heading, path, DEFAULT_FONTS), path, words)
+
+
+def clean(text: str) -> str:
+    """Typed text as a font can draw it: accents joined to their letters, and no tabs or invisible marks."""
+    text = re.sub(r"[\u00ad\u200b\u2060\ufeff]", "", text.replace("\t", " "))
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def without_blanks(text: str) -> str:
+    return _BLANK.sub("", text)
+
+
+@cache
+def _english() -> dict[str, str]:
+    path = SHIPPED_FOLDER / "en.toml"
+    return {key: text for key, text in _flatten(read_toml(path), path) if key not in _Heading.model_fields}
+
+
+def _flatten(tables: Mapping[str, Any], path: Path, above: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+    for name, value in tables.items():
+        key = ".".join((*above, name))
+        if isinstance(value, dict) and len(above) < 8:
+            yield from _flatten(value, path, (*above, name))
+        elif isinstance(value, str):
+            yield key, clean(value)
+        else:
+            raise InputError(f"{path}: {key} must be text in quotes")
+
+
+def _faults(words: Mapping[str, str]) -> Iterator[str]:
+    english = _english()
+    missing = [key for key in english if key not in words]
+    for key, text in words.items():
+        if key not in english:
+            hint = suggestion(key, missing or english)
+            yield f"unknown key {key!r}" + (f", {hint}" if hint.endswith("?") else "")
+            continue
+        wanted, given = set(_BLANK.findall(english[key])), set(_BLANK.findall(text))
+        if english[key] and not text:
+            yield f"{key} is empty"
+        elif given != wanted:
+            yield f"{key} must have {_blanks(wanted)}, but has {_blanks(given)}"
+        elif re.search(r"[{}]", without_blanks(text)):
+            yield f"{key} has a brace without its partner"
+    yield from (f"{key} is missing" for key in missing)
+
+
+def _blanks(names: set[str]) -> str:
+    return " and ".join(f"{{{name}}}" for name in sorted(names)) or "no {blank}"

@@ -1,0 +1,92 @@
+"""The frame loop. Its only clock is the monotonic one, so setting the date changes nothing here."""
+
+import time
+from collections.abc import Callable
+
+import pygame
+
+from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.service.sound import Sound
+from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.window import Window
+
+FRAME_SECONDS = 1 / 60
+BEAT_SECONDS = 0.5
+SPEAKER_SEARCH_SECONDS = 10
+_REPAINT = (pygame.WINDOWEXPOSED, pygame.WINDOWRESTORED, pygame.WINDOWSIZECHANGED, pygame.RENDER_DEVICE_RESET)
+
+
+class Loop:
+    """Drives a kiosk in its window. `beat` is called after a finished frame, twice a second."""
+
+    def __init__(
+        self, kiosk: Kiosk, window: Window, sound: Sound, speaker: Speaker, beat: Callable[[dict[str, object]], None]
+    ) -> None:
+        self._kiosk, self._window, self._sound, self._speaker, self._beat = kiosk, window, sound, speaker, beat
+        self._size = window.size
+        self._until_beat = self._until_search = 0.0
+        self._closed = False
+
+    @property
+    def finished(self) -> bool:
+        """Whether the staff have chosen to exit, or an ordinary window was closed."""
+        return self._closed or self._kiosk.wants_exit
+
+    def run(self) -> None:
+        last = time.monotonic()
+        while not self.finished:
+            began = time.monotonic()
+            self.frame(began - last)
+            last = began
+            time.sleep(max(0, began + FRAME_SECONDS - time.monotonic()))
+
+    def frame(self, seconds: float) -> None:
+        kiosk, events = self._kiosk, pygame.event.get()
+        size = self._window.surface.get_size()
+        if size != self._size or any(event.type in _REPAINT for event in events):
+            self._size = size
+            kiosk.resize(size)
+        for event in events:
+            self._take(event)
+        kiosk.update(seconds)
+        self._sound.play(seconds)
+        if kiosk.draw(self._window.surface):
+            self._window.flip()
+        self._keep_house(seconds)
+
+    def _take(self, event: pygame.event.Event) -> None:
+        if event.type == pygame.QUIT:
+            self._closed = not self._window.fullscreen
+        elif event.type == pygame.WINDOWMINIMIZED and self._window.fullscreen:
+            self._reopen()
+        elif event.type == pygame.AUDIODEVICEREMOVED:
+            self._speaker.close()
+            self._until_search = min(self._until_search, 1)
+        else:
+            self._kiosk.handle(event)
+
+    def _keep_house(self, seconds: float) -> None:
+        self._until_beat -= seconds
+        self._until_search -= seconds
+        if self._until_beat <= 0:
+            self._until_beat = BEAT_SECONDS
+            width, height = self._size
+            self._beat(
+                {
+                    "touches": self._kiosk.touches,
+                    "screen": self._kiosk.screen_name,
+                    "display": f"{self._window.driver} {width}x{height}",
+                    "sound": self._speaker.device,
+                }
+            )
+            if self._window.screens_changed():
+                self._reopen()
+        if self._until_search <= 0:
+            self._until_search = SPEAKER_SEARCH_SECONDS
+            if self._speaker.device is None:
+                self._speaker.open()
+
+    def _reopen(self) -> None:
+        self._window.open()
+        self._size = self._window.surface.get_size()
+        self._kiosk.resize(self._size)

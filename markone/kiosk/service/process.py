@@ -1,0 +1,109 @@
+"""The exhibit process, which the supervisor starts. It reads its setup, and then never touches the disk to write."""
+
+import ctypes
+import faulthandler
+import json
+import logging
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import pygame
+
+from markone.errors import InputError
+from markone.files.toml import parse_settings
+from markone.kiosk.config.exhibit import Exhibit, load_exhibit
+from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.service.launch import Launch
+from markone.kiosk.service.loop import Loop
+from markone.kiosk.service.reports import ReportHandler, report
+from markone.kiosk.service.sound import Sound
+from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.usage import Usage
+from markone.kiosk.service.window import Window
+
+_PR_SET_PDEATHSIG = 1
+_SLOW_TO_IMPORT = ("scipy.ndimage", "scipy.optimize")
+"""Imported before the window opens: on a small computer the wait would look like a hang."""
+
+
+def main(launch: Launch) -> int:
+    _end_with_supervisor()
+    _leave_no_core()
+    faulthandler.enable()
+    logging.getLogger("markone").addHandler(ReportHandler())
+    try:
+        loop = _prepare(launch)
+    except InputError as error:
+        report("refused", str(error))
+        return 2
+    try:
+        loop.run()
+    except Exception as error:
+        with suppress(OSError):
+            report("log", describe_crash(error))
+        return 1
+    report("exit")
+    return 0
+
+
+def describe_crash(error: BaseException) -> str:
+    """Where it happened and its kind. Only pygame's messages are given, since any other might quote a drawing."""
+    message = f": {error}" if isinstance(error, pygame.error) else ""
+    return f"crashed:\n{''.join(traceback.format_tb(error.__traceback__, -20))}{type(error).__name__}{message}"
+
+
+def _prepare(launch: Launch) -> Loop:
+    exhibit = _load(launch)
+    size = (launch.window[0], launch.window[1]) if launch.window else None
+    # Without a PIN there is no staff exit, and a locked keyboard would trap whoever tries the exhibit at a desk.
+    window = Window(exhibit.screen.number, size, locked=exhibit.pin is not None)
+    for module in _SLOW_TO_IMPORT:
+        import_module(module)
+    speaker = Speaker()
+    sound = Sound(exhibit.sound.volume, speaker)
+    usage = Usage(Path(launch.state_folder))
+    usage.listeners.append(partial(report, "count"))
+    kiosk = Kiosk(exhibit, window.size, sound=sound, usage=usage)
+    window.open()
+    return Loop(kiosk, window, sound, speaker, partial(report, "beat"))
+
+
+def _load(launch: Launch) -> Exhibit:
+    """Files that were sound at the start may since have been damaged; the shipped exhibit is better than none."""
+    path = None if launch.path is None else Path(launch.path)
+    try:
+        return load_exhibit(path, launch.seed, launch.spec, parse_settings(launch.settings), _still_starting)
+    except InputError as error:
+        if not launch.restarted:
+            raise
+        report("fault", f"{error}; showing the shipped exhibit in its place")
+        return load_exhibit()
+
+
+def _still_starting(done: int, total: int) -> None:
+    report("starting")
+
+
+def _end_with_supervisor() -> None:
+    """A beat to a supervisor that is gone ends this process anywhere; Linux also ends one that can no longer beat."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # or SDL turns it into a QUIT, which is ignored
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _leave_no_core() -> None:
+    """A core dump would store the visitor's drawings."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+if __name__ == "__main__":
+    sys.exit(main(Launch(**json.loads(sys.argv[1]))))

@@ -1,0 +1,1 @@
+"""The kinds of experiment that a scenario file can describe."""

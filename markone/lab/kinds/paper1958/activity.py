@@ -1,0 +1,152 @@
+"""Figures 4, 5 and 6: how often A-units fire, and how often for both of two stimuli."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from markone.core import streams
+from markone.core.arrays import Bools, Seeds
+from markone.core.plugboard import draw_plugboard
+from markone.core.streams import Stream
+from markone.errors import InputError
+from markone.files.toml import Table
+from markone.lab.findings import Findings, Gallery, Measure
+from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
+from markone.lab.kinds.paper1958.tables import Panel, Series
+from markone.lab.scenario import Conditions
+from markone.theory.activity import pa, pa_as_printed, pc
+
+_LIT = "R, the lit share of the retina"
+_BOTH = "Pc, the chance of firing for the second too"
+
+
+class Build(Table):
+    """The simulated machines, and how many stimuli, or pairs of them, each is shown."""
+
+    side: int = Field(default=20, ge=4, le=200)
+    units: int = Field(default=512, ge=1, le=10_000)
+    stimuli: int = Field(default=32, ge=1, le=200)
+
+
+class UnitSeries(Series):
+    excitatory: int = Field(ge=1, le=100)
+    inhibitory: int = Field(ge=0, le=100)
+    threshold: int = Field(ge=-100, le=100)
+
+    @property
+    def wiring(self) -> tuple[int, int, int]:
+        return self.excitatory, self.inhibitory, self.threshold
+
+    @property
+    def label(self) -> str:
+        return f"x = {self.excitatory}, y = {self.inhibitory}, threshold {self.threshold}"
+
+
+class OverlapSeries(UnitSeries):
+    lit: float = Field(gt=0, le=0.5)
+
+    @property
+    def label(self) -> str:
+        return f"R = {self.lit:g}, {super().label}"
+
+
+U = TypeVar("U", bound=UnitSeries)
+
+
+class _ActivityFigure(Figure[U, Panel], Generic[U]):
+    """Counts the A-units that fire. Stimuli are runs of a random order of the cells, so areas are exact to a cell."""
+
+    build: Build = Build()
+
+    @abstractmethod
+    def stimulus(self, series: U, x: float) -> tuple[float, float | None]:
+        """R, and the overlap C of a second stimulus if there is one."""
+
+    def equation(self, series: U, x: float) -> float | None:
+        lit, overlap = self.stimulus(series, x)
+        if overlap is None:
+            return pa(lit, *series.wiring)
+        with suppress(InputError):  # Pc is undefined where no unit fires.
+            return pc(lit, *series.wiring, overlap)
+        return None
+
+    def tally(self, panel: Panel, series: U, xs: Sequence[float], seeds: Seeds, conditions: Conditions) -> Tally:
+        board = draw_plugboard(seeds, self.build.side**2, self.build.units, series.excitatory, series.inhibitory)
+        counts = []
+        for stimuli in self._stimuli(series, xs, seeds):
+            first, *second = (board.excess(lit) >= series.threshold for lit in stimuli)
+            fired = np.count_nonzero(first)
+            counts.append((np.count_nonzero(first & second[0]), fired) if second else (fired, first.size))
+        hits, tries = np.array(counts).T[:, None]
+        return Tally(hits, tries, [b""])
+
+    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+        pictures = []
+        for series, plan in self.plans(self.panels[0])[:1]:
+            xs = plan.x[:: 1 + len(plan.x) // 6]
+            for x, stimuli in zip(
+                xs, self._stimuli(series, xs, streams.member_seeds(conditions.seed, 0, 1)), strict=True
+            ):
+                lit, overlap = self.stimulus(series, x)
+                labels = (f"R = {lit:g}", f"second, C = {overlap or 0:g}")
+                cards = (each[0, 0].reshape(self.build.side, -1).astype(float) for each in stimuli)
+                pictures += list(zip(labels, cards, strict=False))
+        return replace(findings, galleries=[Gallery("Stimuli, as the retina saw them", pictures)] if pictures else [])
+
+    def _stimuli(self, series: U, xs: Sequence[float], seeds: Seeds) -> Iterator[list[Bools]]:
+        """For each x, one or two arrays [machines, stimuli, cells]."""
+        cells = self.build.side**2
+        order = streams.permutation(seeds, Stream.CARDS, np.arange(self.build.stimuli), cells)
+        for x in xs:
+            lit, overlap = self.stimulus(series, x)
+            area = round(lit * cells) if overlap is None else min(round(lit * cells), cells // 2)
+            starts = [0] if overlap is None else [0, area - round(overlap * area)]
+            yield [(order >= start) & (order < start + area) for start in starts]
+
+
+class PaFigure(_ActivityFigure[UnitSeries]):
+    """Pa against R. Also measures `misprint_to_print`, the worst gap of Equation 1 taken as it is printed."""
+
+    @property
+    def axes(self) -> Axes:
+        return Axes(_LIT, "Pa, the share of A-units that fire", (0, 0.5))
+
+    def stimulus(self, series: UnitSeries, x: float) -> tuple[float, None]:
+        return x, None
+
+    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+        gaps = [
+            abs(pa_as_printed(x, *series.wiring) - printed)
+            for series in self.series
+            for x, printed in zip(series.x, series.printed, strict=True)
+        ]
+        meaning = "worst gap between Equation 1 as printed and the figure"
+        misprint = {"misprint_to_print": Measure(round(max(gaps), 12), meaning)} if gaps else {}
+        return replace(super().completed(findings, conditions), measures={**findings.measures, **misprint})
+
+
+class PcFigure(_ActivityFigure[UnitSeries]):
+    """Pc against R, for stimuli with no cell in common."""
+
+    @property
+    def axes(self) -> Axes:
+        return Axes(_LIT, _BOTH, (0, 0.5))
+
+    def stimulus(self, series: UnitSeries, x: float) -> tuple[float, float]:
+        return x, 0.0
+
+
+class OverlapFigure(_ActivityFigure[OverlapSeries]):
+    """Pc against the overlap C."""
+
+    @property
+    def axes(self) -> Axes:
+        return Axes("C, the overlap of the two stimuli", _BOTH, (0, 1))
+
+    def stimulus(self, series: OverlapSeries, x: float) -> tuple[float, float]:
+        return series.lit, x

@@ -1,0 +1,218 @@
+"""A figure of the 1958 paper: printed points, the equation and simulated machines, on one plot and compared.
+
+Each panel P measures the worst gaps `P.equation_to_print`, `P.machines_to_print` and `P.machines_to_equation`. So does
+each of its series S, as `P.S.equation_to_print` and so on, with the simulated value at each x as `P.S.machines_at_X`.
+"""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from markone.core.arrays import Floats, Ints, Seeds
+from markone.core.streams import member_seeds
+from markone.errors import InputError, suggestion
+from markone.lab.findings import Curve, Findings, Measure, Plot, Role
+from markone.lab.intervals import mean_interval
+from markone.lab.kinds.paper1958.tables import Panel, Series, Simulate
+from markone.lab.scenario import Conditions, Scenario
+from markone.spec.loading import Spec, load_spec
+
+S = TypeVar("S", bound=Series)
+P = TypeVar("P", bound=Panel)
+
+_CREDIT = "The printed points are model-read from a scan of the paper. Their low and high are the reading error."
+_WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
+
+
+@dataclass(frozen=True)
+class Axes:
+    x_label: str
+    y_label: str
+    x_range: tuple[float, float]
+    """What x may be."""
+    counts: bool = False
+    """Whether x is a whole number."""
+    log_x: bool = False
+    y_range: tuple[float, float] = (0, 1)
+    chance: float | None = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What some machines did. Each array is [machines, x]."""
+
+    hits: Ints
+    tries: Ints
+    evidence: Sequence[bytes]
+    """For each machine, a digest of its final values and answers; empty where nothing is learned."""
+
+
+class Figure(Scenario, Generic[S, P]):
+    """A kind of figure gives its axes, its equation, and a way to simulate."""
+
+    machines_at_once: ClassVar[int] = 1
+
+    spec: str = "ideal"
+    series: list[S] = Field(min_length=1, max_length=50)
+    panels: list[P] = Field(min_length=1, max_length=10)
+
+    @property
+    @abstractmethod
+    def axes(self) -> Axes: ...
+
+    @abstractmethod
+    def equation(self, series: S, x: float) -> float | None:
+        """None where the paper has no usable equation."""
+
+    @abstractmethod
+    def tally(self, panel: P, series: S, xs: Sequence[float], seeds: Seeds, conditions: Conditions) -> Tally:
+        """Run one machine for each seed, at each of the rising `xs`."""
+
+    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+        """The findings, with whatever only this kind of figure measures or shows."""
+        return findings
+
+    def specs(self, conditions: Conditions) -> list[Spec]:
+        ideal = load_spec("ideal").entries
+        if changed := [key for key, entry in conditions.spec.entries.items() if entry.value != ideal[key].value]:
+            raise InputError(
+                f"this figure runs the paper's flawless machines and not the cabinet, so it cannot honour {changed[0]} "
+                f"of the spec {conditions.spec.name!r}; keep the spec 'ideal', and change the scenario's own keys"
+            )
+        return []
+
+    def run(self, conditions: Conditions) -> Findings:
+        claimed = {claim.metric.split(".")[0] for claim in self.claims}
+        panels = [panel for panel in self.panels if conditions.scope != "claims" or panel.name in claimed]
+        done, total = 0, sum(plan.machines(conditions.machines) for panel in panels for _, plan in self.plans(panel))
+        evidence, plots = hashlib.sha256(), []
+        measures: dict[str, Measure] = {}
+        for panel in panels:
+            simulated = {}
+            for series, plan in self.plans(panel):
+                xs, machines, tallies = sorted(set(plan.x)), plan.machines(conditions.machines), []
+                for first in range(0, machines, self.machines_at_once):
+                    seeds = member_seeds(conditions.seed, first, min(self.machines_at_once, machines - first))
+                    tallies.append(tally := self.tally(panel, series, xs, seeds, conditions))
+                    for digest, counts in zip(tally.evidence, np.hstack([tally.hits, tally.tries]), strict=True):
+                        evidence.update(digest + counts.astype("<i8").tobytes())
+                    conditions.progress(done := done + len(seeds), total)
+                simulated[series.name] = self._curve(panel, series, "simulated", *_estimate(xs, tallies))
+            plots.append(self._plot(panel, simulated, conditions.machines))
+            measures |= self._measures(panel, simulated)
+        notes = [_CREDIT] if any(series.printed for series in self.series) else []
+        return self.completed(Findings(plots, measures, evidence.digest(), notes=notes), conditions)
+
+    def shown(self, panel: P) -> list[S]:
+        return [series for series in self.series if series.name in panel.series or not panel.series]
+
+    def plans(self, panel: P) -> list[tuple[S, Simulate]]:
+        """The series that this panel simulates."""
+        pairs = [(series, plan) for series in self.shown(panel) for plan in panel.simulate]
+        return [(series, plan) for series, plan in pairs if series.name in plan.series or not plan.series]
+
+    def _plot(self, panel: P, simulated: dict[str, Curve], machines: int) -> Plot:
+        axes, shown = self.axes, self.shown(panel)
+        xs = [x for series in shown for x in series.x] + [x for _, plan in self.plans(panel) for x in plan.x]
+        low, high = (min(xs), max(xs)) if xs and axes.counts else axes.x_range
+        grid = np.round((np.geomspace if axes.log_x else np.linspace)(low, high, 101), 6)
+        curves = [curve for series in shown for curve in self._curves(panel, series, grid, simulated) if curve.x]
+        caption = [panel.caption]
+        if alone := [series.label for series in shown if series.name not in simulated]:
+            caption.append(f"Too large to simulate, so shown without machines: {'; '.join(alone)}.")
+        for series, plan in self.plans(panel):
+            if plan.machines(machines) != machines:
+                caption.append(f"{series.label} ran on {plan.machines(machines):,} of the {machines:,} machines.")
+        levels = {} if axes.chance is None else {"chance": axes.chance}
+        plot = Plot(panel.title, axes.x_label, axes.y_label, curves, " ".join(caption).strip())
+        return replace(plot, log_x=axes.log_x, y_range=axes.y_range, levels=levels)
+
+    def _curves(self, panel: P, series: S, grid: Floats, simulated: dict[str, Curve]) -> Iterator[Curve]:
+        printed, error = np.array(series.printed), series.reading_error
+        yield self._curve(
+            panel, series, "printed", series.x, printed, *np.clip([printed - error, printed + error], 0, 1)
+        )
+        exact = self._exact(series, sorted({*grid.tolist(), *series.x}))
+        yield self._curve(panel, series, "equation", list(exact), np.round(list(exact.values()), 12))
+        if series.name in simulated:
+            yield simulated[series.name]
+
+    def _curve(self, panel: P, series: S, role: Role, x: Sequence[float] | Floats, *y: Floats) -> Curve:
+        name = f"{series.label}: {_WORDS[role]}" + (f" ({panel.name})" if len(self.panels) > 1 else "")
+        return Curve.of(name, x, *y, role=role, series=series.label)
+
+    def _exact(self, series: S, xs: Sequence[float]) -> dict[float, float]:
+        return {x: value for x in xs if (value := self.equation(series, x)) is not None}
+
+    def _measures(self, panel: P, simulated: dict[str, Curve]) -> dict[str, Measure]:
+        measures: dict[str, Measure] = {}
+        for series in self.shown(panel):
+            printed, curve = dict(zip(series.x, series.printed, strict=True)), simulated.get(series.name)
+            own = {"equation_to_print": worst_gap(self._exact(series, series.x), printed, "the equation", "the print")}
+            if curve:
+                found = dict(zip(curve.x, curve.mean, strict=True))
+                own["machines_to_print"] = worst_gap(found, printed, "the machines", "the print")
+                own["machines_to_equation"] = worst_gap(
+                    found, self._exact(series, curve.x), "the machines", "the equation"
+                )
+            for name, gap in own.items():
+                if gap:
+                    measures[f"{panel.name}.{series.name}.{name}"] = gap
+                    worst = measures.get(f"{panel.name}.{name}", gap)
+                    measures[f"{panel.name}.{name}"] = max(worst, gap, key=lambda each: each.value)
+            for x, mean, low, high in zip(curve.x, curve.mean, curve.low, curve.high, strict=True) if curve else ():
+                meaning = f"what the machines give for {series.label}, at {x:,.10g}"
+                measures[f"{panel.name}.{series.name}.machines_at_{x:.10g}"] = Measure(mean, meaning, (low, high))
+        return measures
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        for key, tables in (("series", self.series), ("panels", self.panels)):
+            if len({table.name for table in tables}) < len(tables):
+                raise ValueError(f"two of the {key} have the same name")
+        for series in self.series:
+            self._check_x(series.x, f"the series {series.name!r}")
+        for panel in self.panels:
+            _check_names(panel.series, [series.name for series in self.series], panel)
+            if len({series.label for series in self.shown(panel)}) < len(self.shown(panel)):
+                raise ValueError(f"two series of the panel {panel.name!r} have the same parameters")
+            for plan in panel.simulate:
+                _check_names(plan.series, [series.name for series in self.shown(panel)], panel)
+                self._check_x(plan.x, f"the panel {panel.name!r}")
+            if len({series.name for series, _ in self.plans(panel)}) < len(self.plans(panel)):
+                raise ValueError(f"the panel {panel.name!r} simulates a series twice")
+        return self
+
+    def _check_x(self, xs: Sequence[float], owner: str) -> None:
+        low, high = self.axes.x_range
+        for x in xs:
+            if not low <= x <= high or (self.axes.counts and not x.is_integer()):
+                kind = "a whole number " if self.axes.counts else ""
+                raise ValueError(f"in {owner}, x cannot be {x:g}: it must be {kind}from {low:,.10g} to {high:,.10g}")
+
+
+def worst_gap(one: dict[float, float], other: dict[float, float], first: str, second: str) -> Measure | None:
+    """The greatest difference at any x that both have."""
+    gaps = [abs(value - other[x]) for x, value in one.items() if x in other]
+    return Measure(round(max(gaps), 12), f"worst gap between {first} and {second}") if gaps else None
+
+
+def _check_names(names: Sequence[str], known: Sequence[str], panel: Panel) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"the panel {panel.name!r} has no series {name!r}; {suggestion(name, known)}")
+
+
+def _estimate(xs: Sequence[float], tallies: Sequence[Tally]) -> tuple[Floats, Floats, Floats, Floats]:
+    """(x, share, low, high): all hits over all tries, with the interval of a ratio. An x never tried is left out."""
+    hits, tries = np.vstack([tally.hits for tally in tallies]), np.vstack([tally.tries for tally in tallies])
+    tried = tries.any(axis=0)
+    hits, tries = hits[:, tried], tries[:, tried]
+    share = hits.sum(axis=0) / tries.sum(axis=0)
+    _, low, high = mean_interval(share + (hits - share * tries) / tries.mean(axis=0), 0, 1)
+    return np.array(xs)[tried], share, np.clip(low, 0, share), np.clip(high, share, 1)

@@ -1,0 +1,201 @@
+"""Exclusive or: a single layer, the cabinet with its A-layer, and a hidden layer trained by kept random changes."""
+
+import hashlib
+from collections.abc import Collection
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from markone.cards.deck import Deck
+from markone.core import streams
+from markone.core.arrays import Bools, Ints, Seeds
+from markone.core.streams import Stream
+from markone.errors import InputError
+from markone.files.toml import Table
+from markone.lab.findings import Curve, Findings, Gallery, Listing, Measure, Plot
+from markone.lab.intervals import mean_interval, share_interval
+from markone.lab.kinds.paper1958.cabinets import batches, deck_of, first_machines_deck, share_measure, teach_all
+from markone.lab.kinds.paper1958.tables import Name
+from markone.lab.scenario import Conditions, Scenario
+from markone.machine.engines import choose_engine
+from markone.spec.loading import Spec
+from markone.spec.schema import MEANINGS
+from markone.theory.separation import separate
+from markone.theory.textbook import Convention, Perceptron
+
+_INPUTS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+_XOR = np.array([0, 1, 1, 0])
+
+
+class Layer(Table):
+    """A textbook perceptron on a few points."""
+
+    name: Name
+    title: str
+    points: list[list[float]] = Field(min_length=1, max_length=1000)
+    labels: list[Literal[0, 1]]
+    convention: Convention = "threshold"
+    eta: float = Field(default=0.5, ge=1e-6, le=1e6)
+    passes: int = Field(default=20, ge=1, le=1000)
+    expected: list[float] = Field(default=[])
+    """The weights and then the bias, as a source gives them."""
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        inputs = len(self.points[0])
+        if len(self.labels) != len(self.points) or not inputs or any(len(point) != inputs for point in self.points):
+            raise ValueError("each point needs a label, and as many inputs as the others")
+        if self.expected and len(self.expected) != inputs + 1:
+            raise ValueError(f"expected needs {inputs + 1} numbers: the weights, then the bias")
+        return self
+
+
+class Cabinet(Table):
+    """Each input is a square patch of light. A third is always lit, since a dark card fires no A-unit."""
+
+    patch_cells: int = Field(default=6, ge=1, le=128)
+    passes: int = Field(default=20, ge=1, le=1000)
+
+
+class Hidden(Table):
+    """Threshold units between the inputs and the output, with whole weights from -`largest` to `largest`."""
+
+    units: int = Field(default=4, ge=1, le=32)
+    largest: int = Field(default=3, ge=1, le=100)
+    changes: int = Field(default=3000, ge=1, le=100_000)
+
+
+class Xor(Scenario):
+    layers: list[Layer] = Field(min_length=1, max_length=8)
+    cabinet: Cabinet = Cabinet()
+    hidden: Hidden = Hidden()
+
+    @property
+    def of_hardware(self) -> bool:
+        return True
+
+    def constants(self) -> Collection[str]:
+        return MEANINGS
+
+    def specs(self, conditions: Conditions) -> list[Spec]:
+        choose_engine(conditions.spec, conditions.engine)
+        self._deck(conditions.spec)
+        return [conditions.spec]
+
+    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
+        return conditions.spec, first_machines_deck(self._deck(conditions.spec), self.cabinet.passes, conditions.seed)
+
+    def run(self, conditions: Conditions) -> Findings:
+        spec, deck = conditions.spec, self._deck(conditions.spec)
+        curves, measures, listing = self._single_layers()
+        conditions.progress(1, 3)
+        taught = teach_all(spec, deck, self.cabinet.passes, conditions)
+        conditions.progress(2, 3)
+        evidence, solved_after = hashlib.sha256(b"".join(taught.evidence)), []
+        for seeds in batches(spec, conditions):
+            weights, after = keep_random_changes(self.hidden, seeds)
+            evidence.update(np.column_stack([weights, after]).astype("<i8").tobytes())
+            solved_after.append(after)
+        conditions.progress(3, 3)
+        tried = np.unique(np.geomspace(1, self.hidden.changes, 60).round())
+        solved = np.concatenate(solved_after)[:, None] <= tried
+        passes = np.arange(1, self.cabinet.passes + 1)
+        machines = Curve.of("The cabinet on XOR", passes, *mean_interval(taught.mistakes, 0, len(deck)))
+        networks = Curve.of(f"{self.hidden.units} hidden units", tried, *share_interval(solved))
+        mistakes = "Mistakes in the pass"
+        plots = [
+            Plot("A single layer on the raw inputs", "Pass", mistakes, curves),
+            Plot("The cabinet, through its A-units", "Pass", mistakes, [machines], y_range=(0, 4)),
+            Plot(
+                "A hidden layer, by kept random changes",
+                "Changes tried",
+                "Networks right on all four cases",
+                [networks],
+                log_x=True,
+                y_range=(0, 1),
+                y_unit="share",
+            ),
+        ]
+        measures |= {
+            "cabinet.perfect": share_measure(taught.right.all(axis=1), "share of wirings right on all four cards"),
+            "hidden.solved": share_measure(solved[:, -1], "share of networks right on all four cases"),
+        }
+        cards = [(f"{a} xor {b} = {a ^ b}", light / 255) for (a, b), light in zip(_INPUTS, deck.light, strict=True)]
+        gallery = Gallery("The four cards", cards, "The upper patches are the inputs. The lower one is always lit.")
+        notes = [f"A cabinet's training takes {taught.minutes.mean():.1f} minutes of machine time, on average."]
+        engine = choose_engine(spec, conditions.engine)
+        return Findings(plots, measures, evidence.digest(), [gallery], [listing], notes, engine)
+
+    def _deck(self, spec: Spec) -> Deck:
+        side, patch = spec.retina.side, self.cabinet.patch_cells
+        if 2 * patch > side:
+            raise InputError(f"cabinet.patch_cells cannot be {patch}: it must be at most half of retina.side, {side}")
+        gap, middle = (side - 2 * patch) // 3, (side - patch) // 2
+        near, far = slice(gap, gap + patch), slice(side - gap - patch, side - gap)
+        lit = np.zeros((4, side, side), bool)
+        lit[:, near, near], lit[:, near, far] = _INPUTS.T[:, :, None, None]
+        lit[:, far, middle : middle + patch] = True
+        return deck_of(("same", "different"), lit, _XOR)
+
+    def _single_layers(self) -> tuple[list[Curve], dict[str, Measure], Listing]:
+        curves, rows = [], []
+        measures: dict[str, Measure] = {}
+        for layer in self.layers:
+            perceptron = Perceptron(layer.points, layer.labels, layer.convention, layer.eta).run(layer.passes)
+            plane, errors = perceptron.plane, perceptron.errors_per_pass
+            separable = separate(layer.points, layer.labels) is not None
+            found = {
+                "passes": Measure(len(errors), "passes made, up to the first clean one"),
+                "wrong": Measure(int(plane.mistaken(layer.points, layer.labels).sum()), "points wrong at the end"),
+                "separable": Measure(int(separable), "1 if a linear program finds a separating plane, else 0"),
+            }
+            if layer.expected:
+                gap = abs(np.subtract([*plane.weights, plane.bias], layer.expected)).max()
+                found["weight_gap"] = Measure(float(gap), "worst gap between the weights found and those stated")
+            measures |= {f"{layer.name}.{name}": measure for name, measure in found.items()}
+            curves.append(Curve.of(layer.title, np.arange(1, len(errors) + 1), errors, role="equation"))
+            weights = ", ".join(f"{weight:g}" for weight in plane.weights)
+            outputs = " ".join(map(str, plane.outputs(layer.points).astype(int)))
+            settled = f"pass {len(errors)}" if perceptron.converged else f"none of {len(errors)}"
+            rows.append([layer.title, "yes" if separable else "no", settled, weights, f"{plane.bias:g}", outputs])
+        header = ("Problem", "Separable", "First clean pass", "Weights", "Bias", "Outputs")
+        return curves, measures, Listing("Where each single layer ends", header, rows)
+
+    @model_validator(mode="after")
+    def _layers_differ(self) -> Self:
+        for key in ("name", "title"):
+            if len({getattr(layer, key) for layer in self.layers}) < len(self.layers):
+                raise ValueError(f"two of the layers have the same {key}")
+        return self
+
+
+def keep_random_changes(hidden: Hidden, seeds: Seeds) -> tuple[Ints, Ints]:
+    """Give one weight a random new value, and keep it unless the errors on XOR rise.
+
+    Returns the final weights [machines, weights], and the changes after which each network had no error: one more than
+    were tried, if it never did.
+    """
+    count, span, machines = 4 * hidden.units + 1, 2 * hidden.largest + 1, np.arange(len(seeds))
+    weights = streams.integers(seeds, Stream.WIRING, 1, count, span) - hidden.largest
+    errors = (hidden_outputs(weights) != _XOR).sum(axis=1)
+    solved_after = (errors > 0).astype(np.int64)
+    for change in range(hidden.changes):
+        if not errors.any():
+            break
+        place, value = np.divmod(streams.integers(seeds, Stream.WIRING, 2 + change, 1, count * span)[:, 0], span)
+        changed = weights.copy()
+        changed[machines, place] = value - hidden.largest
+        new_errors = (hidden_outputs(changed) != _XOR).sum(axis=1)
+        kept = (new_errors <= errors) & (errors > 0)
+        weights[kept], errors[kept] = changed[kept], new_errors[kept]
+        solved_after += errors > 0
+    return weights, solved_after
+
+
+def hidden_outputs(weights: Ints) -> Bools:
+    """[machines, 4]. Each hidden unit has two weights, a bias and a weight onward; the output's bias comes last."""
+    units = weights[:, :-1].reshape(len(weights), -1, 4)
+    firing = units[..., :2] @ _INPUTS.T + units[..., 2:3] > 0
+    outputs: Bools = (units[..., 3:] * firing).sum(axis=1) + weights[:, -1:] > 0
+    return outputs

@@ -1,0 +1,187 @@
+"""A scenario on the cabinet: its variants become trials, and their results become findings."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from markone.cards.deck import Deck
+from markone.core.streams import member_seeds
+from markone.errors import InputError, suggestion
+from markone.lab.findings import Findings
+from markone.lab.kinds.standard import exhibits
+from markone.lab.kinds.standard.decks import make_decks
+from markone.lab.kinds.standard.galleries import card_galleries, value_galleries
+from markone.lab.kinds.standard.measures import MEASURES, Point, Term, evaluate, measure_of, terms_of
+from markone.lab.kinds.standard.tables import Cards, Damage, Procedure, Test, Variant, Vary
+from markone.lab.kinds.standard.trial import Result, Trial, check_lessons, run_trial
+from markone.lab.scenario import Conditions, Scenario, naming, split_settings
+from markone.machine.engines import choose_engine, needs_events
+from markone.spec.loading import Spec
+from markone.spec.schema import MEANINGS
+
+_MAX_CELLS_IN_ALL = 250_000_000
+
+
+class CabinetScenario(Scenario):
+    checks_metrics = True
+
+    cards: Cards
+    test: Test | None = None
+    procedure: Procedure = Procedure()
+    damage: Damage | None = None
+    variants: list[Variant] = Field(default=[Variant(name="main")], min_length=1, max_length=20)
+    vary: Vary | None = None
+
+    def constants(self) -> Collection[str]:
+        return [key for key in MEANINGS if self._free_variants(key)]
+
+    def specs(self, conditions: Conditions) -> list[Spec]:
+        for key in conditions.settings:
+            if not self._free_variants(key):
+                raise InputError(f"{key} would change nothing, since each of the scenario's variants sets it")
+        return [trial.spec for trial in self._trials(conditions).values()]
+
+    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
+        """Of the first variant wanted, up to any damage."""
+        trial = self._trial(conditions, next(iter(conditions.variants or self._names())))
+        order = np.hstack(list(trial.order(member_seeds(conditions.seed, 0, 1), 0, trial.lessons)))[0]
+        return trial.spec, trial.deck.take(order.astype(np.int64))
+
+    def run(self, conditions: Conditions) -> Findings:
+        trials = self._trials(conditions)
+        done, total = 0, conditions.machines * sum(trial.all_lessons for trial in trials.values())
+
+        def advance(lessons: int) -> None:
+            nonlocal done
+            done += lessons
+            conditions.progress(done, total)
+
+        results: dict[Point, Result] = {}
+        evidence = hashlib.sha256()
+        for point, trial in trials.items():
+            tests = self._tests(point, trial, conditions)
+            results[point] = run_trial(trial, conditions.seed, conditions.machines, tests, advance)
+            evidence.update(results[point].scores.digests.tobytes())
+
+        whole = {name: result for (name, value), result in results.items() if value is None}
+        measures = {f"{name}.{each}": measure_of(result, each) for name, result in whole.items() for each in MEASURES}
+        for claim in self.claims:
+            if claim.metric and (measure := evaluate(claim.metric, results)):
+                measures[claim.metric] = measure
+
+        titled = [(variant, whole[variant.name]) for variant in self.variants if variant.name in whole]
+        plots = exhibits.learning_plots(titled, self.claims) if conditions.scope != "claims" else []
+        if conditions.scope != "report":
+            return Findings(plots, measures, evidence.digest())
+        if self.vary:
+            plots += exhibits.varied_plots(self.vary, self.variants, results)
+        return Findings(
+            plots,
+            measures,
+            evidence.digest(),
+            galleries=[*card_galleries(titled, conditions.seed), *value_galleries(titled, conditions.seed)],
+            listings=[exhibits.result_listing(titled), exhibits.procedure_listing(titled)],
+            notes=[*conditions.shelf.notes, *self._notes(conditions, trials)],
+            engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
+        )
+
+    def _trial(self, conditions: Conditions, name: str, value: float | None = None) -> Trial:
+        """One variant, at one value of the varied setting. Its own settings lie over everyone else's."""
+        variant = self._variant(name)
+        of_spec, own = split_settings({**variant.set, **self._varied(value)})
+        spec = conditions.spec
+        if variant.spec:
+            spec = conditions.shelf.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
+            spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
+        with naming(f"the variant {name!r}" if value is None else "[vary]"):
+            spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
+            changed = self.with_settings(own, "settings")
+        check_lessons(changed.procedure, changed.damage, changed.cards.count)
+        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.shelf)
+        engine = choose_engine(spec, conditions.engine)
+        return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
+
+    def _trials(self, conditions: Conditions) -> dict[Point, Trial]:
+        """The trials that the conditions call for, in the scenario's order."""
+        names = [self._variant(name).name for name in conditions.variants or ()] or self._names()
+        claimed = {term.point for term in self._terms()}
+        points: list[Point] = [(name, None) for name in self._names()]
+        if self.vary:
+            points += [(name, value) for name in self._free_variants(self.vary.key) for value in self.vary.values]
+        wanted = {
+            "report": points,
+            "measures": [point for point in points if point[1] is None or point in claimed],
+            "claims": [point for point in points if point in claimed],
+        }[conditions.scope]
+        trials: dict[Point, Trial] = {}
+        cells: dict[int, int] = {}
+        for point in (point for point in wanted if point[0] in names):
+            trials[point] = trial = self._trial(conditions, *point)
+            cells |= {id(deck.light): deck.light.size for deck in (trial.deck, trial.test)}
+            if sum(cells.values()) > _MAX_CELLS_IN_ALL:
+                raise InputError(f"the cards of all the variants exceed the limit of {_MAX_CELLS_IN_ALL:,} cells")
+        return trials
+
+    def _tests(self, point: Point, trial: Trial, conditions: Conditions) -> list[int]:
+        """When to test. A test changes nothing, so those that nobody will look at are left out."""
+        terms, length = [term for term in self._terms() if term.point == point], trial.procedure.length
+        tests = {length, *(term.after for term in terms if term.after is not None and term.after <= length)}
+        measures: list[str] = [term.measure for term in terms]
+        if self.vary and point[1] is not None:
+            measures += self.vary.measures
+        if "ever_perfect" in measures or (point[1] is None and conditions.scope != "claims"):
+            tests |= set(trial.procedure.tests)
+        return sorted(tests)
+
+    def _notes(self, conditions: Conditions, trials: Mapping[Point, Trial]) -> list[str]:
+        notes = []
+        if reasons := dict.fromkeys(reason for trial in trials.values() for reason in needs_events(trial.spec)):
+            notes.append(f"The event engine was selected, because time matters with {', '.join(reasons)}.")
+        for variant in self.variants:
+            kept = [key for key in conditions.settings if variant.name not in self._free_variants(key)]
+            if kept:
+                notes.append(f"The variant {variant.name!r} keeps its own {', '.join(kept)}, whatever is set.")
+            if variant.spec and conditions.spec.name not in (self.spec, variant.spec):
+                notes.append(f"The variant {variant.name!r} keeps its own spec, {variant.spec}.")
+        return notes
+
+    def _names(self) -> list[str]:
+        return [variant.name for variant in self.variants]
+
+    def _variant(self, name: str) -> Variant:
+        if name not in self._names():
+            raise InputError(f"there is no variant {name!r}; {suggestion(name, self._names())}")
+        return self.variants[self._names().index(name)]
+
+    def _free_variants(self, key: str) -> list[str]:
+        """The variants that leave this key to others."""
+        return [each.name for each in self.variants if not any(key in part for part in split_settings(each.set))]
+
+    def _varied(self, value: float | None) -> dict[str, Any]:
+        return {} if value is None or self.vary is None else {self.vary.key: value}
+
+    def _terms(self) -> list[Term]:
+        return [term for claim in self.claims if claim.metric for term in terms_of(claim.metric)]
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        self.cards.check_source("cards")
+        if self.test:
+            self.test.over(self.cards).check_source("test")
+        if len(set(self._names())) < len(self.variants):
+            raise ValueError("two variants have the same name")
+        varied = self._free_variants(self.vary.key) if self.vary else []
+        if self.vary and not varied:
+            raise ValueError(f"vary.key would change nothing, since each variant sets {self.vary.key}")
+        for number, claim in enumerate(self.claims, 1):
+            try:
+                for name, value in (term.point for term in terms_of(claim.metric)) if claim.metric else ():
+                    self._variant(name)
+                    if value is not None and not (self.vary and name in varied and value in self.vary.values):
+                        raise InputError(f"{value:g} is not among the values that [vary] gives to {name!r}")
+            except InputError as error:
+                raise ValueError(f"claims[{number}].metric: {error}") from error
+        return self

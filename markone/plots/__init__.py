@@ -1,0 +1,1 @@
+"""The plot style, and every matplotlib figure."""

@@ -1,0 +1,1 @@
+"""The constants of a machine: their schema, their files and their units."""

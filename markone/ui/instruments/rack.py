@@ -1,0 +1,160 @@
+"""The rack of A-units: for each a knob, and a lamp that is lit while the unit fires."""
+
+import math
+
+import numpy as np
+from pygame import Rect, Surface
+
+from markone.core.cabinet import Cabinet
+from markone.machine.events import Snapshot
+from markone.spec.loading import Spec
+from markone.ui.cache import kept
+from markone.ui.materials import inner_shadow
+from markone.ui.palette import BLACK, GLOW, RED, SLATE, WELL, WHITE, mix, signed
+from markone.ui.shapes import Point, arc, box, disc, line, polygon
+from markone.ui.sprites import STOP_DEGREES, dial_volts, fault_mark, knob, lamp
+
+_ASSEMBLY = 4, 2
+"""Knobs across and down one assembly of eight."""
+_TALLNESS = 1.22
+_LEAST_CELL_WIDTH = 9
+_NOTCH_DEGREES = 1.25
+_DEAD, _STUCK = 1, 2
+
+
+class Rack:
+    """Fills `rect` with the knobs of `units` (by default all), or with as many of the first as can be made out."""
+
+    def __init__(self, rect: Rect, spec: Spec, units: range | None = None) -> None:
+        self.rect = rect
+        units = range(spec.association.units) if units is None else units
+        room = int(rect.width * rect.height / (_LEAST_CELL_WIDTH**2 * _TALLNESS * 1.3))
+        self.units = units[: max(8, room // 8 * 8)]
+        self._degrees_per_volt = STOP_DEGREES / dial_volts(spec)
+        self._face = Surface(rect.size, depth=32)
+        self._face.fill(WELL)
+        self._cells = self._mount()
+        self._shown = np.full((len(self.units), 4), np.iinfo(np.int64).min)
+
+    def cell(self, unit: int) -> Rect:
+        """Where on the screen a unit's knob and lamp are."""
+        return self._cells[self.units.index(unit)].move(self.rect.topleft)
+
+    def unit_at(self, point: Point) -> int | None:
+        place = Rect(point[0] - self.rect.x, point[1] - self.rect.y, 1, 1).collidelist(self._cells)
+        return None if place < 0 else self.units[place]
+
+    def neighbour(self, unit: int, across: int, down: int) -> int:
+        """The unit next to this one in that direction, or at the edge this one."""
+        x, y = self._cells[self.units.index(unit)].center
+        beyond = [
+            (abs(cell.centerx - x) + abs(cell.centery - y), place)
+            for place, cell in enumerate(self._cells)
+            if (np.sign(cell.centerx - x), np.sign(cell.centery - y)) == (across, down)
+        ]
+        return self.units[min(beyond)[1]] if beyond else unit
+
+    def draw(
+        self, surface: Surface, snapshot: Snapshot, cabinet: Cabinet | None = None, selected: int | None = None
+    ) -> None:
+        """A turning knob stands on a bright ground, under an arrow. `cabinet` adds the faults."""
+        chosen = slice(self.units.start, self.units.stop, self.units.step)
+        looks = np.zeros_like(self._shown)
+        looks[:, 0] = np.rint(snapshot.values_volts[chosen] * (self._degrees_per_volt / _NOTCH_DEGREES))
+        looks[:, 1], looks[:, 2] = snapshot.active[chosen], snapshot.turning[chosen]
+        if cabinet is not None:
+            looks[:, 3] = cabinet.relays.dead[0, chosen] * _DEAD + cabinet.shafts.stuck[0, chosen] * _STUCK
+        changed = np.flatnonzero((looks != self._shown).any(axis=1))
+        size, cells = self._cells[0].size, self._cells
+        tiles = zip(changed.tolist(), looks[changed].tolist(), strict=True)
+        self._face.fblits([(_tile(size, *look), cells[place]) for place, look in tiles])
+        self._shown = looks
+        surface.blit(self._face, self.rect)
+        if selected is not None and selected in self.units:
+            frame = self.cell(selected).inflate(size[0] // 6, size[0] // 6)
+            corners = [frame.topleft, frame.topright, frame.bottomright, frame.bottomleft]
+            for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+                line(surface, WHITE, start, end, max(2, size[0] / 10))
+
+    def _mount(self) -> list[Rect]:
+        """Lays out the assemblies that give the largest knobs, and returns each unit's cell on the face."""
+        (across, down), (width, height) = _ASSEMBLY, self.rect.size
+        assemblies = math.ceil(len(self.units) / (across * down))
+
+        def knob_width(columns: int) -> float:
+            return min(width / columns / across, height / math.ceil(assemblies / columns) / down / _TALLNESS)
+
+        columns = max(
+            range(1, assemblies + 1), key=lambda count: knob_width(count) * (1.1 if assemblies % count == 0 else 1)
+        )
+        rows = math.ceil(assemblies / columns)
+        gap = max(1, round(knob_width(columns) * 0.1))
+        edge = max(1, gap // 3)
+        cell_width = max(1, int(((width - gap) / columns - gap - 2 * edge) / across))
+        cell_height = max(1, int(((height - gap) / rows - gap - 2 * edge) / down))
+        cell_width, cell_height = min(cell_width, cell_height), min(cell_height, round(cell_width * 1.5))
+        cells = []
+        for number in range(assemblies):
+            row, column = divmod(number, columns)
+            chassis = Rect(0, 0, across * cell_width, down * cell_height)
+            chassis.center = (
+                round(gap / 2 + (column + 0.5) * (width - gap) / columns),
+                round(gap / 2 + (row + 0.5) * (height - gap) / rows),
+            )
+            box(
+                self._face,
+                mix(SLATE, WHITE, 0.3),
+                chassis.inflate(2 * edge, 2 * edge),
+                2 * edge,
+                mix(SLATE, BLACK, 0.4),
+            )
+            self._face.fill(SLATE, chassis)
+            cells += [
+                Rect(chassis.x + x * cell_width, chassis.y + y * cell_height, cell_width, cell_height)
+                for y in range(down)
+                for x in range(across)
+            ]
+        inner_shadow(self._face, self._face.get_rect(), gap)
+        return cells[: len(self.units)]
+
+
+@kept(megabytes=8)
+def _tile(size: tuple[int, int], notches: int, active: int, turning: int, faults: int) -> Surface:
+    tile = _ground(size, active, turning, bool(faults & _DEAD)).copy()
+    (centre, radius), degrees = _seat(size), notches * _NOTCH_DEGREES
+    if notches and not turning:
+        disc(tile, signed(notches), centre, radius * 1.3, min(0.42, 0.07 * abs(degrees) ** 0.5))
+        reach = max(-STOP_DEGREES, min(STOP_DEGREES, degrees))
+        arc(tile, signed(notches), centre, radius * 1.14, radius * 0.24, 0, reach)
+    knob(tile, centre, radius, degrees)
+    if faults & _STUCK:
+        fault_mark(tile, centre, radius * 1.05)
+    return tile
+
+
+@kept(megabytes=2)
+def _ground(size: tuple[int, int], active: int, turning: int, dead: bool) -> Surface:
+    tile = Surface(size, depth=32)
+    tile.fill(SLATE)
+    (x, y), radius = _seat(size)
+    bulb = x, (y - radius) * 0.44
+    if turning:
+        disc(tile, signed(turning), (x, y), radius * 1.33)
+        tail, rise = x + turning * radius * 0.62, radius * 0.38
+        polygon(
+            tile,
+            signed(turning),
+            [(tail, bulb[1] - rise), (tail + turning * 1.8 * rise, bulb[1]), (tail, bulb[1] + rise)],
+        )
+    else:
+        disc(tile, BLACK, (x, y), radius * 1.27, 0.22)
+    lamp(tile, bulb, radius * (0.47 if active else 0.38), RED if dead else GLOW, active)
+    if dead:
+        fault_mark(tile, bulb, radius * 0.55)
+    return tile
+
+
+def _seat(size: tuple[int, int]) -> tuple[Point, float]:
+    """The centre and radius of the knob in a cell."""
+    radius = min(size[0] * 0.365, size[1] * 0.29)
+    return (size[0] // 2, round(size[1] - radius * 1.38)), radius

@@ -1,0 +1,99 @@
+import numpy as np
+import pygame
+import pytest
+
+from markone.cards.figures import figure_light
+from markone.kiosk.service.noises import clatter, whirr
+from markone.kiosk.service.sound import Sound
+from markone.kiosk.service.speaker import Speaker
+from markone.machine.machine import Machine
+from markone.spec.loading import load_spec
+
+
+class Ear(Speaker):
+    def __init__(self):
+        super().__init__()
+        self.heard = []
+
+    def click(self, size, loudness):
+        self.heard.append("click")
+
+    def hum(self, loudness):
+        self.heard.append("whirr" if loudness else "still")
+
+
+@pytest.fixture
+def machine():
+    return Machine(load_spec(), ["E", "X"])
+
+
+def teach(machine, sound, letter):
+    for act in (lambda: machine.show_light(figure_light(letter)), lambda: machine.teach(letter)):
+        act()
+        for _ in range(20):
+            machine.advance(0.1)
+            sound.play(0.1)
+
+
+def test_a_new_card_clicks_and_only_a_mistake_whirrs(machine):
+    sound = Sound(60, ear := Ear())
+    sound.follow(machine)
+    teach(machine, sound, "E")
+    assert ear.heard == ["click", "whirr", "still"]
+    teach(machine, sound, "E")
+    assert ear.heard == ["click", "whirr", "still"]
+
+
+@pytest.mark.parametrize(("volume", "muted"), [(0, False), (60, True)])
+def test_silence_is_silent(machine, volume, muted):
+    sound = Sound(volume, ear := Ear())
+    sound.muted = muted
+    sound.follow(machine)
+    teach(machine, sound, "E")
+    assert ear.heard == []
+
+
+def test_a_machine_dropped_in_mid_turn_stops_whirring_and_is_let_go(machine):
+    sound = Sound(60, ear := Ear())
+    sound.follow(machine)
+    machine.show_light(figure_light("E"))
+    machine.settle()
+    machine.teach("E")
+    sound.play(0.2)
+    sound.follow(None)
+    sound.play(0.2)
+    assert ear.heard[-2:] == ["whirr", "still"]
+    assert machine.listeners == []
+
+
+def test_a_fast_machine_does_not_buzz(machine):
+    sound = Sound(60, ear := Ear())
+    sound.follow(machine)
+    for letter in "EX" * 30:
+        machine.show_light(figure_light(letter))
+        machine.settle()
+        sound.play(1 / 60)
+    assert 10 <= ear.heard.count("click") <= 17
+
+
+def test_a_speaker_may_be_absent_and_come_later(monkeypatch):
+    sound = Sound(60, speaker := Speaker())
+    monkeypatch.setenv("SDL_AUDIODRIVER", "absent")
+    speaker.open()
+    sound.test()
+    sound.play(0.1)
+    assert sound.device is None
+
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    speaker.open()
+    sound.play(0.1)
+    assert sound.device == "dummy"
+    assert pygame.mixer.Channel(0).get_busy()
+    speaker.close()
+
+
+def test_the_noises_neither_clip_nor_pop():
+    loop, click = whirr(), clatter(14, seed=0)
+    assert 0.5 < max(abs(loop).max(), abs(click).max()) < 1
+    assert abs(loop[0] - loop[-1]) <= abs(np.diff(loop)).max()
+    assert abs(click[-1]) < 0.01

@@ -1,0 +1,62 @@
+import pytest
+
+from markone import load_spec
+from markone.lab.runs import load_setup, perform
+from markone.lab.studies.executors import open_pool
+from markone.lab.studies.fidelity import other_values, plan_survey
+from markone.lab.studies.jobs import Runner
+from markone.lab.studies.pages import constants_section, fidelity_page
+from markone.spec.schema import MEANINGS
+from tests.lab.studies.helpers import ROOT
+
+
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("association.threshold", [1, 4]),
+        ("photocell.noise", [0.2]),
+        ("association.units", [256, 1024]),
+        ("training.reinforcement", ["gamma"]),
+        ("operator.waits_for_motors", [False]),
+        ("faults.strike_seconds", []),
+    ],
+)
+def test_the_values_tried(key, values):
+    assert other_values(load_spec(), key) == values
+
+
+def test_the_page_shows_what_a_run_measures():
+    keys = ("association.threshold", "potentiometer.slew_seconds", "response.coding")
+    survey = plan_survey(load_spec(), 3, 3, keys)
+    with open_pool(1) as pool:
+        page = fidelity_page(survey, *survey.run(Runner(pool)), "markone fidelity")
+    before, after = (
+        perform(load_setup("eight-letters-1960", None, settings, seed=3, machines=3), "claims").judgements[0].measured
+        for settings in ({}, {"association.threshold": 4})
+    )
+    (row,) = (line for line in page.splitlines() if line.startswith("| `association.threshold` | 4 |"))
+    assert float(row.split("|")[-2].strip(" *")) == pytest.approx(100 * (after - before), abs=0.5)
+    assert abs(after - before) > 0.01
+    assert "No change in any column: `potentiometer.slew_seconds`." in page
+    assert "`response.coding` = one-each" in page
+
+
+def test_a_source_stays_text():
+    entry = {"value": 0.4, "grade": "documented", "source": "<b>Log</b> | p. 3\n# [x](y)"}
+    section = constants_section(load_spec("mark-i", {"potentiometer.slew_seconds": entry}))
+    assert r"\<b\>Log\</b\> \| p. 3 # \[x\](y)" in section
+    assert "| 0.4 | 0.5 | s |  | documented / assumed |" in section
+
+
+def test_the_manual_has_the_shipped_constants():
+    page = (ROOT / "docs/fidelity.md").read_text(encoding="utf-8")
+    assert constants_section(load_spec()) in page, "run: markone fidelity --out docs/fidelity.md --force"
+
+
+@pytest.mark.slow
+def test_the_command_accounts_for_every_constant(cli, tmp_path):
+    constants = cli("fidelity", "--machines", 1, "--processes", 1, "--json").json
+    assert sorted(each["key"] for each in constants) == sorted(MEANINGS)
+    effects = (tmp_path / "fidelity.md").read_text(encoding="utf-8").partition("## How much")[2]
+    assert [key for key in MEANINGS if f"`{key}`" not in effects] == []
+    assert "--force" in cli("fidelity").err
