@@ -9,10 +9,11 @@ from typing import Any
 from markone.errors import InputError, suggestion
 from markone.lab.catalogue import find_scenario, read_scenario
 from markone.lab.claims import Judgement, judge
-from markone.lab.findings import Curve, Findings, Measure
+from markone.lab.findings import Findings, Measure
 from markone.lab.scenario import MAX_MACHINES, Conditions, Progress, Scenario, Scope, naming, split_settings
 from markone.lab.shelf import Shelf
 from markone.machine.engines import Engine
+from markone.plots.data import Curve
 from markone.spec.loading import Spec, load_spec
 
 

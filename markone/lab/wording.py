@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 
 from markone.lab.claims import Judgement
-from markone.lab.findings import Measure, Unit
+from markone.lab.findings import Measure
+from markone.plots.data import Unit
 
 
 def number(value: float, unit: Unit = "number") -> str:

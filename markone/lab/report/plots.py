@@ -20,7 +20,7 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from markone.lab.findings import Curve, Plot, Role
+from markone.plots.data import Curve, Plot, Role
 from markone.plots.text import plot_font_families, shortened
 
 INK, GREY, RULE = "#22201c", "#6b665c", "#e4e0d6"

@@ -15,10 +15,11 @@ from markone.core.plugboard import draw_plugboard
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
-from markone.lab.findings import Findings, Gallery, Measure
+from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
 from markone.lab.kinds.paper1958.tables import Panel, Series
 from markone.lab.scenario import Conditions
+from markone.plots.data import Gallery
 from markone.theory.activity import pa, pa_as_printed, pc
 
 _LIT = "R, the lit share of the retina"

@@ -10,13 +10,14 @@ from markone.cards.deck import Deck
 from markone.core.arrays import Seeds
 from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
-from markone.lab.findings import Findings, Gallery, Measure
+from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.paper1958.cabinets import deck_of, first_machines_deck, teach
 from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally, worst_gap
 from markone.lab.kinds.paper1958.tables import Panel, Series
 from markone.lab.kinds.paper1958.wiring import random_dots
 from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
+from markone.plots.data import Gallery
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 

@@ -12,7 +12,7 @@ from markone.core import streams
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import Stream
 from markone.files.toml import Table
-from markone.lab.findings import Findings, Gallery, Listing, Measure
+from markone.lab.findings import Findings, Listing, Measure
 from markone.lab.intervals import mean_interval
 from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
 from markone.lab.kinds.paper1958.recall import STIMULI_AXIS, check_size
@@ -20,6 +20,7 @@ from markone.lab.kinds.paper1958.rivals import MAX_STIMULI, Comparison, System, 
 from markone.lab.kinds.paper1958.tables import Chance, Panel, Series, Share
 from markone.lab.kinds.paper1958.wiring import WIRING_HEADER, Wiring, wiring_for_area
 from markone.lab.scenario import Conditions
+from markone.plots.data import Gallery
 from markone.theory.learning import two_classes
 
 _SURVEYED_UNITS = 500

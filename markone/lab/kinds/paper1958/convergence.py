@@ -13,7 +13,7 @@ from markone.core.arrays import Floats
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.files.toml import Table
-from markone.lab.findings import Curve, Findings, Gallery, Listing, Measure, Plot
+from markone.lab.findings import Findings, Listing, Measure
 from markone.lab.intervals import mean_interval
 from markone.lab.kinds.paper1958.cabinets import (
     Schooling,
@@ -27,6 +27,7 @@ from markone.lab.kinds.paper1958.wiring import random_dots
 from markone.lab.scenario import Conditions, Scenario
 from markone.machine.assembly import assemble
 from markone.machine.engines import choose_engine
+from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 from markone.theory.separation import separate

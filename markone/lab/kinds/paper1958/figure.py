@@ -16,10 +16,11 @@ from pydantic import Field, model_validator
 from markone.core.arrays import Floats, Ints, Seeds
 from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
-from markone.lab.findings import Curve, Findings, Measure, Plot, Role
+from markone.lab.findings import Findings, Measure
 from markone.lab.intervals import mean_interval
 from markone.lab.kinds.paper1958.tables import Panel, Series, Simulate
 from markone.lab.scenario import Conditions, Scenario
+from markone.plots.data import Curve, Plot, Role
 from markone.spec.loading import Spec, load_spec
 
 S = TypeVar("S", bound=Series)

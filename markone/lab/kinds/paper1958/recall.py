@@ -11,7 +11,7 @@ from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.plugboard import Plugboard
 from markone.core.streams import Stream
-from markone.lab.findings import Findings, Gallery, Listing
+from markone.lab.findings import Findings, Listing
 from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
 from markone.lab.kinds.paper1958.rivals import (
     MAX_STIMULI,
@@ -25,6 +25,7 @@ from markone.lab.kinds.paper1958.rivals import (
 from markone.lab.kinds.paper1958.tables import Chance, Panel, Series
 from markone.lab.kinds.paper1958.wiring import WIRING_HEADER, Wiring, random_dots, wiring_for
 from markone.lab.scenario import Conditions
+from markone.plots.data import Gallery
 from markone.theory import learning
 
 MAX_UNITS = 100_000

@@ -13,12 +13,13 @@ from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
-from markone.lab.findings import Curve, Findings, Gallery, Listing, Measure, Plot
+from markone.lab.findings import Findings, Listing, Measure
 from markone.lab.intervals import mean_interval, share_interval
 from markone.lab.kinds.paper1958.cabinets import batches, deck_of, first_machines_deck, share_measure, teach_all
 from markone.lab.kinds.paper1958.tables import Name
 from markone.lab.scenario import Conditions, Scenario
 from markone.machine.engines import choose_engine
+from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 from markone.theory.separation import separate

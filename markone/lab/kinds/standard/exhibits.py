@@ -7,12 +7,13 @@ import numpy as np
 
 from markone.core.cabinet import FAULTS
 from markone.lab.claims import Claim
-from markone.lab.findings import Curve, Listing, Measure, Plot
+from markone.lab.findings import Listing, Measure
 from markone.lab.kinds.standard.measures import MEANINGS, Point, measure_of, terms_of
 from markone.lab.kinds.standard.tables import Cards, Variant, Vary
 from markone.lab.kinds.standard.trial import Result, Trial
 from markone.lab.scenario import split_settings
 from markone.lab.wording import counted, estimate, listed, number, setting
+from markone.plots.data import Curve, Plot
 from markone.spec.units import duration
 
 Runs = Sequence[tuple[Variant, Result]]

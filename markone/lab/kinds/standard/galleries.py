@@ -5,10 +5,10 @@ import numpy as np
 from markone.core.arrays import Floats
 from markone.core.projection import project
 from markone.core.streams import member_seeds
-from markone.lab.findings import Gallery
 from markone.lab.kinds.standard.exhibits import Runs
 from markone.lab.kinds.standard.trial import Result
 from markone.machine.assembly import assemble
+from markone.plots.data import Gallery
 
 _IN_A_ROW = 13
 _MOST_CARDS = 4 * _IN_A_ROW

@@ -1,0 +1,75 @@
+"""What a plot shows, as plain data. Importing this module does not import matplotlib."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from markone.core.arrays import Floats
+
+Role = Literal["simulated", "equation", "printed"]
+Unit = Literal["share", "number"]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`low` and `high` bound a 95% interval, or the reading error of printed points."""
+
+    name: str
+    """Unique in its run."""
+    x: tuple[float, ...]
+    mean: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    role: Role = "simulated"
+    series: str = ""
+    """Curves of one series share a colour and a line of the legend. Empty for a series of its own."""
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.low != self.high
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        x: ArrayLike,
+        mean: ArrayLike,
+        low: ArrayLike | None = None,
+        high: ArrayLike | None = None,
+        *,
+        role: Role = "simulated",
+        series: str = "",
+    ) -> "Curve":
+        """From arrays. With no bounds, the curve is exact."""
+        columns = x, mean, mean if low is None else low, mean if high is None else high
+        xs, means, lows, highs = (tuple(np.asarray(column, float).tolist()) for column in columns)
+        return cls(name, xs, means, lows, highs, role, series)
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    caption: str = ""
+    log_x: bool = False
+    log_y: bool = False
+    y_range: tuple[float, float] | None = None
+    y_unit: Unit = "number"
+    """A share is labelled in per cent."""
+    levels: Mapping[str, float] = field(default_factory=dict)
+    """Named horizontal rules, such as chance."""
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Small pictures of the retina, each with its label: cells from 0 to 1, or if `signed`, values of any size."""
+
+    title: str
+    pictures: Sequence[tuple[str, Floats]]
+    caption: str = ""
+    signed: bool = False
