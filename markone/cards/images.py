@@ -62,7 +62,7 @@ def is_image(path: Path) -> bool:
 
 @cache
 def _register_heif() -> None:
-    from pi_heif import register_heif_opener
+    from pillow_heif import register_heif_opener
 
     register_heif_opener()
 

@@ -75,6 +75,6 @@ def test_what_cannot_be_drawn_is_refused(draw, message):
 def test_drawn_cards_do_not_wait_for_scipy():
     script = (
         "import sys; from markone.cards import figures, folders, strokes; figures.letter_deck('EX')\n"
-        "print({'scipy', 'pi_heif'} & set(sys.modules))"
+        "print({'scipy', 'pillow_heif'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
