@@ -1,13 +1,25 @@
 """Telling figure from ground: in either polarity, under uneven light, on grainy or ruled paper."""
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from markone.cards.card import Picture
 from markone.cards.exposure import FAINTEST_TONES, develop
 from markone.cards.lighting import bare_ground, evened, ink_on, is_evenly_lit, is_shadow
 from markone.cards.polarity import figure_is_dark, pen_sign
-from markone.cards.regions import Mask, Tones, closed, darkest, flooded, lightest, pieces_with, spread, stroke_width
+from markone.cards.regions import (
+    Mask,
+    Tones,
+    border,
+    closed,
+    darkest,
+    flooded,
+    lightest,
+    pieces_with,
+    spread,
+    stroke_width,
+)
 from markone.cards.scenes import highlights, is_scene
 from markone.cards.sheet import find_sheet
 
@@ -17,24 +29,44 @@ _FINE_LINE_PIXELS = 256
 """In a smaller picture a pen's line is not much finer than a narrow shadow."""
 
 
-def find_figure(picture: Picture) -> NDArray[np.uint8]:
+class Segmentation(NamedTuple):
+    """What was found in a picture."""
+
+    cover: NDArray[np.uint8]
+    polarity: Literal["dark", "light"] | None = None
+    ambiguous: bool = False
+    doubts: tuple[str, ...] = ()
+
+
+def find_figure(picture: NDArray[np.uint8], polarity: Literal["dark", "light"] | None = None) -> Segmentation:
     """How much of each pixel the figure covers, 0 to 255; all 0 on a blank card."""
     tones = _tones(picture)
     if np.ptp(tones) < FAINTEST_TONES:
-        return np.zeros(tones.shape, np.uint8)
-    if max(tones.shape) <= _CELL_ART_PIXELS and len(np.unique(tones)) == 2:
-        cells = tones == (tones.min() if figure_is_dark(tones) else tones.max())
-        return np.where(cells, 255, 0).astype(np.uint8)
+        return Segmentation(np.zeros(tones.shape, np.uint8))
     if is_scene(tones):
-        return highlights(tones)
-    sheet = find_sheet(picture)
-    cover = None if sheet is None else _on_sheet(tones, sheet)
-    if cover is None:
-        cover = _on_card(evened(tones))
-    return np.asarray(np.rint(255 * cover), dtype=np.uint8)
+        cover = highlights(-tones if polarity == "dark" else tones)
+        return Segmentation(cover, doubts=("the picture has no plain ground",))
+    seen = evened(tones)
+    pen = pen_sign(seen)
+    dark = polarity == "dark" if polarity else (pen > 0 if pen else figure_is_dark(seen))
+    ambiguous = not polarity and not pen and 0.15 < (border(seen) > (seen.min() + seen.max()) / 2).mean() < 0.85
+    if max(tones.shape) <= _CELL_ART_PIXELS and len(np.unique(tones)) == 2:
+        shares = (tones == (tones.min() if dark else tones.max())).astype(np.float32)
+    elif (
+        polarity != "light"
+        and (sheet := find_sheet(picture)) is not None
+        and (on := _on_sheet(tones, sheet)) is not None
+    ):
+        shares, dark, ambiguous = on, True, False
+    else:
+        shares = _on_card(seen, pen, not dark)
+    cover = np.asarray(np.rint(255 * shares), dtype=np.uint8)
+    return (
+        Segmentation(cover, "dark" if dark else "light", bool(ambiguous)) if cover.max() >= 128 else Segmentation(cover)
+    )
 
 
-def _tones(picture: Picture) -> Tones:
+def _tones(picture: NDArray[np.uint8]) -> Tones:
     """The brightness; or one colour alone, where that shows far more, as blue does of yellow ink."""
     if picture.ndim == 2:
         return picture.astype(np.float32)
@@ -58,11 +90,9 @@ def _on_sheet(tones: Tones, sheet: Mask) -> Tones | None:
     return cover if written or (unlike_table and marks.mean() > 0.01) else None
 
 
-def _on_card(seen: Tones) -> Tones:
+def _on_card(seen: Tones, pen: int, negative: bool) -> Tones:
     if np.ptp(seen) < FAINTEST_TONES:
         return np.zeros_like(seen)
-    pen = pen_sign(seen)
-    negative = pen < 0 if pen else not figure_is_dark(seen)
     tones = 255 - seen if negative else seen
     if is_evenly_lit(tones):
         return develop(tones.max() - tones)

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from markone.cards.card import Card, Picture
-from markone.cards.ground import find_figure
-from markone.cards.viewer import view
+from markone.cards.card import Card, Picture, Polarity
+from markone.cards.viewer import PICTURE_PIXELS, shrunk, view
 from markone.errors import InputError
 
 MAX_PIXELS = 300_000_000
@@ -32,10 +32,41 @@ FORMATS = {
 SUFFIXES = frozenset(suffix for suffixes in FORMATS.values() for suffix in suffixes)
 
 
-def load_card(path: str | Path) -> Card:
-    """The unframed card in an image file. Raises InputError, naming the file, if it cannot be read."""
-    picture, remarks = read_picture(Path(path))
-    return Card(str(path), picture, find_figure(picture), remarks)
+def load_card(path: str | Path, figure: Polarity = "auto") -> Card:
+    """The unframed card in an image file.
+
+    Args:
+        path: The file.
+        figure: Whether the figure is darker or lighter than its ground, as for `Card.with_polarity`.
+
+    Raises:
+        InputError: The file cannot be read. The message names it.
+    """
+    return Card.from_picture(str(path), *read_picture(Path(path)), figure)
+
+
+def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", name: str = "picture") -> Card:
+    """The unframed card in an image that is in memory. The image is neither altered nor closed.
+
+    Args:
+        image: A Pillow image, or a uint8 array: grey [height, width] or RGB [height, width, 3].
+        figure: Whether the figure is darker or lighter than its ground, as for `Card.with_polarity`.
+        name: What messages call the card.
+
+    Raises:
+        InputError: The image is empty or damaged, or the array has another type or shape.
+    """
+    if not isinstance(image, Image.Image):
+        pixels = np.asarray(image)
+        if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)):
+            given = f"{pixels.dtype} {list(pixels.shape)}"
+            raise InputError(f"{name} must be uint8 [height, width] or [height, width, 3], but is {given}")
+        image = Image.fromarray(pixels)
+    if 0 in image.size:
+        raise InputError(f"{name} has no pixels")
+    with _refusals(name):
+        picture = view(image)
+    return Card.from_picture(name, picture, figure=figure)
 
 
 def read_picture(path: Path) -> tuple[Picture, tuple[str, ...]]:
@@ -45,6 +76,7 @@ def read_picture(path: Path) -> tuple[Picture, tuple[str, ...]]:
         # The further images in a phone's JPEG (MPO) are previews and depth maps, which no viewer shows.
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
+        image.draft(None, shrunk(image.size, 2 * PICTURE_PIXELS))  # A large JPEG is decoded at a reduced size.
         return view(image), remarks
 
 
@@ -68,7 +100,7 @@ def _register_heif() -> None:
 
 
 @contextmanager
-def _refusals(path: Path) -> Iterator[None]:
+def _refusals(path: Path | str) -> Iterator[None]:
     """Holds Pillow to our size limit, and turns whatever a decoder raises into an InputError."""
     usual_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
     try:

@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from markone.cards.card import Picture
 from markone.cards.regions import Mask, border, closed, darkest, filled, lightest, pieces, spanned, spread
 
 _PIXELS = 128
 
 
-def find_sheet(picture: Picture) -> Mask | None:
+def find_sheet(picture: NDArray[np.uint8]) -> Mask | None:
     """The inside of what may be a light sheet on a table, short of its edges; None where no table shows."""
     height, width = picture.shape[:2]
     scale = _PIXELS / max(height, width)

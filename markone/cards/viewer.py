@@ -19,9 +19,7 @@ _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L")
 
 def view(image: Image.Image) -> Picture:
     """The current frame. It is converted a band at a time, so that a large image is in memory only once."""
-    scale = min(1.0, PICTURE_PIXELS / max(image.size))
-    width, height = (max(1, round(length * scale)) for length in image.size)
-    image.draft(None, (2 * width, 2 * height))
+    width, height = shrunk(image.size, PICTURE_PIXELS)
     image.load()
     levels = _black_and_white(image) if image.mode in _DEEP_MODES else None
     narrow = None
@@ -38,6 +36,12 @@ def view(image: Image.Image) -> Picture:
         pixels = _on_backdrop(pixels)
     is_grey = pixels.ndim == 3 and bool((pixels == pixels[..., :1]).all())
     return np.array(pixels[..., 0] if is_grey else pixels)
+
+
+def shrunk(size: tuple[int, int], longest_pixels: int) -> tuple[int, int]:
+    """A width and height, reduced in proportion if either is above the limit."""
+    scale = min(1.0, longest_pixels / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _bands(image: Image.Image) -> Iterator[tuple[int, Image.Image]]:

@@ -5,7 +5,6 @@ from PIL import Image, ImageDraw
 
 from markone.cards.camera import expose
 from markone.cards.card import Card
-from markone.cards.ground import find_figure
 
 HOOK = [(0.62, 0.3), (0.35, 0.3), (0.35, 0.5), (0.55, 0.5), (0.35, 0.5), (0.35, 0.72), (0.45, 0.78)]
 """An F with a foot, which no turn or mirror leaves the same."""
@@ -50,7 +49,7 @@ def photo(cover, paper=190, ink=50, light=1.0, grain=0.0):
 
 
 def card_of(picture):
-    return Card("card", picture, find_figure(picture))
+    return Card.from_picture("card", picture)
 
 
 def retina(picture, framing="fit"):
