@@ -1,14 +1,16 @@
 """Published claims, and the verdicts that a run gives them."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from markone.files.toml import Table
 from markone.lab.findings import Measure
 from markone.spec.schema import Grade
+from markone.wording import number
 
+Name = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=40)]
 Verdict = Literal["agrees", "disagrees", "untestable"]
 
 _ROUNDING = 1e-9
@@ -65,6 +67,38 @@ class Judgement:
         assert self.claim.published is not None
         low, high = self.measure.interval
         return len({self.claim.holds(value) for value in (low, high, min(max(self.claim.published, low), high))}) > 1
+
+    @property
+    def published_text(self) -> str:
+        """The published value, in the measure's unit."""
+        return "none" if self.claim.published is None else number(self.claim.published, self._unit)
+
+    @property
+    def measured_text(self) -> str:
+        """The measured value, without its interval."""
+        return number(self.measure.value, self._unit) if self.measure else "none"
+
+    @property
+    def acceptance(self) -> str:
+        """The values that count as agreement, as in "at least 90%"; empty for an untestable claim."""
+        claim, unit = self.claim, self._unit
+        if claim.published is None or claim.untestable:
+            return ""
+        low, high = (round(claim.published + sign * claim.tolerance, 12) for sign in (-1, 1))
+        if unit == "share":
+            low, high = max(low, 0), min(high, 1)
+        least, most = number(low, unit), number(high, unit)
+        if claim.compare != "near":
+            return f"at least {least}" if claim.compare == "at-least" else f"at most {most}"
+        if low == high:
+            return f"exactly {most}"
+        if unit == "share":
+            return f"{least.removesuffix('%')} to {most}"
+        return f"{number(claim.published)} ± {number(claim.tolerance)}"
+
+    @property
+    def _unit(self) -> str:
+        return self.measure.unit if self.measure else "number"
 
 
 def judge(claim: Claim, measure: Measure | None, objection: str = "") -> Judgement:

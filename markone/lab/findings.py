@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from markone.plots.data import Gallery, Plot, Unit
+from markone.wording import number
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,20 @@ class Measure:
     interval: tuple[float, float] | None = None
     """95%, where the value is an estimate."""
     unit: Unit = "number"
+
+    @property
+    def text(self) -> str:
+        """The value, with its interval in brackets: "85% (81 to 89%)"."""
+        value = number(self.value, self.unit)
+        return f"{value} ({self.interval_text})" if self.interval_text else value
+
+    @property
+    def interval_text(self) -> str:
+        """The interval as "81 to 89%"; empty where the value is exact."""
+        if not self.interval or self.interval[0] == self.interval[1]:
+            return ""
+        low, high = (number(end, self.unit) for end in self.interval)
+        return f"{low.removesuffix('%')} to {high}"
 
 
 @dataclass(frozen=True)

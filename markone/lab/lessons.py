@@ -8,9 +8,8 @@ from zipfile import is_zipfile
 
 from markone.cards.deck import Deck
 from markone.errors import InputError
-from markone.lab.catalogue import shipped_names
 from markone.lab.record import read_record
-from markone.lab.runs import Setup, load_setup
+from markone.lab.runs import Setup, load_setup, shipped_names
 from markone.lab.scenario import Origin
 from markone.spec.loading import Spec
 

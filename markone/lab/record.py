@@ -10,10 +10,9 @@ import numpy as np
 import markone
 from markone.cards.deck import Deck
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
-from markone.lab.catalogue import scenario_from_document
+from markone.lab.kinds import scenario_from_document
 from markone.lab.runs import Outcome, Setup
-from markone.lab.scenario import naming
-from markone.lab.shelf import Shelf
+from markone.lab.scenario import InputCache, error_context
 from markone.spec.loading import spec_from_document
 
 _LAST_DIGITS = 1e-9
@@ -48,7 +47,7 @@ class Record:
 
 
 def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
-    shelf = setup.shelf
+    inputs = setup.inputs
     data = {
         "version": markone.__version__,
         "name": setup.name,
@@ -57,13 +56,13 @@ def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
         "settings": dict(setup.settings),
         "seed": setup.seed,
         "machines": setup.machines,
-        "specs": {name: spec.document() for name, spec in shelf.specs.items()},
-        "decks": [{"key": key, "labels": deck.labels} for key, deck in shelf.decks.items()],
-        "notes": shelf.notes,
+        "specs": {name: spec.document() for name, spec in inputs.specs.items()},
+        "decks": [{"key": key, "labels": deck.labels} for key, deck in inputs.decks.items()],
+        "notes": inputs.notes,
         "results": outcome.document(),
     }
     arrays: dict[str, Any] = {}
-    for number, deck in enumerate(shelf.decks.values()):
+    for number, deck in enumerate(inputs.decks.values()):
         arrays |= {f"light-{number}": deck.light, f"answers-{number}": deck.answers}
     write_archive(path, Archive("record", data, arrays))
 
@@ -72,7 +71,7 @@ def read_record(path: Path) -> Record:
     archive = read_archive(path, "record")
     with refusing_damage(path):
         data = archive.data
-        shelf = Shelf(
+        inputs = InputCache(
             None,
             {name: spec_from_document(document, path) for name, document in data["specs"].items()},
             {deck["key"]: _deck(archive, number, deck["labels"]) for number, deck in enumerate(data["decks"])},
@@ -81,8 +80,8 @@ def read_record(path: Path) -> Record:
         if type(data["seed"]) is not int or type(data["machines"]) is not int:
             raise ValueError("the seed and the number of machines must be whole numbers")
         scenario, spec = scenario_from_document(data["scenario"], path), spec_from_document(data["spec"], path)
-        with naming(str(path)):
-            setup = Setup(str(data["name"]), scenario, spec, data["seed"], data["machines"], shelf)
+        with error_context(str(path)):
+            setup = Setup(str(data["name"]), scenario, spec, data["seed"], data["machines"], inputs)
         setup = replace(setup, settings=dict(data["settings"]), file=str(path))
         setup.check()
         return Record(setup, str(data["version"]), _results(data["results"]))

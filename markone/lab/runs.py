@@ -1,20 +1,51 @@
 """Setting a scenario up, running it, and judging its claims."""
 
 import hashlib
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from markone.errors import InputError, suggestion
-from markone.lab.catalogue import find_scenario, read_scenario
+from markone.files.shipped import SCENARIOS
+from markone.files.toml import read_toml
 from markone.lab.claims import Judgement, judge
 from markone.lab.findings import Findings, Measure
-from markone.lab.scenario import MAX_MACHINES, Conditions, Progress, Scenario, Scope, naming, split_settings
-from markone.lab.shelf import Shelf
-from markone.machine.engines import Engine
+from markone.lab.kinds import scenario_from_document
+from markone.lab.scenario import (
+    MAX_MACHINES,
+    Conditions,
+    InputCache,
+    Progress,
+    Scenario,
+    Scope,
+    error_context,
+    split_settings,
+)
+from markone.machine.engines import Engine, needs_events
 from markone.plots.data import Curve
 from markone.spec.loading import Spec, load_spec
+
+
+def shipped_names() -> list[str]:
+    """In alphabetical order, with numbers by their value."""
+    names = (path.stem for path in SCENARIOS.glob("*.toml"))
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(4), name))
+
+
+def find_scenario(name: str | Path) -> Path:
+    """The file of a shipped scenario, or else the file of that name."""
+    if str(name) in shipped_names():
+        return SCENARIOS / f"{name}.toml"
+    path = Path(name)
+    if not path.is_file() and path.suffix.lower() != ".toml":
+        raise InputError(f"there is no scenario or file named {str(name)!r}; {suggestion(str(name), shipped_names())}")
+    return path
+
+
+def read_scenario(path: Path) -> Scenario:
+    return scenario_from_document(read_toml(path), path)
 
 
 @dataclass(frozen=True)
@@ -28,7 +59,7 @@ class Setup:
     """The chosen spec, before any settings."""
     seed: int
     machines: int
-    shelf: Shelf
+    inputs: InputCache
     engine: Engine | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The user's, by dotted key."""
@@ -44,7 +75,7 @@ class Setup:
     @property
     def spec(self) -> Spec:
         """The base, under the scenario's settings and then the user's."""
-        with naming(f"{self.file}, [set]"):
+        with error_context(f"{self.file}, [set]"):
             spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
         return spec.with_settings(split_settings(self.settings)[0], "Set for this run.")
 
@@ -53,7 +84,7 @@ class Setup:
         of_spec, own = split_settings(settings)
         scenario = self.scenario.with_settings(own, "settings")
         changed = replace(
-            self, scenario=scenario, settings={**self.settings, **of_spec, **own}, shelf=self.shelf.copy()
+            self, scenario=scenario, settings={**self.settings, **of_spec, **own}, inputs=self.inputs.copy()
         )
         changed.spec  # noqa: B018 - an unknown key is better explained by the spec
         if idle := [key for key in of_spec if key not in scenario.constants()]:
@@ -65,13 +96,13 @@ class Setup:
     ) -> Conditions:
         report = progress or (lambda done, total: None)
         return Conditions(
-            self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.shelf, report
+            self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.inputs, report
         )
 
     def check(self, scope: Scope = "report", variants: Collection[str] | None = None) -> list[Spec]:
         """Refuse now whatever can be known to be wrong without running. Returns the specs that a run would use."""
         conditions = self.conditions(scope, variants)
-        with naming(self.file):
+        with error_context(self.file):
             return self.scenario.specs(conditions)
 
 
@@ -121,12 +152,12 @@ def load_setup(
     path = find_scenario(name)
     scenario = read_scenario(path)
     if not spec:
-        with naming(f"{name}, spec"):
+        with error_context(f"{name}, spec"):
             spec = load_spec(scenario.spec, folder=path.parent)
     elif not isinstance(spec, Spec):
         spec = load_spec(spec)
     count = scenario.machines if machines is None else machines
-    setup = Setup(path.stem, scenario, spec, seed, count, Shelf(path.resolve().parent), engine, file=str(name))
+    setup = Setup(path.stem, scenario, spec, seed, count, InputCache(path.resolve().parent), engine, file=str(name))
     return setup.with_settings(settings or {})
 
 
@@ -158,3 +189,51 @@ def _fitted(names: set[str], specs: list[Spec]) -> str:
         return ""
     keys = ", ".join(list(fitted)[:3]) + (f" and {len(fitted) - 3} more" if len(fitted) > 3 else "")
     return f"The spec has constants that were fitted ({keys}), and a fit is no evidence for what it was fitted to."
+
+
+Job = tuple[Setup, list[str]]
+"""A setup, and remarks on the options that it leaves unused."""
+
+
+@dataclass(frozen=True)
+class Request:
+    spec: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 1
+    machines: int | None = None
+    engine: Engine | None = None
+
+    def one(self, name: str) -> Job:
+        setup = load_setup(name, self.spec, self.settings, seed=self.seed, machines=self.machines, engine=self.engine)
+        return setup, engine_remarks(setup)
+
+    def every(self) -> list[Job]:
+        """Each shipped scenario, under those of the options that it can take."""
+        of_spec, own = split_settings(self.settings)
+        bare = [replace(self, spec=None, settings={}).one(name) for name in shipped_names()]
+        if own:
+            bare[0][0].with_settings(own)
+            raise InputError(f"{next(iter(own))} is a key of a scenario; for all of them, set only keys of the spec")
+        load_spec(self.spec or "ideal", of_spec)
+        jobs = []
+        for setup, remarks in bare:
+            if self.spec and setup.scenario.constants():
+                try:
+                    (respecified := replace(setup, base=load_spec(self.spec))).check()
+                    setup = respecified
+                except InputError as refusal:
+                    remarks.append(f"{setup.name} keeps its own spec, since it cannot take {self.spec}: {refusal}")
+            elif self.spec:
+                remarks.append(f"{setup.name} does not run on the cabinet, so --spec has no effect on it.")
+            used = {key: value for key, value in of_spec.items() if key in setup.scenario.constants()}
+            remarks += [f"{key} has no effect on {setup.name}." for key in of_spec if key not in used]
+            changed = replace(setup.with_settings(used), engine=None)
+            timed = self.engine == "ensemble" and any(map(needs_events, changed.check()))
+            jobs.append((changed if timed else replace(changed, engine=self.engine), remarks))
+        return jobs
+
+
+def engine_remarks(setup: Setup) -> list[str]:
+    if setup.engine and not setup.scenario.constants():
+        return [f"{setup.name} does not run on the cabinet, so --engine has no effect on it."]
+    return []

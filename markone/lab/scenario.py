@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -13,12 +14,43 @@ from markone.errors import InputError, suggestion
 from markone.files.toml import Table, validate
 from markone.lab.claims import Claim
 from markone.lab.findings import Findings
-from markone.lab.shelf import Shelf
 from markone.machine.engines import Engine
-from markone.spec.loading import Spec
+from markone.spec.loading import Spec, load_spec
 from markone.spec.schema import MEANINGS, Constants
 
+
+@dataclass
+class InputCache:
+    folder: Path | None
+    """Where the scenario's paths start. None for a record's inputs, which opens no file and draws no card."""
+    specs: dict[str, Spec] = field(default_factory=dict)
+    decks: dict[str, Deck] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What was noticed in reading the cards."""
+
+    def spec(self, name: str) -> Spec:
+        if name not in self.specs:
+            self.specs[name] = load_spec(name, folder=self._open(f"the spec {name!r}"))
+        return self.specs[name]
+
+    def deck(self, key: str, make: Callable[[Path], Deck]) -> Deck:
+        """The deck kept under `key`, made from the scenario's folder when first asked for."""
+        if key not in self.decks:
+            self.decks[key] = make(self._open("these cards"))
+        return self.decks[key]
+
+    def copy(self) -> "InputCache":
+        """A inputs that starts with the same things, and whose additions stay its own."""
+        return InputCache(self.folder, dict(self.specs), dict(self.decks), list(self.notes))
+
+    def _open(self, wanted: str) -> Path:
+        if self.folder is None:
+            raise InputError(f"the record does not hold {wanted}")
+        return self.folder
+
+
 MAX_MACHINES = 100_000
+STANDARD_KIND = "cabinet"
 
 Origin = Literal["mark-i", "ibm-704", "paper", "textbook", "ours"]
 Scope = Literal["report", "measures", "claims"]
@@ -39,7 +71,7 @@ class Conditions:
     scope: Scope
     variants: Collection[str] | None
     """The variants wanted; None for all."""
-    shelf: Shelf
+    inputs: InputCache
     progress: Progress
 
 
@@ -57,7 +89,7 @@ class Scenario(Table):
     checks_metrics: ClassVar[bool] = False
     """Whether a misspelt metric is refused on reading, so that one missing from a run was out of its reach."""
 
-    kind: str = "cabinet"
+    kind: str = STANDARD_KIND
     title: str
     origin: Origin = "ours"
     summary: str = ""
@@ -73,7 +105,7 @@ class Scenario(Table):
 
     @abstractmethod
     def run(self, conditions: Conditions) -> Findings:
-        """The same findings for the same conditions, on any computer, from no file but the shelf's."""
+        """The same findings for the same conditions, on any computer, from no file but the inputs's."""
 
     def constants(self) -> Collection[str]:
         """The keys of the spec that can change this experiment. Setting any other is refused."""
@@ -120,7 +152,7 @@ class Scenario(Table):
 
 
 @contextmanager
-def naming(place: str) -> Iterator[None]:
+def error_context(place: str) -> Iterator[None]:
     """Lets an error inside say where in a scenario it lies."""
     try:
         yield

@@ -85,7 +85,7 @@ def _scenario(name: str | Path, choices: Choices, machine: Machine | None) -> So
 
 
 def _is_shipped(name: str | Path) -> bool:
-    from markone.lab.catalogue import shipped_names
+    from markone.lab.runs import shipped_names
 
     return str(name) in shipped_names()
 

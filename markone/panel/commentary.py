@@ -6,6 +6,7 @@ from markone.machine.events import Snapshot
 from markone.machine.operator import Reading
 from markone.panel.desk import Desk
 from markone.panel.session import Session
+from markone.wording import counted
 
 _LONGEST_LABEL = 24
 
@@ -38,10 +39,6 @@ def commentary(desk: Desk, snapshot: Snapshot) -> str:
 def recent_errors(session: Session) -> str:
     recent = list(session.wrong)[-max(20, len(session.machine.labels)) :]
     return f"{counted(sum(recent), 'error')} in the last {counted(len(recent), 'card')}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _verdict(session: Session, reading: Reading) -> str:

@@ -10,13 +10,13 @@ from PIL import Image
 
 from markone.files.writing import check_writable, unused_name, write_atomically
 from markone.machine.choices import Choices
-from markone.panel.commentary import counted
 from markone.panel.desk import Desk
 from markone.panel.front import Front
 from markone.panel.session import Session
 from markone.panel.sources import open_session
 from markone.panel.window import has_display, run_window
 from markone.spec.units import duration
+from markone.wording import counted
 
 PICTURE_SIZE = 1920, 1080
 _PICTURE_NAME = "markone-panel.png"

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from markone.lab import wording
+from markone import wording
 from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
-from markone.lab.intervals import mean_interval, share_interval
 from markone.lab.runs import load_setup, perform
+from markone.lab.scoring import mean_interval, share_interval
 from markone.lab.studies.robustness import doubts, try_assumptions
 from tests.lab.helpers import SMALL, claim, write
 

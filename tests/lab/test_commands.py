@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from markone.lab import requests
-from markone.lab.catalogue import shipped_names
+from markone.lab import runs
+from markone.lab.runs import shipped_names
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
 COMMENTED = SMALL + claim(tolerance=0.3, more='if_agrees = "Splendid."\nif_disagrees = "Alas."')
@@ -152,7 +152,7 @@ def test_a_timed_flaw_selects_the_event_engine_and_says_why(cli, tmp_path):
 
 
 def test_all_writes_each_report_and_an_index_and_says_what_an_option_missed(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(requests, "shipped_names", lambda: ["bars", "left-right-1958"])
+    monkeypatch.setattr(runs, "shipped_names", lambda: ["bars", "left-right-1958"])
     finished = cli("run", "--all", "--machines", 2, "--set", "training.mode=forced", "--json")
     assert [each["name"] for each in finished.json] == ["bars", "left-right-1958"]
     assert "training.mode has no effect on left-right-1958" in finished.err

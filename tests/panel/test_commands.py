@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from markone.cards.figures import Pose, figure_picture
-from markone.lab.catalogue import shipped_names
+from markone.lab.runs import shipped_names
 from markone.machine.choices import Choices
 from markone.machine.storage import save_machine
 from markone.panel.sources import open_session

@@ -12,7 +12,7 @@ from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError, suggestion
 
 if TYPE_CHECKING:
-    from markone.lab.report.pages import Run
+    from markone.lab.report.pages import Report
     from markone.lab.runs import Setup
 
 commands = typer.Typer()
@@ -22,7 +22,7 @@ commands = typer.Typer()
 def list_scenarios(as_json: AsJson = False) -> None:
     """List the scenarios that come with markone."""
     from markone.files.toml import read_toml
-    from markone.lab.catalogue import find_scenario, shipped_names
+    from markone.lab.runs import find_scenario, shipped_names
 
     tables = {name: read_toml(find_scenario(name)) for name in shipped_names()}
     rows = [{"name": name, "origin": table["origin"], "title": table["title"]} for name, table in tables.items()]
@@ -42,7 +42,7 @@ def new(
     """Copy a scenario, to edit and run."""
     from markone.files.text import read_text
     from markone.files.writing import check_writable, write_atomically
-    from markone.lab.catalogue import find_scenario, shipped_names
+    from markone.lab.runs import find_scenario, shipped_names
 
     if original not in shipped_names():
         raise InputError(f"there is no scenario named {original!r}; {suggestion(original, shipped_names())}")
@@ -83,15 +83,15 @@ def run(
     """Run an experiment, judge its claims, and write a report, a table and a record."""
     from markone.files.toml import parse_settings
     from markone.files.writing import check_writable, write_atomically
-    from markone.lab.requests import Request
+    from markone.lab.runs import Request
 
     if every == (scenario is not None):
         raise InputError("name one scenario, or give --all; `markone list` shows the scenarios")
     request = Request(spec, parse_settings(settings or ()), seed, machines, engine)
     jobs = request.every() if scenario is None else [request.one(scenario)]
 
+    from markone.lab.report.folder import REPORT, check_folder, write_results
     from markone.lab.report.pages import index_page
-    from markone.lab.results import REPORT, check_folder, write_results
 
     top = out or Path("reports" if every else jobs[0][0].name)
     folders = [top / setup.name if every else top for setup, _ in jobs]
@@ -128,8 +128,7 @@ def replay(
     """Run a record again and compare its checksum, curves and verdicts. Exits 1 if they differ."""
     from markone.lab.lessons import first_lessons
     from markone.lab.record import read_record
-    from markone.lab.requests import engine_remarks
-    from markone.lab.runs import perform
+    from markone.lab.runs import engine_remarks, perform
 
     record = read_record(file)
     setup = replace(record.setup, engine=engine)
@@ -175,7 +174,7 @@ def claims(
     from markone.files.toml import parse_settings
     from markone.files.writing import check_writable, write_atomically
     from markone.lab.report.pages import claims_page
-    from markone.lab.requests import Request
+    from markone.lab.runs import Request
 
     if out:
         check_writable(out, force=force)
@@ -201,15 +200,15 @@ def claims(
         say(f"Wrote {out}" if out else page)
 
 
-def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Run":
-    from markone.lab.report.pages import Run
+def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Report":
+    from markone.lab.report.pages import Report
     from markone.lab.runs import perform
     from markone.lab.studies.robustness import try_assumptions
 
     with progress(setup.name) as advance:
         outcome = perform(setup, progress=advance)
         advance(1, 1)
-    finished = Run(setup, outcome, None, remarks)
+    finished = Report(setup, outcome, None, remarks)
     for remark in finished.notes:
         note(remark)
     if not robustness:
@@ -220,8 +219,7 @@ def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Run":
     return replace(finished, robustness=tried)
 
 
-def _print_claims(run: "Run") -> None:
-    from markone.lab import wording
+def _print_claims(run: "Report") -> None:
     from markone.lab.report.pages import ORIGINS
 
     scenario = run.setup.scenario
@@ -230,12 +228,12 @@ def _print_claims(run: "Run") -> None:
         say(f"{judgement.verdict:<11} {judgement.claim.text} [{judgement.claim.grade}]")
         lines = [judgement.comment] if judgement.verdict == "untestable" else []
         if judgement.measure:
-            lines.append(f"Measured {wording.estimate(judgement.measure)}: {judgement.measure.meaning}.")
-        if accepted := wording.acceptance(judgement):
+            lines.append(f"Measured {judgement.measure.text}: {judgement.measure.meaning}.")
+        if accepted := judgement.acceptance:
             lines.append(f"Agreement needs {accepted}.")
         if firmness := run.firmness(number):
             lines.append(f"Robustness: {firmness}.")
         say("".join(f"{'':<11} {line}\n" for line in lines))
     if not run.outcome.judgements:
-        print_table(("Measure", "Value"), ((name, wording.estimate(one)) for name, one in run.outcome.measures.items()))
+        print_table(("Measure", "Value"), ((name, one.text) for name, one in run.outcome.measures.items()))
     say(f"Checksum: {run.outcome.checksum}")

@@ -72,8 +72,8 @@ def sweep(
     if plot == "map" and len(axes) < 2:
         raise InputError("a heat map needs two keys; add another --vary")
 
-    from markone.lab import wording
-    from markone.lab.requests import Request
+    from markone import wording
+    from markone.lab.runs import Request
     from markone.lab.studies.journal import Journal
     from markone.lab.studies.sweep import plan_sweep
 

@@ -1,27 +1,23 @@
 """The report of a run, the index of several, and the table of every claim."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-import jinja2
 import tomli_w
 
 import markone
-from markone.files.shipped import ASSETS
-from markone.lab import wording
+from markone import wording
 from markone.lab.claims import Verdict
 from markone.lab.report.pictures import data_address
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
 from markone.lab.studies.robustness import Robustness
-from markone.spec.loading import SHIPPED_SPECS, Entry, load_spec
-from markone.spec.schema import MEANINGS
+from markone.lab.templates import render
+from markone.spec.loading import SHIPPED_SPECS, load_spec
 
 ORIGINS: dict[Origin, str] = {
     "mark-i": "Reported of the Mark I Perceptron",
@@ -33,7 +29,7 @@ ORIGINS: dict[Origin, str] = {
 
 
 @dataclass(frozen=True)
-class Run:
+class Report:
     """A finished run, with all that a page says of it."""
 
     setup: Setup
@@ -83,7 +79,7 @@ class Run:
         return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results
 
 
-def report_page(run: Run, figures: Sequence[str]) -> str:
+def report_page(run: Report, figures: Sequence[str]) -> str:
     """One page that needs no other file. `figures` holds the SVG of each plot."""
     setup, scenario = run.setup, run.setup.scenario
     used = scenario.constants()
@@ -96,9 +92,9 @@ def report_page(run: Run, figures: Sequence[str]) -> str:
             for key, each in spec.entries.items()
             if key not in fixed and each.value != setup.base.entries[key].value
         }
-        for name, spec in setup.shelf.specs.items()
+        for name, spec in setup.inputs.specs.items()
     }
-    return _render(
+    return render(
         "report.html",
         run=run,
         setup=setup,
@@ -109,20 +105,22 @@ def report_page(run: Run, figures: Sequence[str]) -> str:
         off=off,
         other_specs={name: changed for name, changed in others.items() if changed},
         command=_command(run),
+        origins=ORIGINS,
+        picture=data_address,
     )
 
 
-def index_page(runs: Sequence[Run]) -> str:
+def index_page(runs: Sequence[Report]) -> str:
     """Links to each run's report, in a folder of its name."""
-    return _render("index.html", groups=_by_origin(runs), runs=runs)
+    return render("index.html", groups=_by_origin(runs), runs=runs, origins=ORIGINS)
 
 
-def claims_page(runs: Sequence[Run], command: str) -> str:
+def claims_page(runs: Sequence[Report], command: str) -> str:
     """Markdown."""
-    return _render("claims.md", groups=_by_origin(runs), runs=runs, command=command)
+    return render("claims.md", groups=_by_origin(runs), runs=runs, origins=ORIGINS, command=command)
 
 
-def _by_origin(runs: Sequence[Run]) -> dict[Origin, list[Run]]:
+def _by_origin(runs: Sequence[Report]) -> dict[Origin, list[Report]]:
     groups = {origin: [run for run in runs if run.setup.scenario.origin == origin] for origin in ORIGINS}
     return {origin: group for origin, group in groups.items() if group}
 
@@ -131,7 +129,7 @@ def _is_off(value: object) -> bool:
     return value == 0 and value is not False
 
 
-def _command(run: Run) -> str:
+def _command(run: Report) -> str:
     """The command line that repeats the run. It names no folder of the computer that ran it."""
     setup = run.setup
     words = ["markone", "run", run.scenario_name, "--seed", str(setup.seed), "--machines", str(setup.machines)]
@@ -149,35 +147,3 @@ def _inline(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     return tomli_w.dumps({"value": value}).removeprefix("value = ").strip()
-
-
-def _amount(entry: Entry) -> str:
-    unit = "" if entry.unit == "share" or wording.constant(entry.value) == "unlimited" else entry.unit
-    return (
-        f"{wording.constant(entry.value)} {unit[:-1] if entry.value == 1 and unit[1:].endswith('s') else unit}".strip()
-    )
-
-
-def _typeset(text: str) -> str:
-    """With a printer's quotation marks."""
-    opened = re.sub(r"(?<![^\s(\u2018])(['\"])(?=\S)", lambda mark: "\u2018" if mark[1] == "'" else "\u201c", text)
-    return opened.replace("'", "\u2019").replace('"', "\u201d")
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ASSETS / "templates"),
-        autoescape=jinja2.select_autoescape(["html"]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.globals |= {"words": wording, "origins": ORIGINS, "meanings": MEANINGS, "version": markone.__version__}
-    templates.filters |= {"amount": _amount, "typeset": _typeset, "picture": data_address, "text": wording.markdown}
-    return templates
-
-
-def _render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values)

@@ -12,8 +12,8 @@ from matplotlib.axis import Axis as Scale
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from markone import wording
 from markone.core.arrays import Floats
-from markone.lab import wording
 from markone.lab.findings import Measure
 from markone.lab.report.plots import COLOURS, GREY, INK, style
 from markone.lab.studies.grid import Axis, describe, label, points_of

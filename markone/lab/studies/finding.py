@@ -6,8 +6,8 @@ from itertools import compress
 from statistics import fmean, median
 from typing import Any
 
+from markone import wording
 from markone.files.tables import csv_text
-from markone.lab import wording
 from markone.lab.claims import judge
 from markone.lab.findings import Listing
 from markone.lab.studies.calibration import CHECKS, CRITERIA, LAST_FACTOR, PROBES, Calibration, fit
@@ -130,7 +130,7 @@ def _results(calibration: Calibration) -> Listing:
     search, best, followed = calibration.search, calibration.best_measures, calibration.followed
 
     def cell(each: Headline, measures: Measures) -> str:
-        return f"{wording.estimate(measures[each.name])}: {'yes' if each.holds(measures) else 'no'}"
+        return f"{measures[each.name].text}: {'yes' if each.holds(measures) else 'no'}"
 
     rows = [
         [each.title, "fitted" if each in CRITERIA else "check", _needed(each, calibration.start)]
@@ -166,7 +166,7 @@ def _method(calibration: Calibration) -> Listing:
 
 
 def _needed(headline: Headline, measures: Measures) -> str:
-    return wording.acceptance(judge(headline.claim, measures[headline.name]))
+    return judge(headline.claim, measures[headline.name]).acceptance
 
 
 def _count(headline: Headline, results: Sequence[Measures]) -> int:

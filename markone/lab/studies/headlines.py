@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from markone.lab.claims import Claim
-from markone.lab.kinds.standard.measures import terms_of
+from markone.lab.kinds.standard.metrics import terms_of
 from markone.lab.runs import Setup, load_setup
 from markone.lab.studies.jobs import Measures, measure
 from markone.spec.loading import Spec

@@ -84,11 +84,11 @@ def fingerprint(setups: Iterable[Setup], *rest: object) -> str:
     """A digest of all that decides these setups' results, their cards included, and of some plain data."""
     digest = hashlib.sha256(json.dumps([markone.__version__, rest]).encode())
     for setup in setups:
-        specs = [spec.document() for spec in (setup.base, *setup.shelf.specs.values())]
-        decks = {key: deck.labels for key, deck in setup.shelf.decks.items()}
+        specs = [spec.document() for spec in (setup.base, *setup.inputs.specs.values())]
+        decks = {key: deck.labels for key, deck in setup.inputs.decks.items()}
         facts = [setup.name, setup.scenario.model_dump(), specs, decks, setup.seed, setup.machines, setup.settings]
         digest.update(json.dumps(facts, sort_keys=True, default=str).encode())
-        for deck in setup.shelf.decks.values():
+        for deck in setup.inputs.decks.values():
             digest.update(deck.light.tobytes() + deck.answers.tobytes())
     return digest.hexdigest()
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from markone.lab import wording
+from markone import wording
 from markone.lab.findings import Listing, Measure
 from markone.lab.studies.fidelity import COLUMNS, EVENTS_DIVISOR, Effect, Survey
 from markone.lab.studies.jobs import Measures
-from markone.lab.wording import markdown
 from markone.machine.engines import needs_events
 from markone.spec.loading import Spec, load_spec
 from markone.spec.schema import MEANINGS
+from markone.wording import markdown
 
 
 def calibration_page(sections: Sequence[Listing], command: str, pictures: Iterable[str]) -> str:
@@ -59,7 +59,7 @@ def constants_section(spec: Spec) -> str:
 
 def _effects(survey: Survey, start: Measures, effects: Sequence[Effect]) -> list[str]:
     legend = [
-        [title, f"`{each.scenario}`", markdown(start[each.name].meaning), wording.estimate(start[each.name])]
+        [title, f"`{each.scenario}`", markdown(start[each.name].meaning), start[each.name].text]
         for title, each in COLUMNS.items()
     ]
     method = (

@@ -7,9 +7,8 @@ from typing import Any
 
 from markone.errors import InputError, suggestion
 from markone.files.tables import csv_text
-from markone.lab.kinds.standard.scenario import CabinetScenario
-from markone.lab.requests import Request
-from markone.lab.runs import Setup
+from markone.lab.kinds.standard.experiment import StandardScenario
+from markone.lab.runs import Request, Setup
 from markone.lab.scenario import split_settings
 from markone.lab.studies.grid import Axis, describe, label, plain, points_of
 from markone.lab.studies.jobs import Measures, Runner, Watcher, fingerprint, measure, unwatched
@@ -50,7 +49,7 @@ class Sweep:
         work = fingerprint(setups(), "sweep", sorted(self.variants))
         if timed:
             notes.append(f"Using the event engine where time matters, with {', '.join(timed)}.")
-        return work, [*self.setup.shelf.notes, *notes]
+        return work, [*self.setup.inputs.notes, *notes]
 
     def run(self, runner: Runner) -> list[Measures]:
         """The measures at each point."""
@@ -103,7 +102,7 @@ class Sweep:
     def _overridden(self) -> list[str]:
         """A note for each variant that overrides the user's spec or a key. Refuses a key that all of them set."""
         scenario = self.setup.scenario
-        if not isinstance(scenario, CabinetScenario):
+        if not isinstance(scenario, StandardScenario):
             if self.variants:
                 raise InputError(f"{self.setup.name} has no variants")
             return []

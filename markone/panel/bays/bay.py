@@ -7,12 +7,12 @@ from pygame import SRCALPHA, Rect, Surface
 
 from markone.core.cabinet import Cabinet, Fault
 from markone.machine.events import Snapshot
-from markone.panel.commentary import counted
 from markone.panel.desk import Desk
 from markone.ui.materials import enamel, engrave, key, plate, recess
 from markone.ui.palette import BLACK, INK, IVORY, PAPER, RED_INK, WHITE, Colour, mix
 from markone.ui.shapes import Point, box, cross, disc, polygon
 from markone.ui.text import Face, Style, width, write
+from markone.wording import counted
 
 Drag = Callable[[Point], None]
 """Follows the pointer for as long as its button is held."""

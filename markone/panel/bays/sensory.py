@@ -6,11 +6,11 @@ from pygame import Rect, Surface
 from markone.core.projection import project
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag, Key
-from markone.panel.commentary import counted
 from markone.ui.instruments.easel import Easel
 from markone.ui.instruments.monitor import Monitor
 from markone.ui.palette import WHITE
 from markone.ui.shapes import Point
+from markone.wording import counted
 
 
 class Sensory(Bay):

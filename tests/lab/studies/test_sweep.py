@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from markone.lab.requests import Request
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import Request, load_setup, perform
 from markone.lab.studies.grid import parse_axes
 from markone.lab.studies.journal import JOURNAL_NAME
 from markone.lab.studies.sweep import plan_sweep

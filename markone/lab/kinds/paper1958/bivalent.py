@@ -11,10 +11,8 @@ from markone.core.arrays import Seeds
 from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
-from markone.lab.kinds.paper1958.cabinets import deck_of, first_machines_deck, teach
-from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally, worst_gap
-from markone.lab.kinds.paper1958.tables import Panel, Series
-from markone.lab.kinds.paper1958.wiring import random_dots
+from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally, worst_gap
+from markone.lab.kinds.teaching import deck_of, first_machines_deck, random_dots, teach
 from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
 from markone.plots.data import Gallery
@@ -24,7 +22,7 @@ from markone.spec.schema import MEANINGS
 _SET_BY_THE_FIGURE = ("association.units", "response.units", "response.coding")
 
 
-class Task(Table):
+class BivalentTask(Table):
     """Random stimuli, each with a random code."""
 
     stimuli: int = Field(ge=1, le=2000)
@@ -40,7 +38,7 @@ class BivalentSeries(Series):
         return "1 bit" if self.bits == 1 else f"{self.bits} bits"
 
 
-class BivalentFigure(Figure[BivalentSeries, Panel]):
+class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
     """Also measures `P.print_doubling` and `P.machines_doubling` for each panel P.
 
     Those are the worst departures from a law of independent bits: twice the bits on twice the units squares the chance.
@@ -48,11 +46,11 @@ class BivalentFigure(Figure[BivalentSeries, Panel]):
 
     machines_at_once = 20
 
-    task: Task
+    task: BivalentTask
 
     @property
-    def axes(self) -> Axes:
-        return Axes("A-units", "Chance that every bit is right", (12, 20_000), counts=True)
+    def axes(self) -> PaperAxes:
+        return PaperAxes("A-units", "Chance that every bit is right", (12, 20_000), counts=True)
 
     def equation(self, series: BivalentSeries, x: float) -> None:
         """The paper gives none."""
@@ -73,7 +71,7 @@ class BivalentFigure(Figure[BivalentSeries, Panel]):
         return spec, first_machines_deck(deck, self.task.passes, conditions.seed)
 
     def tally(
-        self, panel: Panel, series: BivalentSeries, xs: Sequence[float], seeds: Seeds, conditions: Conditions
+        self, panel: PaperPanel, series: BivalentSeries, xs: Sequence[float], seeds: Seeds, conditions: Conditions
     ) -> Tally:
         deck = self._deck(series, conditions.spec, member_seeds(conditions.seed, 0, 1))
         runs = [teach(_sized(conditions.spec, series, x), deck, self.task.passes, seeds, conditions.engine) for x in xs]
@@ -117,7 +115,7 @@ def _sized(spec: Spec, series: BivalentSeries, units: float) -> Spec:
     return spec.with_settings(dict(zip(_SET_BY_THE_FIGURE, sizes, strict=True)), "Set by the figure, point by point.")
 
 
-def _at(panel: Panel, series: Series, x: float) -> str:
+def _at(panel: PaperPanel, series: Series, x: float) -> str:
     return f"{panel.name}.{series.name}.machines_at_{x:.10g}"
 
 

@@ -12,18 +12,20 @@ from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.plugboard import Plugboard
 from markone.core.streams import Stream
 from markone.lab.findings import Findings, Listing
-from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
-from markone.lab.kinds.paper1958.rivals import (
+from markone.lab.kinds.paper1958.paper_figure import Chance, PaperAxes, PaperFigure, PaperPanel, Series, Tally
+from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
+    WIRING_HEADER,
     Activity,
     Comparison,
     System,
+    UnitWiring,
     examine,
     train,
     two_disjoint_sets,
+    wiring_for,
 )
-from markone.lab.kinds.paper1958.tables import Chance, Panel, Series
-from markone.lab.kinds.paper1958.wiring import WIRING_HEADER, Wiring, random_dots, wiring_for
+from markone.lab.kinds.teaching import random_dots
 from markone.lab.scenario import Conditions
 from markone.plots.data import Gallery
 from markone.theory import learning
@@ -36,14 +38,14 @@ _NUMBERS_EACH = 1 << 32
 _ODDS = 1 << 24
 
 
-class DotsPanel(Panel):
+class DotsPanel(PaperPanel):
     side: int = Field(default=20, ge=10, le=200)
     infinite_retina: bool = False
     """The paper's own idealisation: each unit fires for each stimulus independently, so there is no wiring."""
     repeated_wires: bool = False
     """Whether a unit may have two wires from one cell, as in the cabinet."""
 
-    def wiring(self, pa: float, inputs: int) -> Wiring | None:
+    def wiring(self, pa: float, inputs: int) -> UnitWiring | None:
         return None if self.infinite_retina else wiring_for(pa, inputs, self.side**2)
 
     @model_validator(mode="after")
@@ -75,7 +77,7 @@ class RecallSeries(Series):
         return self.pa or x, self.stimuli or x
 
 
-class RecallFigure(Figure[RecallSeries, RecallPanel]):
+class RecallFigure(PaperFigure[RecallSeries, RecallPanel]):
     """Two disjoint source sets of Ne units. Pr against n, or against Pa."""
 
     inputs: int = Field(default=10, ge=2, le=40)
@@ -83,10 +85,12 @@ class RecallFigure(Figure[RecallSeries, RecallPanel]):
     """The most learned stimuli of each response that are shown again."""
 
     @property
-    def axes(self) -> Axes:
+    def axes(self) -> PaperAxes:
         if self.series[0].pa is None:
-            return Axes("Pa, the share of A-units that fire", _RECALL, (0.005, 0.995), y_range=(0.4, 1), chance=0.5)
-        return Axes(STIMULI_AXIS, _RECALL, (1, 10**9), counts=True, log_x=True, y_range=(0.4, 1), chance=0.5)
+            return PaperAxes(
+                "Pa, the share of A-units that fire", _RECALL, (0.005, 0.995), y_range=(0.4, 1), chance=0.5
+            )
+        return PaperAxes(STIMULI_AXIS, _RECALL, (1, 10**9), counts=True, log_x=True, y_range=(0.4, 1), chance=0.5)
 
     def equation(self, series: RecallSeries, x: float) -> float:
         pa, stimuli = series.at(x)
@@ -120,11 +124,11 @@ class RecallFigure(Figure[RecallSeries, RecallPanel]):
         return self
 
 
-class OverlappingPanel(DotsPanel):
+class OverlappingSetsPanel(DotsPanel):
     compare: Comparison = "mean"
 
 
-class OverlappingSeries(Series):
+class OverlappingSetsSeries(Series):
     system: System
     responses: int = Field(ge=3, le=500)
     units: int = Field(ge=10, le=10**12)
@@ -139,17 +143,17 @@ class OverlappingSeries(Series):
         return f"{self.system.title()} system"
 
 
-class OverlappingFigure(Figure[OverlappingSeries, OverlappingPanel]):
+class OverlappingSetsFigure(PaperFigure[OverlappingSetsSeries, OverlappingSetsPanel]):
     """Many responses, whose source sets overlap and whose numbers of stimuli differ."""
 
     inputs: int = Field(default=10, ge=2, le=40)
 
     @property
-    def axes(self) -> Axes:
+    def axes(self) -> PaperAxes:
         label = "n, the mean number of stimuli learned for a response"
-        return Axes(label, _RECALL, (1, 10**9), counts=True, log_x=True, y_range=(0.4, 1), chance=0.5)
+        return PaperAxes(label, _RECALL, (1, 10**9), counts=True, log_x=True, y_range=(0.4, 1), chance=0.5)
 
-    def equation(self, series: OverlappingSeries, x: float) -> float | None:
+    def equation(self, series: OverlappingSetsSeries, x: float) -> float | None:
         machine = series.pa, series.units, series.share, series.responses
         if series.system == "alpha":
             return learning.recall_alpha_uneven(*machine, x, series.spread)
@@ -157,8 +161,8 @@ class OverlappingFigure(Figure[OverlappingSeries, OverlappingPanel]):
 
     def tally(
         self,
-        panel: OverlappingPanel,
-        series: OverlappingSeries,
+        panel: OverlappingSetsPanel,
+        series: OverlappingSetsSeries,
         xs: Sequence[float],
         seeds: Seeds,
         conditions: Conditions,

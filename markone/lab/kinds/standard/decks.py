@@ -17,8 +17,8 @@ from markone.cards.images import read_picture
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, random_state
 from markone.errors import InputError
-from markone.lab.kinds.standard.tables import Cards, Test
-from markone.lab.shelf import Shelf
+from markone.lab.kinds.standard.sections import Cards, FreshCards
+from markone.lab.scenario import InputCache
 
 MAX_CELLS = 100_000_000
 """In all the cards of one deck."""
@@ -27,10 +27,10 @@ _LESSONS, _TEST, _LESSON_NOISE, _TEST_NOISE, _HOLDING_OUT = range(5)
 _NOISE_STEPS = 1 << 16
 
 
-def make_decks(cards: Cards, test: Test | None, side: int, seed: int, shelf: Shelf) -> tuple[Deck, Deck]:
+def make_decks(cards: Cards, test: FreshCards | None, side: int, seed: int, inputs: InputCache) -> tuple[Deck, Deck]:
     """(lessons, test). With no `test` table they are the same deck."""
     _check_size(max(cards.count, test.over(cards).count if test else 0), side)
-    taught = _source(cards, _LESSONS, side, seed, shelf)
+    taught = _source(cards, _LESSONS, side, seed, inputs)
     if test is None:
         taught = _copied(taught, cards, seed, _LESSON_NOISE)
         return taught, taught
@@ -38,7 +38,7 @@ def make_decks(cards: Cards, test: Test | None, side: int, seed: int, shelf: She
     if test.held_out:
         taught, tested = _split(taught, test.held_out, seed)
     else:
-        tested = _relabelled(_source(fresh, _TEST, side, seed, shelf), taught.labels)
+        tested = _relabelled(_source(fresh, _TEST, side, seed, inputs), taught.labels)
     return _copied(taught, cards, seed, _LESSON_NOISE), _copied(tested, fresh, seed, _TEST_NOISE)
 
 
@@ -47,7 +47,7 @@ def _check_size(cards: int, side: int) -> None:
         raise InputError(f"{cards:,} cards are too many: the limit is {most:,} on this retina; ask for fewer copies")
 
 
-def _source(cards: Cards, draw: int, side: int, seed: int, shelf: Shelf) -> Deck:
+def _source(cards: Cards, draw: int, side: int, seed: int, inputs: InputCache) -> Deck:
     """The cards before noise. Each copy of a drawn figure has its own pose, so those are all made here."""
     told = cards.model_dump(exclude_defaults=True, exclude={"noise"} if cards.figures else {"noise", "copies"})
     recipe = sorted(told.items())
@@ -55,10 +55,10 @@ def _source(cards: Cards, draw: int, side: int, seed: int, shelf: Shelf) -> Deck
 
     def make(folder: Path) -> Deck:
         if cards.folder:
-            return _read(cards, folder / cards.folder, side, shelf.notes)
+            return _read(cards, folder / cards.folder, side, inputs.notes)
         return _drawn(cards, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
 
-    deck = shelf.deck(json.dumps([recipe, side, *chance]), make)
+    deck = inputs.deck(json.dumps([recipe, side, *chance]), make)
     if deck.light.shape[1:] != (side, side):
         raise InputError(f"the stored cards do not fit a retina of side {side}")
     return deck

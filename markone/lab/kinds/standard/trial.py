@@ -13,8 +13,8 @@ from markone.core.cabinet import FAULTS
 from markone.core.ensemble import Ensemble, Tray
 from markone.core.streams import member_seeds
 from markone.errors import InputError
-from markone.lab.kinds.standard.tables import MAX_LESSONS, Cards, Damage, Procedure, Test
-from markone.lab.scenario import naming
+from markone.lab.kinds.standard.sections import MAX_LESSONS, Cards, DamagePlan, FreshCards, Procedure
+from markone.lab.scenario import error_context
 from markone.lab.scoring import accuracy
 from markone.machine.assembly import choose_parts, code_for
 from markone.machine.engines import Batch, Engine, make_batch
@@ -32,19 +32,19 @@ _MOST_IN_A_BATCH = {"ensemble": 250, "events": 5}
 class Trial:
     spec: Spec
     cards: Cards
-    test_cards: Test | None
+    test_cards: FreshCards | None
     """What the two decks were made from."""
     deck: Deck
     test: Deck
     procedure: Procedure
-    damage: Damage | None
+    damage: DamagePlan | None
     engine: Engine
 
     def __post_init__(self) -> None:
         code_for(self.spec, len(self.deck.labels))
         check_lessons(self.procedure, self.damage, len(self.deck))
         if self.damage:
-            with naming("damage"):
+            with error_context("damage"):
                 self.spec.with_settings({f"faults.{kind}": getattr(self.damage, kind) for kind in FAULTS})
 
     @property
@@ -83,7 +83,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Result:
+class TrialResult:
     trial: Trial
     tests: Sequence[int]
     """After how many passes or lessons each test came."""
@@ -92,7 +92,7 @@ class Result:
     """[machines, A-units]: the final values of the first few machines, in volts."""
 
 
-def check_lessons(procedure: Procedure, damage: Damage | None, cards: int) -> None:
+def check_lessons(procedure: Procedure, damage: DamagePlan | None, cards: int) -> None:
     lessons = (procedure.lessons or procedure.passes * cards) + (damage.passes * cards if damage else 0)
     if lessons > MAX_LESSONS:
         raise InputError(f"{lessons:,} lessons (passes times cards) are more than the limit of {MAX_LESSONS:,}")
@@ -100,7 +100,7 @@ def check_lessons(procedure: Procedure, damage: Damage | None, cards: int) -> No
 
 def run_trial(
     trial: Trial, seed: int, machines: int, tests: Sequence[int], advance: Callable[[int], None] = lambda lessons: None
-) -> Result:
+) -> TrialResult:
     """`tests` ascend, and end with the procedure's length. `advance` is told of each lot of lessons given."""
     size, batches = batch_size(trial), []
     kept: list[Floats] = []
@@ -109,7 +109,7 @@ def run_trial(
         batches.append(scores)
         kept += list(values[: np.clip(_VALUES_KEPT // values.shape[1], 1, _MACHINES_KEPT) - len(kept)].copy())
     joined = (np.concatenate([getattr(scores, column.name) for scores in batches]) for column in fields(Scores))
-    return Result(trial, tests, Scores(*joined), np.stack(kept))
+    return TrialResult(trial, tests, Scores(*joined), np.stack(kept))
 
 
 def batch_size(trial: Trial) -> int:
@@ -188,7 +188,7 @@ class _Course:
         self.note(given)
         return self.score(given, test.answers)
 
-    def strike(self, damage: Damage) -> None:
+    def strike(self, damage: DamagePlan) -> None:
         for kind in FAULTS:
             if count := getattr(damage, kind):
                 self.batch.strike(kind, choose_parts(self.batch.cabinet, kind, count))

@@ -13,11 +13,11 @@ from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
+from markone.lab.claims import Name
 from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.intervals import mean_interval, share_interval
-from markone.lab.kinds.paper1958.cabinets import batches, deck_of, first_machines_deck, share_measure, teach_all
-from markone.lab.kinds.paper1958.tables import Name
+from markone.lab.kinds.teaching import batches, deck_of, first_machines_deck, share_measure, teach_all
 from markone.lab.scenario import Conditions, Scenario
+from markone.lab.scoring import mean_interval, share_interval
 from markone.machine.engines import choose_engine
 from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.loading import Spec
@@ -29,7 +29,7 @@ _INPUTS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 _XOR = np.array([0, 1, 1, 0])
 
 
-class Layer(Table):
+class SingleLayer(Table):
     """A textbook perceptron on a few points."""
 
     name: Name
@@ -52,14 +52,14 @@ class Layer(Table):
         return self
 
 
-class Cabinet(Table):
+class XorCards(Table):
     """Each input is a square patch of light. A third is always lit, since a dark card fires no A-unit."""
 
     patch_cells: int = Field(default=6, ge=1, le=128)
     passes: int = Field(default=20, ge=1, le=1000)
 
 
-class Hidden(Table):
+class HiddenLayer(Table):
     """Threshold units between the inputs and the output, with whole weights from -`largest` to `largest`."""
 
     units: int = Field(default=4, ge=1, le=32)
@@ -67,10 +67,10 @@ class Hidden(Table):
     changes: int = Field(default=3000, ge=1, le=100_000)
 
 
-class Xor(Scenario):
-    layers: list[Layer] = Field(min_length=1, max_length=8)
-    cabinet: Cabinet = Cabinet()
-    hidden: Hidden = Hidden()
+class XorScenario(Scenario):
+    layers: list[SingleLayer] = Field(min_length=1, max_length=8)
+    cabinet: XorCards = XorCards()
+    hidden: HiddenLayer = HiddenLayer()
 
     @property
     def of_hardware(self) -> bool:
@@ -171,7 +171,7 @@ class Xor(Scenario):
         return self
 
 
-def keep_random_changes(hidden: Hidden, seeds: Seeds) -> tuple[Ints, Ints]:
+def keep_random_changes(hidden: HiddenLayer, seeds: Seeds) -> tuple[Ints, Ints]:
     """Give one weight a random new value, and keep it unless the errors on XOR rise.
 
     Returns the final weights [machines, weights], and the changes after which each network had no error: one more than

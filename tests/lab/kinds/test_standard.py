@@ -7,14 +7,12 @@ import pytest
 from markone.cards.figures import figure_light
 from markone.core.projection import project
 from markone.errors import InputError
-from markone.lab.catalogue import shipped_names
 from markone.lab.kinds.standard import trial as trials
 from markone.lab.kinds.standard.decks import make_decks
-from markone.lab.kinds.standard.tables import Cards, Procedure
-from markone.lab.kinds.standard.tables import Test as FreshCards
+from markone.lab.kinds.standard.sections import Cards, FreshCards, Procedure
 from markone.lab.lessons import open_lessons
-from markone.lab.runs import load_setup, perform
-from markone.lab.shelf import Shelf
+from markone.lab.runs import load_setup, perform, shipped_names
+from markone.lab.scenario import InputCache
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.spec.loading import load_spec
@@ -24,7 +22,7 @@ DAMAGED = SMALL + "[test]\ncopies = 3\nnoise = 0.05\n[damage]\ndead_a_units = 20
 
 
 def decks(tmp_path, test=None, side=20, **cards):
-    return make_decks(Cards(**cards), None if test is None else FreshCards(**test), side, 1, Shelf(tmp_path))
+    return make_decks(Cards(**cards), None if test is None else FreshCards(**test), side, 1, InputCache(tmp_path))
 
 
 def trial_of(tmp_path, spec="worn"):

@@ -5,18 +5,22 @@ from itertools import pairwise
 
 import numpy as np
 
+from markone.core.arrays import Floats
 from markone.core.cabinet import FAULTS
+from markone.core.projection import project
+from markone.core.streams import member_seeds
 from markone.lab.claims import Claim
 from markone.lab.findings import Listing, Measure
-from markone.lab.kinds.standard.measures import MEANINGS, Point, measure_of, terms_of
-from markone.lab.kinds.standard.tables import Cards, Variant, Vary
-from markone.lab.kinds.standard.trial import Result, Trial
+from markone.lab.kinds.standard.metrics import MEANINGS, Point, measure_of, terms_of
+from markone.lab.kinds.standard.sections import Cards, Variant, Vary
+from markone.lab.kinds.standard.trial import Trial, TrialResult
 from markone.lab.scenario import split_settings
-from markone.lab.wording import counted, estimate, listed, number, setting
-from markone.plots.data import Curve, Plot
+from markone.machine.assembly import assemble
+from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.units import duration
+from markone.wording import counted, listed, number, setting
 
-Runs = Sequence[tuple[Variant, Result]]
+Runs = Sequence[tuple[Variant, TrialResult]]
 
 _X_LABELS = {"passes": "Exposures of each card", "lessons": "Cards shown"}
 _SHARES = (0.0, 1.0)
@@ -47,7 +51,7 @@ def learning_plots(runs: Runs, claims: Sequence[Claim]) -> list[Plot]:
     return plots
 
 
-def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point, Result]) -> list[Plot]:
+def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point, TrialResult]) -> list[Plot]:
     """Each measure at the end of training, against the varied setting."""
     values, label = sorted(set(vary.values)), vary.label or vary.key
     rows = [(each, [results[each.name, x] for x in values]) for each in variants if (each.name, values[0]) in results]
@@ -92,7 +96,7 @@ def result_listing(runs: Runs) -> Listing:
     rows = [
         (
             variant.heading,
-            *(estimate(measure_of(result, name)) for name in ("accuracy", "perfect")),
+            *(measure_of(result, name).text for name in ("accuracy", "perfect")),
             number(round(float(result.scores.at_stops.mean()), 3), "share"),
             duration(60 * float(result.scores.minutes.mean())),
         )
@@ -106,7 +110,7 @@ def result_listing(runs: Runs) -> Listing:
     return Listing("At the end of the run", header, rows, caption)
 
 
-def _along(result: Result, measure: str) -> list[Measure]:
+def _along(result: TrialResult, measure: str) -> list[Measure]:
     return [measure_of(result, measure, after) for after in result.tests]
 
 
@@ -115,7 +119,7 @@ def _curve(name: str, variant: Variant, x: Sequence[float], points: Sequence[Mea
     return Curve.of(name, x, [point.value for point in points], low, high, series=variant.heading)
 
 
-def _chance(results: Sequence[Result]) -> dict[str, float]:
+def _chance(results: Sequence[TrialResult]) -> dict[str, float]:
     """What always naming the commonest label would score, if that is the same for all."""
     shares = {float(np.bincount(result.trial.test.answers).max() / len(result.trial.test)) for result in results}
     return {"chance": shares.pop()} if len(shares) == 1 else {}
@@ -182,3 +186,59 @@ def _cards(cards: Cards) -> str:
         parts += [f"shifted up to {shift}"] * bool(across or down)
         parts += [f"turned up to {cards.turn_degrees:g}°"] * bool(cards.turn_degrees)
     return ", ".join(parts + [f"{100 * cards.noise:g}% of cells inverted"] * bool(cards.noise))
+
+
+_IN_A_ROW = 13
+_MOST_CARDS = 4 * _IN_A_ROW
+
+
+def card_galleries(runs: Runs, seed: int) -> list[Gallery]:
+    """A few cards of each label, through the first machine's photocells, for each deck that differs from the rest."""
+    shown: dict[bytes, tuple[str, list[tuple[str, Floats]]]] = {}
+    for variant, result in runs:
+        deck, seeds = result.trial.deck, member_seeds(seed, 0, 1)
+        by_label = np.argsort(deck.answers, kind="stable")
+        rank = np.arange(len(deck)) - np.searchsorted(deck.answers[by_label], deck.answers[by_label])
+        each = max(_IN_A_ROW // len(deck.labels), len(result.trial.cards.typefaces))
+        unlike = {(deck.answers[card], deck.light[card].tobytes()): card for card in by_label[rank < each]}
+        chosen = np.array(list(unlike.values())[:_MOST_CARDS])
+        light, showings = deck.light[chosen][None], np.arange(len(chosen)) + 1
+        retina = assemble(result.trial.spec, len(deck.labels), seeds).retina
+        lit = retina.lit(retina.levels(retina.place(light, seeds, showings), seeds, showings)).reshape(light.shape[1:])
+        pictures = [(deck.labels[label], cells) for label, cells in zip(deck.answers[chosen], lit * 1.0, strict=True)]
+        shown.setdefault(light.tobytes(), (variant.heading, pictures))
+    return [
+        Gallery("Cards as the retina saw them", pictures, f"{heading}." if len(shown) > 1 else "")
+        for heading, pictures in shown.values()
+    ]
+
+
+def value_galleries(runs: Runs, seed: int) -> list[Gallery]:
+    """Each variant's one R-unit if that is all it has, and otherwise the first variant's R-units."""
+    single = all(
+        len(result.trial.deck.labels) == 2 and result.trial.spec.response.coding == "binary" for _, result in runs
+    )
+    first: list[tuple[str, Floats]] = []
+    means: list[tuple[str, Floats]] = []
+    for variant, result in runs if single else runs[:1]:
+        maps, labels = _projections(result, seed), result.trial.deck.labels
+        # With no trainer, which label a state stands for differs from one machine to the next.
+        named = result.trial.spec.training.mode != "spontaneous"
+        title = f"{variant.heading}\nred for {labels[1]}" if named else variant.heading
+        titles = [title] if single else [f"R-unit {number + 1}" for number in range(maps.shape[1])]
+        first += zip(titles, maps[0], strict=True)
+        if named and len(maps) > 1:
+            means += zip(titles, maps.mean(axis=0), strict=True)
+    caption = (
+        "Each value is traced back along its A-unit's wires. Light on a red cell tends to turn the R-unit to 1, and on "
+        "a blue cell to 0. A-units are not linear, so this is a sketch of what was learned and not the whole of it."
+    )
+    galleries = [Gallery("The first machine's values, projected on the retina", first, caption, signed=True)]
+    return galleries + [Gallery("The same, averaged over wirings", means, signed=True)] * bool(means)
+
+
+def _projections(result: TrialResult, seed: int) -> Floats:
+    """[machines, R-units, side, side]"""
+    trial, seeds = result.trial, member_seeds(seed, 0, len(result.first_values))
+    cabinets = (assemble(trial.spec, len(trial.deck.labels), one) for one in seeds[:, None])
+    return np.stack([project(cabinet, values) for cabinet, values in zip(cabinets, result.first_values, strict=True)])

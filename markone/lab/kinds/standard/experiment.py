@@ -11,13 +11,13 @@ from markone.cards.deck import Deck
 from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.lab.findings import Findings
-from markone.lab.kinds.standard import exhibits
+from markone.lab.kinds.standard import presentation
 from markone.lab.kinds.standard.decks import make_decks
-from markone.lab.kinds.standard.galleries import card_galleries, value_galleries
-from markone.lab.kinds.standard.measures import MEASURES, Point, Term, evaluate, measure_of, terms_of
-from markone.lab.kinds.standard.tables import Cards, Damage, Procedure, Test, Variant, Vary
-from markone.lab.kinds.standard.trial import Result, Trial, check_lessons, run_trial
-from markone.lab.scenario import Conditions, Scenario, naming, split_settings
+from markone.lab.kinds.standard.metrics import MEASURES, Point, Term, evaluate, measure_of, terms_of
+from markone.lab.kinds.standard.presentation import card_galleries, value_galleries
+from markone.lab.kinds.standard.sections import Cards, DamagePlan, FreshCards, Procedure, Variant, Vary
+from markone.lab.kinds.standard.trial import Trial, TrialResult, check_lessons, run_trial
+from markone.lab.scenario import Conditions, Scenario, error_context, split_settings
 from markone.machine.engines import choose_engine, needs_events
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
@@ -25,13 +25,13 @@ from markone.spec.schema import MEANINGS
 _MAX_CELLS_IN_ALL = 250_000_000
 
 
-class CabinetScenario(Scenario):
+class StandardScenario(Scenario):
     checks_metrics = True
 
     cards: Cards
-    test: Test | None = None
+    test: FreshCards | None = None
     procedure: Procedure = Procedure()
-    damage: Damage | None = None
+    damage: DamagePlan | None = None
     variants: list[Variant] = Field(default=[Variant(name="main")], min_length=1, max_length=20)
     vary: Vary | None = None
 
@@ -59,7 +59,7 @@ class CabinetScenario(Scenario):
             done += lessons
             conditions.progress(done, total)
 
-        results: dict[Point, Result] = {}
+        results: dict[Point, TrialResult] = {}
         evidence = hashlib.sha256()
         for point, trial in trials.items():
             tests = self._tests(point, trial, conditions)
@@ -73,18 +73,18 @@ class CabinetScenario(Scenario):
                 measures[claim.metric] = measure
 
         titled = [(variant, whole[variant.name]) for variant in self.variants if variant.name in whole]
-        plots = exhibits.learning_plots(titled, self.claims) if conditions.scope != "claims" else []
+        plots = presentation.learning_plots(titled, self.claims) if conditions.scope != "claims" else []
         if conditions.scope != "report":
             return Findings(plots, measures, evidence.digest())
         if self.vary:
-            plots += exhibits.varied_plots(self.vary, self.variants, results)
+            plots += presentation.varied_plots(self.vary, self.variants, results)
         return Findings(
             plots,
             measures,
             evidence.digest(),
             galleries=[*card_galleries(titled, conditions.seed), *value_galleries(titled, conditions.seed)],
-            listings=[exhibits.result_listing(titled), exhibits.procedure_listing(titled)],
-            notes=[*conditions.shelf.notes, *self._notes(conditions, trials)],
+            listings=[presentation.result_listing(titled), presentation.procedure_listing(titled)],
+            notes=[*conditions.inputs.notes, *self._notes(conditions, trials)],
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
         )
 
@@ -94,13 +94,13 @@ class CabinetScenario(Scenario):
         of_spec, own = split_settings({**variant.set, **self._varied(value)})
         spec = conditions.spec
         if variant.spec:
-            spec = conditions.shelf.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
+            spec = conditions.inputs.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
             spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
-        with naming(f"the variant {name!r}" if value is None else "[vary]"):
+        with error_context(f"the variant {name!r}" if value is None else "[vary]"):
             spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
             changed = self.with_settings(own, "settings")
         check_lessons(changed.procedure, changed.damage, changed.cards.count)
-        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.shelf)
+        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.inputs)
         engine = choose_engine(spec, conditions.engine)
         return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
 

@@ -7,9 +7,9 @@ from typing import get_args
 
 from markone.errors import InputError, suggestion
 from markone.lab.findings import Measure
-from markone.lab.intervals import mean_interval, share_interval
-from markone.lab.kinds.standard.tables import MeasureName
-from markone.lab.kinds.standard.trial import Result
+from markone.lab.kinds.standard.sections import MeasureName
+from markone.lab.kinds.standard.trial import TrialResult
+from markone.lab.scoring import mean_interval, share_interval
 
 MEASURES: tuple[str, ...] = get_args(MeasureName)
 MEANINGS = {
@@ -53,7 +53,7 @@ def terms_of(metric: str) -> list[Term]:
     return terms
 
 
-def measure_of(result: Result, name: str, after: int | None = None) -> Measure:
+def measure_of(result: TrialResult, name: str, after: int | None = None) -> Measure:
     """At the end, or at the test `after` so many passes or lessons."""
     scores, meaning = result.scores, MEANINGS[name]
     tests, last = scores.tests, scores.accuracy
@@ -72,7 +72,7 @@ def measure_of(result: Result, name: str, after: int | None = None) -> Measure:
     return Measure(value, meaning, (low, high) if len(last) > 1 else None, "number" if name == "minutes" else "share")
 
 
-def evaluate(metric: str, results: Mapping[Point, Result]) -> Measure | None:
+def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | None:
     """None if the run did not go that way or that far."""
     terms = terms_of(metric)
     if not all(term.point in results and term.after in (None, *results[term.point].tests) for term in terms):

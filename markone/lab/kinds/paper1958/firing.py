@@ -16,8 +16,7 @@ from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
-from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
-from markone.lab.kinds.paper1958.tables import Panel, Series
+from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally
 from markone.lab.scenario import Conditions
 from markone.plots.data import Gallery
 from markone.theory.activity import pa, pa_as_printed, pc
@@ -26,7 +25,7 @@ _LIT = "R, the lit share of the retina"
 _BOTH = "Pc, the chance of firing for the second too"
 
 
-class Build(Table):
+class FiringBuild(Table):
     """The simulated machines, and how many stimuli, or pairs of them, each is shown."""
 
     side: int = Field(default=20, ge=4, le=200)
@@ -59,10 +58,10 @@ class OverlapSeries(UnitSeries):
 U = TypeVar("U", bound=UnitSeries)
 
 
-class _ActivityFigure(Figure[U, Panel], Generic[U]):
+class _ActivityFigure(PaperFigure[U, PaperPanel], Generic[U]):
     """Counts the A-units that fire. Stimuli are runs of a random order of the cells, so areas are exact to a cell."""
 
-    build: Build = Build()
+    build: FiringBuild = FiringBuild()
 
     @abstractmethod
     def stimulus(self, series: U, x: float) -> tuple[float, float | None]:
@@ -76,7 +75,7 @@ class _ActivityFigure(Figure[U, Panel], Generic[U]):
             return pc(lit, *series.wiring, overlap)
         return None
 
-    def tally(self, panel: Panel, series: U, xs: Sequence[float], seeds: Seeds, conditions: Conditions) -> Tally:
+    def tally(self, panel: PaperPanel, series: U, xs: Sequence[float], seeds: Seeds, conditions: Conditions) -> Tally:
         board = draw_plugboard(seeds, self.build.side**2, self.build.units, series.excitatory, series.inhibitory)
         counts = []
         for stimuli in self._stimuli(series, xs, seeds):
@@ -114,8 +113,8 @@ class PaFigure(_ActivityFigure[UnitSeries]):
     """Pa against R. Also measures `misprint_to_print`, the worst gap of Equation 1 taken as it is printed."""
 
     @property
-    def axes(self) -> Axes:
-        return Axes(_LIT, "Pa, the share of A-units that fire", (0, 0.5))
+    def axes(self) -> PaperAxes:
+        return PaperAxes(_LIT, "Pa, the share of A-units that fire", (0, 0.5))
 
     def stimulus(self, series: UnitSeries, x: float) -> tuple[float, None]:
         return x, None
@@ -135,8 +134,8 @@ class PcFigure(_ActivityFigure[UnitSeries]):
     """Pc against R, for stimuli with no cell in common."""
 
     @property
-    def axes(self) -> Axes:
-        return Axes(_LIT, _BOTH, (0, 0.5))
+    def axes(self) -> PaperAxes:
+        return PaperAxes(_LIT, _BOTH, (0, 0.5))
 
     def stimulus(self, series: UnitSeries, x: float) -> tuple[float, float]:
         return x, 0.0
@@ -146,8 +145,8 @@ class OverlapFigure(_ActivityFigure[OverlapSeries]):
     """Pc against the overlap C."""
 
     @property
-    def axes(self) -> Axes:
-        return Axes("C, the overlap of the two stimuli", _BOTH, (0, 1))
+    def axes(self) -> PaperAxes:
+        return PaperAxes("C, the overlap of the two stimuli", _BOTH, (0, 1))
 
     def stimulus(self, series: OverlapSeries, x: float) -> tuple[float, float]:
         return series.lit, x

@@ -7,8 +7,8 @@ from markone.core.rule import Rule
 from markone.core.shafts import STEP_TICKS
 from markone.core.source_sets import SourceSets
 from markone.core.streams import member_seeds
-from markone.lab.kinds.paper1958.rivals import contest, gains, train
-from markone.lab.kinds.paper1958.wiring import Wiring, random_dots, wiring_for
+from markone.lab.kinds.paper1958.perceptron import UnitWiring, contest, gains, train, wiring_for
+from markone.lab.kinds.teaching import random_dots
 
 SEED = member_seeds(1, 0, 1)
 STATE = np.random.RandomState(1)
@@ -74,7 +74,7 @@ def test_the_chosen_wiring_fires_as_often_as_the_figure_says(wanted):
 
 
 def test_no_unit_has_two_wires_from_one_cell_unless_asked():
-    wiring = Wiring(100, 10, 20, 20, 1)
+    wiring = UnitWiring(100, 10, 20, 20, 1)
     for repeats in (False, True):
         cells = np.sort(wiring.draw(SEED, 50, repeats).cells[0], axis=0)
         assert (cells[1:] == cells[:-1]).any() == repeats

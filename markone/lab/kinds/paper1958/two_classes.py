@@ -13,13 +13,21 @@ from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import Stream
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.intervals import mean_interval
-from markone.lab.kinds.paper1958.figure import Axes, Figure, Tally
+from markone.lab.kinds.paper1958.paper_figure import Chance, PaperAxes, PaperFigure, PaperPanel, Series, Share, Tally
+from markone.lab.kinds.paper1958.perceptron import (
+    MAX_STIMULI,
+    WIRING_HEADER,
+    Comparison,
+    System,
+    UnitWiring,
+    examine,
+    train,
+    two_disjoint_sets,
+    wiring_for_area,
+)
 from markone.lab.kinds.paper1958.recall import STIMULI_AXIS, check_size
-from markone.lab.kinds.paper1958.rivals import MAX_STIMULI, Comparison, System, examine, train, two_disjoint_sets
-from markone.lab.kinds.paper1958.tables import Chance, Panel, Series, Share
-from markone.lab.kinds.paper1958.wiring import WIRING_HEADER, Wiring, wiring_for_area
 from markone.lab.scenario import Conditions
+from markone.lab.scoring import mean_interval
 from markone.plots.data import Gallery
 from markone.theory.learning import two_classes
 
@@ -27,7 +35,7 @@ _SURVEYED_UNITS = 500
 _SURVEYED_MACHINES = 20
 
 
-class Classes(Table):
+class ClassStatistics(Table):
     """What the figure takes to be true of the classes."""
 
     pa: Chance
@@ -44,7 +52,7 @@ class Classes(Table):
         return self
 
 
-class Build(Table):
+class TwoClassesBuild(Table):
     """The simulated machines. The retina wraps round, so that no place on it is special."""
 
     side: int = Field(default=20, ge=10, le=40)
@@ -56,7 +64,7 @@ class Build(Table):
     tests: int = Field(default=100, ge=1, le=500)
 
 
-class ClassesSeries(Series):
+class TwoClassesSeries(Series):
     measure: Literal["recall", "generalisation"]
     effective_units: int = Field(ge=2, le=10**12)
 
@@ -65,34 +73,39 @@ class ClassesSeries(Series):
         return f"{'Pr' if self.measure == 'recall' else 'Pg'}, Ne = {self.effective_units:,}"
 
 
-class ClassesPanel(Panel):
+class TwoClassesPanel(PaperPanel):
     roam_cells: int | None = Field(default=None, ge=1, le=40)
     """The side of the patch in which a figure's centre may lie; anywhere, if not given."""
 
 
-class ClassesFigure(Figure[ClassesSeries, ClassesPanel]):
+class TwoClassesFigure(PaperFigure[TwoClassesSeries, TwoClassesPanel]):
     """Also measures each series' `limit_NAME` by the equation, and each panel's real `pc_difference`, Pc11 - Pc12."""
 
-    classes: Classes
-    build: Build = Build()
+    classes: ClassStatistics
+    build: TwoClassesBuild = TwoClassesBuild()
 
     @property
-    def axes(self) -> Axes:
+    def axes(self) -> PaperAxes:
         label = "Chance of the right response"
-        return Axes(STIMULI_AXIS, label, (1, 10**9), counts=True, log_x=True, y_range=(0.4, 1), chance=0.5)
+        return PaperAxes(STIMULI_AXIS, label, (1, 10**9), counts=True, log_x=True, y_range=(0.4, 1), chance=0.5)
 
     @property
-    def wiring(self) -> Wiring:
+    def wiring(self) -> UnitWiring:
         return wiring_for_area(self.classes.pa, self.build.inputs, self.build.side**2, self.build.square_cells**2)
 
-    def equation(self, series: ClassesSeries, x: float) -> float:
+    def equation(self, series: TwoClassesSeries, x: float) -> float:
         given = self.classes.model_dump()
         return two_classes(
             effective_units=series.effective_units, stimuli=x, recall=series.measure == "recall", **given
         )
 
     def tally(
-        self, panel: ClassesPanel, series: ClassesSeries, xs: Sequence[float], seeds: Seeds, conditions: Conditions
+        self,
+        panel: TwoClassesPanel,
+        series: TwoClassesSeries,
+        xs: Sequence[float],
+        seeds: Seeds,
+        conditions: Conditions,
     ) -> Tally:
         sets = two_disjoint_sets(series.effective_units)
         at_each_place = self._activity(panel, seeds, sets.shape[1])
@@ -137,7 +150,7 @@ class ClassesFigure(Figure[ClassesSeries, ClassesPanel]):
         galleries = [Gallery("Stimuli, as the retina saw them", pictures)]
         return replace(findings, measures=measures, listings=listings, galleries=galleries)
 
-    def _figures(self, panel: ClassesPanel) -> Bools:
+    def _figures(self, panel: TwoClassesPanel) -> Bools:
         """[2, places, cells]: the square, and the cells as many that lie nearest its centre, at every place allowed."""
         side, square = self.build.side, self.build.square_cells
         down, across = np.indices((side, side)) - ((side - square) // 2 + (square - 1) / 2)
@@ -148,12 +161,12 @@ class ClassesFigure(Figure[ClassesSeries, ClassesPanel]):
         rows, columns = ((np.arange(side) - shifts[:, axis, None]) % side for axis in (0, 1))
         return centred[:, rows[:, :, None], columns[:, None, :]].reshape(2, roam**2, -1)
 
-    def _activity(self, panel: ClassesPanel, seed: Seeds, units: int) -> Bools:
+    def _activity(self, panel: TwoClassesPanel, seed: Seeds, units: int) -> Bools:
         """[2, places, A-units]"""
         board = self.wiring.draw(seed, units)
         return np.stack([self.wiring.active(board, figures) for figures in self._figures(panel)])
 
-    def _survey(self, panel: ClassesPanel, seed: Seeds) -> tuple[float, float, float]:
+    def _survey(self, panel: TwoClassesPanel, seed: Seeds) -> tuple[float, float, float]:
         """Pa, Pc11 and Pc12 of one machine's units, over every pair of places and both classes."""
         squares, discs = self._activity(panel, seed, _SURVEYED_UNITS).mean(axis=1)
         total = float((squares + discs).sum()) or 1.0

@@ -3,9 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from markone.errors import InputError
-from markone.lab.catalogue import shipped_names
-from markone.lab.requests import Request
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import Request, load_setup, perform, shipped_names
 from tests.lab.helpers import SMALL, claim, write
 
 RICH = (

@@ -9,7 +9,7 @@ from markone.errors import InputError
 from markone.files.tables import write_table
 from markone.files.writing import check_writable, write_atomically
 from markone.lab.record import write_record
-from markone.lab.report.pages import Run, report_page
+from markone.lab.report.pages import Report, report_page
 from markone.lab.report.plots import svg
 
 REPORT, TABLE, RECORD = "report.html", "results.csv", "record.markone"
@@ -26,7 +26,7 @@ def check_folder(folder: Path, *, force: bool) -> None:
         check_writable(path, force=force)
 
 
-def write_results(folder: Path, run: Run) -> None:
+def write_results(folder: Path, run: Report) -> None:
     """Every file is written in full before any earlier one is replaced. Other files in the folder are left alone."""
     figures = [svg(plot) for plot in run.outcome.findings.plots]
     page = report_page(run, figures)
@@ -55,7 +55,7 @@ def _figures(folder: Path) -> list[Path]:
     return [path for path in folder.glob("figure-*.svg") if _FIGURE.fullmatch(path.name)]
 
 
-def _rows(run: Run) -> Iterator[tuple[object, ...]]:
+def _rows(run: Report) -> Iterator[tuple[object, ...]]:
     for curve in run.outcome.curves:
         for point in zip(curve.x, curve.mean, curve.low, curve.high, strict=True):
             yield (curve.role, curve.name, *point, "", "", "")

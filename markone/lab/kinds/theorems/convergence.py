@@ -14,17 +14,17 @@ from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.intervals import mean_interval
-from markone.lab.kinds.paper1958.cabinets import (
-    Schooling,
+from markone.lab.kinds.teaching import (
+    TrainingResult,
     batches,
     deck_of,
     first_machines_deck,
+    random_dots,
     share_measure,
     teach_all,
 )
-from markone.lab.kinds.paper1958.wiring import random_dots
 from markone.lab.scenario import Conditions, Scenario
+from markone.lab.scoring import mean_interval
 from markone.machine.assembly import assemble
 from markone.machine.engines import choose_engine
 from markone.plots.data import Curve, Gallery, Plot
@@ -40,7 +40,7 @@ _THE_THEOREMS_RULE = {
 _TRAVEL = "potentiometer.travel_volts"
 
 
-class Task(Table):
+class ConvergenceTask(Table):
     """Random stimuli, given two labels in turn."""
 
     cards: list[Annotated[int, Field(ge=2, le=1000)]] = Field(min_length=1, max_length=20)
@@ -50,10 +50,10 @@ class Task(Table):
     steps_to_stop: list[Annotated[int, Field(ge=1, le=1000)]] = Field(default=[], max_length=6)
 
 
-class Convergence(Scenario):
+class ConvergenceScenario(Scenario):
     """A machine's bound is taken on the activity of its own A-units, which have no bias."""
 
-    task: Task
+    task: ConvergenceTask
 
     def constants(self) -> Collection[str]:
         return [key for key in MEANINGS if key not in _THE_THEOREMS_RULE]
@@ -75,7 +75,7 @@ class Convergence(Scenario):
         travels = {f"stop_at_{steps}": steps * spec.potentiometer.step_volts for steps in self.task.steps_to_stop}
         travels["as_specified"] = spec.potentiometer.travel_volts
         trials = [(size, inf) for size in sizes] + [(sizes[-1], travel) for travel in travels.values()]
-        taught: dict[tuple[int, float], Schooling] = {}
+        taught: dict[tuple[int, float], TrainingResult] = {}
         for size, travel in dict.fromkeys(trials):
             stopped, deck = spec.with_settings({_TRAVEL: travel}), self._deck(conditions, size)
             taught[size, travel] = teach_all(stopped, deck, self.task.passes, conditions)
@@ -128,7 +128,7 @@ class Convergence(Scenario):
                 bounds.append(float(f"{separation.mistake_bound:.6g}") if separation else inf)
         return np.array(bounds)
 
-    def _against_passes(self, by_stop: dict[str, Schooling], bounds: Floats) -> Plot:
+    def _against_passes(self, by_stop: dict[str, TrainingResult], bounds: Floats) -> Plot:
         passes = np.arange(1, self.task.passes + 1)
         curves = [
             Curve.of(_title(name), passes, *mean_interval(run.mistakes.cumsum(axis=1), 0))

@@ -43,11 +43,11 @@ def _figures(value: Any) -> Any:
 _PAIR = Field(min_length=2, max_length=2)
 
 
-class Strict(Table):
+class Section(Table):
     model_config = ConfigDict(strict=True)
 
 
-class Cards(Strict):
+class Cards(Section):
     """Drawn `figures`, random `dots` or a `folder` of images. Lengths are in cells of a 20 x 20 retina."""
 
     figures: Annotated[list[str], BeforeValidator(_figures)] = Field(default=[])
@@ -109,7 +109,7 @@ class Cards(Strict):
             )
 
 
-class Test(Cards):
+class FreshCards(Cards):
     """Fresh cards, like those of the lessons except as given; or a share of those cards, `held_out` of the lessons."""
 
     held_out: float = Field(default=0, gt=0, lt=1)
@@ -125,7 +125,7 @@ class Test(Cards):
         return self
 
 
-class Procedure(Strict):
+class Procedure(Section):
     """Training lasts so many `passes` through the cards, or so many `lessons` of one card each."""
 
     passes: Count = Field(default=10, ge=1, le=MAX_PASSES)
@@ -154,7 +154,7 @@ class Procedure(Strict):
         return self
 
 
-class Damage(Strict):
+class DamagePlan(Section):
     """Parts that fail when training is over, and the passes of further training before the last test."""
 
     dead_cells: Count = Field(default=0, ge=0)
@@ -165,7 +165,7 @@ class Damage(Strict):
     passes: Count = Field(default=0, ge=0, le=MAX_PASSES)
 
 
-class Variant(Strict):
+class Variant(Section):
     """One of several machines or tasks that are set side by side."""
 
     name: str
@@ -185,7 +185,7 @@ class Variant(Strict):
         return name
 
 
-class Vary(Strict):
+class Vary(Section):
     """One setting taken through several values, for each variant that does not set it."""
 
     key: str

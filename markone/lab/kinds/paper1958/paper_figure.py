@@ -8,7 +8,7 @@ import hashlib
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Annotated, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -16,22 +16,72 @@ from pydantic import Field, model_validator
 from markone.core.arrays import Floats, Ints, Seeds
 from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
+from markone.files.toml import Table
+from markone.lab.claims import Name
 from markone.lab.findings import Findings, Measure
-from markone.lab.intervals import mean_interval
-from markone.lab.kinds.paper1958.tables import Panel, Series, Simulate
 from markone.lab.scenario import Conditions, Scenario
+from markone.lab.scoring import mean_interval
 from markone.plots.data import Curve, Plot, Role
 from markone.spec.loading import Spec, load_spec
 
+Share = Annotated[float, Field(ge=0, le=1)]
+Chance = Annotated[float, Field(ge=1e-6, lt=1)]
+
+
+class Series(Table):
+    """One curve of a figure. Each kind of figure adds the curve's parameters."""
+
+    name: Name
+    x: list[float] = Field(default=[], max_length=200)
+    printed: list[Share] = Field(default=[])
+    """What the printed curve shows at each x."""
+    reading_error: Share = 0
+
+    @property
+    def label(self) -> str:
+        """Made from the parameters, so that it stays true when they are changed."""
+        return self.name
+
+    @model_validator(mode="after")
+    def _has_a_reading_for_each_x(self) -> Self:
+        if len(self.x) != len(self.printed):
+            raise ValueError(f"x has {len(self.x)} values but printed has {len(self.printed)}")
+        return self
+
+
+class SimulationPlan(Table):
+    """Where machines are run."""
+
+    series: list[str] = Field(default=[])
+    """Every series of the panel, if none is named."""
+    x: list[float] = Field(min_length=1, max_length=200)
+    one_machine_in: int = Field(default=1, ge=1)
+    """Large machines are slow and vary little, so a part of the run's number may do."""
+
+    def machines(self, asked: int) -> int:
+        return -(-asked // self.one_machine_in)
+
+
+class PaperPanel(Table):
+    """One plot. Each kind of figure adds how its machines are built."""
+
+    name: Name
+    title: str
+    caption: str = ""
+    series: list[str] = Field(default=[])
+    """Every series of the figure, if none is named."""
+    simulate: list[SimulationPlan] = Field(default=[], max_length=50)
+
+
 S = TypeVar("S", bound=Series)
-P = TypeVar("P", bound=Panel)
+P = TypeVar("P", bound=PaperPanel)
 
 _CREDIT = "The printed points are model-read from a scan of the paper. Their low and high are the reading error."
 _WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
 
 
 @dataclass(frozen=True)
-class Axes:
+class PaperAxes:
     x_label: str
     y_label: str
     x_range: tuple[float, float]
@@ -53,7 +103,7 @@ class Tally:
     """For each machine, a digest of its final values and answers; empty where nothing is learned."""
 
 
-class Figure(Scenario, Generic[S, P]):
+class PaperFigure(Scenario, Generic[S, P]):
     """A kind of figure gives its axes, its equation, and a way to simulate."""
 
     machines_at_once: ClassVar[int] = 1
@@ -64,7 +114,7 @@ class Figure(Scenario, Generic[S, P]):
 
     @property
     @abstractmethod
-    def axes(self) -> Axes: ...
+    def axes(self) -> PaperAxes: ...
 
     @abstractmethod
     def equation(self, series: S, x: float) -> float | None:
@@ -112,7 +162,7 @@ class Figure(Scenario, Generic[S, P]):
     def shown(self, panel: P) -> list[S]:
         return [series for series in self.series if series.name in panel.series or not panel.series]
 
-    def plans(self, panel: P) -> list[tuple[S, Simulate]]:
+    def plans(self, panel: P) -> list[tuple[S, SimulationPlan]]:
         """The series that this panel simulates."""
         pairs = [(series, plan) for series in self.shown(panel) for plan in panel.simulate]
         return [(series, plan) for series, plan in pairs if series.name in plan.series or not plan.series]
@@ -203,7 +253,7 @@ def worst_gap(one: dict[float, float], other: dict[float, float], first: str, se
     return Measure(round(max(gaps), 12), f"worst gap between {first} and {second}") if gaps else None
 
 
-def _check_names(names: Sequence[str], known: Sequence[str], panel: Panel) -> None:
+def _check_names(names: Sequence[str], known: Sequence[str], panel: PaperPanel) -> None:
     for name in names:
         if name not in known:
             raise ValueError(f"the panel {panel.name!r} has no series {name!r}; {suggestion(name, known)}")

@@ -5,9 +5,9 @@ import pytest
 
 from markone.core.streams import member_seeds
 from markone.errors import InputError
-from markone.lab.kinds.paper1958 import cabinets
+from markone.lab.kinds import teaching as cabinets
 from markone.lab.kinds.paper1958.bivalent import BivalentFigure
-from markone.lab.kinds.paper1958.xor import Hidden, hidden_outputs, keep_random_changes
+from markone.lab.kinds.theorems.xor import HiddenLayer, hidden_outputs, keep_random_changes
 from markone.lab.lessons import first_lessons
 from markone.lab.runs import load_setup, perform
 from markone.machine.machine import Machine
@@ -122,7 +122,7 @@ def test_the_panel_gets_the_first_machines_lessons(name):
 
 
 def test_a_hidden_layer_learns_the_same_alone_or_among_others():
-    hidden = Hidden(changes=150)
+    hidden = HiddenLayer(changes=150)
     weights, after = keep_random_changes(hidden, member_seeds(1, 0, 20))
     assert 0 < (after <= 150).sum() < 20
     assert ((hidden_outputs(weights) == [0, 1, 1, 0]).all(axis=1) == (after <= 150)).all()

@@ -1,0 +1,1 @@
+"""Results from the textbooks, tried on the machine: exclusive or, and the convergence theorem."""
