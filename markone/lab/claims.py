@@ -1,5 +1,11 @@
 """Published claims, and the verdicts that a run gives them."""
 
+import itertools
+import json
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -19,6 +25,8 @@ _ROUNDING = 1e-9
 class Claim(Table):
     """Either `metric`, `published` and `tolerance` say how to test it, or `untestable` says why nothing can."""
 
+    id: Name = ""
+    """Unique in its scenario. A scenario gives one to a claim that has none; see `with_ids`."""
     text: str
     grade: Grade
     source: list[str] = Field(min_length=1)
@@ -45,6 +53,30 @@ class Claim(Table):
         excess = value - self.published
         miss = {"near": abs(excess), "at-least": -excess, "at-most": excess}[self.compare]
         return miss <= self.tolerance + _ROUNDING
+
+
+def with_ids(claims: Sequence[Claim]) -> list[Claim]:
+    """Return the claims, each with an id of its own.
+
+    A claim that has none gets its first words and a hash of its text and metric, so its id survives a change of its
+    tolerance and of the other claims. Claims with the same text and metric are numbered in order.
+
+    Raises:
+        ValueError: Two claims were given the same id.
+    """
+    given = Counter(claim.id for claim in claims if claim.id)
+    if repeated := [name for name, count in given.items() if count > 1]:
+        raise ValueError(f"two claims have the id {repeated[0]!r}")
+    taken, named = set(given), []
+    for claim in claims:
+        if not claim.id:
+            words = "-".join(re.findall(r"[a-z0-9]+", claim.text.lower())[:4])[:24].strip("-") or "claim"
+            stem = f"{words}-{zlib.crc32(json.dumps([claim.text, claim.metric]).encode()):08x}"
+            names = (stem if count == 1 else f"{stem}-{count}" for count in itertools.count(1))
+            claim = claim.model_copy(update={"id": next(name for name in names if name not in taken)})
+            taken.add(claim.id)
+        named.append(claim)
+    return named
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,10 @@ class Outcome:
     def measures(self) -> Mapping[str, Measure]:
         return self.findings.measures
 
+    def judgement(self, claim_id: str) -> Judgement:
+        """Return the judgement of the claim with this id, or raise `KeyError`."""
+        return {each.claim.id: each for each in self.judgements}[claim_id]
+
     def document(self) -> dict[str, Any]:
         """The results as plain data."""
         curves = [
@@ -132,8 +136,19 @@ class Outcome:
             for curve in self.curves
         ]
         claims = [
-            each.claim.model_dump(include={"text", "published", "grade", "metric", "compare", "tolerance", "source"})
-            | {"measured": each.measured, "verdict": each.verdict, "comment": each.comment}
+            {
+                "id": each.claim.id,
+                "text": each.claim.text,
+                "grade": each.claim.grade,
+                "source": each.claim.source,
+                "metric": each.claim.metric,
+                "published": each.claim.published,
+                "compare": each.claim.compare,
+                "tolerance": each.claim.tolerance,
+                "measured": each.measured,
+                "verdict": each.verdict,
+                "comment": each.comment,
+            }
             for each in self.judgements
         ]
         return {"checksum": self.checksum, "curves": curves, "claims": claims}

@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from markone.cards.deck import Deck
 from markone.errors import InputError, suggestion
 from markone.files.toml import Table, validate
-from markone.lab.claims import Claim
+from markone.lab.claims import Claim, with_ids
 from markone.lab.findings import Findings
 from markone.machine.engines import Engine
 from markone.spec.loading import Spec, load_spec
@@ -101,7 +101,7 @@ class Scenario(Table):
     set: dict[str, Any] = Field(default={})
     machines: int = Field(default=100, ge=1, le=MAX_MACHINES)
     assumptions: list[Assumption] = Field(default=[])
-    claims: list[Claim] = Field(default=[])
+    claims: Annotated[list[Claim], AfterValidator(with_ids)] = Field(default=[])
 
     @abstractmethod
     def run(self, conditions: Conditions) -> Findings:
@@ -123,6 +123,13 @@ class Scenario(Table):
     def of_hardware(self) -> bool:
         """Whether the cabinet's own timings and flaws bear on the claims. A program or a theorem has no motors."""
         return self.origin in ("mark-i", "ours")
+
+    def claim(self, claim_id: str) -> Claim:
+        """Return the claim with this id, or raise `InputError`."""
+        by_id = {claim.id: claim for claim in self.claims}
+        if claim_id not in by_id:
+            raise InputError(f"there is no claim {claim_id!r}; {suggestion(claim_id, by_id)}")
+        return by_id[claim_id]
 
     def value_of(self, key: str) -> Any:
         """The value under a dotted key of the scenario's own."""

@@ -18,9 +18,10 @@ passes = 3
 """
 
 
-def claim(metric="main.accuracy", published=1.0, tolerance=0.1, compare="near", more=""):
+def claim(metric="main.accuracy", published=1.0, tolerance=0.1, compare="near", more="", id=""):
     return f"""
 [[claims]]
+{f'id = "{id}"' if id else ""}
 text = "It works."
 grade = "reported"
 source = ["A book", "a note on it"]

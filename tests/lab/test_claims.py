@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from markone import wording
+from markone.errors import InputError
 from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
 from markone.lab.runs import load_setup, perform
@@ -40,6 +41,31 @@ def test_a_verdict_is_close_when_its_interval_reaches_the_other(interval, close)
 def test_an_untestable_claim_keeps_its_reason():
     judgement = judge(stated(untestable="No figures."), Measure(0.85, ""))
     assert (judgement.verdict, judgement.comment) == ("untestable", "No figures.")
+
+
+def ids(tmp_path, *claims):
+    return [each.id for each in load_setup(write(tmp_path, SMALL + "".join(claims))).scenario.claims]
+
+
+def test_a_claim_with_no_id_keeps_the_one_it_gets_when_others_move_or_its_tolerance_changes(tmp_path):
+    other = claim("main.perfect")
+    (alone,) = ids(tmp_path, claim())
+    assert alone.startswith("it-works-")
+    assert ids(tmp_path, other, claim(id="mine"), claim(tolerance=0.3))[1:] == ["mine", alone]
+    assert ids(tmp_path, claim(), claim(id=alone), claim()) == [f"{alone}-2", alone, f"{alone}-3"]
+
+
+@pytest.mark.parametrize("text", ["", "?!", "(R / gamma)²", "Машина учится различать буквы безошибочно", "x" * 99])
+def test_any_text_gives_an_id_that_could_be_typed(tmp_path, text):
+    (made,) = ids(tmp_path, claim().replace("It works.", text))
+    assert ids(tmp_path, claim(id=made)) == [made]
+
+
+def test_a_repeated_or_unknown_id_is_refused(tmp_path):
+    with pytest.raises(InputError, match="two claims have the id 'a'"):
+        ids(tmp_path, claim(id="a"), claim("main.perfect", id="a"))
+    with pytest.raises(InputError, match="did you mean 'one-held'"):
+        load_setup("e-x-noise-1960").scenario.claim("one-hold")
 
 
 def test_intervals_are_students_and_wilsons():
@@ -107,20 +133,20 @@ why = "Unknown."
 
 
 def test_robustness_names_the_assumptions_that_turn_a_verdict(tmp_path):
-    setup = load_setup(write(tmp_path, NOISY + claim() + claim(tolerance=1)))
+    setup = load_setup(write(tmp_path, NOISY + claim(id="tight") + claim(tolerance=1, id="loose")))
     robustness = try_assumptions(setup, perform(setup))
-    assert [(each.key, each.value) for each in robustness.flips(0)] == [
+    assert [(each.key, each.value) for each in robustness.flips("tight")] == [
         ("association.threshold", 30),
         ("test.noise", 0.5),
     ]
-    assert robustness.depends_on(1) == []
+    assert robustness.depends_on("loose") == []
     assert [(key, value) for key, value, _ in robustness.impossible] == [("association.excitatory", 300)]
 
 
 def test_robustness_finds_a_verdict_that_turns_only_inside_a_range(tmp_path):
-    setup = load_setup(write(tmp_path, NOISY + claim(published=0.75, tolerance=0.08)))
+    setup = load_setup(write(tmp_path, NOISY + claim(published=0.75, tolerance=0.08, id="c")))
     robustness = try_assumptions(setup, perform(setup))
-    (noise,) = (change.value for change in robustness.flips(0) if change.key == "test.noise")
+    (noise,) = (change.value for change in robustness.flips("c") if change.key == "test.noise")
     assert 0.01 < noise < 0.5
     assert perform(setup.with_settings({"test.noise": noise})).judgements[0].verdict == "agrees"
 
@@ -134,6 +160,6 @@ def test_robustness_takes_every_assumed_range_of_the_spec_but_what_the_user_has_
 
 def test_robustness_reaches_timed_assumptions_whatever_engine_was_asked_for(tmp_path):
     text = SMALL.replace("machines = 4", 'origin = "ibm-704"\nmachines = 2')
-    text += '[set]\n"photocell.linger_seconds" = { value = 0.0, range = [0, 900] }\n' + claim(tolerance=0.3)
+    text += '[set]\n"photocell.linger_seconds" = { value = 0.0, range = [0, 900] }\n' + claim(tolerance=0.3, id="c")
     setup = replace(load_setup(write(tmp_path, text)), engine="ensemble")
-    assert try_assumptions(setup, perform(setup)).depends_on(0) == ["photocell.linger_seconds"]
+    assert try_assumptions(setup, perform(setup)).depends_on("c") == ["photocell.linger_seconds"]

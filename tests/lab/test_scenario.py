@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from markone.errors import InputError
-from markone.lab.runs import Request, load_setup, perform, shipped_names
+from markone.files.toml import read_toml
+from markone.lab.runs import Request, find_scenario, load_setup, perform, shipped_names
 from tests.lab.helpers import SMALL, claim, write
 
 RICH = (
@@ -46,7 +47,10 @@ def changed(old, new):
         (changed('"association.units" = 40', '"cards.nois" = 0'), "the variant 'main': unknown key 'cards.nois'"),
         (changed("[0, 0.2]", "[0.2, 7]"), r"\[vary\]: test.noise cannot be 7"),
         (changed('key = "test.noise"\nrange', 'key = "test.nose"\nrange'), "did you mean 'noise'"),
-        (changed("main.accuracy", "mian.accuracy"), r"claims\[1\].metric: there is no variant 'mian'"),
+        (
+            changed("main.accuracy", "mian.accuracy"),
+            r"claims\[1\].metric: there is no variant 'mian'",
+        ),
         (changed("main.accuracy", "main.acuracy"), "did you mean 'accuracy'"),
         (changed("[0.2]", "[0.3]"), "0.3 is not among the values"),
         (changed("tolerance = 0.1", ""), "a claim needs metric, published and tolerance"),
@@ -98,6 +102,7 @@ def test_any_damaged_line_gives_a_refusal_or_a_result(tmp_path_factory, line, va
 def test_a_shipped_scenario_says_what_it_is_and_grades_its_own_ideas_as_assumed(name):
     scenario = load_setup(name).scenario
     assert all((scenario.summary, scenario.method, scenario.claims))
+    assert all("id" in claim for claim in read_toml(find_scenario(name))["claims"])
     if scenario.origin == "ours":
         assert {claim.grade for claim in scenario.claims} == {"assumed"}
 

@@ -224,14 +224,14 @@ def _print_claims(run: "Report") -> None:
 
     scenario = run.setup.scenario
     say(f"{scenario.title}\n{ORIGINS[scenario.origin]}.\n")
-    for number, judgement in enumerate(run.outcome.judgements):
-        say(f"{judgement.verdict:<11} {judgement.claim.text} [{judgement.claim.grade}]")
+    for judgement in run.outcome.judgements:
+        say(f"{judgement.verdict:<11} {judgement.claim.text} [{judgement.claim.id}, {judgement.claim.grade}]")
         lines = [judgement.comment] if judgement.verdict == "untestable" else []
         if judgement.measure:
             lines.append(f"Measured {judgement.measure.text}: {judgement.measure.meaning}.")
         if accepted := judgement.acceptance:
             lines.append(f"Agreement needs {accepted}.")
-        if firmness := run.firmness(number):
+        if firmness := run.firmness(judgement.claim.id):
             lines.append(f"Robustness: {firmness}.")
         say("".join(f"{'':<11} {line}\n" for line in lines))
     if not run.outcome.judgements:

@@ -15,7 +15,7 @@ from markone.lab.report.plots import svg
 REPORT, TABLE, RECORD = "report.html", "results.csv", "record.markone"
 
 _FIGURE = re.compile(r"figure-\d+\.svg")
-_COLUMNS = ("kind", "name", "x", "mean", "low", "high", "published", "verdict", "grade")
+_COLUMNS = ("kind", "name", "x", "mean", "low", "high", "published", "verdict", "grade", "id")
 
 
 def check_folder(folder: Path, *, force: bool) -> None:
@@ -58,10 +58,10 @@ def _figures(folder: Path) -> list[Path]:
 def _rows(run: Report) -> Iterator[tuple[object, ...]]:
     for curve in run.outcome.curves:
         for point in zip(curve.x, curve.mean, curve.low, curve.high, strict=True):
-            yield (curve.role, curve.name, *point, "", "", "")
+            yield (curve.role, curve.name, *point, "", "", "", "")
     for name, measure in run.outcome.measures.items():
-        yield ("measure", name, "", measure.value, *(measure.interval or ("", "")), "", "", "")
+        yield ("measure", name, "", measure.value, *(measure.interval or ("", "")), "", "", "", "")
     for each in run.outcome.judgements:
         interval = each.measure.interval if each.measure and each.measure.interval else ("", "")
         claim = each.claim
-        yield ("claim", claim.text, "", each.measured, *interval, claim.published, each.verdict, claim.grade)
+        yield ("claim", claim.text, "", each.measured, *interval, claim.published, each.verdict, claim.grade, claim.id)

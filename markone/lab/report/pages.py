@@ -60,11 +60,11 @@ class Report:
         verdicts = (verdict for verdict in get_args(Verdict) if counts[verdict])
         return ", ".join(wording.counted(counts[each], each, each.removesuffix("s")) for each in verdicts)
 
-    def firmness(self, claim: int) -> str:
+    def firmness(self, claim_id: str) -> str:
         """What the assumptions do to this claim's verdict; empty if they were not tried."""
-        if self.robustness is None or self.outcome.judgements[claim].verdict == "untestable":
+        if self.robustness is None or self.outcome.judgement(claim_id).verdict == "untestable":
             return ""
-        if keys := self.robustness.depends_on(claim):
+        if keys := self.robustness.depends_on(claim_id):
             return f"depends on {wording.listed(keys)}"
         count = len(self.robustness.keys)
         return f"holds across {wording.counted(count, 'assumption')}" if count else "no assumption to vary"
@@ -72,8 +72,8 @@ class Report:
     def document(self) -> dict[str, Any]:
         setup, results = self.setup, self.outcome.document()
         if self.robustness:
-            for number, claim in enumerate(results["claims"]):
-                claim["depends_on"] = self.robustness.depends_on(number)
+            for claim in results["claims"]:
+                claim["depends_on"] = self.robustness.depends_on(claim["id"])
         about = {"name": setup.name, "title": setup.scenario.title, "version": markone.__version__, "seed": setup.seed}
         engine = self.outcome.findings.engine or None
         return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results

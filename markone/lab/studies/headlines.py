@@ -17,14 +17,14 @@ class Headline:
     name: str
     title: str
     scenario: str
-    claim_number: int
-    """From 1. The claim says what is measured, and which values agree with the record."""
+    claim_id: str
+    """The claim says what is measured, and which values agree with the record."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Changes to the scenario's own choices."""
 
     @property
     def claim(self) -> Claim:
-        return _shipped(self.scenario).scenario.claims[self.claim_number - 1]
+        return _shipped(self.scenario).scenario.claim(self.claim_id)
 
     @property
     def variants(self) -> list[str]:
@@ -45,13 +45,19 @@ class Headline:
         return round(claim.tolerance - {"near": abs(excess), "at-least": -excess, "at-most": excess}[claim.compare], 9)
 
 
-ALPHABET = Headline("alphabet", "Alphabet: wirings that learn it in 40 exposures", "alphabet-1960", 1)
-TWO_TYPEFACES = Headline("two_typefaces", "Two typefaces: wirings that ever learn them", "two-typefaces-1960", 1)
-E_X = Headline("e_x", "E against X: wirings that end perfect", "e-x-noise-1960", 1)
-EIGHT_LETTERS = Headline("eight_letters", "Eight letters in any position: right", "eight-letters-1960", 1)
-NAVY_85 = Headline("navy_85", "With a second typeface: right", "two-typefaces-1960", 2)
-NOISE_HELD = Headline("noise_held", "Under noise, the one that held: right", "e-x-noise-1960", 2)
-NOISE_FELL = Headline("noise_fell", "Under noise, the one that fell: right", "e-x-noise-1960", 3)
+ALPHABET = Headline(
+    "alphabet", "Alphabet: wirings that learn it in 40 exposures", "alphabet-1960", "no-errors-after-40"
+)
+TWO_TYPEFACES = Headline(
+    "two_typefaces", "Two typefaces: wirings that ever learn them", "two-typefaces-1960", "never-learned"
+)
+E_X = Headline("e_x", "E against X: wirings that end perfect", "e-x-noise-1960", "both-perfect")
+EIGHT_LETTERS = Headline(
+    "eight_letters", "Eight letters in any position: right", "eight-letters-1960", "random-positions"
+)
+NAVY_85 = Headline("navy_85", "With a second typeface: right", "two-typefaces-1960", "right-85-percent")
+NOISE_HELD = Headline("noise_held", "Under noise, the one that held: right", "e-x-noise-1960", "one-held")
+NOISE_FELL = Headline("noise_fell", "Under noise, the one that fell: right", "e-x-noise-1960", "one-fell")
 
 
 @dataclass(frozen=True)

@@ -39,14 +39,15 @@ class Robustness:
     def keys(self) -> list[str]:
         return list(dict.fromkeys(change.key for change in self.changes))
 
-    def flips(self, claim: int) -> list[Change]:
-        """The changes under which the claim of this index gets the opposite verdict."""
+    def flips(self, claim_id: str) -> list[Change]:
+        """The changes under which this claim gets the opposite verdict."""
+        claim = [each.claim.id for each in self.original].index(claim_id)
         opposites = {"agrees", "disagrees"}
         was = self.original[claim].verdict
         return [change for change in self.changes if {was, change.judgements[claim].verdict} == opposites]
 
-    def depends_on(self, claim: int) -> list[str]:
-        return list(dict.fromkeys(change.key for change in self.flips(claim)))
+    def depends_on(self, claim_id: str) -> list[str]:
+        return list(dict.fromkeys(change.key for change in self.flips(claim_id)))
 
 
 def doubts(setup: Setup) -> list[tuple[str, Any]]:
