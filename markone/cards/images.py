@@ -69,15 +69,15 @@ def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", nam
     return Card.from_picture(name, picture, figure=figure)
 
 
-def read_picture(path: Path) -> tuple[Picture, tuple[str, ...]]:
+def read_picture(path: Path, longest_pixels: int = PICTURE_PIXELS) -> tuple[Picture, tuple[str, ...]]:
     """A small copy of what a viewer shows of an image file, and remarks on how it was read."""
     _register_heif()
     with _refusals(path), Image.open(path, formats=list(FORMATS)) as image:
         # The further images in a phone's JPEG (MPO) are previews and depth maps, which no viewer shows.
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
-        image.draft(None, shrunk(image.size, 2 * PICTURE_PIXELS))  # A large JPEG is decoded at a reduced size.
-        return view(image), remarks
+        image.draft(None, shrunk(image.size, 2 * longest_pixels))  # A large JPEG is decoded at a reduced size.
+        return view(image, longest_pixels), remarks
 
 
 def is_image(path: Path) -> bool:

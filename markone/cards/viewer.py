@@ -17,9 +17,9 @@ _BAND_PIXELS = 4_000_000
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L")
 
 
-def view(image: Image.Image) -> Picture:
+def view(image: Image.Image, longest_pixels: int = PICTURE_PIXELS) -> Picture:
     """The current frame. It is converted a band at a time, so that a large image is in memory only once."""
-    width, height = shrunk(image.size, PICTURE_PIXELS)
+    width, height = shrunk(image.size, longest_pixels)
     image.load()
     levels = _black_and_white(image) if image.mode in _DEEP_MODES else None
     narrow = None
