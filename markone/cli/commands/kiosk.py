@@ -80,7 +80,8 @@ def kiosk(
     print_json(result) if as_json else say("\n".join(lines))
     if check and result["faults"]:
         raise InputError(f"{path or 'the exhibit'} is not ready:\n  " + "\n  ".join(map(printable, result["faults"])))
-    if soak and (result["crashes"] or result["stuck"]):
+    if soak and result["faults"]:
+        note("\n".join(f"The soak test failed: {fault}" for fault in result["faults"]))
         raise typer.Exit(1)
 
 

@@ -1,165 +1,161 @@
-"""Months of visitors in minutes: real visits mixed with mashing, on a fast clock and with no display."""
+"""The soak test: simulated visitors work the exhibit's real frame loop, on a fast clock and SDL's dummy drivers.
+
+Every frame is drawn, and is checked for a stall, a blank screen and a leak. The test ends at the first fault.
+"""
 
 import gc
 import logging
-import resource
-import sys
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TypedDict
+from unittest.mock import patch
 
+import numpy as np
 import pygame
 from numpy.random import RandomState
-from pygame import Surface
 from pygame.event import Event
 
-from markone.kiosk.activities.things import FISH, HOUSE, sketch
-from markone.kiosk.checks.screenshots import stops
-from markone.kiosk.checks.visitor import StuckError, Visitor
+from markone.kiosk.checks.monitors import MemoryMonitor, MonitoredWindow, StallMonitor, rss_mb
+from markone.kiosk.checks.tour import for_tour, tour
+from markone.kiosk.checks.visitor import SoakError, StuckError, Visitor
+from markone.kiosk.checks.visits import ROUND, check_learning, play_visit
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
-from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.service.process import import_slow_modules, open_loop
+from markone.kiosk.service.supervisor import Timeouts
+from markone.kiosk.service.usage import Usage
 
 SIZE = 640, 360
 _LEAST_WARM_UP, _MOST_WARM_UP = 32, 150
-_DRAWN_SHARE = 0.06
-_PRACTICE_SECONDS = 20
-_POINTER_EVENTS = (
-    pygame.FINGERDOWN, pygame.FINGERDOWN, pygame.FINGERMOTION, pygame.FINGERUP,
-    pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP,
-)  # fmt: skip
+_REPEATED_ROUNDS = 4
+_VISITS_BETWEEN_LESSONS = 200
 _log = logging.getLogger(__name__)
 
 
-class Soaked(TypedDict):
+class SoakResult(TypedDict):
+    """What `markone kiosk --soak --json` prints."""
+
     visits: int
+    """Completed after the warm-up."""
     crashes: int
     stuck: int
-    """Visits that could not go on, or after which the exhibit did not come back as new."""
+    """Visits that could not go on, or after which the exhibit was not reset."""
     rss_mb_start: float
+    """Resident memory after the warm-up; at the very start, if the test failed before then."""
     rss_mb_end: float
+    faults: list[str]
+    """Empty if the test passed."""
 
 
-def soak(exhibit: Exhibit, visits: int, seed: int = 1, progress: Callable[[int, int], None] | None = None) -> Soaked:
-    """A tour and some further visits come first, to fill the caches of lettering and sprites. Their faults count."""
-    exhibit, chance = replace(exhibit, hours=Hours()), RandomState(seed % 2**32)
-    surface, warm_up = Surface(SIZE, depth=32), min(max(visits // 2, _LEAST_WARM_UP), _MOST_WARM_UP)
+def soak(
+    exhibit: Exhibit, visits: int, seed: int = 1, progress: Callable[[int, int], None] | None = None
+) -> SoakResult:
+    """Play `visits` visits, chosen by `seed`, after a warm-up. `progress(done, total)` follows them.
 
-    def glance() -> None:
-        if chance.rand() < _DRAWN_SHARE:
-            visitor.kiosk.draw(surface)
-
-    for _, _, kiosk in stops(exhibit, SIZE):
-        kiosk.draw(surface)
-    visitor = Visitor(Kiosk(exhibit, SIZE), chance, 0.5, glance)
-    crashes = stuck = 0
-    start_mb = 0.0
-    for number in range(-warm_up, visits):
-        if number in (-warm_up, 0):
-            gc.collect()
-            gc.freeze()  # The collection at each reset then need not walk through the libraries.
-            start_mb = rss_mb()
+    The warm-up is a tour of every screen and some more visits. It fills the caches, and its faults count too.
+    Call this from the main thread, with no other pygame window open.
+    """
+    import_slow_modules()
+    result = SoakResult(visits=0, crashes=0, stuck=0, rss_mb_start=rss_mb(), rss_mb_end=0, faults=[])
+    with _headless() as window, StallMonitor(Timeouts()) as stalls:
         try:
-            _visit(visitor, _DOINGS[number % len(_DOINGS)])
+            _Soak(replace(exhibit, hours=Hours()), seed, window, stalls).run(visits, result, progress)
+        except SoakError as error:
+            result["faults"].append(str(error))
+        except StuckError as error:
+            result["stuck"] += 1
+            result["faults"].append(f"stuck: {error}")
         except Exception as error:
-            _log.exception("visit %d failed", number + 1)
-            stuck += isinstance(error, StuckError)
-            crashes += not isinstance(error, StuckError)
-            visitor.kiosk = Kiosk(exhibit, SIZE)
-        if progress:
-            progress(number + warm_up + 1, visits + warm_up)
-    gc.collect()
-    gc.unfreeze()
-    return Soaked(visits=visits, crashes=crashes, stuck=stuck, rss_mb_start=start_mb, rss_mb_end=rss_mb())
+            _log.exception("the exhibit crashed")
+            result["crashes"] += 1
+            result["faults"].append(f"crash: {type(error).__name__}: {error}")
+        gc.collect()
+        result["rss_mb_end"] = rss_mb()
+    return result
 
 
-def rss_mb() -> float:
-    """This process's resident memory. Where Linux's figure is not to be had, the most that it has ever held."""
-    if sys.platform == "linux":
-        return round(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6, 1)
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1)
+class _Soak:
+    """The stages of the test. Each raises at a fault."""
+
+    def __init__(self, exhibit: Exhibit, seed: int, window: MonitoredWindow, stalls: StallMonitor) -> None:
+        self.exhibit, self.seed = exhibit, seed % 2**32
+        self.window, self.stalls, self.memory = window, stalls, MemoryMonitor()
+
+    def run(self, visits: int, result: SoakResult, progress: Callable[[int, int], None] | None) -> None:
+        self._tour()
+        visitor = _LoopVisitor(self, self.exhibit)
+        warm_up = min(max(visits // 2, _LEAST_WARM_UP), _MOST_WARM_UP)
+        for number in range(-warm_up, visits):
+            if number == 0:
+                self.memory.end_warm_up()
+                result["rss_mb_start"] = rss_mb()
+            if number % _VISITS_BETWEEN_LESSONS == 0:
+                check_learning(visitor)
+            play_visit(visitor, number)
+            self.memory.count_visit()
+            result["visits"] = max(0, number + 1)
+            if progress:
+                progress(number + warm_up + 1, visits + warm_up)
+        check_learning(visitor)
+        self.memory.check_repeats(lambda: self._same_round(visitor), _REPEATED_ROUNDS)
+
+    def _tour(self) -> None:
+        """Draw every screen in every language. The lesson comes first: a machine that cannot learn strands a tour."""
+        check_learning(_LoopVisitor(self, self.exhibit))
+        visitor = _LoopVisitor(self, for_tour(self.exhibit))
+        for _ in tour(visitor):
+            for language in reversed(self.exhibit.languages):
+                visitor.kiosk.speak(language)
+                visitor.run_frame(0)
+                self.window.check_picture(visitor.kiosk)
+
+    def _same_round(self, visitor: Visitor) -> None:
+        for chance in (visitor.chance, visitor.kiosk.visit.house.chance):
+            chance.seed(self.seed)
+        for number in range(len(ROUND)):
+            play_visit(visitor, number)
 
 
-def _visit(visitor: Visitor, doing: Callable[[Visitor], None]) -> None:
-    kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
-    if kiosk.screen_name == "attract":
-        visitor.wake()
-    kiosk.speak(exhibit.languages[visitor.chance.randint(len(exhibit.languages))])
-    visitor.frame_seconds = 0.5
-    doing(visitor)
-    if doing is _mash or visitor.chance.rand() < 0.15:
-        visitor.frame_seconds = 1
-        visitor.wait_for(
-            lambda: kiosk.screen_name == "attract",
-            exhibit.idle.seconds + exhibit.idle.warning_seconds + _PRACTICE_SECONDS,
-        )
-        visitor.wait(2)
-    else:
-        visitor.wait(0.5)
-        visitor.tap("next_person" if visitor.offered("next_person") else "start_over")
-    visit = kiosk.visit
-    as_new = visit.lesson is None and not visit.counted and visit.language is exhibit.languages[0]
-    if kiosk.screen_name not in ("attract", "menu") or not as_new or kiosk.wants_exit:
-        raise StuckError(f"{kiosk.screen_name!r} is not as new")
+class _LoopVisitor(Visitor):
+    """Works a new kiosk as a real visitor does: events go through SDL's queue, and time through the frame loop."""
+
+    def __init__(self, test: _Soak, exhibit: Exhibit) -> None:
+        self._test, self._beat_at_seconds = test, 0.0
+        self._loop = open_loop(exhibit, test.window, Usage(), self._hear_beat)
+        super().__init__(self._loop.kiosk, RandomState(test.seed))
+
+    def send(self, event: Event) -> None:
+        pygame.event.post(event)
+
+    def run_frame(self, seconds: float) -> None:
+        test, kiosk = self._test, self.kiosk
+        name, picture = kiosk.screen_name, test.window.picture
+        with test.stalls.frame(name):
+            self._loop.run(lambda: seconds, frames=1)
+        if kiosk.screen_name != name or not self.seconds > seconds:
+            test.window.check_picture(kiosk)
+        if kiosk.screen_name != name and np.array_equal(picture, test.window.picture):
+            raise SoakError(f"blank screen: {kiosk.screen_name!r} painted nothing over the screen before it")
+        if self.seconds - self._beat_at_seconds > Timeouts().hang:
+            raise SoakError("no heartbeat: the frame loop does not report to the supervisor, which would restart it")
+        test.memory.check()
+
+    def _hear_beat(self, beat: object) -> None:
+        self._beat_at_seconds = self.seconds
 
 
-def _teach(visitor: Visitor) -> None:
-    visitor.tap("teach", "x_and_o")
-    visitor.teach()
-    visitor.tap("test")
-    visitor.give(visitor.x_or_o(1), 1)
-    visitor.tap("finish")
-
-
-def _doodle(visitor: Visitor) -> None:
-    """A child's cards: any doodle of any size, under any name."""
-    chance = visitor.chance
-    visitor.tap("teach", "doodles")
-    visitor.teach(
-        lambda _: (
-            sketch((HOUSE, FISH)[chance.randint(2)], chance, 2, chance.uniform(0.05, 0.4), True),
-            chance.randint(2),
-        )
-    )
-    visitor.tap("menu", "inside", "next", "next", "next", "next", "finish")
-
-
-def _look(visitor: Visitor) -> None:
-    visitor.tap("inside", "next", "rack", f"knob.{visitor.chance.randint(8)}", "more", "card", "back", "next")
-
-
-def _break(visitor: Visitor) -> None:
-    visitor.tap("break", *visitor.chance.choice(["pull", "scramble"], 4))
-    visitor.tap("relearn" if visitor.offered("relearn") else "pull")
-    visitor.wait(2)
-    visitor.tap("finish")
-
-
-def _read(visitor: Visitor) -> None:
-    if chapters := visitor.kiosk.visit.exhibit.chapters:
-        visitor.tap("story", chapters[visitor.chance.randint(len(chapters))])
-        visitor.wait(4)
-        visitor.tap("next" if visitor.offered("next") else "finish")
-
-
-def _mash(visitor: Visitor) -> None:
-    """Fingers, buttons and keys at random, some of them never let go."""
-    kiosk, chance = visitor.kiosk, visitor.chance
-    codes = [*kiosk.visit.exhibit.keys.actions, pygame.K_q, pygame.K_F4, pygame.K_LALT]
-    for _ in range(60):
-        x, y = chance.uniform(-0.05, 1.05, 2)
-        if (kind := chance.rand()) < 0.25:
-            kiosk.handle(Event(pygame.KEYDOWN, key=(code := codes[chance.randint(len(codes))])))
-            if chance.rand() < 0.9:
-                kiosk.handle(Event(pygame.KEYUP, key=code))
-        elif kind < 0.5 and (names := [name for name in kiosk.page.targets if name not in ("start_over", "menu")]):
-            visitor.tap(names[chance.randint(len(names))])
-        else:
-            pointer = {"touch_id": 1, "finger_id": chance.randint(10), "x": x, "y": y, "button": chance.randint(1, 4)}
-            kiosk.handle(Event(chance.choice(_POINTER_EVENTS), pointer, pos=(x * SIZE[0], y * SIZE[1])))
-        if chance.rand() < 0.2:
-            visitor.wait(0.5)
-
-
-_DOINGS = _teach, _mash, _read, _look, _mash, _doodle, _break, _read
+@contextmanager
+def _headless() -> Iterator[MonitoredWindow]:
+    with patch.dict(os.environ, SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy"):
+        window = MonitoredWindow(1, SIZE, locked=False)
+        gc.collect()
+        gc.freeze()  # The kiosk collects garbage at each reset, and then need not walk through the libraries.
+        try:
+            yield window
+        finally:
+            gc.unfreeze()
+            window.close()
+            pygame.mixer.quit()
+            pygame.display.quit()

@@ -23,9 +23,14 @@ from markone.kiosk.screens.teaching import Verdict
 _PIN = "1960"
 
 
+def for_tour(exhibit: Exhibit) -> Exhibit:
+    """A copy of the exhibit that is always open, has the default idle times, and has a staff screen."""
+    return replace(exhibit, pin=_PIN, hours=Hours(), idle=Idle())
+
+
 def tourist(exhibit: Exhibit, size: tuple[int, int]) -> Visitor:
-    """A visitor at a copy of the exhibit that is always open, has the usual patience, and has a staff screen."""
-    return Visitor(Kiosk(replace(exhibit, pin=_PIN, hours=Hours(), idle=Idle()), size), RandomState(4), 0.1)
+    """A visitor who is ready for `tour`, at a kiosk of this size in pixels."""
+    return Visitor(Kiosk(for_tour(exhibit), size), RandomState(4), 0.1)
 
 
 def tour(visitor: Visitor) -> Iterator[str]:
@@ -218,12 +223,14 @@ def _break(visitor: Visitor) -> Iterator[str]:
     yield "break-pulled"
     visitor.tap("scramble")
     yield "break-scrambled"
+    while not visitor.offered("relearn"):
+        visitor.tap("pull")
     visitor.tap("relearn")
     yield "break-learning"
     visitor.wait_for(lambda: not screen.damage.learning)
     visitor.wait(0.5)
     yield "break-recovered"
-    while screen.damage.pulled < 400:
+    while screen.damage.pulled < 400 or not visitor.offered("relearn"):
         visitor.tap("pull")
     visitor.tap("relearn")
     visitor.wait_for(lambda: not screen.damage.learning)

@@ -16,6 +16,10 @@ from markone.kiosk.screens.bench import PAD
 from markone.kiosk.view.layout import Point
 
 
+class SoakError(RuntimeError):
+    """The exhibit misbehaved without crashing. The message starts with the kind of fault."""
+
+
 class StuckError(RuntimeError):
     """The kiosk did not get where it should have, in the time allowed."""
 
@@ -32,10 +36,16 @@ class Visitor:
         self.seconds = 0.0
         """All the time that has been spent."""
 
+    def send(self, event: Event) -> None:
+        self.kiosk.handle(event)
+
+    def run_frame(self, seconds: float) -> None:
+        self.kiosk.update(seconds)
+
     def wait(self, seconds: float) -> None:
         for _ in range(int(np.ceil(seconds / self.frame_seconds - 1e-9))):
             self.seconds += self.frame_seconds
-            self.kiosk.update(self.frame_seconds)
+            self.run_frame(self.frame_seconds)
             self.after_frame()
 
     def wait_for(self, done: Callable[[], object], most_seconds: float = 30) -> None:
@@ -48,7 +58,7 @@ class Visitor:
     def finger(self, kind: int, point: Point, finger: int = 0) -> None:
         """`kind` is a pygame finger event, and `point` is in the window's pixels."""
         width, height = self.kiosk.page.window.size
-        self.kiosk.handle(Event(kind, touch_id=1, finger_id=finger, x=point[0] / width, y=point[1] / height))
+        self.send(Event(kind, touch_id=1, finger_id=finger, x=point[0] / width, y=point[1] / height))
 
     def offered(self, name: str) -> bool:
         return name in self.kiosk.page.targets
@@ -75,8 +85,8 @@ class Visitor:
 
     def key(self, action: str) -> None:
         code = next(code for code, meaning in self.kiosk.visit.exhibit.keys.actions.items() if meaning == action)
-        self.kiosk.handle(Event(pygame.KEYDOWN, key=code))
-        self.kiosk.handle(Event(pygame.KEYUP, key=code))
+        self.send(Event(pygame.KEYDOWN, key=code))
+        self.send(Event(pygame.KEYUP, key=code))
         self.wait(SETTLING_SECONDS + 0.01)
 
     def draw(self, drawing: Drawing) -> None:
@@ -86,7 +96,7 @@ class Visitor:
             points = (np.array(stroke).clip(0.01, 0.99) * pad.size + pad.topleft).tolist()
             kinds = [pygame.FINGERDOWN, *[pygame.FINGERMOTION] * (len(points) - 1), pygame.FINGERUP]
             for kind, (x, y) in zip(kinds, [*points, points[-1]], strict=True):
-                self.kiosk.handle(Event(kind, touch_id=1, finger_id=0, x=x / width, y=y / height))
+                self.send(Event(kind, touch_id=1, finger_id=0, x=x / width, y=y / height))
 
     def x_or_o(self, name: int, sloppiness: float = 1.0) -> Drawing:
         """Of any size, and anywhere on the pad."""

@@ -1,5 +1,6 @@
 """The frame loop. Its only clock is the monotonic one, so setting the date changes nothing here."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -16,13 +17,26 @@ SPEAKER_SEARCH_SECONDS = 10
 _REPAINT = (pygame.WINDOWEXPOSED, pygame.WINDOWRESTORED, pygame.WINDOWSIZECHANGED, pygame.RENDER_DEVICE_RESET)
 
 
+class FrameClock:
+    """Paces the frames in real time."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def tick(self) -> float:
+        """Wait until the next frame is due, and return the seconds since the last one."""
+        time.sleep(max(0, self._last + FRAME_SECONDS - time.monotonic()))
+        before, self._last = self._last, time.monotonic()
+        return self._last - before
+
+
 class Loop:
     """Drives a kiosk in its window. `beat` is called after a finished frame, twice a second."""
 
     def __init__(
         self, kiosk: Kiosk, window: Window, sound: Sound, speaker: Speaker, beat: Callable[[dict[str, object]], None]
     ) -> None:
-        self._kiosk, self._window, self._sound, self._speaker, self._beat = kiosk, window, sound, speaker, beat
+        self.kiosk, self._window, self._sound, self._speaker, self._beat = kiosk, window, sound, speaker, beat
         self._size = window.size
         self._until_beat = self._until_search = 0.0
         self._closed = False
@@ -30,18 +44,17 @@ class Loop:
     @property
     def finished(self) -> bool:
         """Whether the staff have chosen to exit, or an ordinary window was closed."""
-        return self._closed or self._kiosk.wants_exit
+        return self._closed or self.kiosk.wants_exit
 
-    def run(self) -> None:
-        last = time.monotonic()
-        while not self.finished:
-            began = time.monotonic()
-            self.frame(began - last)
-            last = began
-            time.sleep(max(0, began + FRAME_SECONDS - time.monotonic()))
+    def run(self, tick: Callable[[], float] | None = None, frames: float = math.inf) -> None:
+        """Run until finished, or for `frames`. `tick` gives each frame's seconds, by default from a `FrameClock`."""
+        tick = tick or FrameClock().tick
+        while frames > 0 and not self.finished:
+            self.frame(tick())
+            frames -= 1
 
     def frame(self, seconds: float) -> None:
-        kiosk, events = self._kiosk, pygame.event.get()
+        kiosk, events = self.kiosk, pygame.event.get()
         size = self._window.surface.get_size()
         if size != self._size or any(event.type in _REPAINT for event in events):
             self._size = size
@@ -63,7 +76,7 @@ class Loop:
             self._speaker.close()
             self._until_search = min(self._until_search, 1)
         else:
-            self._kiosk.handle(event)
+            self.kiosk.handle(event)
 
     def _keep_house(self, seconds: float) -> None:
         self._until_beat -= seconds
@@ -73,8 +86,8 @@ class Loop:
             width, height = self._size
             self._beat(
                 {
-                    "touches": self._kiosk.touches,
-                    "screen": self._kiosk.screen_name,
+                    "touches": self.kiosk.touches,
+                    "screen": self.kiosk.screen_name,
                     "display": f"{self._window.driver} {width}x{height}",
                     "sound": self._speaker.device,
                 }
@@ -89,4 +102,4 @@ class Loop:
     def _reopen(self) -> None:
         self._window.open()
         self._size = self._window.surface.get_size()
-        self._kiosk.resize(self._size)
+        self.kiosk.resize(self._size)

@@ -7,6 +7,7 @@ import logging
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -27,8 +28,6 @@ from markone.kiosk.service.usage import Usage
 from markone.kiosk.service.window import Window
 
 _PR_SET_PDEATHSIG = 1
-_SLOW_TO_IMPORT = ("scipy.ndimage", "scipy.optimize")
-"""Imported before the window opens: on a small computer the wait would look like a hang."""
 
 
 def main(launch: Launch) -> int:
@@ -57,20 +56,30 @@ def describe_crash(error: BaseException) -> str:
     return f"crashed:\n{''.join(traceback.format_tb(error.__traceback__, -20))}{type(error).__name__}{message}"
 
 
+def import_slow_modules() -> None:
+    """Call this before the first frame: on a small computer, importing them in a frame would look like a hang."""
+    for module in ("scipy.ndimage", "scipy.optimize"):
+        import_module(module)
+
+
+def open_loop(exhibit: Exhibit, window: Window, usage: Usage, beat: Callable[[dict[str, object]], None]) -> Loop:
+    """Open the window, and return the frame loop of a new kiosk in it. `beat` receives the loop's heartbeats."""
+    speaker = Speaker()
+    sound = Sound(exhibit.sound.volume, speaker)
+    kiosk = Kiosk(exhibit, window.size, sound=sound, usage=usage)
+    window.open()
+    return Loop(kiosk, window, sound, speaker, beat)
+
+
 def _prepare(launch: Launch) -> Loop:
     exhibit = _load(launch)
     size = (launch.window[0], launch.window[1]) if launch.window else None
     # Without a PIN there is no staff exit, and a locked keyboard would trap whoever tries the exhibit at a desk.
     window = Window(exhibit.screen.number, size, locked=exhibit.pin is not None)
-    for module in _SLOW_TO_IMPORT:
-        import_module(module)
-    speaker = Speaker()
-    sound = Sound(exhibit.sound.volume, speaker)
+    import_slow_modules()
     usage = Usage(Path(launch.state_folder))
     usage.listeners.append(partial(report, "count"))
-    kiosk = Kiosk(exhibit, window.size, sound=sound, usage=usage)
-    window.open()
-    return Loop(kiosk, window, sound, speaker, partial(report, "beat"))
+    return open_loop(exhibit, window, usage, partial(report, "beat"))
 
 
 def _load(launch: Launch) -> Exhibit:

@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Patience:
+class Timeouts:
     """In seconds of the monotonic clock."""
 
     hang: float = 5
@@ -90,8 +90,8 @@ class _Process:
 class Supervisor:
     """`command(restarted)` gives the command line of an exhibit process, which speaks as `reports` describes."""
 
-    def __init__(self, command: Callable[[bool], list[str]], folder: Path, patience: Patience | None = None) -> None:
-        self._command, self._patience = command, patience or Patience()
+    def __init__(self, command: Callable[[bool], list[str]], folder: Path, timeouts: Timeouts | None = None) -> None:
+        self._command, self._timeouts = command, timeouts or Timeouts()
         self._file, self._usage = StatusFile(folder), Usage(folder)
         self._status = self._file.status
         self._saved_at = time.monotonic()
@@ -111,9 +111,9 @@ class Supervisor:
                     cause, shown, silent_seconds = self._watch(process), process.shown, process.silent_seconds
                     if process.left:
                         return
-                failures = 1 if shown and time.monotonic() - began > self._patience.steady else failures + 1
+                failures = 1 if shown and time.monotonic() - began > self._timeouts.steady else failures + 1
                 self._note_restart(cause)
-                time.sleep(max(0, self._patience.pause(failures, was_shown=shown) - silent_seconds))
+                time.sleep(max(0, self._timeouts.pause(failures, was_shown=shown) - silent_seconds))
         finally:
             _log.info("stopped")
             self._status.state, self._status.pid, self._status.screen = "stopped", None, None
@@ -123,9 +123,9 @@ class Supervisor:
         """Follow the process to its end, and say what that was. It never outlives this call."""
         try:
             self._status.pid, self._status.fault = process.popen.pid, None
-            while process.silent_seconds < (self._patience.start if process.starting else self._patience.hang):
+            while process.silent_seconds < (self._timeouts.start if process.starting else self._timeouts.hang):
                 if process.lines.empty():
-                    self._save() if time.monotonic() - self._saved_at > self._patience.save else self._file.save()
+                    self._save() if time.monotonic() - self._saved_at > self._timeouts.save else self._file.save()
                 # Only time spent listening counts as silence, never time in which the supervisor was itself held up.
                 began = time.monotonic()
                 try:

@@ -8,11 +8,11 @@ import pytest
 
 from markone.errors import InputError
 from markone.kiosk.service.records import logging_to
-from markone.kiosk.service.supervisor import Patience, Supervisor
+from markone.kiosk.service.supervisor import Supervisor, Timeouts
 from markone.kiosk.service.usage import Usage
 from tests.kiosk.service.helpers import is_alive, status_in
 
-BRISK = Patience(hang=1.5, first_pause=0.01)
+BRISK = Timeouts(hang=1.5, first_pause=0.01)
 PRELUDE = """
 import os, sys, time
 from markone.kiosk.service.reports import report
@@ -67,8 +67,8 @@ def test_a_refusal_ends_the_first_start_but_not_a_later_one(tmp_path):
 
 
 def test_pauses_double_up_to_a_limit():
-    assert [Patience().pause(failures, was_shown=True) for failures in (1, 2, 3, 4, 5, 10**6)] == [0, 1, 2, 4, 5, 5]
-    assert Patience().pause(10**6, was_shown=False) == 30
+    assert [Timeouts().pause(failures, was_shown=True) for failures in (1, 2, 3, 4, 5, 10**6)] == [0, 1, 2, 4, 5, 5]
+    assert Timeouts().pause(10**6, was_shown=False) == 30
 
 
 def test_a_folder_that_cannot_be_made_stops_nothing(tmp_path, capsys):
@@ -86,10 +86,10 @@ def test_a_full_disk_is_not_taken_for_a_hang_and_spoils_no_file(tmp_path):
         import resource, sys
         from pathlib import Path
         from markone.kiosk.service.records import logging_to
-        from markone.kiosk.service.supervisor import Patience, Supervisor
+        from markone.kiosk.service.supervisor import Timeouts, Supervisor
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
         with logging_to(folder := Path({str(tmp_path)!r})):
-            Supervisor(lambda _: [sys.executable, "-B", "-c", {exhibit!r}], folder, Patience(hang=1.5, save=0.2)).run()
+            Supervisor(lambda _: [sys.executable, "-B", "-c", {exhibit!r}], folder, Timeouts(hang=1.5, save=0.2)).run()
     """
     done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, timeout=60)
     assert done.returncode == 0

@@ -1,35 +1,10 @@
 import gc
-import json
-import subprocess
 import tracemalloc
 
 import pygame
 import pytest
 
-from markone.kiosk.checks import soak
-from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.screens.breaking import BreakIt
-from tests.kiosk.helpers import shipped, visitor_at
-from tests.kiosk.service.helpers import kiosk_command
-
-
-@pytest.mark.slow
-def test_a_short_soak():
-    result = json.loads(subprocess.run(kiosk_command("--soak", "64", "--json"), capture_output=True, check=True).stdout)
-    assert (result["visits"], result["crashes"], result["stuck"]) == (64, 0, 0)
-    assert result["rss_mb_end"] - result["rss_mb_start"] < 10
-
-
-def test_the_soak_counts_crashes_and_screens_that_fail_to_reset(monkeypatch):
-    monkeypatch.setattr(soak, "stops", lambda *_: [])
-    monkeypatch.setattr(soak, "_LEAST_WARM_UP", 0)
-    monkeypatch.setattr(soak, "_DOINGS", (soak._break, soak._mash))
-    monkeypatch.setattr(BreakIt, "update", lambda *_: 1 / 0)
-    assert soak.soak(shipped(), 1)["crashes"] == 1
-    monkeypatch.setattr(soak, "_DOINGS", (soak._mash,))
-    monkeypatch.setattr(BreakIt, "update", lambda *_: None)
-    monkeypatch.setattr(Kiosk, "_mind_idleness", lambda _: None)
-    assert soak.soak(shipped(), 1)["stuck"] == 1
+from tests.kiosk.helpers import visitor_at
 
 
 @pytest.mark.parametrize("days", [49.7, 2**32 / 86_400_000 - 1e-4, 180])

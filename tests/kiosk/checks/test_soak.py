@@ -1,0 +1,189 @@
+"""The soak test passes a sound exhibit, and fails each planted fault by name, even when asked for a single visit."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from itertools import count
+
+import pytest
+
+from markone.core.response import NO_ANSWER, Code
+from markone.core.rule import Rule
+from markone.kiosk.checks import monitors, soak
+from markone.kiosk.checks.monitors import MemoryMonitor, StallMonitor
+from markone.kiosk.checks.visitor import SoakError
+from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.screens.bench import Bench
+from markone.kiosk.screens.breaking import BreakIt
+from markone.kiosk.screens.home import Menu
+from markone.kiosk.screens.staff import LampTest
+from markone.kiosk.screens.stages import Neuron
+from markone.kiosk.screens.teaching import Verdict
+from markone.kiosk.screens.waiting import Attract
+from markone.kiosk.service.loop import Loop
+from markone.kiosk.service.supervisor import Timeouts
+from tests.kiosk.service.helpers import kiosk_command
+
+slow = pytest.mark.slow
+
+
+@pytest.fixture
+def fault(cli):
+    """The fault of a soak of one visit, which must fail."""
+
+    def run():
+        finished = cli("kiosk", "--soak", 1, "--json")
+        assert finished.code == 1
+        [named] = finished.json["faults"]
+        assert named in finished.err
+        return named
+
+    return run
+
+
+@pytest.fixture
+def plant(monkeypatch):
+    """Puts `fault(original, *arguments)` in the place of a method or function."""
+
+    def replace(owner, name, fault):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *arguments, **named: fault(original, *arguments, **named))
+
+    return replace
+
+
+def once(action, call=0):
+    """A fault that does `action` before the call of this number, and nothing at the others."""
+    calls = count()
+
+    def fault(original, *arguments):
+        if next(calls) == call:
+            action()
+        return original(*arguments)
+
+    return fault
+
+
+@slow
+@pytest.mark.parametrize(("visits", "options"), [(64, []), (1, ["--spec", "worn", "--seed", "2"])])
+def test_a_sound_exhibit_passes(visits, options):
+    done = subprocess.run(kiosk_command("--soak", str(visits), "--json", *options), capture_output=True, check=True)
+    result = json.loads(done.stdout)
+    assert (result["visits"], result["crashes"], result["stuck"], result["faults"]) == (visits, 0, 0, [])
+    assert result["rss_mb_end"] - result["rss_mb_start"] < 10
+
+
+def test_a_sudden_leak_in_the_warm_up(plant, fault):
+    held = []
+    plant(Kiosk, "update", once(lambda: held.append(b"x" * 240_000_000), call=3))
+    assert fault().startswith("memory leak")
+
+
+@slow
+def test_a_slow_leak_shows_in_a_short_soak(plant, fault):
+    held = []
+    plant(soak, "play_visit", lambda play, *visit: (held.append(b"x" * 1_000_000), play(*visit)))
+    assert fault().startswith("memory leak")
+
+
+@pytest.mark.parametrize(("mb_per_visit", "leaks"), [(0.12, True), (0.025, True), (0.005, False)])
+def test_a_leak_over_2000_visits_fails_if_a_year_of_it_would_fill_the_computer(monkeypatch, mb_per_visit, leaks):
+    used_mb = 200
+    monkeypatch.setattr(MemoryMonitor, "_used_mb", lambda _: used_mb)
+    memory = MemoryMonitor()
+    memory.end_warm_up()
+    for _ in range(2000):
+        used_mb += mb_per_visit
+        memory.count_visit()
+    if leaks:
+        with pytest.raises(SoakError, match="memory leak"):
+            memory.check()
+    else:
+        memory.check()
+
+
+@pytest.mark.parametrize(
+    ("screen", "name"),
+    [
+        (Attract, "attract"),
+        (Verdict, "verdict"),
+        pytest.param(Neuron, "story.neuron", marks=slow),
+        pytest.param(LampTest, "lamp_test", marks=slow),
+    ],
+)
+def test_a_screen_that_composes_nothing(plant, fault, screen, name):
+    plant(screen, "compose", lambda *_: None)
+    assert fault().startswith(f"blank screen: {name!r}")
+
+
+def test_a_screen_that_is_only_a_background(plant, fault):
+    plant(Menu, "compose", lambda _, screen, page: page.room())
+    assert fault().startswith("blank screen: 'menu'")
+
+
+@pytest.mark.parametrize("name", ["attract", "teach"])
+def test_a_screen_that_is_never_drawn(plant, fault, name):
+    plant(Kiosk, "draw", lambda draw, kiosk, surface: [] if kiosk.screen_name == name else draw(kiosk, surface))
+    assert fault().startswith(f"blank screen: {name!r}")
+
+
+@slow
+@pytest.mark.parametrize("method", ["update", "draw"])
+def test_a_stall_of_8_seconds(plant, fault, method):
+    plant(Kiosk, method, once(lambda: time.sleep(8), call=5))
+    assert fault().startswith("stall")
+
+
+def test_a_frame_that_never_ends_is_broken_off():
+    with StallMonitor(Timeouts(start=0.5)) as stalls, pytest.raises(SoakError, match="not ended"), stalls.frame("menu"):
+        time.sleep(600)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not suspend a process by signal")
+def test_time_spent_suspended_is_no_stall(monkeypatch):
+    seconds = 0
+    monkeypatch.setattr(monitors, "_own_seconds", lambda: seconds)
+    with StallMonitor(Timeouts()) as stalls:
+        with stalls.frame("menu"):
+            seconds += 60
+            os.kill(os.getpid(), signal.SIGCONT)
+        with pytest.raises(SoakError, match="stall"), stalls.frame("menu"):
+            seconds += 60
+
+
+@pytest.mark.parametrize(("owner", "method"), [(Loop, "frame"), (Loop, "run"), (BreakIt, "update")])
+def test_a_frame_loop_or_a_screen_that_raises(plant, cli, owner, method):
+    plant(owner, method, lambda *_, **__: 1 / 0)
+    finished = cli("kiosk", "--soak", 1, "--json")
+    assert (finished.code, finished.json["crashes"]) == (1, 1)
+    assert "crash: ZeroDivisionError" in finished.err
+
+
+@slow
+def test_an_exhibit_that_fails_to_reset(plant, cli):
+    plant(Kiosk, "_mind_idleness", lambda *_: None)
+    finished = cli("kiosk", "--soak", 1, "--json")
+    assert (finished.code, finished.json["stuck"]) == (1, 1)
+
+
+def test_a_machine_with_inverted_answers(plant, fault):
+    plant(Code, "decode", lambda decode, code, states: decode(code, -states))
+    assert fault().startswith("wrong answers")
+
+
+def test_a_screen_that_shows_the_other_answer(plant, fault):
+    def other(_, bench, page):
+        answer = bench.lesson.machine.answer
+        return None if answer == NO_ANSWER else bench.name_of(page, 1 - answer)
+
+    plant(Bench, "shown_guess", other)
+    assert fault().startswith("wrong answers")
+
+
+@pytest.mark.parametrize(("factor", "named"), [(-1, "reversed motors"), (0, "dead motors")])
+def test_motors_that_turn_the_wrong_way_or_not_at_all(plant, fault, factor, named):
+    plant(Rule, "drive", lambda drive, *arguments: factor * drive(*arguments))
+    assert fault().startswith(named)
