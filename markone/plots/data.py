@@ -15,7 +15,7 @@ Unit = Literal["share", "number"]
 
 @dataclass(frozen=True)
 class Curve:
-    """`low` and `high` bound a 95% interval, or the reading error of printed points."""
+    """Points along x. `low` and `high` bound a 95% interval, or the reading error of printed points."""
 
     name: str
     """Unique in its run."""
@@ -51,6 +51,8 @@ class Curve:
 
 @dataclass(frozen=True)
 class Plot:
+    """Curves on one pair of axes. A page prints the title and the caption; they are not drawn."""
+
     title: str
     x_label: str
     y_label: str
@@ -63,6 +65,33 @@ class Plot:
     """A share is labelled in per cent."""
     levels: Mapping[str, float] = field(default_factory=dict)
     """Named horizontal rules, such as chance."""
+    x_names: Sequence[str] = ()
+    """For an x axis of categories: the names of the places 0, 1, 2 and so on."""
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """A value for each pair of two categories."""
+
+    title: str
+    x_label: str
+    y_label: str
+    x_names: Sequence[str]
+    y_names: Sequence[str]
+    values: Floats
+    """[x, y], with NaN where there is none."""
+    value_label: str
+    value_range: tuple[float, float]
+    unit: Unit = "number"
+
+
+@dataclass(frozen=True)
+class PlotGrid:
+    """Several plots or heat maps in one figure, each under its title. The plots share a legend."""
+
+    title: str
+    plots: Sequence[Plot | HeatMap]
+    footnote: str = ""
 
 
 @dataclass(frozen=True)

@@ -121,4 +121,4 @@ def test_a_plot_keeps_labels_as_text_and_replaces_nothing(cli, table, tmp_path):
 def test_a_plot_of_three_inputs(cli, table, tmp_path):
     assert cli("textbook", table("0,0,1,a\n1,2,3,b\n"), "--plot", "plot.png").code == 0
     with Image.open(tmp_path / "plot.png") as picture:
-        assert (180, 69, 31) in {colour for _, colour in picture.convert("RGB").getcolors(100_000)}
+        assert (181, 68, 42) in {colour for _, colour in picture.convert("RGB").getcolors(100_000)}

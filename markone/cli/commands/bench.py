@@ -51,7 +51,7 @@ def selftest(
 ) -> None:
     """Measure a machine from the outside, and name its faulty parts. Exits 1 if there are any."""
     from markone.bench.selftest import selftest
-    from markone.files.writing import check_writable, unused_name
+    from markone.files.writing import check_writable, unused_name, write_file
     from markone.machine.machine import Machine
     from markone.spec.loading import load_spec
 
@@ -72,9 +72,10 @@ def selftest(
     else:
         _print_report(report)
     if plots:
-        from markone.bench.selftest.plots import draw
+        from markone.bench.selftest.plotting import selftest_png
 
-        draw(report, picture, file.name if file else f"{machine.spec.name}, seed {machine.seed}")
+        name = file.name if file else f"{machine.spec.name}, seed {machine.seed}"
+        write_file(picture, selftest_png(report, name), force=force)
         note(f"Drew {picture}.")
     raise typer.Exit(0 if report.passed else 1)
 

@@ -87,9 +87,11 @@ def sweep(
     with _running(len(plan.points), processes, scheduler, journal) as runner:
         results = plan.run(runner)
 
-    from markone.lab.studies.figures import draw_sweep
+    from markone.plots.curves import draw_grid
+    from markone.plots.style import figure_bytes
 
-    files = journal.finish({"sweep.csv": plan.csv(results), "sweep.png": draw_sweep(plan, results, plot)})
+    picture = figure_bytes(draw_grid(plan.plots(results, plot)), "png")
+    files = journal.finish({"sweep.csv": plan.csv(results), "sweep.png": picture})
     if as_json:
         print_json({"points": plan.document(results), "files": list(map(str, files))})
         return
@@ -133,11 +135,10 @@ def calibrate(
         calibration = search.run(runner)
 
     from markone.lab.studies.pages import calibration_page
-    from markone.lab.studies.region_figures import draw_constants, draw_region
 
     sections = finding.sections(calibration)
     command = _command("calibrate", spec, settings, samples=samples, machines=machines, seed=seed)
-    pictures = {"constants.png": draw_constants(calibration), "region.png": draw_region(calibration)}
+    pictures = finding.pictures(calibration)
     texts = {
         "report.md": calibration_page(sections, command, pictures),
         "samples.csv": finding.samples_csv(calibration),

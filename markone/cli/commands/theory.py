@@ -115,10 +115,12 @@ def textbook(
                 report(len(perceptron.errors_per_pass), passes)
     separation = separate(points.inputs, points.positive)
     if plot:
-        from markone.plots.textbook import draw
+        from markone.plots.style import figure_bytes
+        from markone.plots.textbook import draw_textbook
 
         title = f"{printable(file.name)}: {convention} convention, eta = {eta:g}"
-        write_atomically(plot, draw(points, perceptron, separation, title, kind))
+        figure = draw_textbook(title, points, perceptron.best, perceptron.errors_per_pass, separation, pocket=pocket)
+        write_atomically(plot, figure_bytes(figure, kind))
     if as_json:
         print_json(_result(points, perceptron, separation))
     else:

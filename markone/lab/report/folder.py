@@ -10,7 +10,7 @@ from markone.files.tables import write_table
 from markone.files.writing import check_writable, write_atomically
 from markone.lab.record import write_record
 from markone.lab.report.pages import Report, report_page
-from markone.lab.report.plots import svg
+from markone.plots.curves import svg_element
 
 REPORT, TABLE, RECORD = "report.html", "results.csv", "record.markone"
 
@@ -28,7 +28,7 @@ def check_folder(folder: Path, *, force: bool) -> None:
 
 def write_results(folder: Path, run: Report) -> None:
     """Every file is written in full before any earlier one is replaced. Other files in the folder are left alone."""
-    figures = [svg(plot) for plot in run.outcome.findings.plots]
+    figures = [svg_element(plot) for plot in run.outcome.findings.plots]
     page = report_page(run, figures)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -12,11 +12,11 @@ import tomli_w
 import markone
 from markone import wording
 from markone.lab.claims import Verdict
-from markone.lab.report.pictures import data_address
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
 from markone.lab.studies.robustness import Robustness
 from markone.lab.templates import render
+from markone.plots.galleries import data_address
 from markone.spec.loading import SHIPPED_SPECS, load_spec
 
 ORIGINS: dict[Origin, str] = {

@@ -6,6 +6,8 @@ from itertools import compress
 from statistics import fmean, median
 from typing import Any
 
+import numpy as np
+
 from markone import wording
 from markone.files.tables import csv_text
 from markone.lab.claims import judge
@@ -15,6 +17,8 @@ from markone.lab.studies.constraints import LEAST_FITS, LEVEL, PINNED_WIDTH
 from markone.lab.studies.headlines import Headline
 from markone.lab.studies.jobs import Measures
 from markone.lab.studies.prior import FLAW_CHANCE, Draw
+from markone.plots.calibration import SampledConstant, draw_constants, draw_region
+from markone.plots.style import figure_bytes
 
 _SCORES = [f"{criterion.name}.accuracy" for criterion in CRITERIA[:2]]
 
@@ -35,6 +39,32 @@ def samples_csv(calibration: Calibration) -> str:
         for draw, found, fits in zip(search.draws, calibration.tried, calibration.fits, strict=True)
     )
     return csv_text(["draw", *(each.key for each in search.prior.dimensions), *names, "fits"], rows)
+
+
+def pictures(calibration: Calibration) -> dict[str, bytes]:
+    """The two plots, by file name."""
+    search, found = calibration.search, {each.key: each for each in calibration.constraints}
+    constants = []
+    for each in sorted(search.prior.dimensions, key=lambda each: -found[each.key].gap if found else 0):
+        verdict = found[each.key].verdict if found else "no draw fits"
+        constant = SampledConstant(
+            each.key,
+            np.array([draw.values[each.key] for draw in search.draws], float),
+            each.low,
+            each.high,
+            whole=each.whole,
+            log=each.kind == "log",
+            flaw=each.kind == "flaw",
+            verdict=verdict,
+            constrained=verdict.startswith(("pinned", "leans")),
+        )
+        constants.append(constant)
+    fits, learns = np.array(calibration.fits), np.array([CRITERIA[0].holds(each) for each in calibration.tried])
+    best = calibration.best.number - 1 if calibration.best else None
+    return {
+        "constants.png": figure_bytes(draw_constants(constants, fits), "png"),
+        "region.png": figure_bytes(draw_region(constants, learns, fits, best), "png"),
+    }
 
 
 def document(calibration: Calibration) -> dict[str, Any]:

@@ -1,10 +1,14 @@
 """A sweep: one scenario, run at every point of a grid of settings."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
+
+from markone.core.arrays import Floats
 from markone.errors import InputError, suggestion
 from markone.files.tables import csv_text
 from markone.lab.kinds.standard.experiment import StandardScenario
@@ -13,8 +17,12 @@ from markone.lab.scenario import split_settings
 from markone.lab.studies.grid import Axis, describe, label, plain, points_of
 from markone.lab.studies.jobs import Measures, Runner, Watcher, fingerprint, measure, unwatched
 from markone.machine.engines import needs_events
+from markone.plots.data import Curve, HeatMap, Plot, PlotGrid
+from markone.wording import counted
 
 _USUAL_PLOTTED = 4
+_MOST_PLOTS = 12
+_MOST_CURVES = 10
 
 
 @dataclass(frozen=True)
@@ -89,6 +97,21 @@ class Sweep:
             for point, measures in zip(self.points, results, strict=True)
         ]
 
+    def plots(self, results: Sequence[Measures], kind: Literal["curves", "map"] | None = None) -> PlotGrid:
+        """Curves over the first key, or heat maps over the first two. The default is curves only for a single key."""
+        names = self.shown(results[0])
+        footnote = f"{counted(self.setup.machines, 'machine')} at each point, seed {self.setup.seed}."
+        plots: Sequence[Plot | HeatMap]
+        if kind == "curves" or len(self.axes) == 1:
+            whole = _curve_plots(self.axes, results, names)
+            plots = [replace(plot, curves=plot.curves[:_MOST_CURVES]) for plot in whole]
+            cut = any(len(plot.curves) > _MOST_CURVES for plot in whole)
+        else:
+            plots, cut = _heat_maps(self.axes, results, names), False
+        if cut or len(plots) > _MOST_PLOTS:
+            footnote += " The CSV has more than is shown here."
+        return PlotGrid(self.setup.scenario.title, plots[:_MOST_PLOTS], footnote)
+
     def _at(self, number: int) -> tuple[Setup, list[str]]:
         """One point's setup with its cards on the shelf, so that a worker needs no file; and why it needs events."""
         point = self.points[number]
@@ -130,6 +153,79 @@ def plan_sweep(
     first = {axis.key: axis.values[0] for axis in axes}
     setup, remarks = replace(request, settings={**request.settings, **first}).one(scenario)
     return Sweep(setup, axes, variants, plotted), remarks
+
+
+def _curve_plots(axes: Sequence[Axis], results: Sequence[Measures], names: Sequence[str]) -> list[Plot]:
+    """A plot for each measure, with a curve for each setting of the later keys.
+
+    With a single key, measures of the same meaning share a plot.
+    """
+    first, others = axes[0], points_of(axes[1:])
+    numeric = all(type(value) in (int, float) and math.isfinite(value) for value in first.values)
+    x = np.array(first.values if numeric else range(len(first.values)), float)
+    order = np.argsort(x)
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(name if len(axes) > 1 else results[0][name].meaning, []).append(name)
+    plots = []
+    for group in groups.values():
+        curves = []
+        for name in group:
+            table = _table(results, name).reshape(3, len(x), len(others))[:, order]
+            curves += [Curve.of(describe(each) or name, x[order], *table[:, :, at]) for at, each in enumerate(others)]
+        example = results[0][group[0]]
+        plot = Plot(
+            group[0] if len(axes) > 1 else "",
+            first.key,
+            f"{example.meaning} (95% interval)",
+            curves,
+            log_x=first.log,
+            y_range=_shared_range(results, names, group[0], intervals=True),
+            y_unit=example.unit,
+            x_names=() if numeric else _tick_names(first),
+        )
+        plots.append(plot)
+    return plots
+
+
+def _heat_maps(axes: Sequence[Axis], results: Sequence[Measures], names: Sequence[str]) -> list[HeatMap]:
+    """A heat map for each measure and each setting of the keys after the first two."""
+    across, up, others = axes[0], axes[1], points_of(axes[2:])
+    labels = across.key, up.key, _tick_names(across), _tick_names(up)
+    maps = []
+    for name in names:
+        values = _table(results, name)[0].reshape(len(across.values), len(up.values), len(others))
+        example, scale = results[0][name], _shared_range(results, names, name, intervals=False)
+        for at, other in enumerate(others):
+            title = f"{name}, at {describe(other)}" if other else name
+            maps.append(HeatMap(title, *labels, values[:, :, at], example.meaning, scale, example.unit))
+    return maps
+
+
+def _table(results: Sequence[Measures], name: str) -> Floats:
+    """A measure's value, low and high at each point, [3, points]; NaN where it was not measured."""
+    table = np.full((3, len(results)), math.nan)
+    for point, measures in enumerate(results):
+        if each := measures.get(name):
+            table[:, point] = each.value, *(each.interval or (each.value, each.value))
+    return table
+
+
+def _shared_range(
+    results: Sequence[Measures], names: Sequence[str], name: str, *, intervals: bool
+) -> tuple[float, float]:
+    """One scale for all the plotted measures that have the meaning of this one."""
+    example = results[0][name]
+    tables = np.array([_table(results, other) for other in names if results[0][other].meaning == example.meaning])
+    values = tables if intervals else tables[:, 0]
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    if low < high:
+        return low, high
+    return (0, 1) if example.unit == "share" else (low - 1, high + 1)
+
+
+def _tick_names(axis: Axis) -> list[str]:
+    return [f"{value:.4g}" if isinstance(value, float) and value != math.inf else label(value) for value in axis.values]
 
 
 def _numbers(value: float, low: float | None = None, high: float | None = None) -> list[str]:
