@@ -11,9 +11,9 @@ from markone.panel.desk import Desk  # isort: skip (it silences pygame's greetin
 
 import pygame
 
-from markone.machine.choices import Choices
 from markone.panel.front import Front
 from markone.panel.sources import open_session
+from markone.spec.options import Options
 from markone.ui.sprites import knob
 
 SIZE, FRAMES, FRAME_SECONDS = (1920, 1080), 300, 1 / 60
@@ -62,7 +62,7 @@ def bare_frame_seconds() -> float:
 
 def panel_frame_seconds() -> float:
     """Running the machine and drawing it, from the first turn of the motors on, with no sprite made beforehand."""
-    session = open_session(None, Choices(settings=BUSY))
+    session = open_session(None, Options(settings=BUSY))
     session.speed = "1"
     session.skip(0.5)
     desk = Desk(session)

@@ -9,10 +9,10 @@ from markone.cards.deck import Deck
 from markone.cards.figures import FIGURES
 from markone.errors import InputError
 from markone.lab.sources import drawn_cards, open_source
-from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, card_order
 from markone.machine.storage import load_with_operator
+from markone.spec.options import Options
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,15 @@ class Run:
         return deck.take(order)
 
 
-def open_run(name: str | None, choices: Choices, stored: Path | None = None) -> Run:
+def open_run(name: str | None, options: Options, stored: Path | None = None) -> Run:
     """With no `name`, a machine without cards. With `stored`, that machine takes the cards of what is named."""
     if stored:
-        choices.refuse(stored)
+        options.refuse(stored)
     if not name:
-        return Run(*load_with_operator(stored)) if stored else Run(choices.new_machine(), None)
-    source = open_source(name, choices, machine=Machine.load(stored) if stored else None)
+        return (
+            Run(*load_with_operator(stored))
+            if stored
+            else Run(Machine(options.load_spec(), ("E", "X"), options.seed_or_default), None)
+        )
+    source = open_source(name, options, machine=Machine.load(stored) if stored else None)
     return Run(source.machine, source.operator, source.kind == "scenario", source.notes)

@@ -18,7 +18,7 @@ from markone.core.response import NO_ANSWER
 from markone.errors import InputError
 from markone.machine.events import Command, Event
 from markone.machine.machine import Machine
-from markone.spec.units import microseconds, volts
+from markone.spec.units import microseconds
 
 Signal = Literal["event", "cell", "a_unit", "motor", "turning", "value_volts", "sum_volts", "r_unit", "response"]
 _SAMPLES_A_STEP = 4
@@ -166,14 +166,14 @@ class _Player:
         machine, motors = self.machine, self.machine.motors
         active, positions = self._active(time_us), motors.positions(time_us)
         sums = self._sums(active, positions)
-        states, values = machine.cabinet.states(sums), volts(machine.spec, positions)
+        states, values = machine.cabinet.states(sums), machine.spec.volts(positions)
         now: dict[Signal, NDArray[Any]] = {
             "cell": self._lit(time_us),
             "a_unit": active,
             "motor": motors.driven(time_us),
             "turning": motors.turning(time_us),
             "value_volts": values if shafts is None else np.where(shafts, values, self._reported["value_volts"]),
-            "sum_volts": volts(machine.spec, sums),
+            "sum_volts": machine.spec.volts(sums),
             "r_unit": states,
             "response": machine.cabinet.code.decode(states),
         }

@@ -8,8 +8,8 @@ import typer
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.machine.choices import Choices
     from markone.spec.loading import Spec
+    from markone.spec.options import Options
 
 DEFAULT_SEED = 1
 
@@ -36,18 +36,18 @@ def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
 
 
-def choices_of(
+def options_of(
     spec: str | None, settings: list[str] | None, seed: int | None = None, variant: str | None = None
-) -> "Choices":
+) -> "Options":
     from markone.files.toml import parse_settings
-    from markone.machine.choices import Choices
+    from markone.spec.options import Options
 
-    return Choices(spec, parse_settings(settings or ()), seed, variant)
+    return Options(spec, parse_settings(settings or ()), seed, variant)
 
 
 def chosen_spec(name: str | None, settings: list[str] | None) -> "Spec":
     """The spec that `--spec` and `--set` ask for."""
-    return choices_of(name, settings).load_spec()
+    return options_of(name, settings).load_spec()
 
 
 def pixels_of(size: str) -> tuple[int, int]:

@@ -31,9 +31,8 @@ def note(text: str) -> None:
 
 def note_engine(spec: "Spec") -> None:
     """Say so if the spec's settings call for the slower, event-driven engine."""
-    from markone.machine.engines import needs_events
 
-    if reasons := needs_events(spec):
+    if reasons := spec.clock_reasons():
         note(f"Using the event engine, because of {', '.join(reasons)}.")
 
 

@@ -1,4 +1,4 @@
-"""Many machines learning side by side, each with an operator patient enough that no clock is needed."""
+"""The array engine: many machines learning side by side, with an operator so patient that no clock is needed."""
 
 from dataclasses import dataclass
 
@@ -7,9 +7,12 @@ from numpy.typing import NDArray
 
 from markone.core.arrays import ALL, Bools, Ints, Rows
 from markone.core.cabinet import Cabinet, Fault
-from markone.core.shafts import decayed, running_us
+from markone.core.shafts import running_us
 
-_MAX_KEPT_SIGNALS = 1 << 27
+_MAX_CACHED_SIGNALS = 1 << 28
+"""Machines times cards times A-units, over all the cached trays."""
+_MAX_CACHED_TRAYS = 8
+_SIGNALS_AT_ONCE = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,31 +25,38 @@ class Tray:
     """[1 or machines, cards]"""
 
 
-@dataclass(frozen=True)
-class Pace:
-    """How long things take, in microseconds."""
+@dataclass
+class _TrayCache:
+    """What a batch has already worked out about one tray."""
 
-    card_us: int
-    """To change a card and wait for the answer."""
-    slew_us: int
-    """One step of a motor."""
+    mastered: Bools
+    """[machines]: those that answered every card rightly in one call, and whose shafts can no longer move."""
+    lessons: int = 0
+    activity: Bools | None = None
+    """[machines, cards, A-units], where that is the same at every showing."""
+    probed: tuple[Ints, Ints] | None = None
+    """The positions at the last probe, and the answers that they gave."""
 
 
-class Ensemble:
-    """Ends with the same values, answers and times as one event-driven machine for each seed."""
+class ArrayBatch:
+    """Ends with the same values, answers and times as one event-driven machine for each seed.
 
-    def __init__(self, cabinet: Cabinet, pace: Pace) -> None:
+    Args:
+        cabinet: The machines' fixed parts.
+        card_us: Time to change a card and wait for the answer.
+        slew_us: Time for one step of a motor.
+    """
+
+    def __init__(self, cabinet: Cabinet, card_us: int, slew_us: int) -> None:
         self.cabinet = cabinet
-        self._pace = pace
+        self.time_us = np.zeros(len(cabinet.seeds), np.int64)
+        self._card_us, self._slew_us = card_us, slew_us
         shafts = cabinet.shafts
         narrow = shafts.stop_ticks * (int(cabinet.sets.sizes.max()) + 1) < 2**30
         self._positions: Ints = shafts.zero(cabinet.seeds, 0).astype(np.int32 if narrow else np.int64)
         self._slack = shafts.backlash_ticks // 2
         self._lessons = 0
-        self.time_us = np.zeros(len(cabinet.seeds), np.int64)
-        self._tray: Tray | None = None
-        self._activity: Bools | None = None
-        self._mastered = np.zeros(len(cabinet.seeds), bool)
+        self._caches: dict[Tray, _TrayCache] = {}
 
     @property
     def positions(self) -> Ints:
@@ -55,55 +65,81 @@ class Ensemble:
 
     def train(self, tray: Tray, order: Ints) -> Ints:
         """Show and teach the cards `order` [machines, lessons]. Returns the answer given to each, before teaching."""
-        cabinet, machines = self.cabinet, np.arange(len(order))[:, None]
-        kept = self._kept_activity(tray)
+        cabinet, machines, cache = self.cabinet, np.arange(len(order))[:, None], self._cache_of(tray)
+        for other in self._caches.values():
+            if other is not cache:
+                other.mastered[:] = False
+        cache.lessons += order.shape[1]
+        # Working out every card's activity pays only once a good part of the tray is shown.
+        if 2 * cache.lessons >= tray.light.shape[1]:
+            self._cache_activity(tray, cache)
+
         answers = np.take_along_axis(tray.answers, order, axis=1)
         numbers = self._lessons + np.arange(order.shape[1])
         wanted = cabinet.code.states[cabinet.rule.told(answers, cabinet.code.labels, cabinet.seeds, numbers)]
+        self._lessons += len(numbers)
+        self.time_us += len(numbers) * self._card_us
+        if cache.mastered.all():
+            return answers
+
         states = wanted.copy()
-        rows: Rows = np.flatnonzero(~self._mastered) if self._mastered.any() else ALL
+        rows: Rows = np.flatnonzero(~cache.mastered) if cache.mastered.any() else ALL
         step = cabinet.cards_at_once()
-        for first in range(0, 0 if self._mastered.all() else len(numbers), step):
+        for first in range(0, len(numbers), step):
             cards, showings = order[:, first : first + step], numbers[first : first + step] + 1
-            if kept is None:
+            if cache.activity is None:
                 active = cabinet.activity(tray.light[machines % len(tray.light), cards], showings)
             else:
-                active = kept[machines[rows], cards[rows]]
+                active = cache.activity[machines[rows], cards[rows]]
             disturbances = cabinet.disturbance(active, showings)[rows]
-            for card in range(len(showings)):
+            for card, lesson in enumerate(showings.tolist()):
                 disturbance = disturbances[:, card % disturbances.shape[1]]
-                states[rows, first + card] = self._teach(rows, active[:, card], disturbance, wanted[rows, first + card])
-        self._lessons += len(numbers)
-        self.time_us += len(numbers) * self._pace.card_us
-        if kept is not None and self._rests_when_right():
-            shown = np.zeros(kept.shape[:2], bool)
+                states[rows, first + card] = self._teach(
+                    rows, lesson, active[:, card], disturbance, wanted[rows, first + card]
+                )
+        if cache.activity is not None and self._rests_when_right():
+            shown = np.zeros(cache.activity.shape[:2], bool)
             shown[machines, order] = True
-            self._mastered |= shown.all(axis=1) & (states == wanted).all(axis=(1, 2))
+            cache.mastered |= shown.all(axis=1) & (states == wanted).all(axis=(1, 2))
         answers[rows] = cabinet.code.decode(states[rows])
         return answers
 
     def probe(self, tray: Tray, trial: int = 0) -> Ints:
         """[machines, cards]: the answers as the machines stand. Takes no time and changes nothing."""
-        if tray is not self._tray:
-            return self.cabinet.probe(tray.light, self._positions, trial)
-        if self._mastered.all():
-            return np.repeat(tray.answers, len(self._mastered) // len(tray.answers), axis=0)
-        return self.cabinet.probe(tray.light, self._positions, trial, self._activity)
+        cabinet, cache, positions = self.cabinet, self._cache_of(tray), self._positions
+        self._cache_activity(tray, cache)
+        if positions.dtype == np.int64 and np.abs(positions).sum(axis=1).max() < 2**30:
+            positions = positions.astype(np.int32)  # It adds up faster.
+        if cache.activity is None or cabinet.r_units.noisy:
+            return cabinet.probe(tray.light, positions, trial, cache.activity)
+
+        # Without noise, only a machine whose shafts have moved since the last probe can answer differently.
+        if cache.probed is None:
+            moved, answers = np.arange(len(positions)), np.empty(cache.activity.shape[:2], np.int64)
+        else:
+            moved, answers = np.flatnonzero((positions != cache.probed[0]).any(axis=1)), cache.probed[1]
+        step = max(1, _SIGNALS_AT_ONCE // cache.activity[0].size)
+        for first in range(0, len(moved), step):
+            rows = moved[first : first + step]
+            sums = cabinet.sums(cache.activity[rows], positions[rows, None], cabinet.r_units.offset_ticks[rows, None])
+            answers[rows] = cabinet.code.decode(cabinet.states(sums))
+        cache.probed = positions.copy(), answers
+        return answers.copy()
 
     def strike(self, kind: Fault, mask: Bools) -> None:
         """Give this fault to the parts in `mask` [machines, parts]."""
         self.cabinet = self.cabinet.with_faulty(kind, self.cabinet.faulty(kind) | mask)
-        self._forget_tray()
+        self._caches.clear()
 
     def settle(self) -> None:
         """Nothing is ever left moving."""
 
-    def _teach(self, rows: Rows, active: Bools, disturbance: Ints, wanted: Ints) -> Ints:
+    def _teach(self, rows: Rows, lesson: int, active: Bools, disturbance: Ints, wanted: Ints) -> Ints:
         """One lesson for the machines `rows`. Returns the states in which it found their R-units."""
         cabinet, shafts = self.cabinet, self.cabinet.shafts
         states = cabinet.states(cabinet.sums(active, self._positions[rows], disturbance))
         if shafts.decay_per_lesson:
-            self._positions = decayed(self._positions, shafts.decay_per_lesson)
+            self._positions = shafts.decayed(self._positions, shafts.decay_per_lesson, lesson)
         directions = cabinet.rule.directions(states, wanted)
         taught = np.flatnonzero(directions.any(axis=1))
         if len(taught):
@@ -112,7 +148,7 @@ class Ensemble:
             self._positions[moved], self._slack[moved] = shafts.follow(
                 self._positions[moved], self._slack[moved], shafts.travel(drive, moved), moved
             )
-            self.time_us[moved] += running_us(np.abs(drive).max(axis=1).astype(np.int64), self._pace.slew_us)
+            self.time_us[moved] += running_us(np.abs(drive).max(axis=1).astype(np.int64), self._slew_us)
         return states
 
     def _rests_when_right(self) -> bool:
@@ -121,17 +157,24 @@ class Ensemble:
         restless = rule.wrong_label_rate or cabinet.r_units.noisy or cabinet.shafts.decay_per_lesson
         return rule.mode == "error-correction" and not restless
 
-    def _kept_activity(self, tray: Tray) -> Bools | None:
-        """The activity for each card of the tray, worked out once, if it is the same at every showing."""
-        if tray is not self._tray:
-            self._forget_tray()
-            self._tray, cabinet, cards = tray, self.cabinet, tray.light.shape[1]
-            if not cabinet.retina.noisy and cards * self._positions.size <= _MAX_KEPT_SIGNALS:
-                step = max(32, cabinet.cards_at_once())
-                pieces = (tray.light[:, first : first + step] for first in range(0, cards, step))
-                self._activity = np.hstack([cabinet.activity(piece, np.arange(piece.shape[1])) for piece in pieces])
-        return self._activity
+    def _cache_of(self, tray: Tray) -> _TrayCache:
+        """An LRU cache, by the tray's identity."""
+        cache = self._caches.pop(tray, None) or _TrayCache(np.zeros(len(self._positions), bool))
+        self._caches[tray] = cache
+        if len(self._caches) > _MAX_CACHED_TRAYS:
+            del self._caches[next(iter(self._caches))]
+        return cache
 
-    def _forget_tray(self) -> None:
-        self._tray = self._activity = None
-        self._mastered[:] = False
+    def _cache_activity(self, tray: Tray, cache: _TrayCache) -> None:
+        """Work out each card's activity once, if it is the same at every showing and there is room for it."""
+        cabinet, cards = self.cabinet, tray.light.shape[1]
+        if cache.activity is not None or cabinet.retina.noisy or not cards:
+            return
+        cached = sum(other.activity.size for other in self._caches.values() if other.activity is not None)
+        if cached + cards * self._positions.size > _MAX_CACHED_SIGNALS:
+            return
+        cache.activity = np.empty((len(self._positions), cards, self._positions.shape[1]), bool)
+        step = max(32, cabinet.cards_at_once())
+        for first in range(0, cards, step):
+            light = tray.light[:, first : first + step]
+            cache.activity[:, first : first + step] = cabinet.activity(light, np.arange(light.shape[1]))

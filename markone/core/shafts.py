@@ -14,6 +14,9 @@ STEP_TICKS = 10_000
 NO_STOP_TICKS = 2**44
 """Stands for a shaft without stops: nearly two thousand million steps."""
 
+_GOLDEN_FRACTION = 0x9E3779B9
+"""Of 2**32. Its multiples fill the interval evenly."""
+
 _Ticks = TypeVar("_Ticks", int, Ints)
 
 
@@ -68,11 +71,16 @@ class Shafts:
         error = streams.normal(seeds, Stream.ZEROING, zeroing, self.stuck.shape[1]) * self.zeroing_error_ticks
         return self.within_stops(np.rint(error).astype(np.int64))
 
+    def decayed(self, positions: Ints, share: float, number: int) -> Ints:
+        """The positions after each free shaft has lost `share` of its value, in the decay of this `number`.
 
-def decayed(positions: Ints, share: float) -> Ints:
-    """The values after each has lost `share` of itself."""
-    remaining: Ints = positions - np.rint(positions * share).astype(positions.dtype)
-    return remaining
+        The loss is dithered: it is rounded up in just that share of decays which its fraction of a tick calls for, so
+        that losses smaller than a tick add up rightly.
+        """
+        dither = number * _GOLDEN_FRACTION % 2**32 / 2**32
+        loss = np.copysign(np.floor(np.abs(positions) * share + dither), positions).astype(positions.dtype)
+        remaining: Ints = positions - loss * ~self.stuck
+        return remaining
 
 
 def running_us(drive_ticks: _Ticks, slew_us: int) -> _Ticks:

@@ -5,9 +5,9 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from markone.errors import InputError
 from markone.files.writing import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"machine": 2, "record": 1}
+"""The version that each kind is written in. Its reader upgrades every earlier one."""
 MAX_UNPACKED_BYTES = 500_000_000
 _MAX_DOCUMENT_BYTES = 30_000_000
 _DOCUMENT, _CHECKSUM = "markone.json", "sha256"
@@ -32,13 +33,23 @@ class Archive:
     kind: str
     data: dict[str, Any]
     arrays: Mapping[str, NDArray[Any]]
+    version: int | None = None
+    """The format version that `data` and `arrays` follow; None for today's."""
+
+    def upgraded(self, steps: Mapping[int, Callable[["Archive"], "Archive"]]) -> "Archive":
+        """The same content in today's format. `steps[n]` turns version n into version n + 1."""
+        archive, latest = self, FORMAT_VERSIONS[self.kind]
+        for version in range(self.version or latest, latest):
+            archive = steps[version](archive)
+        return replace(archive, version=latest)
 
 
 def write_archive(path: Path, archive: Archive) -> None:
     """Write atomically; the same content gives the same members."""
     arrays = {name: np.asarray(array, array.dtype.newbyteorder("<")) for name, array in archive.arrays.items()}
     layout = {name: {"dtype": array.dtype.str, "shape": array.shape} for name, array in arrays.items()}
-    document = {"format_version": FORMAT_VERSION, "kind": archive.kind, "data": archive.data, "arrays": layout}
+    version = archive.version or FORMAT_VERSIONS[archive.kind]
+    document = {"format_version": version, "kind": archive.kind, "data": archive.data, "arrays": layout}
     members = {_DOCUMENT: json.dumps(document, indent=1).encode()}
     members |= {f"arrays/{name}": array.tobytes() for name, array in arrays.items()}
     members[_CHECKSUM] = _digest(members)
@@ -59,10 +70,11 @@ def read_archive(path: Path, kind: str | None = None) -> Archive:
     with handle, refusing_damage(path, *_UNZIP_ERRORS), zipfile.ZipFile(handle) as file:
         _check_size(path, {member.filename: member.file_size for member in file.infolist()})
         document = json.loads(_unpack(file, _DOCUMENT))
-        if document["format_version"] > FORMAT_VERSION:
+        version = document["format_version"]
+        if version > (latest := FORMAT_VERSIONS.get(document.get("kind"), max(FORMAT_VERSIONS.values()))):
             raise InputError(
-                f"{path} has format version {document['format_version']}, from a newer markone; "
-                f"this one reads up to version {FORMAT_VERSION}, so upgrade to open it"
+                f"{path} has format version {version}, from a newer markone; "
+                f"this one reads up to version {latest}, so upgrade to open it"
             )
         members = {name: _unpack(file, name) for name in file.namelist()}
         if members.pop(_CHECKSUM) != _digest(members):
@@ -73,7 +85,7 @@ def read_archive(path: Path, kind: str | None = None) -> Archive:
             name: np.frombuffer(members[f"arrays/{name}"], layout["dtype"]).reshape(layout["shape"])
             for name, layout in document["arrays"].items()
         }
-        return Archive(document["kind"], document["data"], arrays)
+        return Archive(document["kind"], document["data"], arrays, version)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from markone.lab.scenario import (
     error_context,
     split_settings,
 )
-from markone.machine.engines import Engine, needs_events
+from markone.machine.engines import Engine
 from markone.plots.data import Curve
 from markone.spec.loading import Spec, load_spec
 
@@ -243,7 +243,7 @@ class Request:
             used = {key: value for key, value in of_spec.items() if key in setup.scenario.constants()}
             remarks += [f"{key} has no effect on {setup.name}." for key in of_spec if key not in used]
             changed = replace(setup.with_settings(used), engine=None)
-            timed = self.engine == "ensemble" and any(map(needs_events, changed.check()))
+            timed = self.engine == "ensemble" and any(spec.clock_reasons() for spec in changed.check())
             jobs.append((changed if timed else replace(changed, engine=self.engine), remarks))
         return jobs
 

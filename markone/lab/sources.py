@@ -13,10 +13,10 @@ from markone.cards.images import SUFFIXES
 from markone.errors import InputError
 from markone.files.archive import read_archive
 from markone.lab.training import choose_framing
-from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.machine.storage import load_with_operator
+from markone.spec.options import Options
 
 _RECORD = "record.markone"
 _POSED_COPIES = 20
@@ -37,26 +37,26 @@ class Source:
 
 def open_source(
     name: str | Path | None,
-    choices: Choices,
+    options: Options,
     progress: Callable[[int, int], None] | None = None,
     machine: Machine | None = None,
 ) -> Source:
     """With no `name`, E against X. With `machine`, that one takes a folder's or scenario's cards."""
     path = Path(name or "")
     if name is None:
-        choices.refuse_variant()
-        machine = choices.new_machine()
+        options.refuse_variant()
+        machine = Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
         return Source("letters", "E against X", machine, Operator(machine, drawn_cards(machine, machine.labels)))
     if path.is_dir() and not (path / _RECORD).is_file():
-        return _folder(path, choices, progress, machine)
+        return _folder(path, options, progress, machine)
     if path.suffix.lower() in SUFFIXES:
         raise InputError(f"{path} is one image; name a folder with a subfolder for each label, or a stored machine")
     if (path.suffix == ".markone" or is_zipfile(path)) and read_archive(path).kind == "machine":
         if machine:
             raise InputError(f"{path} is a second machine; with --machine, name a folder or a scenario")
-        choices.refuse(path)
+        options.refuse(path)
         return Source("machine", path.name, *load_with_operator(path))
-    return _scenario(path / _RECORD if path.is_dir() and not _is_shipped(name) else name, choices, machine)
+    return _scenario(path / _RECORD if path.is_dir() and not _is_shipped(name) else name, options, machine)
 
 
 def drawn_cards(machine: Machine, figures: Sequence[str]) -> Deck:
@@ -65,20 +65,20 @@ def drawn_cards(machine: Machine, figures: Sequence[str]) -> Deck:
 
 
 def _folder(
-    path: Path, choices: Choices, progress: Callable[[int, int], None] | None, machine: Machine | None
+    path: Path, options: Options, progress: Callable[[int, int], None] | None, machine: Machine | None
 ) -> Source:
-    choices.refuse_variant()
-    spec, seed = machine.spec if machine else choices.load_spec(), choices.seed_or_default
+    options.refuse_variant()
+    spec, seed = machine.spec if machine else options.load_spec(), options.seed_or_default
     folder = read_folder(path, spec.retina.side, progress)
     machine = machine or Machine(spec, folder.labels, seed, choose_framing(spec, folder, seed))
     operator = _operator(machine, folder.deck(machine.framing), path, shuffles=True)
     return Source("folder", path.resolve().name, machine, operator, folder.notes)
 
 
-def _scenario(name: str | Path, choices: Choices, machine: Machine | None) -> Source:
+def _scenario(name: str | Path, options: Options, machine: Machine | None) -> Source:
     from markone.lab.lessons import open_lessons  # Slow to import, and the panel's first frame must not wait for it.
 
-    lessons = open_lessons(name, choices.spec, choices.settings, choices.seed, choices.variant)
+    lessons = open_lessons(name, options.spec, options.settings, options.seed, options.variant)
     machine = machine or Machine(lessons.spec, lessons.labels, lessons.seed)
     operator = _operator(machine, lessons.deck, name, shuffles=False)
     return Source("scenario", lessons.title, machine, operator, origin=lessons.origin)

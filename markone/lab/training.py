@@ -13,7 +13,7 @@ from markone.core.arrays import Bools, Floats, Ints
 from markone.core.ensemble import Tray
 from markone.core.response import NO_ANSWER
 from markone.lab.scoring import best_assignment, confusion, renamed
-from markone.machine.engines import make_batch, needs_events
+from markone.machine.engines import make_batch
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, card_order
 from markone.spec.loading import Spec
@@ -141,7 +141,7 @@ def cross_validate(
 ) -> HeldOut:
     """Hold out each fold in turn from machines taught the rest. A small deck is averaged over several wirings."""
     deck, labels = folder.deck(framing), len(folder.labels)
-    wirings = 1 if needs_events(spec) else int(np.clip(_CARDS_FOR_A_STEADY_SCORE // len(deck), 1, _MOST_WIRINGS))
+    wirings = 1 if spec.clock_reasons() else int(np.clip(_CARDS_FOR_A_STEADY_SCORE // len(deck), 1, _MOST_WIRINGS))
     wiring_seeds = streams.member_seeds(seed, 0, wirings)
     seeds = wiring_seeds.repeat(FOLDS)
     held = np.vstack([_folds(folder, int(each)) == np.arange(FOLDS)[:, None] for each in wiring_seeds])

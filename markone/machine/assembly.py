@@ -17,7 +17,7 @@ from markone.core.source_sets import SourceSets
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.spec.loading import Spec
-from markone.spec.units import microseconds, ticks_per_volt
+from markone.spec.units import microseconds
 
 _SLOWEST_MOTOR = 0.05
 
@@ -92,7 +92,7 @@ def _retina(spec: Spec, seeds: Seeds) -> Retina:
 
 
 def _shafts(spec: Spec, seeds: Seeds) -> Shafts:
-    potentiometer, per_volt = spec.potentiometer, ticks_per_volt(spec)
+    potentiometer, per_volt = spec.potentiometer, spec.ticks_per_volt
     speed = 1 + _spread(seeds, Stream.MOTOR_SPEED, spec.association.units, potentiometer.speed_spread)
     step = STEP_TICKS * np.maximum(speed, _SLOWEST_MOTOR)
     has_stops = math.isfinite(potentiometer.travel_volts)
@@ -108,7 +108,7 @@ def _shafts(spec: Spec, seeds: Seeds) -> Shafts:
 
 
 def _r_units(spec: Spec, seeds: Seeds, count: int) -> RUnits:
-    response, per_volt = spec.response, ticks_per_volt(spec)
+    response, per_volt = spec.response, spec.ticks_per_volt
     return RUnits(
         dead_zone_ticks=round(response.dead_zone_volts * per_volt),
         noise_ticks=response.noise_volts * per_volt,

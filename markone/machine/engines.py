@@ -1,31 +1,41 @@
-"""The two ways to run a batch of machines, which give the same results: as an ensemble, or each by its events."""
+"""The two engines that run a batch of machines with the same results: as arrays, or each by its events."""
 
-from typing import Literal
+from typing import get_args
 
 import numpy as np
 
 from markone.cards.deck import Deck
 from markone.core.arrays import Bools, Ints, Seeds
-from markone.core.cabinet import Fault
-from markone.core.ensemble import Ensemble, Pace, Tray
+from markone.core.cabinet import FAULTS, Cabinet, Fault
+from markone.core.ensemble import ArrayBatch, Tray
 from markone.core.response import NO_ANSWER
 from markone.errors import InputError
+from markone.machine import arguments
 from markone.machine.assembly import assemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.spec.loading import Spec
+from markone.spec.options import Engine
 from markone.spec.units import microseconds
 
-Engine = Literal["ensemble", "events"]
+__all__ = ["Batch", "Engine", "EventBatch", "choose_engine", "make_batch"]
 
 
 class EventBatch:
-    """One simpy machine and operator for each seed, behind the same methods as an `Ensemble`."""
+    """One simpy machine and operator for each seed, behind the same methods as an `ArrayBatch`."""
 
     def __init__(self, spec: Spec, labels: int, seeds: Seeds) -> None:
-        self.cabinet = assemble(spec, labels, seeds)
+        self._assembled = assemble(spec, labels, seeds)
         self._labels = tuple(str(label) for label in range(labels))
         self.machines = [Machine(spec, self._labels, int(seed)) for seed in seeds]
+
+    @property
+    def cabinet(self) -> Cabinet:
+        """With the faults that the machines have by now."""
+        cabinet = self._assembled
+        for kind in FAULTS:
+            cabinet = cabinet.with_faulty(kind, np.vstack([machine.cabinet.faulty(kind) for machine in self.machines]))
+        return cabinet
 
     @property
     def positions(self) -> Ints:
@@ -62,24 +72,13 @@ class EventBatch:
             machine.settle()
 
 
-Batch = Ensemble | EventBatch
-
-
-def needs_events(spec: Spec) -> list[str]:
-    """The settings that make a result depend on time, so that only the event engine can run this spec."""
-    timed = ("photocell.linger_seconds", "potentiometer.lag_seconds", "potentiometer.decay_per_second")
-    reasons = [key for key in (*timed, "faults.strike_seconds") if spec.entries[key].value]
-    if not spec.operator.waits_for_motors:
-        reasons.append("operator.waits_for_motors = false")
-    settling_us = microseconds(spec.photocell.settle_seconds) + microseconds(spec.association.delay_seconds)
-    if microseconds(spec.operator.wait_seconds) < settling_us:
-        reasons.append("operator.wait_seconds shorter than the cells and relays take")
-    return reasons
+Batch = ArrayBatch | EventBatch
 
 
 def choose_engine(spec: Spec, asked: Engine | None = None) -> Engine:
     """The engine asked for, or else the ensemble wherever it can serve."""
-    reasons = needs_events(spec)
+    arguments.choice(asked or "events", get_args(Engine), "engine")
+    reasons = spec.clock_reasons()
     if reasons and asked == "ensemble":
         raise InputError(f"an ensemble has no clock, so it cannot honour {', '.join(reasons)}; use --engine events")
     return asked or ("events" if reasons else "ensemble")
@@ -90,4 +89,4 @@ def make_batch(spec: Spec, labels: int, seeds: Seeds, engine: Engine | None = No
     if choose_engine(spec, engine) == "events":
         return EventBatch(spec, labels, seeds)
     card_us = microseconds(spec.operator.card_change_seconds) + microseconds(spec.operator.wait_seconds)
-    return Ensemble(assemble(spec, labels, seeds), Pace(card_us, microseconds(spec.potentiometer.slew_seconds)))
+    return ArrayBatch(assemble(spec, labels, seeds), card_us, microseconds(spec.potentiometer.slew_seconds))

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from markone.cards.camera import expose
-from markone.cards.card import Card
+from markone.cards.card import Card, Polarity
 from markone.cards.deck import Framing, Light
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.cabinet import FAULTS, Cabinet, Fault
 from markone.core.response import NO_ANSWER
 from markone.core.retina import FULL_LIGHT
-from markone.core.shafts import decayed
 from markone.core.streams import MAX_SEED
 from markone.errors import InputError, suggestion
 from markone.machine.assembly import assemble, planned_faults
@@ -24,7 +23,7 @@ from markone.machine.events import Command, Event, Happening, Snapshot
 from markone.machine.motors import Motors
 from markone.machine.photocells import Photocells
 from markone.spec.loading import Spec
-from markone.spec.units import US_PER_SECOND, microseconds, ticks_per_volt, volts
+from markone.spec.units import US_PER_SECOND, microseconds
 
 
 class Machine:
@@ -37,6 +36,7 @@ class Machine:
         seed: int = 1,
         framing: Framing = "fit",
         *,
+        figure: Polarity = "auto",
         cabinet: Cabinet | None = None,
         start_us: int = 0,
     ) -> None:
@@ -51,6 +51,7 @@ class Machine:
             raise InputError(f"framing must be 'fit' or 'fixed', not {framing!r}")
         self.spec, self.labels, self.seed, self.framing = spec, list(labels), int(seed), framing
         self.cabinet = cabinet or assemble(spec, len(labels), np.array([seed], np.uint64))
+        self.figure = figure
         self.clock = Clock(start_us)
         self.listeners: list[Callable[[Event], None]] = []
         self.light: Light = np.zeros((spec.retina.side,) * 2, np.uint8)
@@ -95,12 +96,12 @@ class Machine:
     def values(self) -> Floats:
         """The shafts as they stand now, in volts."""
         travel_volts = self.spec.potentiometer.travel_volts
-        return volts(self.spec, self.positions).clip(-travel_volts, travel_volts)
+        return self.spec.volts(self.positions).clip(-travel_volts, travel_volts)
 
     @property
     def sums_volts(self) -> Floats:
         """What each R-unit in use receives."""
-        return volts(self.spec, self._sums()[0])
+        return self.spec.volts(self._sums()[0])
 
     @property
     def answer(self) -> int:
@@ -129,7 +130,7 @@ class Machine:
             values_volts=self.values,
             driven=self.motors.driven(now_us)[0],
             turning=self.motors.turning(now_us)[0],
-            sums_volts=volts(self.spec, sums),
+            sums_volts=self.spec.volts(sums),
             states=self.cabinet.states(sums),
             response=self.response,
         )
@@ -151,7 +152,7 @@ class Machine:
     def show(self, card: Card | ArrayLike) -> None:
         """Put a card before the camera. An array of booleans goes straight to the retina, as if by its switches."""
         if isinstance(card, Card):
-            self.show_light(expose(card, self.framing, self.spec.retina.side))
+            self.show_light(expose(card.with_polarity(self.figure), self.framing, self.spec.retina.side))
             return
         switches = self._retina_sized(card)
         if switches.dtype != bool and not np.isin(switches, (0, 1)).all():
@@ -208,7 +209,7 @@ class Machine:
             raise InputError(f"give one finite value in volts, or one for each of the {len(chosen)} knobs")
         self._announce("set_values", wanted, chosen)
         stop_ticks = self.cabinet.shafts.stop_ticks
-        positions[chosen] = np.rint(wanted.ravel() * ticks_per_volt(self.spec)).clip(-stop_ticks, stop_ticks)
+        positions[chosen] = np.rint(wanted.ravel() * self.spec.ticks_per_volt).clip(-stop_ticks, stop_ticks)
         self.motors.place(self.clock.now_us, positions[None])
 
     def strike(self, kind: Fault, parts: ArrayLike) -> None:
@@ -288,7 +289,7 @@ class Machine:
         directions = cabinet.rule.directions(cabinet.states(self._sums()), wanted) * (wanted != 0)
         self.lessons += 1
         if cabinet.shafts.decay_per_lesson:
-            self._decay(cabinet.shafts.decay_per_lesson)
+            self._decay(cabinet.shafts.decay_per_lesson, self.lessons)
         if directions.any():
             self.motors.start(self.clock.now_us, cabinet.rule.drive(self._active(), directions, cabinet.sets))
             self._started_turn()
@@ -310,13 +311,15 @@ class Machine:
 
     def _await_decay(self) -> None:
         def leak() -> None:
-            self._decay(self.spec.potentiometer.decay_per_second)
+            self._decay(self.spec.potentiometer.decay_per_second, self.clock.now_us // US_PER_SECOND)
             self._await_decay()
 
         self.clock.call_at((self.clock.now_us // US_PER_SECOND + 1) * US_PER_SECOND, Rank.DECAY, leak)
 
-    def _decay(self, share: float) -> None:
-        self.motors.place(self.clock.now_us, decayed(self.motors.positions(self.clock.now_us), share))
+    def _decay(self, share: float, number: int) -> None:
+        self.motors.place(
+            self.clock.now_us, self.cabinet.shafts.decayed(self.motors.positions(self.clock.now_us), share, number)
+        )
         self._announce("decayed")
 
     def _strike_planned(self) -> None:

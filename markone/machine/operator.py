@@ -1,6 +1,6 @@
 """The operator: a simpy process that changes cards, waits, reads the lamps and corrects the machine."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -52,6 +52,15 @@ class Progress:
 def card_order(seeds: Seeds, pass_number: int, cards: int) -> Ints:
     """[machines, cards]: the shuffled order of one pass, counted from 0."""
     return streams.permutation(seeds, Stream.CARD_ORDER, pass_number, cards)
+
+
+def lesson_order(seeds: Seeds, cards: int, first: int, last: int, *, shuffles: bool = True) -> Iterator[Ints]:
+    """The cards of lessons `first` up to `last`, as [machines, lessons] for each pass that they touch."""
+    while first < last:
+        number, place = divmod(first, cards)
+        order = card_order(seeds, number, cards) if shuffles else np.tile(np.arange(cards), (len(seeds), 1))
+        yield order[:, place : place + last - first]
+        first += cards - place
 
 
 class Operator:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 import markone
+from markone.cards.card import Polarity
 from markone.cards.deck import Deck, Framing
 from markone.core.cabinet import Cabinet
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
@@ -44,6 +45,7 @@ class _Machine(Table):
     labels: list[str]
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     framing: Framing
+    figure: Polarity
     time_us: Counter
     showings: Counter
     lessons: Counter
@@ -62,6 +64,7 @@ def save_machine(path: Path, machine: Machine, operator: Operator | None = None)
         "labels": machine.labels,
         "seed": machine.seed,
         "framing": machine.framing,
+        "figure": machine.figure,
         "time_us": machine.clock.now_us,
         "showings": machine.showings,
         "lessons": machine.lessons,
@@ -92,12 +95,21 @@ def load_with_operator(path: Path) -> tuple[Machine, Operator | None]:
 
 def _load(path: Path, *, with_operator: bool) -> tuple[Machine, Operator | None]:
     archive = read_archive(path, "machine")
-    stored = validate(_Machine, archive.data, path)
     with refusing_damage(path):
+        archive = archive.upgraded({1: lambda old: replace(old, data=old.data | {"figure": "auto"})})
+        stored = validate(_Machine, archive.data, path)
         spec = spec_from_document(tomllib.loads(stored.spec), path)
         drawn = assemble(spec, len(stored.labels), np.array([stored.seed], np.uint64))
         cabinet = _restore_parts(drawn, archive.arrays)
-        machine = Machine(spec, stored.labels, stored.seed, stored.framing, cabinet=cabinet, start_us=stored.time_us)
+        machine = Machine(
+            spec,
+            stored.labels,
+            stored.seed,
+            stored.framing,
+            figure=stored.figure,
+            cabinet=cabinet,
+            start_us=stored.time_us,
+        )
         _restore_motion(machine, stored, archive.arrays)
         if stored.operator is None or not with_operator:
             return machine, None

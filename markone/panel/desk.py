@@ -13,11 +13,11 @@ from markone.cards.card import Card, Picture
 from markone.cards.images import load_card
 from markone.errors import InputError
 from markone.files.writing import unused_name
-from markone.machine.choices import Choices
 from markone.machine.operator import Reading
 from markone.machine.storage import save_machine
 from markone.panel.session import SPEEDS, Session
 from markone.panel.sources import open_session
+from markone.spec.options import Options
 
 if TYPE_CHECKING:
     from markone.ui.two_input.view import TwoInputView
@@ -217,7 +217,7 @@ class Desk:
         try:
             if path.is_dir() or path.suffix.lower() in (".markone", ".toml"):
                 notes: list[str] = []
-                session = open_session(path, Choices(), notes.append)
+                session = open_session(path, Options(), notes.append)
                 self._guarded(f"Open {path.name}", lambda: self._open(session, notes))
             else:
                 self._put_up(load_card(path))

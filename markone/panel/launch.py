@@ -9,12 +9,12 @@ import pygame
 from PIL import Image
 
 from markone.files.writing import check_writable, unused_name, write_atomically
-from markone.machine.choices import Choices
 from markone.panel.desk import Desk
 from markone.panel.front import Front
 from markone.panel.session import Session
 from markone.panel.sources import open_session
 from markone.panel.window import has_display, run_window
+from markone.spec.options import Options
 from markone.spec.units import duration
 from markone.wording import counted
 
@@ -31,7 +31,7 @@ def _tell(text: str) -> None:
 
 def play_record(path: Path) -> None:
     """Play a record's first machine, with pause, step and seek."""
-    session = open_session(path, Choices())
+    session = open_session(path, Options())
     session.run()
     launch(Desk(session))
 

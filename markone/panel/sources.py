@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from markone.lab.sources import open_source
-from markone.machine.choices import Choices
 from markone.panel.session import Session
+from markone.spec.options import Options
 
 _CAVEATS = {
     "ibm-704": "Reconstructed from the IBM 704, not the Mark I",
@@ -18,12 +18,12 @@ _CAVEATS = {
 
 def open_session(
     name: str | Path | None,
-    choices: Choices,
+    options: Options,
     tell: Callable[[str], None] = lambda note: None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Session:
     """A session, not yet running. `tell` gets the notes on a folder's images."""
-    source = open_source(name, choices, progress)
+    source = open_source(name, options, progress)
     for note in source.notes:
         tell(note)
     script, precious = source.kind == "scenario", source.kind in ("folder", "machine")

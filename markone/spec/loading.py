@@ -12,10 +12,10 @@ from pydantic import Field
 from markone.errors import InputError, suggestion
 from markone.files.shipped import ASSETS
 from markone.files.toml import Table, read_toml, validate
-from markone.spec.schema import MEANINGS, Constants, Grade
+from markone.spec.schema import KEYS, MEANINGS, Constants, Grade
 
 SHIPPED_SPECS = ("ideal", "mark-i", "worn")
-_BASE = "mark-i"
+DEFAULT_SPEC = "mark-i"
 
 
 class Entry(Table):
@@ -32,10 +32,19 @@ class Entry(Table):
 
 
 class Spec(Constants):
-    """The constants by part, as `spec.potentiometer.slew_seconds`, and by key in `entries`."""
+    """The constants of a machine, from `load_spec`.
+
+    Read one by part, as `spec.potentiometer.slew_seconds`. `entries` gives its unit, grade and source by dotted key.
+    """
 
     name: str
     entries: dict[str, Entry] = Field(repr=False)
+
+    def __repr__(self) -> str:
+        side = self.retina.side
+        return f"<Spec {self.name!r}: {side} x {side} cells, {self.association.units:,} A-units>"
+
+    __str__ = __repr__
 
     def with_settings(self, settings: Mapping[str, Any], source: str = "set for this run") -> "Spec":
         """A changed copy. A bare value is graded `assumed`; a table gives its own grade and source."""
@@ -54,20 +63,40 @@ class Spec(Constants):
         return tomli_w.dumps(self.document())
 
 
-def load_spec(name: str | Path = _BASE, settings: Mapping[str, Any] | None = None, *, folder: Path = Path()) -> Spec:
-    """A shipped spec or a spec file (relative to `folder`), with `settings` by key laid over it."""
+def load_spec(
+    name: str | Path = DEFAULT_SPEC, settings: Mapping[str, Any] | None = None, *, folder: Path = Path()
+) -> Spec:
+    """Load the constants of a machine.
+
+    Args:
+        name: "ideal", "mark-i", "worn", or the path of a spec file.
+        settings: Values that override the spec's, by dotted key, such as {"association.threshold": 3}.
+        folder: Where a relative path starts.
+
+    Returns:
+        The spec, which cannot be changed.
+
+    Raises:
+        InputError: The file cannot be read, a key is unknown, or a value is impossible.
+    """
     spec = _load(str(name), folder, ())
     return spec.with_settings(settings) if settings else spec
 
 
 def spec_from_document(document: Mapping[str, Any], origin: object) -> Spec:
-    """The spec that `Spec.document` gave. It names no other file and takes no default."""
-    return _from_tables({}, dict(document), "", str(origin))
+    """The spec that `Spec.document` gave, in this release or an earlier one. A key that it lacks is neutral."""
+    tables = dict(document)
+    stored = _by_key(tables)
+    for name, key in KEYS.items():
+        if name not in stored and key.neutral is not None:
+            unit = _shipped(DEFAULT_SPEC).entries[name].unit
+            tables[name] = {"value": key.neutral, "unit": unit, "source": "Stored without this key, so neutral."}
+    return _from_tables({}, tables, "", str(origin))
 
 
 @cache
 def _shipped(name: str) -> Spec:
-    return _from_file(ASSETS / "specs" / f"{name}.toml", (), inherits=name != _BASE)
+    return _from_file(ASSETS / "specs" / f"{name}.toml", (), inherits=name != DEFAULT_SPEC)
 
 
 def _load(name: str, folder: Path, extending: tuple[Path, ...]) -> Spec:
@@ -85,7 +114,7 @@ def _from_file(path: Path, extending: tuple[Path, ...], *, inherits: bool = True
     tables = read_toml(path)
     if not tables:
         raise InputError(f"{path} is empty: it sets no constant")
-    parent = tables.pop("extends", _BASE)
+    parent = tables.pop("extends", DEFAULT_SPEC)
     if not isinstance(parent, str) or not parent.isprintable():
         raise InputError(f"{path}: extends must name a spec or a file, not {parent!r}")
     entries = _load(parent, path.parent, (*extending, path.resolve())).entries if inherits else {}

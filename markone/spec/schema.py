@@ -4,13 +4,18 @@ A *spread* is a standard deviation between parts, fixed for a machine's life. *N
 """
 
 import math
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from markone.core.arrays import Floats, Ints
 from markone.core.response import Coding
 from markone.core.rule import Mode, Reinforcement
+from markone.core.shafts import STEP_TICKS
 from markone.files.toml import Table
+from markone.spec.units import microseconds
 
 MAX_WIRES = 5_000_000
 MAX_STEPS_TO_STOP = 1_000_000
@@ -28,8 +33,37 @@ Count = Annotated[int, BeforeValidator(_whole)]
 Limit = Annotated[float, Field(allow_inf_nan=True), BeforeValidator(_unlimited)]
 
 
-def _within(low: float, high: float, meaning: str) -> Any:
-    return Field(ge=low, le=high, description=meaning)
+@dataclass(frozen=True)
+class Key:
+    """What is declared about one key, beside its type and range."""
+
+    meaning: str
+    neutral: Any = None
+    """The value at which the key has no effect, if there is one. A stored file that lacks the key takes it."""
+    needs_clock: "bool | Callable[[Constants], str]" = False
+    """True if any value but the neutral one makes results depend on time. A function gives the reason, or ""."""
+
+
+def _key(meaning: str, *, neutral: Any = None, needs_clock: Any = False, **bounds: Any) -> Any:
+    field = Field(description=meaning, **bounds)
+    field.metadata.append(Key(meaning, neutral, needs_clock))
+    return field
+
+
+def _within(low: float, high: float, meaning: str, **declared: Any) -> Any:
+    return _key(meaning, ge=low, le=high, **declared)
+
+
+def _flaw(high: float, meaning: str, **declared: Any) -> Any:
+    """A key from 0 to `high` that has no effect at 0."""
+    return _within(0, high, meaning, neutral=0, **declared)
+
+
+def _reads_too_soon(constants: "Constants") -> str:
+    settling_us = microseconds(constants.photocell.settle_seconds) + microseconds(constants.association.delay_seconds)
+    return (
+        "shorter than the cells and relays take" if microseconds(constants.operator.wait_seconds) < settling_us else ""
+    )
 
 
 class Part(Table):
@@ -37,8 +71,8 @@ class Part(Table):
 
 
 class Camera(Part):
-    uneven_lighting: float = _within(0, 1, "Share by which the light falls from one side of the card to the other.")
-    placement_error_cells: float = _within(0, 10, "Noise in where a card stands, across and down.")
+    uneven_lighting: float = _flaw(1, "Share by which the light falls from one side of the card to the other.")
+    placement_error_cells: float = _flaw(10, "Noise in where a card stands, across and down.")
 
 
 class Retina(Part):
@@ -47,14 +81,14 @@ class Retina(Part):
 
 class Photocell(Part):
     threshold: float = _within(0.001, 1, "Share of full light at which a cell fires.")
-    settle_seconds: float = _within(0, 3600, "Time for a cell's output to reach its new level.")
-    linger_seconds: float = _within(0, 3600, "Further time that the output takes when it falls.")
-    sensitivity_spread: float = _within(0, 1, "Spread of sensitivity, as a share.")
-    noise: float = _within(0, 1, "Noise in a cell's output, as a share of full light.")
+    settle_seconds: float = _flaw(3600, "Time for a cell's output to reach its new level.")
+    linger_seconds: float = _flaw(3600, "Further time that the output takes when it falls.", needs_clock=True)
+    sensitivity_spread: float = _flaw(1, "Spread of sensitivity, as a share.")
+    noise: float = _flaw(1, "Noise in a cell's output, as a share of full light.")
 
 
 class Plugboard(Part):
-    max_fan_out: Limit = Field(ge=1, description="Most wires from one cell; `inf` for no limit.")
+    max_fan_out: Limit = _key("Most wires from one cell; `inf` for no limit.", ge=1, neutral=math.inf)
 
 
 class Association(Part):
@@ -62,51 +96,59 @@ class Association(Part):
     excitatory: Count = _within(0, 400, "Excitatory wires to each A-unit.")
     inhibitory: Count = _within(0, 400, "Inhibitory wires to each A-unit.")
     threshold: Count = _within(-400, 400, "Excess of lit excitatory over lit inhibitory wires at which a unit fires.")
-    delay_seconds: float = _within(0, 3600, "Time for a relay to follow its inputs.")
-    threshold_spread: float = _within(0, 100, "Spread of thresholds, in wires; each is then rounded to a whole wire.")
+    delay_seconds: float = _flaw(3600, "Time for a relay to follow its inputs.")
+    threshold_spread: float = _flaw(100, "Spread of thresholds, in wires; each is then rounded to a whole wire.")
 
 
 class Potentiometer(Part):
-    travel_volts: Limit = Field(gt=0, description="From the centre to either stop; `inf` for no stops.")
+    travel_volts: Limit = _key("From the centre to either stop; `inf` for no stops.", gt=0, neutral=math.inf)
     step_volts: float = _within(0.0001, 1000, "One reinforcement.")
     slew_seconds: float = _within(0.00001, 3600, "Time for one step.")
-    lag_seconds: float = _within(0, 3600, "Time before a motor starts to turn.")
-    speed_spread: float = _within(0, 1, "Spread of motor speeds, as a share.")
-    imbalance: float = _within(-0.9, 0.9, "Share by which every motor runs faster upward and slower downward.")
-    backlash_volts: float = _within(0, 100, "Motor travel lost on reversing.")
-    wiper_noise_volts: float = _within(0, 100, "Noise in each active unit's value, as its R-unit reads it.")
-    decay_per_lesson: float = _within(0, 1, "Share of each value lost whenever the trainer's switch is thrown.")
-    decay_per_second: float = _within(0, 1, "Share of each value lost at every whole second.")
-    zeroing_error_volts: float = _within(0, 100, "Noise in where zeroing leaves a shaft; a new machine has it too.")
+    lag_seconds: float = _flaw(3600, "Time before a motor starts to turn.", needs_clock=True)
+    speed_spread: float = _flaw(1, "Spread of motor speeds, as a share.")
+    imbalance: float = _within(
+        -0.9, 0.9, "Share by which every motor runs faster upward and slower downward.", neutral=0
+    )
+    backlash_volts: float = _flaw(100, "Motor travel lost on reversing.")
+    wiper_noise_volts: float = _flaw(100, "Noise in each active unit's value, as its R-unit reads it.")
+    decay_per_lesson: float = _flaw(1, "Share of each value lost whenever the trainer's switch is thrown.")
+    decay_per_second: float = _flaw(1, "Share of each value lost at every whole second.", needs_clock=True)
+    zeroing_error_volts: float = _flaw(100, "Noise in where zeroing leaves a shaft; a new machine has it too.")
 
 
 class Response(Part):
     units: Count = _within(1, 32, "R-units in the cabinet. A task uses as many as its labels need.")
-    coding: Coding = Field(description="`binary`, or `one-each` for an R-unit to every label.")
-    dead_zone_volts: float = _within(0, 10_000, "An R-unit is undecided while its sum is no farther than this from 0.")
-    offset_volts: float = _within(0, 1000, "Spread of the R-units' zero points.")
-    noise_volts: float = _within(0, 1000, "Noise in an R-unit's sum.")
+    coding: Coding = _key("`binary`, or `one-each` for an R-unit to every label.")
+    dead_zone_volts: float = _flaw(10_000, "An R-unit is undecided while its sum is no farther than this from 0.")
+    offset_volts: float = _flaw(1000, "Spread of the R-units' zero points.")
+    noise_volts: float = _flaw(1000, "Noise in an R-unit's sum.")
 
 
 class Training(Part):
-    mode: Mode = Field(description="`error-correction`, `forced` or `spontaneous`.")
-    reinforcement: Reinforcement = Field(description="`alpha`, or `gamma`, which keeps each source set's total.")
-    wrong_label_rate: float = _within(0, 1, "Share of lessons in which the trainer gives a wrong label.")
+    mode: Mode = _key("`error-correction`, `forced` or `spontaneous`.")
+    reinforcement: Reinforcement = _key("`alpha`, or `gamma`, which keeps each source set's total.")
+    wrong_label_rate: float = _flaw(1, "Share of lessons in which the trainer gives a wrong label.")
 
 
 class Operator(Part):
     card_change_seconds: float = _within(0, 3600, "Time to fetch the next card, while the last still stands.")
-    wait_seconds: float = _within(0.001, 3600, "Time from showing a card to reading and correcting the answer.")
-    waits_for_motors: bool = Field(description="Whether the operator lets the motors stop before going on.")
+    wait_seconds: float = _within(
+        0.001, 3600, "Time from showing a card to reading and correcting the answer.", needs_clock=_reads_too_soon
+    )
+    waits_for_motors: bool = _key(
+        "Whether the operator lets the motors stop before going on.", neutral=True, needs_clock=True
+    )
 
 
 class Faults(Part):
-    dead_cells: Count = _within(0, 65_536, "Photocells that never fire.")
-    stuck_cells: Count = _within(0, 65_536, "Photocells that always fire.")
-    broken_wires: Count = _within(0, MAX_WIRES, "Plugboard wires that carry nothing.")
-    dead_a_units: Count = _within(0, 100_000, "A-units that never fire.")
-    stuck_motors: Count = _within(0, 100_000, "Motors that never turn.")
-    strike_seconds: float = _within(0, 10**9, "Machine time at which these faults strike; 0 has them from the start.")
+    dead_cells: Count = _flaw(65_536, "Photocells that never fire.")
+    stuck_cells: Count = _flaw(65_536, "Photocells that always fire.")
+    broken_wires: Count = _flaw(MAX_WIRES, "Plugboard wires that carry nothing.")
+    dead_a_units: Count = _flaw(100_000, "A-units that never fire.")
+    stuck_motors: Count = _flaw(100_000, "Motors that never turn.")
+    strike_seconds: float = _flaw(
+        10**9, "Machine time at which these faults strike; 0 has them from the start.", needs_clock=True
+    )
 
 
 class Constants(Part):
@@ -128,6 +170,30 @@ class Constants(Part):
     @property
     def wires(self) -> int:
         return self.association.units * (self.association.excitatory + self.association.inhibitory)
+
+    @property
+    def ticks_per_volt(self) -> float:
+        return STEP_TICKS / self.potentiometer.step_volts
+
+    def volts(self, ticks: Ints) -> Floats:
+        """Positions or sums, from the model's whole ticks."""
+        return ticks / STEP_TICKS * self.potentiometer.step_volts
+
+    def value_of(self, key: str) -> Any:
+        """The constant under a dotted key."""
+        part, name = key.split(".")
+        return getattr(getattr(self, part), name)
+
+    def clock_reasons(self) -> list[str]:
+        """The settings that make results depend on time, so that only the event engine can run these constants."""
+        reasons = []
+        for name, key in KEYS.items():
+            if callable(key.needs_clock):
+                if reason := key.needs_clock(self):
+                    reasons.append(f"{name} {reason}")
+            elif key.needs_clock and (value := self.value_of(name)) != key.neutral:
+                reasons.append(f"{name} = false" if value is False else name)
+        return reasons
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
@@ -161,9 +227,11 @@ class Constants(Part):
 
 Grade = Literal["documented", "reported", "inferred", "assumed", "fitted"]
 
-MEANINGS: dict[str, str] = {
-    f"{part}.{name}": field.description or ""
-    for part, table in Constants.__annotations__.items()
-    for name, field in table.model_fields.items()
+KEYS: dict[str, Key] = {
+    f"{part}.{name}": next(declared for declared in field.metadata if isinstance(declared, Key))
+    for part, table in Constants.model_fields.items()
+    for name, field in cast(type[Part], table.annotation).model_fields.items()
 }
-"""Every setting's key, with what it means."""
+"""Every key of a spec, by its dotted name."""
+
+MEANINGS = {name: key.meaning for name, key in KEYS.items()}

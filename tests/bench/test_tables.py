@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 import markone
 from markone.bench.selftest import selftest
 from markone.bench.tables import export_machine, import_machine
-from markone.machine.choices import Choices
 from markone.machine.operator import Operator
 from markone.machine.storage import load_with_operator, save_machine
+from markone.spec.options import Options
 from tests.bench.helpers import deck, machine
 
-FOUR = Choices(settings={"association.units": 4, "plugboard.max_fan_out": 3, "association.excitatory": 3})
+FOUR = Options(settings={"association.units": 4, "plugboard.max_fan_out": 3, "association.excitatory": 3})
 WIRES = ["a_unit,cell,sign", *(f"{unit},{10 * unit + at},{'-+++'[at]}1" for unit in range(4) for at in range(4))]
 
 
@@ -98,13 +98,13 @@ def test_a_list_as_a_spreadsheet_saves_it_and_counted_from_one(tmp_path):
 
 def test_a_few_measured_constants_are_laid_over_the_spec(tmp_path):
     write(tmp_path, a_units=["a_unit;step_up_volts;value_volts", "17;0,44;", "3;;-1,1"])
-    entered = import_machine(tmp_path, Choices(settings={"association.units": 32})).machine
+    entered = import_machine(tmp_path, Options(settings={"association.units": 32})).machine
     assert entered.values[3] == -1.1
     assert {unit for check in selftest(entered) for unit in check.units} == {17}
 
 
 def test_faults_of_the_spec_fall_on_wires_that_exist(tmp_path):
-    choices = Choices(settings={"association.units": 4, "faults.broken_wires": 12})
+    choices = Options(settings={"association.units": 4, "faults.broken_wires": 12})
     board = import_machine(write(tmp_path, wiring=WIRES[:-2]), choices).machine.cabinet.plugboard
     assert board.broken.sum() == board.broken[board.signs != 0].sum() == 12
 

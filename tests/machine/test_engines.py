@@ -3,10 +3,10 @@ import pytest
 
 from markone import InputError, load_spec
 from markone.cards.figures import letter_deck
-from markone.core.ensemble import Ensemble, Tray
+from markone.core.ensemble import ArrayBatch, Tray
 from markone.core.streams import member_seeds
 from markone.machine.assembly import choose_parts
-from markone.machine.engines import EventBatch, make_batch, needs_events
+from markone.machine.engines import EventBatch, make_batch
 from markone.machine.operator import card_order
 
 DECK = letter_deck("EFXOQ", copies=2, seed=3)
@@ -77,11 +77,11 @@ def test_engines_agree_on_cards_of_each_machines_own_and_after_damage(name):
 )
 def test_a_setting_that_depends_on_time_selects_the_event_engine(key, value):
     spec, seeds = load_spec("mark-i", {key: value}), member_seeds(1, 0, 1)
-    assert key in needs_events(spec)[0]
+    assert key in spec.clock_reasons()[0]
     assert isinstance(make_batch(spec, 2, seeds), EventBatch)
     with pytest.raises(InputError, match=key):
         make_batch(spec, 2, seeds, "ensemble")
 
 
 def test_worn_runs_as_an_ensemble():
-    assert isinstance(make_batch(load_spec("worn"), 2, member_seeds(1, 0, 1)), Ensemble)
+    assert isinstance(make_batch(load_spec("worn"), 2, member_seeds(1, 0, 1)), ArrayBatch)

@@ -4,13 +4,13 @@ import numpy as np
 
 import markone
 from markone.cards.deck import Deck
-from markone.machine.choices import Choices
 from markone.machine.operator import Operator
 from markone.panel.desk import Desk
 from markone.panel.front import Front
 from markone.panel.launch import as_image
 from markone.panel.session import Session
 from markone.panel.sources import open_session
+from markone.spec.options import Options
 
 import pygame  # isort: skip
 
@@ -19,7 +19,7 @@ SIZE = 960, 540
 
 def letters(spec=None, **settings):
     """E against X. Keys are written with __ for the dot."""
-    return open_session(None, Choices(spec=spec, settings={k.replace("__", "."): v for k, v in settings.items()}))
+    return open_session(None, Options(spec=spec, settings={k.replace("__", "."): v for k, v in settings.items()}))
 
 
 def dots(labels, settings=None, spec="ideal"):

@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from markone.cards.figures import figure_picture
-from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.panel.commentary import commentary
 from markone.panel.sources import open_session
+from markone.spec.options import Options
 from markone.ui.shapes import around
 from tests.panel.helpers import Visitor, dots, letters, settle
 
@@ -196,7 +196,7 @@ def test_zeroing_asks_and_then_takes_motor_time(teacher):
 
 
 def test_seeking_asks_before_it_undoes_a_hand():
-    visitor = Visitor(open_session("bars", Choices()))
+    visitor = Visitor(open_session("bars", Options()))
     visitor.type("RIGHT")
     settle(visitor.desk)
     visitor.type("k", "u", "ESCAPE", "HOME")
@@ -255,7 +255,7 @@ def test_the_machine_waits_behind_a_sheet(visitor, opens, closes):
 @pytest.mark.slow
 @pytest.mark.parametrize("source", [None, "xor"])
 def test_mashing_breaks_nothing(source):
-    dice, visitor = random.Random(2), Visitor(open_session(source, Choices(spec="worn")), (640, 400))
+    dice, visitor = random.Random(2), Visitor(open_session(source, Options(spec="worn")), (640, 400))
     names = [*"abcdhijklnoruz1290", "SPACE", "TAB", "HOME", "END", "LEFT", "RIGHT", "UP", "DOWN", "RETURN", "ESCAPE"]
     screen = visitor.front.picture()
     for _ in range(400):

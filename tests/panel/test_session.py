@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from markone.lab.lessons import open_lessons
-from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.panel.desk import Desk
 from markone.panel.session import LONGEST_FRAME_SECONDS, SPEEDS
 from markone.panel.sources import open_session
+from markone.spec.options import Options
 from tests.panel.helpers import Visitor, letters, settle
 
 CARDS = 25
@@ -95,7 +95,7 @@ def test_a_pause_holds_the_shafts_in_mid_turn():
 
 def test_seeking_back_and_forth_ends_where_the_run_does():
     lessons = open_lessons("bars", "worn")
-    desk = Desk(open_session("bars", Choices(spec="worn")))
+    desk = Desk(open_session("bars", Options(spec="worn")))
     for goal in (30, 7, 0, 8, 10**6):
         desk.seek(goal)
         settle(desk)

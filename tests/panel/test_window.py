@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.panel.sources import open_session
+from markone.spec.options import Options
 from tests.kiosk.service.helpers import started, wait_for, x_server, xdotool
 from tests.panel.helpers import Visitor, letters, pixels, pointer_degrees
 
@@ -47,7 +47,7 @@ def panel(folder, **settings):
     session = letters(**settings)
     session.skip(3.5)
     session.machine.save(path := folder / "start.markone")
-    twin = Visitor(open_session(path, Choices()), SIZE)
+    twin = Visitor(open_session(path, Options()), SIZE)
     twin.desk.session.skip(0)
     command = [sys.executable, "-m", "markone", "panel", path, "--size", "{}x{}".format(*SIZE)]
     with x_server(SIZE) as environment, started(command, env=environment, cwd=folder) as process:

@@ -14,7 +14,7 @@ from markone.machine.events import Snapshot
 from markone.machine.machine import Machine
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
-from markone.spec.units import US_PER_SECOND, microseconds, volts
+from markone.spec.units import US_PER_SECOND, microseconds
 
 _NO_FAULTS = {key: 0 for key in MEANINGS if key.startswith("faults.")}
 
@@ -111,7 +111,7 @@ class Rig:
     @property
     def values_volts(self) -> Floats:
         """A voltmeter on each wiper. Unlike the panel's meters, it reads beyond the nominal stops."""
-        return volts(self.__spec, self.__machine.positions)
+        return self.__spec.volts(self.__machine.positions)
 
     @property
     def front(self) -> Snapshot:

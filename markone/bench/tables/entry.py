@@ -26,10 +26,10 @@ from markone.core.plugboard import Plugboard
 from markone.errors import InputError
 from markone.files.tables import Row, read_table
 from markone.files.toml import read_toml, validate
-from markone.machine.choices import Choices
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.spec.loading import Spec, load_spec
+from markone.spec.options import Options
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,19 @@ class Entered:
 
 def import_machine(
     path: Path,
-    choices: Choices | None = None,
+    options: Options | None = None,
     *,
     labels: list[str] | None = None,
     framing: Framing | None = None,
     count_from: int = 0,
 ) -> Entered:
     """From a folder of tables, any of which may be absent, or from a wiring list alone."""
-    choices, files = choices or Choices(), _files_in(path) if path.is_dir() else {WIRING: path}
-    if SPEC in files and (choices.spec or choices.settings):
+    options, files = options or Options(), _files_in(path) if path.is_dir() else {WIRING: path}
+    if SPEC in files and (options.spec or options.settings):
         raise InputError(f"{files[SPEC]} is this machine's spec; edit it, and leave out --spec and --set")
-    spec = load_spec(files[SPEC]) if SPEC in files else choices.load_spec()
+    spec = load_spec(files[SPEC]) if SPEC in files else options.load_spec()
     stated = read_toml(files[SETUP]) if SETUP in files else {}
-    for key, given in {"labels": labels, "seed": choices.seed, "framing": framing}.items():
+    for key, given in {"labels": labels, "seed": options.seed, "framing": framing}.items():
         if given is not None and stated.setdefault(key, given) != given:
             raise InputError(f"{files[SETUP]} has {key} = {stated[key]!r}; edit it, or leave out that option")
     setup = validate(Setup, stated, files.get(SETUP, "the options"))
@@ -64,7 +64,7 @@ def import_machine(
     if WIRING in files:
         plugboard = read_wiring(files[WIRING], spec, machine.cabinet, count_from)
         if SPEC not in files:
-            spec = _counting_wires(spec, plugboard, choices, files[WIRING])
+            spec = _counting_wires(spec, plugboard, options, files[WIRING])
         machine = Machine(spec, setup.labels, setup.seed, cabinet=replace(machine.cabinet, plugboard=plugboard))
     columns = columns_of(machine)
     columns["a_unit"]["slack_volts"].values[:] = np.nan
@@ -89,7 +89,7 @@ def _files_in(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _counting_wires(spec: Spec, plugboard: Plugboard, choices: Choices, path: Path) -> Spec:
+def _counting_wires(spec: Spec, plugboard: Plugboard, options: Options, path: Path) -> Spec:
     """The spec with the list's own number of wires to an A-unit, rounded down where units differ."""
     units = spec.association.units
     inhibitory = int((plugboard.signs < 0).sum()) // units
@@ -97,7 +97,7 @@ def _counting_wires(spec: Spec, plugboard: Plugboard, choices: Choices, path: Pa
     changes = {}
     for key, wires in (("association.excitatory", excitatory), ("association.inhibitory", inhibitory)):
         if spec.entries[key].value != wires:
-            if key in choices.settings:
+            if key in options.settings:
                 raise InputError(f"{path} has {wires} such wires to an A-unit, which contradicts the setting {key}")
             changes[key] = {"value": wires, "grade": "inferred", "source": f"counted in {path.name}"}
     return spec.with_settings(changes)

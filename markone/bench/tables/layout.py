@@ -16,7 +16,7 @@ from markone.core.streams import MAX_SEED
 from markone.files.toml import Table
 from markone.machine.machine import Machine
 from markone.machine.photocells import Ramp
-from markone.spec.units import microseconds, ticks_per_volt, volts
+from markone.spec.units import microseconds
 
 SPEC, SETUP, WIRING, CARDS = "spec.toml", "machine.toml", "wiring.csv", "cards.csv"
 PARTS = {"cell": "cells.csv", "a_unit": "a_units.csv", "r_unit": "r_units.csv"}
@@ -55,10 +55,10 @@ Columns = dict[str, dict[str, Column]]
 def columns_of(machine: Machine) -> Columns:
     """Copies of a resting machine's parts, in volts."""
     spec, cabinet, shafts = machine.spec, machine.cabinet, machine.cabinet.shafts
-    step, stop, tick = spec.potentiometer.step_volts, shafts.stop_ticks / ticks_per_volt(spec), 1 / ticks_per_volt(spec)
+    step, stop, tick = spec.potentiometer.step_volts, shafts.stop_ticks / spec.ticks_per_volt, 1 / spec.ticks_per_volt
 
     def in_volts(ticks: Ints, low: float, high: float) -> Column:
-        return Column(volts(spec, ticks).ravel(), "number", low, high, tick / 4)
+        return Column(spec.volts(ticks).ravel(), "number", low, high, tick / 4)
 
     return {
         "cell": {
@@ -88,7 +88,7 @@ def machine_of(like: Machine, setup: Setup, columns: Columns) -> Machine:
     cell, unit, r_unit = ({name: each.values[None] for name, each in columns[part].items()} for part in PARTS)
 
     def ticks(values_volts: Floats) -> Ints:
-        whole: Ints = np.rint(values_volts * ticks_per_volt(spec)).astype(np.int64)
+        whole: Ints = np.rint(values_volts * spec.ticks_per_volt).astype(np.int64)
         return whole
 
     backlash = ticks(unit["backlash_volts"])

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, choices_of, example
+from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, example, options_of
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
     from markone.bench.runs import Run
     from markone.bench.selftest import Report
-    from markone.machine.choices import Choices
+    from markone.spec.options import Options
 
 commands = typer.Typer()
 
@@ -55,12 +55,12 @@ def selftest(
     from markone.machine.machine import Machine
     from markone.spec.loading import load_spec
 
-    choices = choices_of(spec, settings, seed)
+    options = options_of(spec, settings, seed)
     if file:
-        choices.refuse(file)
+        options.refuse(file)
     if out and not plots:
         raise InputError("--out is the folder for the plots; leave out either it or --no-plots")
-    machine = Machine.load(file) if file else choices.new_machine()
+    machine = Machine.load(file) if file else Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
     picture = (out or (Path("selftest") if force else unused_name(Path("selftest")))) / "selftest.png"
     if plots:
         check_writable(picture, force=force)
@@ -101,7 +101,7 @@ def trace(
     table, dump = out / "trace.csv", out / "trace.vcd"
     for path in (table, dump):
         check_writable(path, force=force)
-    run = _open(source, choices_of(spec, settings, seed), stored)
+    run = _open(source, options_of(spec, settings, seed), stored)
     assert run.operator
     if (left := run.cards_within(skip + 1)) <= skip:
         raise InputError(f"{source} has only {left:,} cards, so --skip {skip} leaves none")
@@ -147,7 +147,7 @@ def export(
     """Write a machine's wiring, source sets, constants and voltages, and its next cards, as CSV."""
     from markone.bench.tables import export_machine
 
-    run = _open(source, choices_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
+    run = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
     if run.machine.quiet_us > run.machine.clock.now_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
     deck = run.next_cards(cards or len(run.operator.deck)) if run.operator else None
@@ -183,7 +183,7 @@ def enter(
 
     check_writable(save, force=force)
     entered = import_machine(
-        tables, choices_of(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
+        tables, options_of(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
     )
     machine = entered.machine
     save_machine(save, machine, entered.operator)
@@ -216,7 +216,7 @@ def log(
     from markone.files.writing import check_writable
 
     check_writable(out, force=force)
-    run = _open(source, choices_of(spec, settings, seed), stored)
+    run = _open(source, options_of(spec, settings, seed), stored)
     deck = run.next_cards(cards)
     write_log(out, run.machine, deck, stages or READINGS)
     if as_json:
@@ -246,16 +246,17 @@ def compare(
     """Run the model beside a replica's log. Names the first card, stage and unit out of tolerance, and exits 1."""
     from markone.bench.compare import Tolerances, compare
     from markone.bench.logs import read_log
+    from markone.machine.machine import Machine
 
-    measured, choices = read_log(file), choices_of(spec, settings, seed)
+    measured, options = read_log(file), options_of(spec, settings, seed)
     if stored and framing:
         raise InputError(f"{stored} has its own framing; leave out --framing")
     if stored:
-        machine = _open(stored, choices, None, needs_cards=False).machine
+        machine = _open(stored, options, None, needs_cards=False).machine
     elif len(measured.labels) == 1:
         raise InputError(f"{file} names only one label; list them all in label rows, or give --machine")
     else:
-        machine = choices.new_machine(measured.labels or ("E", "X"), framing or "fit")
+        machine = Machine(options.load_spec(), measured.labels or ("E", "X"), options.seed_or_default, framing or "fit")
     result = compare(measured, machine, Tolerances(value_volts, sum_volts, turn_seconds))
     if as_json:
         print_json({"passed": result.passed, **asdict(result)})
@@ -266,10 +267,10 @@ def compare(
     raise typer.Exit(0 if result.passed else 1)
 
 
-def _open(source: str | None, choices: "Choices", stored: Path | None, *, needs_cards: bool = True) -> "Run":
+def _open(source: str | None, options: "Options", stored: Path | None, *, needs_cards: bool = True) -> "Run":
     from markone.bench.runs import open_run
 
-    run = open_run(source, choices, stored)
+    run = open_run(source, options, stored)
     run = run.with_cards() if needs_cards else run
     for remark in run.notes:
         note(remark)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from markone.cli.options import Force, OptionalSeed, Settings, SpecName, choices_of, example, pixels_of
+from markone.cli.options import Force, OptionalSeed, Settings, SpecName, example, options_of, pixels_of
 from markone.cli.output import note, progress, say
 from markone.errors import InputError
 
@@ -121,10 +121,10 @@ def _open(
 ) -> "Session":
     from markone.panel.sources import open_session
 
-    choices = choices_of(spec, settings, seed, variant)
+    options = options_of(spec, settings, seed, variant)
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(progress("Reading")))
-        session = open_session(source, choices, note, lambda done, total: bar()(done, total))
+        session = open_session(source, options, note, lambda done, total: bar()(done, total))
     session.skip(at_seconds)
     return session
 

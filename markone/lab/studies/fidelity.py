@@ -10,7 +10,6 @@ from markone.lab.studies import headlines
 from markone.lab.studies.grid import plain
 from markone.lab.studies.headlines import Examination, check_spec, examine
 from markone.lab.studies.jobs import Measures, Runner
-from markone.machine.engines import needs_events
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 
@@ -73,7 +72,7 @@ def plan_survey(spec: Spec, seed: int, machines: int, keys: Sequence[str] = tupl
             except InputError:
                 impossible.append((key, value))
                 continue
-            count = -(-machines // EVENTS_DIVISOR) if needs_events(changed) else machines
+            count = -(-machines // EVENTS_DIVISOR) if changed.clock_reasons() else machines
             changes.append(Change(key, value, _examination(changed, seed, count)))
     return Survey(spec, seed, machines, changes, impossible)
 

@@ -7,7 +7,6 @@ from markone import wording
 from markone.lab.findings import Listing, Measure
 from markone.lab.studies.fidelity import COLUMNS, EVENTS_DIVISOR, Effect, Survey
 from markone.lab.studies.jobs import Measures
-from markone.machine.engines import needs_events
 from markone.spec.loading import Spec, load_spec
 from markone.spec.schema import MEANINGS
 from markone.wording import markdown
@@ -98,7 +97,7 @@ def _effects(survey: Survey, start: Measures, effects: Sequence[Effect]) -> list
 
 
 def _is_timed(effect: Effect) -> bool:
-    return bool(needs_events(effect.change.examination.spec))
+    return bool(effect.change.examination.spec.clock_reasons())
 
 
 def _size(effect: Effect) -> float:

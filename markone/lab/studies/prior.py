@@ -7,7 +7,6 @@ from random import Random
 from typing import Literal
 
 from markone.errors import InputError
-from markone.machine.engines import needs_events
 from markone.spec.loading import Spec, load_spec
 
 FLAW_CHANCE = 0.25
@@ -78,7 +77,7 @@ class Prior:
 
 def prior_of(spec: Spec) -> Prior:
     """Every constant that is graded `assumed`, has a range, and can change an answer without a clock."""
-    if reasons := needs_events(spec):
+    if reasons := spec.clock_reasons():
         raise InputError(f"the calibration runs ensembles, which have no clock and cannot honour {', '.join(reasons)}")
     dimensions: list[Dimension] = []
     left_out: dict[str, list[str]] = {}

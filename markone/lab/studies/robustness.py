@@ -10,7 +10,6 @@ from markone.errors import InputError
 from markone.lab.claims import Judgement, Verdict
 from markone.lab.runs import Outcome, Setup, perform
 from markone.lab.scenario import Progress, split_settings
-from markone.machine.engines import needs_events
 
 _MOST_MACHINES = 200
 _MOST_MACHINES_BY_EVENTS = 20
@@ -79,7 +78,11 @@ def try_assumptions(setup: Setup, outcome: Outcome, progress: Progress = lambda 
     def attempt(key: str, value: Any) -> Change:
         """Fewer machines serve if, unchanged, they agree with the full run, and if they turn no verdict narrowly."""
         changed = setup.with_settings({key: value})
-        few = _MOST_MACHINES_BY_EVENTS if any(map(needs_events, changed.check("claims"))) else _MOST_MACHINES
+        few = (
+            _MOST_MACHINES_BY_EVENTS
+            if any(spec.clock_reasons() for spec in changed.check("claims"))
+            else _MOST_MACHINES
+        )
         if few < setup.machines and enough(few):
             judgements = perform(replace(changed, machines=few), "claims").judgements
             if not any(now.close and now.verdict != was.verdict for was, now in zip(original, judgements, strict=True)):

@@ -16,7 +16,6 @@ from markone.lab.runs import Request, Setup
 from markone.lab.scenario import split_settings
 from markone.lab.studies.grid import Axis, describe, label, plain, points_of
 from markone.lab.studies.jobs import Measures, Runner, Watcher, fingerprint, measure, unwatched
-from markone.machine.engines import needs_events
 from markone.plots.data import Curve, HeatMap, Plot, PlotGrid
 from markone.wording import counted
 
@@ -120,7 +119,7 @@ class Sweep:
             specs = setup.check("measures", self.variants or None)
         except InputError as error:
             raise InputError(f"at {describe(point)}: {str(error).removeprefix('settings: ')}") from error
-        return setup, [reason for spec in specs for reason in needs_events(spec)]
+        return setup, [reason for spec in specs for reason in spec.clock_reasons()]
 
     def _overridden(self) -> list[str]:
         """A note for each variant that overrides the user's spec or a key. Refuses a key that all of them set."""

@@ -5,7 +5,6 @@ from markone import load_spec
 from markone.errors import InputError
 from markone.lab.studies.constraints import constraints_of
 from markone.lab.studies.prior import FLAW_CHANCE, prior_of
-from markone.machine.engines import needs_events
 
 
 def test_each_assumed_constant_is_sampled_or_said_to_be_left_out():
@@ -17,7 +16,7 @@ def test_each_assumed_constant_is_sampled_or_said_to_be_left_out():
     )
     assert sorted(sampled + left_out) == sorted(key for key, each in spec.entries.items() if each.grade == "assumed")
     assert {"photocell.noise", "potentiometer.slew_seconds", "potentiometer.decay_per_second"} <= set(left_out)
-    assert not needs_events(spec.with_settings({each.key: each.high for each in prior.dimensions}))
+    assert not spec.with_settings({each.key: each.high for each in prior.dimensions}).clock_reasons()
 
 
 def test_draws_follow_the_stated_prior():

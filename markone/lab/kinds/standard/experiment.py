@@ -18,7 +18,7 @@ from markone.lab.kinds.standard.presentation import card_galleries, value_galler
 from markone.lab.kinds.standard.sections import Cards, DamagePlan, FreshCards, Procedure, Variant, Vary
 from markone.lab.kinds.standard.trial import Trial, TrialResult, check_lessons, run_trial
 from markone.lab.scenario import Conditions, Scenario, error_context, split_settings
-from markone.machine.engines import choose_engine, needs_events
+from markone.machine.engines import choose_engine
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 
@@ -138,7 +138,7 @@ class StandardScenario(Scenario):
 
     def _notes(self, conditions: Conditions, trials: Mapping[Point, Trial]) -> list[str]:
         notes = []
-        if reasons := dict.fromkeys(reason for trial in trials.values() for reason in needs_events(trial.spec)):
+        if reasons := dict.fromkeys(reason for trial in trials.values() for reason in trial.spec.clock_reasons()):
             notes.append(f"The event engine was selected, because time matters with {', '.join(reasons)}.")
         for variant in self.variants:
             kept = [key for key in conditions.settings if variant.name not in self._free_variants(key)]

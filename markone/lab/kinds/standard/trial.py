@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from markone.cards.deck import Deck
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.cabinet import FAULTS
-from markone.core.ensemble import Ensemble, Tray
+from markone.core.ensemble import ArrayBatch, Tray
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.lab.kinds.standard.sections import MAX_LESSONS, Cards, DamagePlan, FreshCards, Procedure
@@ -20,7 +20,7 @@ from markone.machine.assembly import choose_parts, code_for
 from markone.machine.engines import Batch, Engine, make_batch
 from markone.machine.operator import card_order
 from markone.spec.loading import Spec
-from markone.spec.units import US_PER_SECOND, volts
+from markone.spec.units import US_PER_SECOND
 
 _BATCH_BYTES = 200_000_000
 _VALUES_KEPT = 1 << 16
@@ -137,7 +137,7 @@ def _run_batch(
         course.batch.settle()
         final = course.examine()
     positions, given = course.batch.positions, np.hstack(course.given)
-    values = volts(trial.spec, positions)
+    values = trial.spec.volts(positions)
     course.note(given)
     course.note(values, "<f8")
     scores = Scores(
@@ -204,7 +204,7 @@ class _Course:
     def _kept_activity(self) -> Bools | None:
         """The A-units that each fresh test card fires, where that is the same at every test."""
         cabinet, light = self.batch.cabinet, self._test.light
-        steady = isinstance(self.batch, Ensemble) and not cabinet.retina.noisy
+        steady = isinstance(self.batch, ArrayBatch) and not cabinet.retina.noisy
         fits = light.shape[1] * cabinet.relays.dead.size <= _BATCH_BYTES
         if self._test_activity is None and steady and fits and self._test is not self._tray:
             pieces = np.split(light, range(32, light.shape[1], 32), axis=1)
