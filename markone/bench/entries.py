@@ -8,26 +8,34 @@ import numpy as np
 from markone.cards.deck import Light
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError, suggestion
-from markone.files.tables import Row, csv_text, is_number
+from markone.files.tables import Row, csv_text, is_number, to_float
 from markone.files.text import MAX_TEXT_BYTES
 
-REMARKS = ("note", "notes", "remarks", "comment")
-"""Columns that any table may have for its keeper's own use."""
+SKIP_CARDS = "skip_cards"
+"""The key of machine.toml by which an export disowns a list of cards that it found in its folder."""
 _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
 
 def table_text(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """The text to write to `path`, unless it is too long to be read again."""
+    """The text to write to `path`. Raises `InputError` if it is too long to be read again."""
     text = csv_text(header, rows)
-    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
-        raise InputError(f"{path} would pass the limit of {MAX_TEXT_BYTES // 10**6} MB for a table; ask for less")
+    check_size(path, len(text.encode(errors="replace")))
     return text
+
+
+def check_size(path: Path, least_bytes: int) -> None:
+    """Raise `InputError` if a table of this size would be too long to be read again."""
+    if least_bytes > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} would take at least {least_bytes / 10**6:,.0f} MB, and the limit for a table is "
+            f"{MAX_TEXT_BYTES // 10**6} MB; ask for less"
+        )
 
 
 def keyword(row: Row, column: str) -> str:
     """A word in lower case, or a number in its plainest form: "+1.0" is "1"."""
     text = row.text(column)
-    return f"{row.number(column):g}" if is_number(text) else text.lower()
+    return f"{to_float(text):g}" if is_number(text) else text.lower()
 
 
 def flag(row: Row, column: str) -> bool:
@@ -46,6 +54,7 @@ def label(row: Row, column: str, labels: Sequence[str]) -> str:
 
 def numbers(row: Row, column: str, most: int) -> list[int]:
     """Whole numbers from 0 to `most`, with spaces between them."""
+    row.check_uncut(column, "put spaces between the numbers, and no commas")
     words = row.text(column).split()
     for word in words:
         if not (word.isdecimal() and len(word) < 10 and int(word) <= most):
@@ -62,3 +71,8 @@ def light(row: Row, column: str, side: int) -> Light:
 
 def light_text(levels: Light) -> str:
     return " ".join(map(str, levels.ravel().tolist()))
+
+
+def light_bytes(levels: Light) -> int:
+    """The length of `light_text` over any number of cards, with a separator after each."""
+    return 2 * levels.size + int(np.count_nonzero(levels >= 10)) + int(np.count_nonzero(levels >= 100))

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from markone.bench.entries import REMARKS, light_text, table_text
+from markone.bench.entries import check_size, light_bytes, light_text, table_text
 from markone.bench.twin import twin
 from markone.bench.waves import LAMP_WORDS
 from markone.cards.deck import MAX_CARDS, Deck
 from markone.errors import InputError, suggestion
-from markone.files.tables import Row, read_table
-from markone.files.writing import write_atomically
+from markone.files.tables import DITTO_MARKS, Row, read_table
+from markone.files.writing import write_file
 from markone.machine.machine import Machine
 from markone.spec.units import US_PER_SECOND, microseconds
 
@@ -19,6 +19,8 @@ _BEFORE_TEACHING, _AFTER_TEACHING = ("cell", "a_unit", "sum", "r_unit", "respons
 READINGS = (*_BEFORE_TEACHING, *_AFTER_TEACHING)
 STAGES = ("label", *SHOWINGS, *_BEFORE_TEACHING, "teach", *_AFTER_TEACHING)
 """In the order in which they happen to a card."""
+_NUMBERED = ("label", "cell", "a_unit", "sum", "r_unit", "value")
+_MOST_UNITS = 10**7
 NOTHING = "(none)"
 """No response, or no switch on. An empty cell is a reading that was not taken."""
 
@@ -45,8 +47,12 @@ class Log:
         numbered = {row.integer("unit", 0, len(rows) - 1): row.text("value") for row in rows}
         if len(set(numbered.values())) < len(rows):
             raise rows[-1].error("each label row needs a number and a label of its own")
-        taught = {entry.row.text("value") for entry in self.entries if entry.stage in ("teach", "response")}
-        return [numbered[number] for number in sorted(numbered)] or sorted(taught - {NOTHING})
+        if numbered:
+            return [numbered[number] for number in sorted(numbered)]
+        taught = {entry.row.text("value"): entry.row for entry in self.entries if entry.stage in ("teach", "response")}
+        if dittos := [row for label, row in taught.items() if label in DITTO_MARKS]:
+            raise dittos[0].error("write the label out, in place of the ditto mark")
+        return sorted(taught.keys() - {NOTHING})
 
 
 class Timetable:
@@ -92,22 +98,45 @@ class Timetable:
         return [self._turn_us / US_PER_SECOND]
 
 
-def write_log(path: Path, machine: Machine, cards: Deck, stages: Iterable[str] = READINGS) -> None:
-    """The log that a builder would keep of teaching `cards`, in order, to a twin of `machine`."""
+def write_log(
+    path: Path, machine: Machine, cards: Deck, stages: Iterable[str] = READINGS, *, force: bool = False
+) -> None:
+    """Write the log that a builder would keep of teaching `cards`, in order, to a copy of `machine`.
+
+    Raises:
+        InputError: A stage is unknown, the log would be too long to read again, or the file cannot be written.
+    """
     wanted = set(stages)
-    if unknown := sorted(wanted - set(READINGS)):
-        raise InputError(f"there is no reading {unknown[0]!r}; {suggestion(unknown[0], READINGS)}")
+    check_log_size(path, machine, len(cards), wanted, light_bytes(cards.light))
     rows = _rows(Timetable(twin(machine)), cards, wanted)
-    write_atomically(path, table_text(path, ("card", "stage", "unit", "value"), rows))
+    write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
+
+
+def check_log_size(path: Path, machine: Machine, cards: int, stages: Iterable[str], light: int = 0) -> None:
+    """Raise `InputError`, before any card is taught, if a stage is unknown or the log is sure to be too long.
+
+    `light` is the length of the cards' light as text, if it is known.
+    """
+    if unknown := sorted(set(stages) - set(READINGS)):
+        raise InputError(f"there is no reading {unknown[0]!r}; {suggestion(unknown[0], READINGS)}")
+    timetable, rows, size = Timetable(machine), 2, len(",light,,\r,teach,,E\r\n")
+    for stage in set(stages):
+        units = len(timetable.read(stage))
+        shortest = "0.0" if stage in ("sum", "value", "turn") else "0"
+        rows += units
+        size += sum(len(f",{stage},{unit if stage in _NUMBERED else ''},{shortest}\r\n") for unit in range(units))
+    card_digits = sum(max(0, cards - 10**power + 1) for power in range(len(str(cards))))
+    check_size(path, cards * size + rows * card_digits + max(light, 2 * machine.light.size * cards))
 
 
 def read_log(path: Path) -> Log:
     """Rows may stand in any order. One with an empty value is passed over, unless it is a card or a lesson."""
     cards: dict[int, list[Entry]] = {}
-    for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds", *REMARKS)):
+    for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds"), omissible=["seconds"]):
         card, stage = row.integer("card", 0, MAX_CARDS), row.text("stage").lower().replace("-", "_").replace(" ", "_")
         if stage not in STAGES:
             raise row.error(f"there is no stage {row.text('stage')!r}; {suggestion(stage, STAGES)}")
+        _check_unit(row, stage)
         if not row.text("value"):
             if stage in READINGS:
                 continue
@@ -120,6 +149,15 @@ def read_log(path: Path) -> Log:
     if not any(entry.stage in READINGS for entry in entries):
         raise InputError(f"{path} holds no reading, so there is nothing to compare; a reading is {', '.join(READINGS)}")
     return Log(path, entries)
+
+
+def _check_unit(row: Row, stage: str) -> None:
+    """A value in the column for units, or a unit where none belongs, is the sign of a missing comma."""
+    if stage in _NUMBERED:
+        if row.text("unit") or row.text("value"):
+            row.integer("unit", 0, _MOST_UNITS)
+    elif row.text("unit") not in ("", "-"):
+        raise row.error(f"a {stage} row has no unit, but this has {row.text('unit')[:20]!r}; is a comma missing?")
 
 
 def _in_order(entries: list[Entry], follows_on: bool) -> list[Entry]:

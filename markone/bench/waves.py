@@ -11,8 +11,8 @@ from vcd.writer import VCDWriter
 
 import markone
 from markone.bench.trace import Change, Signal
-from markone.files.tables import write_table
-from markone.files.writing import write_atomically
+from markone.files.tables import csv_text
+from markone.files.writing import write_file
 from markone.spec.units import US_PER_SECOND
 
 LAMP_WORDS = {1: "1", -1: "0", 0: "undecided"}
@@ -34,7 +34,7 @@ def write_csv(path: Path, changes: Iterable[Change]) -> None:
         (f"{time_us / US_PER_SECOND:.6f}", signal, unit, LAMP_WORDS[int(value)] if signal == "r_unit" else value)
         for time_us, signal, unit, value in changes
     )
-    write_table(path, ("seconds", "signal", "unit", "value"), rows)
+    write_file(path, csv_text(("seconds", "signal", "unit", "value"), rows), force=True)
 
 
 def write_vcd(path: Path, changes: Iterable[Change], end_us: int) -> None:
@@ -55,7 +55,7 @@ def write_vcd(path: Path, changes: Iterable[Change], end_us: int) -> None:
         for name, _, value in _wires(change):
             writer.change(variables[name], change.time_us, value)
     writer.close(end_us)
-    write_atomically(path, text.getvalue())
+    write_file(path, text.getvalue(), force=True)
 
 
 def _wires(change: Change) -> Iterator[tuple[str, str, Any]]:

@@ -158,3 +158,42 @@ def test_any_damage_gives_a_refusal_or_a_verdict(tmp_path_factory, place, cut, t
     except markone.InputError as error:
         result = error
     assert "log.csv" in str(result) if isinstance(result, Exception) else result.readings > 0
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1,response,X", "a separator is missing"),
+        ("1,response,X,,", "a response row has no unit"),
+        ("1,turn,0,52,", "a turn row has no unit"),
+        ("1,value,170,", "a separator is missing"),
+        ("1,value,0.5,,", "unit must be a whole number"),
+        ("1,value,17,0,54", "the comma has cut in two"),
+        ("2,switches,,42,43", "put spaces between the numbers"),
+        ('2,teach,,"\n2,switches,,1,', "ditto"),
+    ],
+)
+def test_a_slip_in_a_log_is_refused_by_row(cli, tmp_path, row, cause):
+    start = "card,stage,unit,value,note\n1,switches,,42 43 44,\n1,cell,42,1\n0,label,0,E\n0,label,1,X\n"
+    (tmp_path / "log.csv").write_text((start.split("0,label")[0] + "\n\n" if cause == "ditto" else start) + row)
+    result = cli("compare", "log.csv")
+    assert result.code == 2
+    assert "row 6" in result.err
+    assert cause in result.err
+
+
+@pytest.mark.parametrize(
+    "command", [["log", "--cards", 100_000], ["log", "--cards", 2_000], ["export", "--cards", 100_000]]
+)
+def test_a_table_past_the_limit_is_refused_before_any_lesson(cli, monkeypatch, command):
+    monkeypatch.delattr(markone.Machine, "teach")
+    assert "the limit for a table" in cli(*command, "--out", "out").err
+
+
+@pytest.mark.parametrize("stages", [["cell", "a_unit"], ["response"], ["value", "turn", "sum", "r_unit"]])
+def test_a_log_that_just_fits_is_written(tmp_path, monkeypatch, stages):
+    small = machine(association__units=16)
+    write_log(tmp_path / "first.csv", small, deck(), stages)
+    monkeypatch.setattr("markone.bench.entries.MAX_TEXT_BYTES", (tmp_path / "first.csv").stat().st_size)
+    write_log(tmp_path / "second.csv", small, deck(), stages)
+    assert (tmp_path / "second.csv").read_bytes() == (tmp_path / "first.csv").read_bytes()

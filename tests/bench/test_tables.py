@@ -64,6 +64,34 @@ def test_an_export_replaces_nothing_unasked_and_leaves_no_stale_cards(tmp_path):
     assert import_machine(tmp_path).operator is None
 
 
+@pytest.mark.parametrize("origin", ["edited", "no manifest"])
+def test_an_export_keeps_cards_that_it_cannot_show_to_be_its_own_and_disowns_them(cli, tmp_path, origin):
+    small, folder = machine(association__units=16), tmp_path / "tables"
+    export_machine(small, folder, deck())
+    if origin == "edited":
+        (folder / "cards.csv").write_text((folder / "cards.csv").read_text() + "# checked\n")
+    else:
+        (folder / ".markone-export.json").unlink()
+    cards = (folder / "cards.csv").read_bytes()
+    small.save(tmp_path / "small.markone")
+    assert "not from this export" in cli("export", "small.markone", "--out", folder, "--force").err
+    assert (folder / "cards.csv").read_bytes() == cards
+    assert import_machine(folder).operator is None
+    assert "Did not read cards.csv" in cli("import", folder, "--save", "again.markone").err
+
+
+def test_an_export_that_was_killed_is_not_imported(tmp_path):
+    export_machine(machine(association__units=16), tmp_path)
+    (tmp_path / ".markone-publishing").mkdir()
+    with pytest.raises(markone.InputError, match="incomplete"):
+        import_machine(tmp_path)
+
+
+def test_a_short_row_of_a_table_of_parts_is_refused(tmp_path):
+    with pytest.raises(markone.InputError, match=r"row 2: .* a separator is missing"):
+        import_machine(write(tmp_path, a_units=["a_unit,dead,stuck_motor", "7,1"]))
+
+
 def test_a_wiring_list_alone_gives_a_machine_for_every_command(cli, tmp_path):
     write(tmp_path, found=WIRES[:-1])
     assert cli("import", "found.csv", "--save", "m.markone", "--set", "association.units=4").code == 0

@@ -1,11 +1,14 @@
 import csv
+import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import markone
 from markone import InputError
-from markone.files.tables import read_rows, read_table, write_table
+from markone.files.tables import csv_text, read_table
+from markone.files.writing import write_file
 from tests.files.helpers import damaged
 
 CLEAN = "unit,start_volts,note\n0,1.5,Ж\n1,-0.125,b c\n"
@@ -30,6 +33,8 @@ def read(path, content):
         "Measured in March, by meter\n\n" + CLEAN,
         "Knobs;;\n;;\n" + CLEAN.replace(",", ";").replace(".", ",") + ";;\n;;\n",
         CLEAN.replace("\n", ",,\n\n"),
+        "Meter,7\n1960\n" + CLEAN.replace("\n1,", "\n# after lunch\n1,"),
+        'unit  start_volts  note\n 0     1.5   Ж\n 1  -0.125   "b c"\n',
         'Note , Unit , Start volts\n"Ж", 0.0, "1,5"\nb c, 1, "\u22120,125"',
     ],
 )
@@ -50,6 +55,22 @@ def test_a_table_as_spreadsheets_save_it(tmp_path, content):
         ('unit,start_volts\n0,"1,234"\n', "thousands"),
         ("unit;start_volts\n0;1,5\n1;1.234\n", "thousands"),
         ("unit,start_volts\n12,1\n", "unit must be a whole number from 0 to 9"),
+        ("unit;start_volts\n0;950\n1;1,200\n", "row 3: .*thousands"),
+        ("unit,start_volts\n0,950\n1,1.200\n", "row 3: .*thousands"),
+        ("unit;start_volts\n0;1.200\n", "row 2: .*thousands"),
+        ("unit,start_volts,note\n0,1,25\n", "row 2: '1,25' may be one"),
+        ("unit,start_volts,note\n0,-0,5 V\n", "row 2: '-0,5 V' may be one"),
+        ("start_volts,unit\n1.5,0\n1,5,\n", "row 3: '1,5' may be one"),
+        ("unit,start_volts,note\n0,1,a\n11.5\n", "row 3: .* a separator is missing"),
+        ('unit,start_volts\n0,1\n1,"\n2,"\n', "row 3: .*ditto"),
+        ('unit,start_volts,note\n0,1,"red\n1,2,blue"\n', "row 2: a quotation mark"),
+        ('unit,start_volts,note\n0,1,"red\n1,2,blue\n', "row 2: a quotation mark"),
+        ('note,unit,start_volts\nred,0,1\n",1,2\n",2,3\n', "row 3: a quotation mark"),
+        ('unit;note;start_volts\n0;";1\n1;";2\n', "row 2: a quotation mark"),
+        ("0,1.5\nunit,start_volts\n1,2\n", "row 1: .* above the header"),
+        ("0;1\nunit,start_volts\n1,2\n2,2\n", "row 1: .* above the header"),
+        ("red,0,high\nnote,unit,start_volts\n", "row 1: .* above the header"),
+        ("unit,start_volts\n#0,1\n", "row 2: unit must be a number"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -58,16 +79,36 @@ def test_a_doubtful_table_is_explained(tmp_path, content, message):
         read(tmp_path / "t.csv", content)
 
 
-@pytest.mark.parametrize(("first", "is_title"), [("My points, 1960", True), (",Points,", True), (",,yes", False)])
-def test_a_title_is_told_from_a_row_with_gaps(tmp_path, first, is_title):
-    (tmp_path / "t.csv").write_text(f"{first}\n0,1,yes\n1,1,no\n")
-    assert read_rows(tmp_path / "t.csv")[0].line == (2 if is_title else 1)
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ('0,1,red\n1,2,"\n2,3,"\n', [(0, 1, "red"), (1, 2, '"'), (2, 3, '"')]),
+        ('0,1,"two lines,\nof words"\n1,2\n', [(0, 1, "two lines,\nof words"), (1, 2, "")]),
+        ('0,1.0,25\n1,2,5" wire\n', [(0, 1, "25"), (1, 2, '5" wire')]),
+        ("0,950,a\n1,1.200,b\n2,0.5,c\n", [(0, 950, "a"), (1, 1.2, "b"), (2, 0.5, "c")]),
+        ("0,2,a\n1,1.125,'-1'\n", [(0, 2, "a"), (1, 1.125, "'-1'")]),
+    ],
+)
+def test_no_row_is_lost_to_a_note(tmp_path, rows, expected):
+    assert read(tmp_path / "t.csv", "unit,start_volts,note\n" + rows) == expected
+
+
+def test_a_stored_file_or_a_workbook_is_named_for_what_it_is(cli, tmp_path):
+    markone.Machine(markone.load_spec("ideal"), ["E", "X"]).save(tmp_path / "m.markone")
+    assert cli("run", "xor", "--machines", 1, "--out", "xor").code == 0
+    with zipfile.ZipFile(tmp_path / "points.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "")
+    for command in (["spec", "--spec"], ["textbook"], ["compare"], ["import", "--save", "new.markone"]):
+        assert "is a stored machine" in cli(*command, "m.markone").err
+        assert "is a stored record" in cli(*command, "xor/record.markone").err
+    assert "is a stored machine" in cli("run", "m.markone").err
+    assert "save the table as CSV" in cli("textbook", "points.xlsx").err
 
 
 @given(st.lists(st.sampled_from(["=1+1", "+x", "-x", "@SUM(A1)", "'=1", "'a", 'a,"b";c', "Ж", "-1.5"]), min_size=1))
 def test_text_is_never_a_formula_and_reads_back(tmp_path_factory, notes):
     path = tmp_path_factory.getbasetemp() / "notes.csv"
-    write_table(path, ["unit", "note"], [(-1, note) for note in notes])
+    write_file(path, csv_text(["unit", "note"], [(-1, note) for note in notes]), force=True)
     cells = [row[1] for row in csv.reader(path.read_text("utf-8-sig").splitlines())]
     assert all(cell == "-1.5" or cell[0] not in "=+-@" for cell in cells)
     assert [(row.number("unit"), row.text("note")) for row in read_table(path, ["unit", "note"])] == [

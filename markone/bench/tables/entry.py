@@ -24,6 +24,7 @@ from markone.bench.tables.wiring import part_number, read_wiring
 from markone.cards.deck import MAX_CARDS, Deck, Framing
 from markone.core.plugboard import Plugboard
 from markone.errors import InputError
+from markone.files.output import check_whole
 from markone.files.tables import Row, read_table
 from markone.files.toml import read_toml, validate
 from markone.machine.machine import Machine
@@ -39,6 +40,8 @@ class Entered:
     """Ready to teach `cards.csv` in its order, if there is one."""
     files: list[Path]
     """Those that were read."""
+    unread: list[Path]
+    """Other tables in the folder."""
 
 
 def import_machine(
@@ -55,6 +58,8 @@ def import_machine(
         raise InputError(f"{files[SPEC]} is this machine's spec; edit it, and leave out --spec and --set")
     spec = load_spec(files[SPEC]) if SPEC in files else options.load_spec()
     stated = read_toml(files[SETUP]) if SETUP in files else {}
+    if stated.pop(entries.SKIP_CARDS, False):
+        files.pop(CARDS, None)
     for key, given in {"labels": labels, "seed": options.seed, "framing": framing}.items():
         if given is not None and stated.setdefault(key, given) != given:
             raise InputError(f"{files[SETUP]} has {key} = {stated[key]!r}; edit it, or leave out that option")
@@ -73,13 +78,17 @@ def import_machine(
             _read_parts(files[name], part, columns, count_from)
     machine = machine_of(machine, setup, columns)
     operator = Operator(machine, _read_cards(files[CARDS], machine), shuffles=False) if CARDS in files else None
-    return Entered(machine, operator, list(files.values()))
+    unread = [each for each in sorted(path.glob("[!.~]*.[cC][sS][vV]")) if each not in files.values()]
+    return Entered(machine, operator, list(files.values()), unread)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
+    check_whole(folder)
     files: dict[str, Path] = {}
     for path in sorted(folder.glob("[!.~]*")):
         name = path.name.lower()
+        if name in files:
+            raise InputError(f"{folder} holds both {files[name].name} and {path.name}; move one away")
         if name in FILES:
             files[name] = path
         elif meant := [each for each in get_close_matches(name, FILES, 1, 0.8) if not (folder / each).exists()]:
@@ -108,7 +117,7 @@ def _read_parts(path: Path, part: str, columns: Columns, first: int) -> None:
     own = columns[part]
     parts = len(next(iter(own.values())).values)
     rows: dict[int, Row] = {}
-    for row in read_table(path, [part], [*own, *entries.REMARKS]):
+    for row in read_table(path, [part], list(own)):
         number = part_number(row, part, parts, first)
         if rows.setdefault(number, row) is not row:
             raise row.error(f"{part} {number + first} already stands in row {rows[number].line}")
@@ -142,7 +151,7 @@ def _value(row: Row, name: str, column: Column, first: int) -> float:
 
 def _read_cards(path: Path, machine: Machine) -> Deck:
     cards: dict[int, Row] = {}
-    for row in read_table(path, ("card", "label", "light"), entries.REMARKS):
+    for row in read_table(path, ("card", "label", "light")):
         number = row.integer("card", 0, MAX_CARDS)
         if cards.setdefault(number, row) is not row:
             raise row.error(f"card {number} already stands in row {cards[number].line}")

@@ -6,23 +6,27 @@ from pathlib import Path
 import numpy as np
 import tomli_w
 
-from markone.bench.entries import light_text, table_text
+from markone.bench.entries import SKIP_CARDS, check_size, light_bytes, light_text, table_text
 from markone.bench.tables.layout import CARDS, FILES, PARTS, SETUP, SPEC, WIRING, Column, Setup, columns_of
 from markone.bench.twin import twin
 from markone.cards.deck import Deck
 from markone.core.plugboard import Plugboard
-from markone.files.writing import check_writable, write_atomically
+from markone.files.output import OutputFolder
 from markone.machine.machine import Machine
 
 
 def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *, force: bool = False) -> list[Path]:
     """The machine as it will stand once it has settled, and `cards` in their order. Returns the files written."""
-    for name in FILES:
-        check_writable(folder / name, force=force)
+    output = OutputFolder(folder, "export", [name for name in FILES if cards or name != CARDS], force=force)
+    if cards:
+        check_size(folder / CARDS, light_bytes(cards.light))
     machine = twin(machine)
     machine.settle()
     counts = {name: getattr(machine, name) for name in Setup.model_fields if name != "seconds"}
     texts = {SPEC: machine.spec.toml(), SETUP: tomli_w.dumps(counts | {"seconds": machine.time})}
+    if not cards and _holds_other_cards(output):
+        texts[SETUP] += f"# {CARDS} is not from this export. Delete the next line to import it as well.\n"
+        texts[SETUP] += tomli_w.dumps({SKIP_CARDS: True})
     texts[WIRING] = table_text(
         folder / WIRING, ("a_unit", "socket", "cell", "sign", "broken"), _wires(machine.cabinet.plugboard)
     )
@@ -32,11 +36,12 @@ def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *,
     if cards:
         shown = ((at + 1, cards.labels[answer], light_text(cards.light[at])) for at, answer in enumerate(cards.answers))
         texts[CARDS] = table_text(folder / CARDS, ("card", "label", "light"), shown)
-    for name, text in texts.items():
-        write_atomically(folder / name, text)
-    if not cards:
-        (folder / CARDS).unlink(missing_ok=True)  # Those of an earlier export would pass for this machine's.
-    return [folder / name for name in texts]
+    return output.write(texts)
+
+
+def _holds_other_cards(output: OutputFolder) -> bool:
+    """Whether a list of cards will stay in the folder, because no export is known to have written it."""
+    return any(path.name.lower() == CARDS for path in output.path.glob("*")) and CARDS not in output.earlier_files()
 
 
 def _wires(plugboard: Plugboard) -> Iterator[tuple[object, ...]]:

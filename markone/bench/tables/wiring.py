@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench.entries import REMARKS, flag, keyword
+from markone.bench.entries import flag, keyword
 from markone.core.cabinet import Cabinet
 from markone.core.plugboard import Plugboard
 from markone.errors import InputError
@@ -22,7 +22,7 @@ _MOST_SOCKETS = 800
 
 def read_wiring(path: Path, spec: Spec, drawn: Cabinet, first: int) -> Plugboard:
     """Parts are counted from `first`. Wires that the list does not call broken or sound break as the spec says."""
-    rows = read_table(path, ("a_unit", "cell", "sign"), ("socket", "broken", *REMARKS))
+    rows = read_table(path, ("a_unit", "cell", "sign"), ("socket", "broken"), omissible=["broken"])
     units, limit = spec.association.units, spec.plugboard.max_fan_out
     most_sockets = min(_MOST_SOCKETS, MAX_WIRES // units)
     numbered = any(row.text("socket") for row in rows)

@@ -31,6 +31,7 @@ ImageFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How 
 _MOST_TRACED = 1_000_000
 """Cards times parts (cells and A-units), since a trace is held in memory until it is written."""
 _MOST_LINES = 12
+_PICTURE = "selftest.png"
 
 
 @commands.command(epilog=example("markone selftest --set faults.stuck_motors=3", "markone selftest letters.markone"))
@@ -51,7 +52,8 @@ def selftest(
 ) -> None:
     """Measure a machine from the outside, and name its faulty parts. Exits 1 if there are any."""
     from markone.bench.selftest import selftest
-    from markone.files.writing import check_writable, unused_name, write_file
+    from markone.files.output import OutputFolder
+    from markone.files.writing import unused_name
     from markone.machine.machine import Machine
     from markone.spec.loading import load_spec
 
@@ -61,12 +63,17 @@ def selftest(
     if out and not plots:
         raise InputError("--out is the folder for the plots; leave out either it or --no-plots")
     machine = Machine.load(file) if file else Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
-    picture = (out or (Path("selftest") if force else unused_name(Path("selftest")))) / "selftest.png"
+    data_sheet = load_spec(against) if against else None
+
+    def output_folder() -> OutputFolder:
+        folder = out or (Path("selftest") if force else unused_name(Path("selftest")))
+        return OutputFolder(folder, "selftest", [_PICTURE], force=force)
+
     if plots:
-        check_writable(picture, force=force)
+        output_folder()
     if (strike_seconds := machine.spec.faults.strike_seconds) > machine.time:
         note(f"The spec's faults strike at {strike_seconds:g} s, so the machine is tested as it stands after that.")
-    report = selftest(machine, load_spec(against) if against else None)
+    report = selftest(machine, data_sheet)
     if as_json:
         print_json([check.document() for check in report])
     else:
@@ -74,9 +81,9 @@ def selftest(
     if plots:
         from markone.bench.selftest.plotting import selftest_png
 
-        name = file.name if file else f"{machine.spec.name}, seed {machine.seed}"
-        write_file(picture, selftest_png(report, name), force=force)
-        note(f"Drew {picture}.")
+        picture = selftest_png(report, file.name if file else f"{machine.spec.name}, seed {machine.seed}")
+        # The name is chosen again, since another self-test may have taken it by now.
+        note(f"Drew {output_folder().write({_PICTURE: picture})[0]}.")
     raise typer.Exit(0 if report.passed else 1)
 
 
@@ -96,11 +103,10 @@ def trace(
     """Write every change of lamps, relays, motors and shafts as CSV and as VCD."""
     from markone.bench.trace import Change, Trace
     from markone.bench.waves import write_csv, write_vcd
-    from markone.files.writing import check_writable
+    from markone.files.output import OutputFolder
 
     table, dump = out / "trace.csv", out / "trace.vcd"
-    for path in (table, dump):
-        check_writable(path, force=force)
+    output = OutputFolder(out, "trace", [table.name, dump.name], force=force)
     run = _open(source, options_of(spec, settings, seed), stored)
     assert run.operator
     if (left := run.cards_within(skip + 1)) <= skip:
@@ -120,8 +126,9 @@ def trace(
         for time_us, simultaneous in groupby(traced, lambda change: change.time_us):
             changes.extend(simultaneous)
             advance(time_us - traced.start_us, traced.end_us - traced.start_us)
-    write_csv(table, changes)
-    write_vcd(dump, changes, traced.end_us)
+    with output.staging() as draft:
+        write_csv(draft / table.name, changes)
+        write_vcd(draft / dump.name, changes, traced.end_us)
     if as_json:
         print_json({"cards": cards, "machine_seconds": run.machine.time, "files": [str(table), str(dump)]})
     else:
@@ -145,17 +152,21 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a machine's wiring, source sets, constants and voltages, and its next cards, as CSV."""
+    from markone.bench.entries import check_size
     from markone.bench.tables import export_machine
 
     run = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
     if run.machine.quiet_us > run.machine.clock.now_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
+    check_size(out / "cards.csv", 2 * run.machine.spec.cells * run.cards_within(cards or 0))
     deck = run.next_cards(cards or len(run.operator.deck)) if run.operator else None
     files = export_machine(run.machine, out, deck, force=force)
     if as_json:
         print_json({"files": [str(file) for file in files]})
     else:
         say(f"Wrote {', '.join(file.name for file in files)} in {out}.")
+    if not deck and (out / "cards.csv").exists():
+        note(f"{out / 'cards.csv'} is not from this export. It is kept, and machine.toml tells `import` to skip it.")
 
 
 @commands.command(
@@ -187,6 +198,8 @@ def enter(
     )
     machine = entered.machine
     save_machine(save, machine, entered.operator)
+    if entered.unread:
+        note(f"Did not read {', '.join(file.name for file in entered.unread)}.")
     units, wires = machine.spec.association.units, int((machine.cabinet.plugboard.signs != 0).sum())
     if as_json:
         print_json({"read": [str(file) for file in entered.files], "a_units": units, "wires": wires})
@@ -212,13 +225,14 @@ def log(
     as_json: AsJson = False,
 ) -> None:
     """Write the model's own log of some cards, in the form that `compare` reads."""
-    from markone.bench.logs import READINGS, write_log
+    from markone.bench.logs import READINGS, check_log_size, write_log
     from markone.files.writing import check_writable
 
     check_writable(out, force=force)
     run = _open(source, options_of(spec, settings, seed), stored)
+    check_log_size(out, run.machine, run.cards_within(cards), stages or READINGS)
     deck = run.next_cards(cards)
-    write_log(out, run.machine, deck, stages or READINGS)
+    write_log(out, run.machine, deck, stages or READINGS, force=force)
     if as_json:
         print_json({"cards": len(deck), "files": [str(out)]})
     else:

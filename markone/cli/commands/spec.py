@@ -19,12 +19,11 @@ def show_spec(
     force: Force = False,
 ) -> None:
     """List the machine's constants: every key that --set takes."""
-    from markone.files.writing import check_writable, write_atomically
+    from markone.files.writing import write_file
 
     constants = chosen_spec(spec, settings)
     if save:
-        check_writable(save, force=force)
-        write_atomically(save, constants.toml())
+        write_file(save, constants.toml(), force=force)
         note(f"Saved {save}. Use it with --spec.")
         return
     rows = [(key, str(entry.value).lower(), entry.unit, entry.grade) for key, entry in constants.entries.items()]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from markone.cli.options import AsJson, Force, example
-from markone.cli.output import print_json, printable, progress, say
+from markone.cli.output import note, print_json, printable, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
@@ -83,7 +83,14 @@ def textbook(
     pocket: Annotated[bool, typer.Option("--pocket", help="Give the best weights seen, not the last.")] = False,
     positive: Annotated[
         str | None,
-        typer.Option(metavar="LABEL", help="The positive label; default the greater number or the later word."),
+        typer.Option(metavar="LABEL", help="The positive label, against all others. Default: the greater or later."),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of labels, by heading or by number from 1.")
+    ] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out.")] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="An input that looks like row numbers.")
     ] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the boundary and the mistakes: .png, .svg or .pdf.")
@@ -95,7 +102,7 @@ def textbook(
 
     Also finds whether any plane separates them and, if so, the most mistakes that the convergence theorem allows.
     """
-    from markone.files.writing import check_writable, write_atomically
+    from markone.files.writing import check_writable, write_file
     from markone.theory.points import read_points
     from markone.theory.separation import separate
     from markone.theory.textbook import Perceptron
@@ -105,7 +112,9 @@ def textbook(
         if kind not in _PLOT_KINDS:
             raise InputError(f"--plot {plot}: the name must end in .png, .svg or .pdf")
         check_writable(plot, force=force)
-    points = read_points(file, positive)
+    points = read_points(file, positive, label=label, ignore=ignore or (), keep=keep or ())
+    for remark in points.notes:
+        note(remark)
     perceptron = Perceptron(points.inputs, points.positive, convention.value, eta, pocket=pocket)
     perceptron.run(min(passes, _LONG_WORK // len(points.inputs)))
     if not perceptron.converged and len(perceptron.errors_per_pass) < passes:
@@ -120,7 +129,7 @@ def textbook(
 
         title = f"{printable(file.name)}: {convention} convention, eta = {eta:g}"
         figure = draw_textbook(title, points, perceptron.best, perceptron.errors_per_pass, separation, pocket=pocket)
-        write_atomically(plot, figure_bytes(figure, kind))
+        write_file(plot, figure_bytes(figure, kind), force=force)
     if as_json:
         print_json(_result(points, perceptron, separation))
     else:
@@ -146,6 +155,8 @@ def _result(points: "Points", perceptron: "Perceptron", separation: "Separation 
         "outputs": plane.outputs(points.inputs).astype(int).tolist(),
         "positive": points.positive_label,
         "negative": points.negative_label,
+        "inputs": points.names,
+        "left_out": points.left_out,
     }
 
 
