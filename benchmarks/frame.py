@@ -72,7 +72,7 @@ def panel_frame_seconds() -> float:
     for _ in range(FRAMES):
         desk.tick(FRAME_SECONDS)
         front.draw(screen, FRAME_SECONDS)
-        turning += session.machine.motors.turn is not None
+        turning += session.machine.turn is not None
     seconds = (time.process_time() - start) / FRAMES
     if turning < FRAMES or session.cards < 2 * FRAMES * FRAME_SECONDS:
         raise RuntimeError("the machine was not as busy as the benchmark says")

@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from markone.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from markone.cards.images import load_card
     from markone.errors import InputError
     from markone.machine.machine import Machine
     from markone.spec.loading import load_spec
 
-__version__ = "1.0.0"
 __all__ = ["InputError", "Machine", "load_card", "load_spec"]
 
 # Imported on first use, so that `markone --help` loads neither numpy nor Pillow.

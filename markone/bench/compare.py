@@ -10,7 +10,6 @@ import numpy as np
 
 from markone.bench import entries
 from markone.bench.logs import NOTHING, READINGS, SHOWINGS, Entry, Log, Timetable, read_log
-from markone.bench.twin import twin
 from markone.bench.waves import LAMP_WORDS
 from markone.cards.images import load_card
 from markone.errors import InputError
@@ -90,7 +89,7 @@ class Comparison:
 def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | None = None) -> Comparison:
     """`machine` is the model as the replica stood when the log began. It is left as it is."""
     log = log if isinstance(log, Log) else read_log(Path(log))
-    timetable, limits = Timetable(twin(machine)), (tolerances or Tolerances()).by_stage(machine)
+    timetable, limits = Timetable(machine.copy()), (tolerances or Tolerances()).by_stage(machine)
     if any(entry.stage == "label" for entry in log.entries) and log.labels != [each.strip() for each in machine.labels]:
         raise InputError(f"{log.path} has the labels {log.labels}, and the machine has {machine.labels}")
     readings = 0
@@ -98,7 +97,7 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
         group = list(grouped)
         if stage == "label":
             continue
-        if time_us is not None and timetable.start_us + time_us < timetable.machine.clock.now_us:
+        if time_us is not None and timetable.start_us + time_us < timetable.machine.time_us:
             raise group[0].row.error(
                 "its time is earlier than that of what came before; give seconds on those rows too"
             )

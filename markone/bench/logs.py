@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from markone.bench.entries import check_size, light_bytes, light_text, table_text
-from markone.bench.twin import twin
 from markone.bench.waves import LAMP_WORDS
 from markone.cards.deck import MAX_CARDS, Deck
 from markone.errors import InputError, suggestion
@@ -60,28 +59,28 @@ class Timetable:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.start_us = machine.clock.now_us
+        self.start_us = machine.time_us
         self._reading_us = self.start_us
         self._turn_us = 0
 
     def reach(self, stage: str, time_us: int | None = None) -> None:
         """`time_us` counts from the start."""
-        clock, operator, turn = self.machine.clock, self.machine.spec.operator, self.machine.motors.turn
-        at_rest_us = turn.end_us if turn and operator.waits_for_motors else clock.now_us
-        due_us = max(clock.now_us, self._reading_us)
+        machine, operator, turn = self.machine, self.machine.spec.operator, self.machine.turn
+        at_rest_us = turn.end_us if turn and operator.waits_for_motors else machine.time_us
+        due_us = max(machine.time_us, self._reading_us)
         if time_us is not None:
             due_us = self.start_us + time_us
         elif stage in SHOWINGS:
             due_us = max(due_us, at_rest_us) + microseconds(operator.card_change_seconds)
         elif stage == "value":
             due_us = max(due_us, at_rest_us)
-        clock.run_until(due_us)
+        machine.run_until(due_us)
         if stage in SHOWINGS:
             self._reading_us, self._turn_us = due_us + microseconds(operator.wait_seconds), 0
 
     def teach(self, label: str | None) -> None:
         self.machine.teach(label)
-        turn, self._reading_us = self.machine.motors.turn, self.machine.clock.now_us
+        turn, self._reading_us = self.machine.turn, self.machine.time_us
         self._turn_us = turn.end_us - self._reading_us if turn else 0
 
     def read(self, stage: str) -> Sequence[float | str]:
@@ -108,7 +107,7 @@ def write_log(
     """
     wanted = set(stages)
     check_log_size(path, machine, len(cards), wanted, light_bytes(cards.light))
-    rows = _rows(Timetable(twin(machine)), cards, wanted)
+    rows = _rows(Timetable(machine.copy()), cards, wanted)
     write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
 
 

@@ -10,8 +10,7 @@ from markone.cards.figures import FIGURES
 from markone.errors import InputError
 from markone.lab.sources import drawn_cards, open_source
 from markone.machine.machine import Machine
-from markone.machine.operator import Operator, card_order
-from markone.machine.storage import load_with_operator
+from markone.machine.operator import Operator, card_order, load_with_operator
 from markone.spec.options import Options
 
 

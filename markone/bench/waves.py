@@ -9,11 +9,11 @@ from urllib.parse import quote
 
 from vcd.writer import VCDWriter
 
-import markone
 from markone.bench.trace import Change, Signal
 from markone.files.tables import csv_text
 from markone.files.writing import write_file
 from markone.spec.units import US_PER_SECOND
+from markone.version import __version__
 
 LAMP_WORDS = {1: "1", -1: "0", 0: "undecided"}
 """An R-unit's states as tables write them."""
@@ -45,7 +45,7 @@ def write_vcd(path: Path, changes: Iterable[Change], end_us: int) -> None:
         if change.signal == "response":
             break
     text, start_us = io.StringIO(), opening[0].time_us
-    writer = VCDWriter(text, "1 us", date="", version=f"markone {markone.__version__}", init_timestamp=start_us)
+    writer = VCDWriter(text, "1 us", date="", version=f"markone {__version__}", init_timestamp=start_us)
     variables = {}
     for change in sorted([Change(start_us, "event", None, ""), *opening], key=lambda change: change.unit is not None):
         scope = ("markone", _SCOPES[change.signal]) if change.signal in _SCOPES else ("markone",)

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-import markone
 from markone.cli import commands
 from markone.cli.commands.panel import open_default
 from markone.cli.options import OptionalSeed, Settings, SpecName, example
 from markone.cli.output import printable
 from markone.errors import InputError
+from markone.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in pkgutil.iter_modules(commands.__path__):
@@ -30,7 +30,7 @@ def start(
 ) -> None:
     """The Mark I Perceptron of 1960. With no command, opens the front panel and learns E against X."""
     if version:
-        print(f"markone {markone.__version__}")
+        print(f"markone {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         open_default(seed, spec, settings)

@@ -70,3 +70,13 @@ class Code:
         word = (states > 0) @ self._bits
         label = np.minimum(self._words.searchsorted(word), self.labels - 1)
         return np.where((self._words[label] == word) & states.all(axis=-1), label, NO_ANSWER)
+
+    def decode_one(self, states: Ints) -> int:
+        """The same for one machine's [1, R-units], which plain integers do several times faster."""
+        units = states[0].tolist()
+        word = sum(1 << place for place, state in enumerate(units) if state > 0)
+        return self._label_of.get(word, NO_ANSWER) if all(units) else NO_ANSWER
+
+    @cached_property
+    def _label_of(self) -> dict[int, int]:
+        return {word: label for label, word in enumerate(self._words.tolist())}

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markone.errors import InputError
-from markone.files.writing import write_atomically
+from markone.files.writing import write_file
 
 FORMAT_VERSIONS = {"machine": 2, "record": 1}
 """The version that each kind is written in. Its reader upgrades every earlier one."""
@@ -44,8 +44,8 @@ class Archive:
         return replace(archive, version=latest)
 
 
-def write_archive(path: Path, archive: Archive) -> None:
-    """Write atomically; the same content gives the same members."""
+def write_archive(path: Path, archive: Archive, *, force: bool = True) -> None:
+    """Write as `write_file` does. The same content gives the same members."""
     arrays = {name: np.asarray(array, array.dtype.newbyteorder("<")) for name, array in archive.arrays.items()}
     layout = {name: {"dtype": array.dtype.str, "shape": array.shape} for name, array in arrays.items()}
     version = archive.version or FORMAT_VERSIONS[archive.kind]
@@ -58,7 +58,7 @@ def write_archive(path: Path, archive: Archive) -> None:
     with zipfile.ZipFile(packed, "w") as file:
         for name, content in members.items():
             file.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    write_atomically(path, packed.getvalue())
+    write_file(path, packed.getvalue(), force=force)
 
 
 def read_archive(path: Path, kind: str | None = None) -> Archive:

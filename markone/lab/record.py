@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-import markone
 from markone.cards.deck import Deck
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
 from markone.lab.kinds import scenario_from_document
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import InputCache, error_context
 from markone.spec.loading import spec_from_document
+from markone.version import __version__
 
 _LAST_DIGITS = 1e-9
 """Means and equations pass through logarithms and sums, whose last digits vary between computers."""
@@ -49,7 +49,7 @@ class Record:
 def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
     inputs = setup.inputs
     data = {
-        "version": markone.__version__,
+        "version": __version__,
         "name": setup.name,
         "scenario": setup.scenario.model_dump(exclude_unset=True),
         "spec": setup.base.document(),

@@ -14,8 +14,7 @@ from markone.errors import InputError
 from markone.files.archive import read_archive
 from markone.lab.training import choose_framing
 from markone.machine.machine import Machine
-from markone.machine.operator import Operator
-from markone.machine.storage import load_with_operator
+from markone.machine.operator import Operator, load_with_operator
 from markone.spec.options import Options
 
 _RECORD = "record.markone"

@@ -6,11 +6,11 @@ from typing import Any
 
 import jinja2
 
-import markone
 from markone import wording
 from markone.files.shipped import ASSETS
 from markone.spec.loading import Entry
 from markone.spec.schema import MEANINGS
+from markone.version import __version__
 
 
 def render(template: str, **values: Any) -> str:
@@ -32,7 +32,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals |= {"words": wording, "meanings": MEANINGS, "version": markone.__version__}
+    environment.globals |= {"words": wording, "meanings": MEANINGS, "version": __version__}
     environment.filters |= {"amount": _amount, "typeset": _typeset, "text": wording.markdown}
     return environment
 

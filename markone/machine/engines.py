@@ -43,7 +43,7 @@ class EventBatch:
 
     @property
     def time_us(self) -> Ints:
-        return np.array([machine.clock.now_us for machine in self.machines])
+        return np.array([machine.time_us for machine in self.machines])
 
     def train(self, tray: Tray, order: Ints) -> Ints:
         given = np.empty(order.shape, np.int64)

@@ -1,354 +1,475 @@
-"""The Mark I: its controls, its lamps and its meters."""
+"""The Mark I: its controls, its lamps and its meters.
 
-import math
-from collections.abc import Callable, Sequence
+A card goes to the photocells, the relays follow them, and the R-units decide. The trainer's switch starts the motors.
+Each of those four banks is a simpy process, and so are decay and the planned faults.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL.Image import Image
 
 from markone.cards.camera import expose
 from markone.cards.card import Card, Polarity
-from markone.cards.deck import Framing, Light
+from markone.cards.deck import Deck, Framing, Light
 from markone.core.arrays import Bools, Floats, Ints
-from markone.core.cabinet import FAULTS, Cabinet, Fault
-from markone.core.response import NO_ANSWER
+from markone.core.cabinet import Cabinet, Fault
 from markone.core.retina import FULL_LIGHT
-from markone.core.streams import MAX_SEED
-from markone.errors import InputError, suggestion
-from markone.machine.assembly import assemble, planned_faults
-from markone.machine.clock import Clock, Rank
-from markone.machine.events import Command, Event, Happening, Snapshot
-from markone.machine.motors import Motors
-from markone.machine.photocells import Photocells
+from markone.errors import InputError
+from markone.machine import arguments
+from markone.machine.assembly import planned_faults
+from markone.machine.bank import Reporter
+from markone.machine.clock import Clock, Rank, Steps
+from markone.machine.events import EVENT_KINDS, Event, EventKind, Snapshot, Subscription
+from markone.machine.motors import MotorBank
+from markone.machine.photocells import PhotocellBank
+from markone.machine.r_units import RUnitBank
+from markone.machine.relays import RelayBank
+from markone.machine.state import MachineState, Turn
+from markone.machine.storage import read_machine, write_machine
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND, microseconds
 
+_Arguments = ParamSpec("_Arguments")
+_Control = Callable[Concatenate["Machine", _Arguments], None]
+
+
+def _control(method: _Control[_Arguments]) -> _Control[_Arguments]:
+    """Lets whoever is listening by now hear all that the method does, as soon as it has returned."""
+
+    @wraps(method)
+    def heard(machine: "Machine", /, *positional: _Arguments.args, **named: _Arguments.kwargs) -> None:
+        machine._notice_listeners()
+        method(machine, *positional, **named)
+        machine._clock.call_listeners()
+
+    return heard
+
 
 class Machine:
-    """One machine with its own clock, which runs only in `advance` and `settle`. Parts are numbered from 0."""
+    """One machine with its own clock, which runs only in `advance`, `run_until` and `settle`.
+
+    Parts are numbered from 0. Reading a lamp or a meter never changes a result. A machine can be copied and pickled at
+    any instant; its listeners and its operator stay behind.
+
+    Args:
+        spec: The constants, from `load_spec`.
+        labels: The answers that it can give, in the order of their codes.
+        seed: Decides the wiring, the spread between parts and all noise.
+        framing: "fit" centres and enlarges each picture's figure; "fixed" keeps its place and size.
+        figure: Whether figures are "dark" or "light" on their ground; "auto" judges each picture.
+
+    Raises:
+        InputError: An argument is impossible, or there are too few R-units for the labels.
+    """
 
     def __init__(
-        self,
-        spec: Spec,
-        labels: Sequence[str],
-        seed: int = 1,
-        framing: Framing = "fit",
-        *,
-        figure: Polarity = "auto",
-        cabinet: Cabinet | None = None,
-        start_us: int = 0,
+        self, spec: Spec, labels: Sequence[str], seed: int = 1, framing: Framing = "fit", figure: Polarity = "auto"
     ) -> None:
-        """`cabinet` gives a particular machine's parts, in place of those that the seed would draw."""
-        if not isinstance(spec, Spec):
-            raise InputError(f"a machine is built from a spec: use markone.load_spec({spec!r})")
-        if len(set(labels)) < len(labels) or not all(isinstance(label, str) for label in labels):
-            raise InputError(f"labels must be texts, each given once, not {list(labels)!r}")
-        if not isinstance(seed, int | np.integer) or not 0 <= seed <= MAX_SEED:
-            raise InputError(f"the seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
-        if framing not in ("fit", "fixed"):
-            raise InputError(f"framing must be 'fit' or 'fixed', not {framing!r}")
-        self.spec, self.labels, self.seed, self.framing = spec, list(labels), int(seed), framing
-        self.cabinet = cabinet or assemble(spec, len(labels), np.array([seed], np.uint64))
-        self.figure = figure
-        self.clock = Clock(start_us)
-        self.listeners: list[Callable[[Event], None]] = []
-        self.light: Light = np.zeros((spec.retina.side,) * 2, np.uint8)
-        self.showings = self.lessons = self.zeroings = 0
+        self._start_from(MachineState.new(spec, labels, seed, framing, figure))
 
-        self._delay_us = microseconds(spec.association.delay_seconds)
-        rise_us = microseconds(spec.photocell.settle_seconds)
-        fall_us = rise_us + microseconds(spec.photocell.linger_seconds)
-        self.photocells = Photocells(rise_us, fall_us, self._delay_us, spec.cells)
-        slew_us, lag_us = microseconds(spec.potentiometer.slew_seconds), microseconds(spec.potentiometer.lag_seconds)
-        self.motors = Motors(self.cabinet.shafts, slew_us, lag_us, self.cabinet.shafts.zero(self.cabinet.seeds, 0))
-        self._last_activity: tuple[Floats, Cabinet, Bools] | None = None
+    def _start_from(self, state: MachineState) -> None:
+        self.spec, self.seed, self.framing, self.figure = state.spec, state.seed, state.framing, state.figure
+        self.showings, self.lessons, self._zeroings = state.showings, state.lessons, state.zeroings
+        self._cabinet, self._light = state.cabinet, state.light
 
-        if (strike_us := microseconds(spec.faults.strike_seconds)) > start_us:
-            self.clock.call_at(strike_us, Rank.FAULT, self._strike_planned)
-        if spec.potentiometer.decay_per_second:
-            self._await_decay()
+        self._clock = clock = Clock(state.time_us)
+        self._reporter = reporter = Reporter(clock)
+        self._photocells = PhotocellBank(clock, reporter, state)
+        self._relays = RelayBank(clock, reporter, state, self._photocells, lambda: self._r_units.notice_change())
+        self._motors = MotorBank(clock, reporter, state, lambda: self._r_units.notice_change())
+        self._r_units: RUnitBank = RUnitBank(clock, reporter, state, self._relays, self._motors)
+        clock.env.process(self._fail_as_planned())
+        clock.env.process(self._decay_every_second())
 
-    # Lamps and meters
+    def __repr__(self) -> str:
+        labels = self.labels if len(self.labels) <= 4 else f"{len(self.labels)} labels"
+        return f"<Machine {self.spec.name!r} {labels}, seed {self.seed}, {self.lessons:,} lessons, at {self.time:g} s>"
+
+    # Controls
+
+    def show(self, picture: Card | Image | ArrayLike) -> None:
+        """Put a card before the camera. The cells and relays then take their time to follow.
+
+        Args:
+            picture: A `Card`, a Pillow image or an array of 8-bit pixels, which the camera frames. Or an array of the
+                retina's size: booleans set its cells as switches do, and light from 0 to 255, such as `figure_light`
+                and a deck give, goes to `show_light`.
+
+        Raises:
+            InputError: It is none of these.
+        """
+        shown = arguments.picture(picture, self.spec)
+        if isinstance(shown, Card):
+            self.show_light(expose(shown.with_polarity(self.figure), self.framing, self.spec.retina.side))
+        elif shown.dtype == bool:
+            self._set_switches(shown)
+        else:
+            self.show_light(shown)
+
+    @_control
+    def show_light(self, light: ArrayLike) -> None:
+        """Put up a card that is already framed: its light on each cell, in whole numbers from 0 to 255."""
+        light = arguments.light(light, self.spec)
+        self._reporter.report("show_light", None, light)
+        showing = np.array([self.showings + 1])
+        self._expose(self._cabinet.retina.place(light[None, None], self._cabinet.seeds, showing)[0, 0])
+
+    @_control
+    def teach(self, label: str | None = None) -> None:
+        """Throw the trainer's switch: judge the response at this instant, and start the motors that the rule calls for.
+
+        Any turn under way ends where the shafts stand.
+
+        Args:
+            label: The right answer. Spontaneous training needs none.
+
+        Raises:
+            InputError: The machine has no such label.
+        """
+        cabinet, labels = self._cabinet, self._r_units.labels
+        untold = label is None and cabinet.rule.mode == "spontaneous"
+        answer = 0 if untold else labels.index(arguments.label(label, labels))
+        self._reporter.report("teach", None, label)
+        told = cabinet.rule.told(np.array([[answer]]), len(labels), cabinet.seeds, np.array([self.lessons]))
+        self._reinforce(cabinet.code.states[told[0]])
+
+    @_control
+    def force(self, r_unit: int, state: bool) -> None:
+        """Throw one R-unit's forcing switch: teach that unit alone to read 1 (True) or 0 (False)."""
+        wanted = np.zeros((1, self._cabinet.code.r_units), np.int8)
+        chosen = arguments.numbers([r_unit], wanted.size, "R-unit")
+        wanted[0, chosen] = 1 if arguments.switch(state) else -1
+        self._reporter.report("force", chosen, int(r_unit), bool(state))
+        self._reinforce(wanted, alone=True)
+
+    @_control
+    def stop(self) -> None:
+        """Cut the motors' current."""
+        self._reporter.report("stop")
+        self._motors.stop()
+
+    @_control
+    def zero(self) -> None:
+        """Start every motor back to the centre, which takes time."""
+        self._reporter.report("zero")
+        self._motors.stop()
+        self._zeroings += 1
+        self._motors.seek(self._cabinet.shafts.zero(self._cabinet.seeds, self._zeroings))
+
+    @_control
+    def set_values(self, values_volts: ArrayLike, units: ArrayLike | None = None) -> None:
+        """Turn knobs by hand: at once, and no farther than their stops.
+
+        Args:
+            values_volts: One value, or one for each knob.
+            units: The A-units whose knobs to turn; by default all.
+
+        Raises:
+            InputError: A value is not finite, or the values do not match the units.
+        """
+        positions, stop_ticks = self.positions, self._cabinet.shafts.stop_ticks
+        chosen = arguments.numbers(np.arange(len(positions)) if units is None else units, len(positions), "A-unit")
+        wanted = arguments.values(values_volts, len(chosen))
+        self._reporter.report("set_values", chosen, wanted, chosen)
+        positions[chosen] = np.rint(wanted * self.spec.ticks_per_volt).clip(-stop_ticks, stop_ticks)
+        self._motors.place(positions[None])
+
+    @_control
+    def strike(self, kind: Fault, parts: ArrayLike) -> None:
+        """Give some parts a fault from this instant.
+
+        Args:
+            kind: "dead_cells", "stuck_cells", "broken_wires", "dead_a_units" or "stuck_motors".
+            parts: Their numbers.
+
+        Raises:
+            InputError: There is no such fault or part.
+        """
+        mask = self._cabinet.faulty(arguments.fault(kind)).copy()
+        chosen = arguments.numbers(parts, mask.size, "part")
+        self._reporter.report("strike", chosen if len(chosen) else None, kind, chosen)
+        mask[0, chosen] = True
+        self._refit(self._cabinet.with_faulty(kind, mask))
+
+    @_control
+    def repair(self, kind: Fault) -> None:
+        """Mend every fault of one of the kinds that `strike` takes."""
+        mask = self._cabinet.faulty(arguments.fault(kind))
+        self._reporter.report("repair", None, kind)
+        self._refit(self._cabinet.with_faulty(kind, np.zeros_like(mask)))
+
+    # The clock
 
     @property
     def time(self) -> float:
         """Machine seconds."""
-        return self.clock.now_us / US_PER_SECOND
+        return self._clock.now_us / US_PER_SECOND
 
     @property
-    def lit(self) -> Bools:
-        """[side, side]: the photocells that fire."""
-        return self.cabinet.retina.lit(self.photocells.levels(self.clock.now_us)).reshape(self.light.shape)
-
-    @property
-    def active(self) -> Bools:
-        """Which A-units fire."""
-        return self._active().flatten()
-
-    @property
-    def positions(self) -> Ints:
-        """The shafts as they stand now, in ticks."""
-        return self.motors.positions(self.clock.now_us).flatten()
-
-    @property
-    def values(self) -> Floats:
-        """The shafts as they stand now, in volts."""
-        travel_volts = self.spec.potentiometer.travel_volts
-        return self.spec.volts(self.positions).clip(-travel_volts, travel_volts)
-
-    @property
-    def sums_volts(self) -> Floats:
-        """What each R-unit in use receives."""
-        return self.spec.volts(self._sums()[0])
-
-    @property
-    def answer(self) -> int:
-        """The index of the response in `labels`, or `NO_ANSWER`."""
-        return int(self.cabinet.code.decode(self.cabinet.states(self._sums()))[0])
-
-    @property
-    def response(self) -> str | None:
-        """The label that the R-units name; None if one is undecided or their code is unused."""
-        answer = self.answer
-        return None if answer == NO_ANSWER else self.labels[answer]
+    def time_us(self) -> int:
+        """Machine time, exactly."""
+        return self._clock.now_us
 
     @property
     def quiet_us(self) -> int:
         """When cells, relays and motors will all be at rest: now, if they are."""
-        motors_us = self.motors.turn.end_us if self.motors.turn else 0
-        return max(self.clock.now_us, self.photocells.settled_us + self._delay_us, motors_us)
-
-    def snapshot(self) -> Snapshot:
-        now_us, sums = self.clock.now_us, self._sums()[0]
-        return Snapshot(
-            seconds=self.time,
-            light=self.light.copy(),
-            lit=self.lit,
-            active=self.active,
-            values_volts=self.values,
-            driven=self.motors.driven(now_us)[0],
-            turning=self.motors.turning(now_us)[0],
-            sums_volts=self.spec.volts(sums),
-            states=self.cabinet.states(sums),
-            response=self.response,
-        )
-
-    # The clock
+        return max(self.time_us, self._relays.settled_us, self.turn.end_us if self.turn else 0)
 
     def advance(self, seconds: float) -> None:
-        """Run the clock on, to the nearest microsecond."""
-        if not 0 <= seconds < math.inf:
-            raise InputError(f"the clock cannot advance by {seconds} seconds")
-        self.clock.run_until(self.clock.now_us + microseconds(seconds))
+        """Run the clock on by so many seconds, to the nearest microsecond."""
+        self.run_until(self.time_us + microseconds(arguments.seconds(seconds)))
 
     def settle(self) -> None:
         """Run the clock until nothing moves."""
-        self.clock.run_until(self.quiet_us)
+        self.run_until(self.quiet_us)
 
-    # Controls
+    @_control
+    def run_until(self, time_us: int) -> None:
+        """Run the clock up to and including this microsecond, which must not be past."""
+        self._clock.run_until(arguments.count(time_us, "the time in microseconds", least=self.time_us))
 
-    def show(self, card: Card | ArrayLike) -> None:
-        """Put a card before the camera. An array of booleans goes straight to the retina, as if by its switches."""
-        if isinstance(card, Card):
-            self.show_light(expose(card.with_polarity(self.figure), self.framing, self.spec.retina.side))
-            return
-        switches = self._retina_sized(card)
-        if switches.dtype != bool and not np.isin(switches, (0, 1)).all():
-            raise InputError("an array shown to the machine must hold booleans; use load_card for a picture")
-        self._announce("show", switches.astype(bool))
-        self._expose(switches.astype(np.uint8) * np.uint8(FULL_LIGHT))
+    def perform(self, script: Generator[float, None, None]) -> None:
+        """Have a generator work the controls as the clock runs. It yields the seconds to wait before it goes on."""
 
-    def show_light(self, light: Light) -> None:
-        """Put up a card that is already framed: its light on each cell, from 0 to 255."""
-        light = self._retina_sized(light).astype(np.uint8)
-        self._announce("show_light", light)
-        showing = np.array([self.showings + 1])
-        self._expose(self.cabinet.retina.place(light[None, None], self.cabinet.seeds, showing)[0, 0])
+        def process() -> Steps:
+            for seconds in script:
+                yield self._clock.until(self.time_us + microseconds(arguments.seconds(seconds)), Rank.OPERATOR)
 
-    def teach(self, label: str | None = None) -> None:
-        """The trainer's switch: judge the response at this instant, and start the motors that the rule calls for.
+        self._clock.env.process(process())
 
-        Any turn under way ends where the shafts stand. Spontaneous training needs no label.
+    # Lamps and meters
+
+    @property
+    def labels(self) -> list[str]:
+        """The answers that it can give, in the order of their codes. Assigning as many others renames them."""
+        return list(self._r_units.labels)
+
+    @labels.setter
+    def labels(self, labels: Sequence[str]) -> None:
+        if len(labels) != self._cabinet.code.labels:
+            raise InputError(f"the machine has {self._cabinet.code.labels} labels, not {len(labels)}")
+        self._r_units.labels = arguments.labels(labels)
+
+    @property
+    def cabinet(self) -> Cabinet:
+        """The wiring, and every part's own constants and faults, to read."""
+        return self._cabinet
+
+    @property
+    def light(self) -> Light:
+        """[side, side]: what falls on the retina, from 0 to 255."""
+        return self._light.copy()
+
+    @property
+    def lit(self) -> Bools:
+        """[side, side]: the photocells that fire."""
+        return self._photocells.lit.reshape(self._light.shape).copy()
+
+    @property
+    def active(self) -> Bools:
+        """[A-units]: those that fire."""
+        return self._relays.closed.flatten()
+
+    @property
+    def positions(self) -> Ints:
+        """[A-units]: the shafts as they stand now, in ticks, of which 10,000 make a step."""
+        return self._motors.positions().flatten()
+
+    @property
+    def values(self) -> Floats:
+        """[A-units]: the shafts as they stand now, in volts."""
+        travel_volts = self.spec.potentiometer.travel_volts
+        return self.spec.volts(self.positions).clip(-travel_volts, travel_volts)
+
+    @property
+    def turn(self) -> Turn | None:
+        """The run of the motors that is under way, if there is one."""
+        return self._motors.turn
+
+    @property
+    def sums_volts(self) -> Floats:
+        """[R-units in use]: what each receives."""
+        return self.spec.volts(self._r_units.sums()[0])
+
+    @property
+    def answer(self) -> int:
+        """The index of the response in `labels`, or -1."""
+        return self._cabinet.code.decode_one(self._r_units.states())
+
+    @property
+    def response(self) -> str | None:
+        """The label that the R-units name; None if one is undecided or their code is unused."""
+        return self._r_units.response(self._r_units.states())
+
+    def snapshot(self) -> Snapshot:
+        """All the lamps and meters at this instant, and which motors turn."""
+        states = self._r_units.states()
+        return Snapshot(
+            seconds=self.time,
+            light=self.light,
+            lit=self.lit,
+            active=self.active,
+            values_volts=self.values,
+            driven=self._motors.driven[0],
+            turning=self._motors.turning[0],
+            sums_volts=self.sums_volts,
+            states=states.flatten(),
+            response=self._r_units.response(states),
+        )
+
+    def answers(self, cards: Deck | ArrayLike, trial: int = 0) -> Ints:
+        """What the machine would answer with its shafts as they stand. This takes no time and changes nothing.
+
+        Args:
+            cards: A deck, or light as [cards, side, side].
+            trial: Each number gives noise of its own, where the spec has any.
+
+        Returns:
+            [cards]: an index into `labels`, or -1 for no answer.
         """
-        cabinet = self.cabinet
-        if label not in self.labels and not (label is None and cabinet.rule.mode == "spontaneous"):
-            raise InputError(f"the machine has no label {label!r}; {suggestion(str(label), self.labels)}")
-        self._announce("teach", label)
-        answer = np.array([[0 if label is None else self.labels.index(label)]])
-        told = cabinet.rule.told(answer, len(self.labels), cabinet.seeds, np.array([self.lessons]))
-        self._reinforce(cabinet.code.states[told[0]])
+        light = arguments.light(cards.light if isinstance(cards, Deck) else cards, self.spec, stacked=True)
+        given: Ints = self._cabinet.probe(light[None], self._motors.positions(), arguments.count(trial, "trial"))[0]
+        return given
 
-    def force(self, r_unit: int, state: bool) -> None:
-        """One R-unit's forcing switch: teach that unit alone to read 1 (True) or 0."""
-        wanted = np.zeros((1, self.cabinet.code.r_units), np.int8)
-        wanted[0, self._numbers([r_unit], wanted.size, "R-unit")] = 1 if state else -1
-        self._announce("force", r_unit, state)
-        self._reinforce(wanted)
+    # Listening
 
-    def stop(self) -> None:
-        """Cut the motors' current."""
-        self._announce("stop")
-        self._end_turn()
+    @property
+    def listeners(self) -> list[Callable[[Event], object]]:
+        """Functions that are called with every `Event`, at its exact time. They may give the machine commands."""
+        return self._reporter.listeners
 
-    def zero(self) -> None:
-        """Start every motor back to the centre."""
-        self._announce("zero")
-        self._end_turn()
-        self.zeroings += 1
-        self.motors.seek(self.clock.now_us, self.cabinet.shafts.zero(self.cabinet.seeds, self.zeroings))
-        self._started_turn()
+    def listen(self, listener: Callable[[Event], object], kinds: Iterable[EventKind]) -> Subscription:
+        """Add a listener for some kinds of event alone. The machine runs faster if nobody hears cells or relays.
 
-    def set_values(self, values_volts: ArrayLike, units: ArrayLike | None = None) -> None:
-        """Turn the knobs of these A-units, or of all, by hand: at once, and no farther than their stops."""
-        positions = self.positions
-        chosen = self._numbers(np.arange(len(positions)) if units is None else units, len(positions), "A-unit")
-        wanted = np.array(values_volts, float)
-        if not np.isfinite(wanted).all() or wanted.size not in (1, len(chosen)):
-            raise InputError(f"give one finite value in volts, or one for each of the {len(chosen)} knobs")
-        self._announce("set_values", wanted, chosen)
-        stop_ticks = self.cabinet.shafts.stop_ticks
-        positions[chosen] = np.rint(wanted.ravel() * self.spec.ticks_per_volt).clip(-stop_ticks, stop_ticks)
-        self.motors.place(self.clock.now_us, positions[None])
+        Returns:
+            What was added to `listeners`, and can be removed from it.
 
-    def strike(self, kind: Fault, parts: ArrayLike) -> None:
-        """Give these parts a fault from this instant."""
-        mask = self._faulty(kind)
-        chosen = self._numbers(parts, mask.size, "part")
-        self._announce("strike", kind, chosen)
-        mask[0, chosen] = True
-        self._refit(kind, mask)
+        Raises:
+            InputError: There is no such kind.
+        """
+        chosen = frozenset(arguments.choice(kind, sorted(EVENT_KINDS), "kind of event") for kind in kinds)
+        self.listeners.append(subscription := Subscription(listener, chosen))
+        return subscription
 
-    def repair(self, kind: Fault) -> None:
-        """Mend every fault of this kind."""
-        mask = self._faulty(kind)
-        self._announce("repair", kind)
-        self._refit(kind, np.zeros_like(mask))
+    # State
 
-    # Storage
+    @property
+    def state(self) -> MachineState:
+        """The machine at this instant, as plain data."""
+        return MachineState(
+            spec=self.spec,
+            labels=tuple(self.labels),
+            framing=self.framing,
+            figure=self.figure,
+            cabinet=self._cabinet,
+            time_us=self.time_us,
+            showings=self.showings,
+            lessons=self.lessons,
+            zeroings=self._zeroings,
+            light=self._light,
+            ramps=self._photocells.ramps,
+            resting_ticks=self._motors.resting,
+            slack_ticks=self._motors.slack,
+            turn=self.turn,
+        )
 
-    def save(self, path: str | Path) -> None:
-        """Store the machine as it stands, in mid-turn too. An earlier file is replaced whole or not at all."""
-        from markone.machine.storage import save_machine
+    @classmethod
+    def from_state(cls, state: MachineState) -> Self:
+        """A machine that carries on from `state`. Raises InputError if the state is impossible."""
+        state.check()
+        machine = cls.__new__(cls)
+        machine._start_from(state)
+        return machine
 
-        save_machine(Path(path), self)
+    def copy(self) -> Self:
+        """A second machine that carries on exactly as this one would."""
+        return self.from_state(self.state)
 
-    @staticmethod
-    def load(path: str | Path) -> "Machine":
-        """A stored machine, which carries on exactly as the unbroken one does."""
-        from markone.machine.storage import load_machine
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_state, (self.state,)
 
-        return load_machine(Path(path))
+    def save(self, path: str | Path, *, force: bool = True) -> None:
+        """Store the machine as it stands. An earlier file is replaced whole or not at all, or without `force` kept.
 
-    def schedule_arrivals(self) -> None:
-        """Set the alarms for whatever is moving. Only a machine whose state was just restored needs this."""
-        self._await_cells()
-        if turn := self.motors.turn:
-            self.clock.call_at(turn.end_us, Rank.PART, self._finish_turn)
+        Raises:
+            InputError: The file cannot be written.
+        """
+        write_machine(Path(path), self.state, force=force)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """A machine stored by this release or an earlier one. It carries on exactly as the unbroken one does.
+
+        Raises:
+            InputError: The file cannot be read, is damaged, or is from a later release.
+        """
+        return cls.from_state(read_machine(Path(path))[0])
 
     # Inside the cabinet
 
-    def _active(self) -> Bools:
-        levels, cabinet = self.photocells.levels(self.clock.now_us - self._delay_us), self.cabinet
-        last = self._last_activity
-        if last is None or last[0] is not levels or last[1] is not cabinet:
-            active = cabinet.relays.active(cabinet.plugboard.excess(cabinet.retina.lit(levels)))[:, 0]
-            last = self._last_activity = levels, cabinet, active
-        return last[2]
+    @_control
+    def _set_switches(self, switches: Bools) -> None:
+        self._reporter.report("show", None, switches)
+        self._expose(switches * np.uint8(FULL_LIGHT))
 
-    def _sums(self) -> Ints:
-        active = self._active()
-        disturbance = self.cabinet.disturbance(active[:, None], np.array([self.showings]))[:, 0]
-        return self.cabinet.sums(active, self.motors.positions(self.clock.now_us), disturbance)
+    @_control
+    def _run_while(self, condition: Callable[[], bool]) -> None:
+        """For the operator, whose process sees to it that `condition` fails in the end."""
+        self._clock.run_while(condition)
+        self._clock.run_until(self.time_us)
 
     def _expose(self, light: Light) -> None:
-        self.light = light
+        self._light = light
         self.showings += 1
-        levels = self.cabinet.retina.levels(light[None, None], self.cabinet.seeds, np.array([self.showings]))
-        self.photocells.expose(self.clock.now_us, levels[0, 0])
-        self._await_cells()
+        levels = self._cabinet.retina.levels(light[None, None], self._cabinet.seeds, np.array([self.showings]))
+        self._photocells.expose(levels[0, 0])
+        self._relays.follow()
+        self._r_units.begin_showing(self.showings)
 
-    def _await_cells(self) -> None:
-        showing, settled_us = self.showings, self.photocells.settled_us
-        self._await(settled_us, "cells_settled", showing)
-        self._await(settled_us + self._delay_us, "relays_settled", showing)
-
-    def _await(self, time_us: int, kind: Happening, showing: int) -> None:
-        def announce() -> None:
-            if showing == self.showings:
-                self._announce(kind)
-
-        if time_us >= self.clock.now_us:
-            self.clock.call_at(time_us, Rank.PART, announce)
-
-    def _reinforce(self, wanted: Ints) -> None:
-        """Reinforce toward these states of the R-units; a unit with 0 is left alone."""
-        self._end_turn()
-        cabinet = self.cabinet
-        directions = cabinet.rule.directions(cabinet.states(self._sums()), wanted) * (wanted != 0)
+    def _reinforce(self, wanted: Ints, *, alone: bool = False) -> None:
+        """Reinforce toward these states of the R-units. With `alone`, a unit with 0 is left as it is."""
+        self._motors.stop()
+        cabinet = self._cabinet
+        directions = cabinet.rule.directions(self._r_units.states(), wanted)
+        if alone:
+            directions = directions * (wanted != 0)
         self.lessons += 1
         if cabinet.shafts.decay_per_lesson:
             self._decay(cabinet.shafts.decay_per_lesson, self.lessons)
-        if directions.any():
-            self.motors.start(self.clock.now_us, cabinet.rule.drive(self._active(), directions, cabinet.sets))
-            self._started_turn()
+        if np.count_nonzero(directions):
+            self._motors.start(cabinet.rule.drive(self._relays.closed, directions, cabinet.sets))
 
-    def _started_turn(self) -> None:
-        if turn := self.motors.turn:
-            self.clock.call_at(turn.end_us, Rank.PART, self._finish_turn)
-            self._announce("motors_started")
-
-    def _finish_turn(self) -> None:
-        turn = self.motors.turn
-        if turn and turn.end_us == self.clock.now_us:
-            self._end_turn()
-
-    def _end_turn(self) -> None:
-        if self.motors.turn:
-            self.motors.stop(self.clock.now_us)
-            self._announce("motors_stopped")
-
-    def _await_decay(self) -> None:
-        def leak() -> None:
-            self._decay(self.spec.potentiometer.decay_per_second, self.clock.now_us // US_PER_SECOND)
-            self._await_decay()
-
-        self.clock.call_at((self.clock.now_us // US_PER_SECOND + 1) * US_PER_SECOND, Rank.DECAY, leak)
+    def _decay_every_second(self) -> Steps:
+        while share := self.spec.potentiometer.decay_per_second:
+            second = self.time_us // US_PER_SECOND + 1
+            yield self._clock.until(second * US_PER_SECOND, Rank.DECAY)
+            self._decay(share, second)
 
     def _decay(self, share: float, number: int) -> None:
-        self.motors.place(
-            self.clock.now_us, self.cabinet.shafts.decayed(self.motors.positions(self.clock.now_us), share, number)
-        )
-        self._announce("decayed")
+        self._reporter.report("decayed")
+        self._motors.place(self._cabinet.shafts.decayed(self._motors.positions(), share, number))
 
-    def _strike_planned(self) -> None:
-        for kind, mask in planned_faults(self.spec, self.cabinet).items():
-            self._refit(kind, self.cabinet.faulty(kind) | mask)
-        self._announce("faults_struck")
+    def _fail_as_planned(self) -> Steps:
+        if (strike_us := microseconds(self.spec.faults.strike_seconds)) > self.time_us:
+            yield self._clock.until(strike_us, Rank.FAULTS)
+            cabinet = self._cabinet
+            for kind, mask in planned_faults(self.spec, cabinet).items():
+                cabinet = cabinet.with_faulty(kind, cabinet.faulty(kind) | mask)
+            self._reporter.report("faults_struck")
+            self._refit(cabinet)
 
-    def _refit(self, kind: Fault, mask: Bools) -> None:
-        self.cabinet = self.cabinet.with_faulty(kind, mask)
-        self.motors.refit(self.clock.now_us, self.cabinet.shafts)
+    def _refit(self, cabinet: Cabinet) -> None:
+        self._cabinet = cabinet
+        self._motors.refit(cabinet.shafts)
+        self._photocells.refit(cabinet.retina)
+        self._relays.refit(cabinet)
 
-    def _announce(self, kind: Command | Happening, *arguments: Any) -> None:
-        for listener in self.listeners:
-            listener(Event(self.clock.now_us, kind, arguments))
-
-    def _faulty(self, kind: Fault) -> Bools:
-        if kind not in FAULTS:
-            raise InputError(f"there is no fault {kind!r}; {suggestion(kind, FAULTS)}")
-        return self.cabinet.faulty(kind).copy()
-
-    def _retina_sized(self, card: ArrayLike) -> Any:
-        cells, side = np.asarray(card), self.spec.retina.side
-        if cells.shape != (side, side):
-            raise InputError(f"the machine takes a card from load_card or a {side} x {side} array, not {cells.shape}")
-        return cells
-
-    @staticmethod
-    def _numbers(given: ArrayLike, count: int, part: str) -> Ints:
-        numbers = np.array(given).ravel()
-        if numbers.size and (numbers.dtype.kind not in "iu" or numbers.min() < 0 or numbers.max() >= count):
-            raise InputError(f"{part} numbers must be whole numbers from 0 to {count - 1}")
-        return numbers.astype(np.int64)
+    def _notice_listeners(self) -> None:
+        if self._reporter.refresh():
+            for bank in (self._photocells, self._relays, self._motors, self._r_units):
+                bank.notice_listeners()

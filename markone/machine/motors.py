@@ -1,99 +1,194 @@
-"""The shafts' positions as a function of time. One turn serves all the motors."""
+"""The motors and their shafts. A motor turns for as long as it has current, and the bank's process cuts it off."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from markone.core.arrays import Bools, Ints
-from markone.core.shafts import NO_STOP_TICKS, STEP_TICKS, Shafts, running_us
+from markone.core.shafts import STEP_TICKS, Shafts, running_us
+from markone.machine.bank import R_UNIT_EVENTS, Bank, Reporter
+from markone.machine.clock import Clock, Rank, Steps
+from markone.machine.events import PartEvent
+from markone.machine.state import MachineState, Turn
+from markone.spec.units import microseconds
+
+_Planned = tuple[int, PartEvent, Ints]
+"""When, what, and to which motors."""
 
 
-@dataclass(frozen=True)
-class Turn:
-    """Motors with current, latched when it was switched on. Arrays are [1, A-units], in ticks."""
+class MotorBank(Bank):
+    """Reports `motor_on`, `shaft_started`, `shaft_at_stop` and `motor_off`, and calls `on_change` after each.
 
-    start_us: int
-    """When the motors begin to move, after any lag."""
-    end_us: int
-    drive: Ints
-    reach: Ints
-    """The travel at which a motor is cut off early: zeroing does so at the centre."""
-    done: Ints
-    """The travel that the resting positions already include."""
+    Arrays are [1, A-units], in ticks. `resting` and `slack` are as the last event that moved them left them; the
+    motion since then is in closed form.
+    """
 
+    heard_by = R_UNIT_EVENTS | {"shaft_started", "shaft_at_stop"}
 
-class Motors:
-    """`resting` and `slack` are the state as of the last `_take_stock`; a turn adds to them as time passes."""
+    def __init__(self, clock: Clock, reporter: Reporter, state: MachineState, on_change: Callable[[], None]) -> None:
+        super().__init__(clock, reporter)
+        self._slew_us = microseconds(state.spec.potentiometer.slew_seconds)
+        self._lag_us = microseconds(state.spec.potentiometer.lag_seconds)
+        self._shafts, self._on_change = state.cabinet.shafts, on_change
+        self.resting, self.slack, self.turn = state.resting_ticks, state.slack_ticks, state.turn
+        self.next_event_us = clock.now_us
+        """Until then, in a turn, every shaft keeps its speed."""
+        self._powered: Bools = np.zeros(self.resting.shape, bool)
+        if self.turn:
+            self._powered = np.abs(self.turn.drive) > self._run_ticks(self.turn, clock.now_us)
 
-    def __init__(self, shafts: Shafts, slew_us: int, lag_us: int, resting: Ints) -> None:
-        self.shafts = shafts
-        self._slew_us, self._lag_us = slew_us, lag_us
-        self.resting, self.slack = resting, shafts.backlash_ticks // 2
-        self.turn: Turn | None = None
-        self._no_reach = np.full(resting.shape, 4 * NO_STOP_TICKS)
+    def work(self) -> Steps:
+        if not self.turn:
+            return
+        end_us = self.turn.end_us
+        for time_us, kind, motors in self._plan(self.turn):
+            yield from self._run_until(time_us)
+            if kind == "motor_off":
+                self._powered[0, motors] = False
+            self.reporter.report(kind, motors)
+        yield from self._run_until(end_us)
+        self._switch_off()
 
-    def positions(self, now_us: int) -> Ints:
-        if self.turn is None:
-            return self.resting
-        return self.shafts.follow(self.resting, self.slack, self._travel(self.turn, now_us) - self.turn.done)[0]
+    # Controls
 
-    def driven(self, now_us: int) -> Ints:
-        """+1 or -1 for each motor that has current, and 0 for the rest."""
-        if self.turn is None:
-            return np.zeros(self.resting.shape, np.int8)
-        unfinished = np.abs(self.turn.drive) > self._run_ticks(self.turn, now_us)
-        driven: Ints = (np.sign(self.turn.drive) * unfinished).astype(np.int8)
-        return driven
-
-    def turning(self, now_us: int) -> Ints:
-        """Like `driven`, less the motors that are stuck, at their stop or yet to start."""
-        driven = self.driven(now_us)
-        started = self.turn is not None and now_us >= self.turn.start_us
-        free: Bools = ~self.shafts.stuck & (self.positions(now_us) * driven < self.shafts.stop_ticks) & started
-        return driven * free
-
-    def start(self, now_us: int, drive: Ints, reach: Ints | None = None) -> None:
-        """Switch on resting motors."""
+    def start(self, drive: Ints, reach: Ints | None = None) -> None:
+        """Switch resting motors on, each for the time in which an exact one would turn by its `drive`."""
         if longest := int(np.abs(drive).max()):
-            start_us = now_us + self._lag_us
-            end_us = start_us + running_us(longest, self._slew_us)
-            self.turn = Turn(start_us, end_us, drive, self._no_reach if reach is None else reach, drive * 0)
+            start_us = self.clock.now_us + self._lag_us
+            self.turn = Turn(start_us, start_us + running_us(longest, self._slew_us), drive, reach)
+            self._powered = drive != 0
+            self._report_powered("motor_on")
+            self.interrupt()
 
-    def seek(self, now_us: int, target: Ints) -> None:
+    def seek(self, target: Ints) -> None:
         """Run each resting motor, at its own speed, until its shaft stands at `target`."""
         gap = target - self.resting
-        reach = np.abs(gap) + np.where(gap > 0, self.shafts.backlash_ticks - self.slack, self.slack)
-        steps, ticks = np.divmod(reach, speeds := self.shafts.speeds(gap))
-        self.start(now_us, np.sign(gap) * (steps * STEP_TICKS - (-ticks * STEP_TICKS // speeds)), reach)
+        reach = np.abs(gap) + self._backlash_ahead(gap)
+        steps, ticks = np.divmod(reach, speeds := self._shafts.speeds(gap))
+        self.start(np.sign(gap) * (steps * STEP_TICKS - (-ticks * STEP_TICKS // speeds)), reach)
 
-    def stop(self, now_us: int) -> None:
-        """End the turn where the shafts stand."""
-        if self.turn is not None:
-            travel = self._travel(self.turn, now_us) - self.turn.done
-            self.resting, self.slack = self.shafts.follow(self.resting, self.slack, travel)
-            self.turn = None
+    def stop(self) -> None:
+        """Cut every motor's current, so that the shafts stay where they stand."""
+        if self.turn:
+            self._switch_off()
+            self.interrupt()
 
-    def refit(self, now_us: int, shafts: Shafts) -> None:
-        """Change the parts from this instant, in mid-turn too."""
-        self._take_stock(now_us)
-        self.shafts = shafts
+    def place(self, positions: Ints) -> None:
+        """Move the shafts at once, as a hand or decay does. Running motors go on from there."""
+        self._rebase()
+        self.resting = self._shafts.within_stops(positions)
+        self._on_change()
 
-    def place(self, now_us: int, positions: Ints) -> None:
-        """Move the shafts at once, as a hand or a leak does. Running motors go on from there."""
-        self._take_stock(now_us)
-        self.resting = self.shafts.within_stops(positions)
+    def refit(self, shafts: Shafts) -> None:
+        """Change which motors are stuck, from this instant."""
+        self._rebase()
+        self._shafts = shafts
 
-    def _take_stock(self, now_us: int) -> None:
+    # Readings
+
+    def positions(self, time_us: int | None = None) -> Ints:
+        """Now, or at a later time up to the next event."""
+        if not self.turn:
+            return self.resting
+        return self._follow(self.turn, self.clock.now_us if time_us is None else time_us)[0]
+
+    @property
+    def driven(self) -> Ints:
+        """+1 or -1 for each motor that has current, and 0 for the rest."""
+        if not self.turn:
+            return np.zeros(self.resting.shape, np.int8)
+        driven: Ints = (np.sign(self.turn.drive) * self._powered).astype(np.int8)
+        return driven
+
+    @property
+    def turning(self) -> Ints:
+        """Like `driven`, less the motors that are stuck, at their stop or still lagging."""
+        driven = self.driven
+        started = self.turn is not None and self.clock.now_us >= self.turn.start_us
+        free: Bools = ~self._shafts.stuck & (self.positions() * driven < self._shafts.stop_ticks) & started
+        return driven * free
+
+    # The course of a turn
+
+    def _run_until(self, time_us: int) -> Steps:
+        self.next_event_us = time_us
+        self._on_change()
+        yield self.clock.until(time_us, Rank.MOTORS)
+
+    def _switch_off(self) -> None:
+        assert self.turn
+        if self.clock.now_us >= self.turn.end_us:
+            self._report_powered("motor_off")
+            self._powered[:] = False
+        self.resting, self.slack = self._follow(self.turn, self.clock.now_us)
+        self._report_powered("motor_off")
+        self.turn = None
+        self._on_change()
+
+    def _report_powered(self, kind: PartEvent) -> None:
+        if kind in self.reporter.wanted:
+            self.reporter.report(kind, np.flatnonzero(self._powered))
+
+    def _plan(self, turn: Turn) -> list[_Planned]:
+        """What is still to happen before the last motors are cut off, in order of time."""
+        planned: list[_Planned] = []
+        if self.heard:
+            # A shaft starts once its backlash is taken up, and stops when it has then covered its room.
+            done = np.zeros_like(self.resting) if turn.done is None else np.abs(turn.done)
+            backlash = self._backlash_ahead(turn.drive)
+            room = self._shafts.stop_ticks - np.sign(turn.drive) * self.resting
+            free, standing = self._powered & ~self._shafts.stuck & (room > 0), (done == 0) | (backlash > 0)
+            planned += self._when_travelled(turn, "shaft_started", done + backlash + 1, free & standing)
+            planned += self._when_travelled(turn, "shaft_at_stop", done + backlash + room, free)
+            planned = [event for event in planned if event[0] > self.clock.now_us]
+        run_ticks = np.abs(turn.drive)
+        planned += self._when_run(turn, "motor_off", run_ticks, self._powered & (run_ticks < run_ticks.max()))
+        return sorted(planned, key=lambda event: event[0])
+
+    def _when_travelled(self, turn: Turn, kind: PartEvent, travel: Ints, motors: Bools) -> Iterator[_Planned]:
+        """For those of `motors` that get so far: the inverse of `Shafts.travel`."""
+        run_ticks = -((STEP_TICKS // 2 - travel * STEP_TICKS) // self._shafts.speeds(turn.drive))
+        return self._when_run(turn, kind, run_ticks, motors & (travel <= np.abs(self._limited(turn, turn.drive))))
+
+    def _when_run(self, turn: Turn, kind: PartEvent, run_ticks: Ints, motors: Bools) -> Iterator[_Planned]:
+        """One event for each time by which an exact motor would have turned `run_ticks`."""
+        if not motors.any():
+            return
+        by_time: dict[int, list[int]] = {}
+        for motor, ticks in zip(np.flatnonzero(motors).tolist(), run_ticks[motors].tolist(), strict=True):
+            by_time.setdefault(turn.start_us + running_us(ticks, self._slew_us), []).append(motor)
+        for time_us, together in by_time.items():
+            yield time_us, kind, np.array(together)
+
+    # Motion in closed form
+
+    def _rebase(self) -> None:
+        """Take the motion so far into `resting`, so that the rest of the turn can be planned from there."""
         if turn := self.turn:
-            self.stop(now_us)
-            self.turn = replace(turn, done=self._travel(turn, now_us))
+            self.resting, self.slack = self._follow(turn, self.clock.now_us)
+            self.turn = replace(turn, done=self._travel(turn, self.clock.now_us))
+            self.interrupt()
 
-    def _run_ticks(self, turn: Turn, now_us: int) -> int:
-        """How far an exact motor has turned by now."""
-        return max(min(now_us, turn.end_us) - turn.start_us, 0) * STEP_TICKS // self._slew_us
+    def _follow(self, turn: Turn, time_us: int) -> tuple[Ints, Ints]:
+        travel = self._travel(turn, time_us)
+        return self._shafts.follow(self.resting, self.slack, travel if turn.done is None else travel - turn.done)
 
-    def _travel(self, turn: Turn, now_us: int) -> Ints:
-        run_ticks = np.int64(self._run_ticks(turn, now_us))
-        drive = turn.drive if now_us >= turn.end_us else turn.drive.clip(-run_ticks, run_ticks)
-        travel = self.shafts.travel(drive)
-        return travel if turn.reach is self._no_reach else travel.clip(-turn.reach, turn.reach)
+    def _travel(self, turn: Turn, time_us: int) -> Ints:
+        """How far each motor has turned since it was switched on. One that was cut off has had all its drive."""
+        if not self._powered.any():
+            return self._limited(turn, turn.drive)
+        running = np.sign(turn.drive) * np.int64(self._run_ticks(turn, time_us))
+        return self._limited(turn, np.where(self._powered, running, turn.drive))
+
+    def _limited(self, turn: Turn, drive: Ints) -> Ints:
+        travel = self._shafts.travel(drive)
+        return travel if turn.reach is None else travel.clip(-turn.reach, turn.reach)
+
+    def _run_ticks(self, turn: Turn, time_us: int) -> int:
+        """How far an exact motor has turned by then."""
+        return max(time_us - turn.start_us, 0) * STEP_TICKS // self._slew_us
+
+    def _backlash_ahead(self, direction: Ints) -> Ints:
+        """How far each motor must turn that way before its shaft follows."""
+        return np.where(direction > 0, self._shafts.backlash_ticks - self.slack, self.slack)

@@ -1,8 +1,11 @@
 """The operator: a simpy process that changes cards, waits, reads the lamps and corrects the machine."""
 
-from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import simpy
@@ -11,12 +14,12 @@ from markone.cards.deck import Deck
 from markone.core import streams
 from markone.core.arrays import Ints, Seeds
 from markone.core.streams import Stream
-from markone.errors import InputError
-from markone.machine.clock import Rank
+from markone.machine import arguments
+from markone.machine.clock import Rank, Steps
 from markone.machine.machine import Machine
+from markone.machine.state import OperatorState, Phase, Place
+from markone.machine.storage import read_machine, write_machine
 from markone.spec.units import microseconds
-
-Phase = Literal["resting", "fetching", "watching", "correcting"]
 
 
 @dataclass(frozen=True)
@@ -26,27 +29,160 @@ class Reading:
     lesson: int
     seconds: float
     card: int
+    """Its index in the deck."""
     label: str
     response: str | None
 
     @property
     def right(self) -> bool:
+        """Whether the machine named the card's label."""
         return self.response == self.label
 
 
-@dataclass
-class Progress:
-    """Where the operator is: plain data, from which the process is rebuilt."""
+class Operator:
+    """Works through a deck, pass after pass, while the machine's clock runs. Rests until told to `start` or `run`.
 
-    lessons: int = 0
-    """Cards taught so far."""
-    goal: int | None = 0
-    """The number of lessons after which to rest; None for never."""
-    phase: Phase = "resting"
-    due_us: int = 0
-    """When the phase ends."""
-    card: int | None = None
-    """The card last put up."""
+    Args:
+        machine: The machine to teach. Its spec gives the operator's pace.
+        deck: The cards.
+        shuffles: Whether each pass has a new order.
+        progress: Where to carry on from.
+
+    Attributes:
+        listeners: Functions that are called with each `Reading`.
+
+    Raises:
+        InputError: The deck is empty, is for another retina, or has a label that the machine lacks.
+    """
+
+    def __init__(self, machine: Machine, deck: Deck, *, shuffles: bool = True, progress: Place | None = None) -> None:
+        self.machine, self.deck, self.shuffles = machine, arguments.deck(deck, machine.spec, machine.labels), shuffles
+        self.progress = replace(progress) if progress else Place()
+        self.listeners: list[Callable[[Reading], object]] = []
+        self._clock, pace = machine._clock, machine.spec.operator
+        self._card_change_us, self._wait_us = microseconds(pace.card_change_seconds), microseconds(pace.wait_seconds)
+        self._order = -1, np.arange(len(deck))
+        self._notes: list[list[Reading]] = []
+        self._process = self._clock.env.process(self._work()) if self.working else None
+
+    def __repr__(self) -> str:
+        return f"<Operator: {len(self.deck):,} cards, {self.progress.lessons:,} lessons, {self.progress.phase}>"
+
+    def _work(self) -> Steps:
+        with suppress(simpy.Interrupt):
+            yield from self._finish_card()
+            while self._has_work():
+                yield self._spend("fetching", self._card_change_us)
+                self._show()
+                yield self._spend("watching", self._wait_us)
+                self._teach()
+                yield from self._wait_for_motors()
+            self.progress.phase = "resting"
+
+    def _finish_card(self) -> Steps:
+        """Go on with the card in hand, from wherever `progress` says that the work stands."""
+        phase = self.progress.phase
+        yield self._clock.until(self.progress.due_us, Rank.OPERATOR)
+        if phase == "fetching":
+            self._show()
+            yield self._spend("watching", self._wait_us)
+        if phase in ("fetching", "watching"):
+            self._teach()
+            yield from self._wait_for_motors()
+
+    def _show(self) -> None:
+        number, place = divmod(self.progress.lessons, len(self.deck))
+        if self.shuffles and self._order[0] != number:
+            self._order = number, card_order(self.machine.cabinet.seeds, number, len(self.deck))[0]
+        self.progress.card = card = int(self._order[1][place])
+        self.machine.show_light(self.deck.light[card])
+
+    def _teach(self) -> None:
+        machine, progress = self.machine, self.progress
+        assert progress.card is not None
+        label = self.deck.labels[self.deck.answers[progress.card]]
+        reading = Reading(progress.lessons, machine.time, progress.card, label, machine.response)
+        machine.teach(label)
+        progress.lessons += 1
+        for notes in self._notes:
+            notes.append(reading)
+        for listener in self.listeners:
+            self._clock.call_later(partial(listener, reading))
+
+    def _wait_for_motors(self) -> Steps:
+        if (turn := self.machine.turn) and self.machine.spec.operator.waits_for_motors:
+            yield self._spend("correcting", turn.end_us - self._clock.now_us)
+
+    def _spend(self, phase: Phase, duration_us: int) -> simpy.Timeout:
+        self.progress.phase, self.progress.due_us = phase, self._clock.now_us + duration_us
+        return self._clock.until(self.progress.due_us, Rank.OPERATOR)
+
+    def _has_work(self) -> bool:
+        return self.progress.goal is None or self.progress.lessons < self.progress.goal
+
+    @property
+    def working(self) -> bool:
+        """Whether a card is in hand."""
+        return self.progress.phase != "resting"
+
+    def start(self, cards: int | None = None) -> None:
+        """Teach this many more cards as the clock runs, or with None go on for ever."""
+        progress = self.progress
+        progress.goal = None if cards is None else progress.lessons + arguments.count(cards, "the number of cards")
+        if not self.working and self._has_work():
+            progress.phase, progress.due_us = "fetching", self._clock.now_us + self._card_change_us
+            self._process = self._clock.env.process(self._work())
+
+    def stand_by(self) -> None:
+        """Leave the controls at once. A card that was not yet taught is the first when work starts again."""
+        if self.working and self._process:
+            self._process.interrupt()
+        self.progress.phase = "resting"
+
+    def run(self, cards: int) -> list[Reading]:
+        """Teach this many cards, running the machine's clock for as long as that takes.
+
+        Returns:
+            A reading for each card.
+        """
+        self.start(arguments.count(cards, "the number of cards"))
+        readings: list[Reading] = []
+        self._notes.append(readings)
+        try:
+            self.machine._run_while(lambda: self.progress.phase != "resting")
+        finally:
+            self._notes.pop()
+        return readings
+
+    def next_cards(self, count: int) -> Deck:
+        """The cards of the next `count` lessons, in order."""
+        first, seeds = self.progress.lessons, self.machine.cabinet.seeds
+        passes = lesson_order(seeds, len(self.deck), first, first + count, shuffles=self.shuffles)
+        return self.deck.take(np.concatenate([np.empty(0, np.int64), *(order[0] for order in passes)]))
+
+    @property
+    def state(self) -> OperatorState:
+        """The deck and the place reached in it, as plain data."""
+        return OperatorState(self.deck, self.shuffles, replace(self.progress))
+
+    @classmethod
+    def from_state(cls, machine: Machine, state: OperatorState) -> "Operator":
+        """An operator who carries on from `state`, at a machine that is in the matching one."""
+        return cls(machine, state.deck, shuffles=state.shuffles, progress=state.place)
+
+    def save(self, path: str | Path, *, force: bool = True) -> None:
+        """As `Machine.save`, but with the deck and the place reached in it, so that the panel can carry on."""
+        write_machine(Path(path), self.machine.state, self.state, force=force)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_state, (self.machine, self.state)
+
+
+def load_with_operator(path: Path) -> tuple[Machine, Operator | None]:
+    """A stored machine, and its operator if it was stored with one."""
+    state, operator = read_machine(path)
+    machine = Machine.from_state(state)
+    return machine, Operator.from_state(machine, operator) if operator else None
 
 
 def card_order(seeds: Seeds, pass_number: int, cards: int) -> Ints:
@@ -61,85 +197,3 @@ def lesson_order(seeds: Seeds, cards: int, first: int, last: int, *, shuffles: b
         order = card_order(seeds, number, cards) if shuffles else np.tile(np.arange(cards), (len(seeds), 1))
         yield order[:, place : place + last - first]
         first += cards - place
-
-
-class Operator:
-    """Works through a deck, pass after pass, while the machine's clock runs. Rests until told to `start`."""
-
-    def __init__(
-        self, machine: Machine, deck: Deck, *, shuffles: bool = True, progress: Progress | None = None
-    ) -> None:
-        if not len(deck) or not set(deck.labels) <= set(machine.labels):
-            raise InputError("the operator needs at least one card, and only labels that the machine has")
-        self.machine, self.deck, self.shuffles = machine, deck, shuffles
-        self.progress = progress or Progress()
-        self.listeners: list[Callable[[Reading], None]] = []
-        self._order = -1, np.arange(len(deck))
-        self._shift = 0
-        if self.working:
-            machine.clock.env.process(self._work(self._shift))
-
-    @property
-    def working(self) -> bool:
-        return self.progress.phase != "resting"
-
-    def start(self, cards: int | None = None) -> None:
-        """Teach this many more cards, or go on for ever."""
-        self.progress.goal = None if cards is None else self.progress.lessons + cards
-        if not self.working:
-            self._next_card()
-            self.machine.clock.env.process(self._work(self._shift))
-
-    def stand_by(self) -> None:
-        """Leave the controls at once. A card that was not yet taught is the first when work starts again."""
-        self.progress.phase = "resting"
-        self._shift += 1
-
-    def run(self, cards: int) -> list[Reading]:
-        """Teach this many cards, running the clock for as long as that takes."""
-        readings: list[Reading] = []
-        self.listeners.append(readings.append)
-        self.start(cards)
-        while self.working:
-            self.machine.clock.run_until(self.progress.due_us)
-        self.listeners.pop()
-        return readings
-
-    def _work(self, shift: int) -> Generator[simpy.Event, None, None]:
-        """One spell of work, which ends with a rest or when `stand_by` has moved on to another shift."""
-        while shift == self._shift and self.working:
-            yield self.machine.clock.alarm(self.progress.due_us, Rank.OPERATOR)
-            if shift == self._shift:
-                steps = {"fetching": self._show, "watching": self._correct, "correcting": self._next_card}
-                steps[self.progress.phase]()
-
-    def _next_card(self) -> None:
-        if self.progress.goal is not None and self.progress.lessons >= self.progress.goal:
-            self.stand_by()
-        else:
-            self._enter("fetching", microseconds(self.machine.spec.operator.card_change_seconds))
-
-    def _show(self) -> None:
-        pass_number, place = divmod(self.progress.lessons, len(self.deck))
-        if self.shuffles and self._order[0] != pass_number:
-            self._order = pass_number, card_order(self.machine.cabinet.seeds, pass_number, len(self.deck))[0]
-        self.progress.card = card = int(self._order[1][place])
-        self._enter("watching", microseconds(self.machine.spec.operator.wait_seconds))
-        self.machine.show_light(self.deck.light[card])
-
-    def _correct(self) -> None:
-        machine, progress = self.machine, self.progress
-        assert progress.card is not None
-        label = self.deck.labels[self.deck.answers[progress.card]]
-        reading = Reading(progress.lessons, machine.time, progress.card, label, machine.response)
-        machine.teach(label)
-        progress.lessons += 1
-        if machine.motors.turn and machine.spec.operator.waits_for_motors:
-            self._enter("correcting", machine.motors.turn.end_us - machine.clock.now_us)
-        else:
-            self._next_card()
-        for listener in self.listeners:
-            listener(reading)
-
-    def _enter(self, phase: Phase, duration_us: int) -> None:
-        self.progress.phase, self.progress.due_us = phase, self.machine.clock.now_us + duration_us

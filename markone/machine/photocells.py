@@ -1,45 +1,114 @@
-"""The photocells' outputs as a function of time."""
+"""The photocells. After each new card their outputs move to new levels, and each fires while above its threshold."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import zip_longest
 
 import numpy as np
 
-from markone.core.arrays import Floats
+from markone.core.arrays import Bools, Floats, Ints
+from markone.core.retina import Retina
+from markone.machine.bank import Bank, Reporter
+from markone.machine.clock import Clock, Rank, Steps
+from markone.machine.state import MachineState, Ramp
+from markone.spec.units import microseconds
 
 
-@dataclass(frozen=True)
-class Ramp:
-    """The outputs' passage, at an even rate, from where one card left them to where the next puts them."""
+class PhotocellBank(Bank):
+    """Reports `cell_on` and `cell_off`. It remembers its outputs for as long as the relays lag behind them."""
 
-    start_us: int
-    origin: Floats
-    target: Floats
+    heard_by = frozenset({"cell_on", "cell_off"})
 
+    def __init__(self, clock: Clock, reporter: Reporter, state: MachineState) -> None:
+        super().__init__(clock, reporter)
+        spec = state.spec
+        self._rise_us = microseconds(spec.photocell.settle_seconds)
+        self._fall_us = self._rise_us + microseconds(spec.photocell.linger_seconds)
+        self._memory_us = microseconds(spec.association.delay_seconds)
+        self._retina, self.ramps = state.cabinet.retina, state.ramps
+        self._lit = self.lit_at(clock.now_us)
 
-class Photocells:
-    """Remembers the last `memory_us` of its outputs, for the relays, which follow them late."""
+    def work(self) -> Steps:
+        for time_us in self.switching_times(self.clock.now_us, each=self.heard):
+            yield self.clock.until(time_us, Rank.CELLS)
+            self._switch()
 
-    def __init__(self, rise_us: int, fall_us: int, memory_us: int, cells: int) -> None:
-        self._rise_us, self._fall_us, self._memory_us = rise_us, fall_us, memory_us
-        dark = np.zeros(cells, np.float32)
-        self.ramps = [Ramp(-fall_us - memory_us, dark, dark)]
+    def expose(self, levels: Floats) -> None:
+        """Start the outputs toward the levels of a new card."""
+        now_us = self.clock.now_us
+        ramps = (*self.ramps, Ramp(now_us, self._levels(now_us), levels))
+        while len(ramps) > 1 and ramps[1].start_us <= now_us - self._memory_us:
+            ramps = ramps[1:]
+        self.ramps = ramps
+        if not self._rise_us:
+            self._switch()
+        self.interrupt()
+
+    def refit(self, retina: Retina) -> None:
+        """Change which cells are faulty, from this instant."""
+        self._retina = retina
+        self._switch()
+        self.interrupt()
+
+    @property
+    def lit(self) -> Bools:
+        """[1, 1, cells]: the cells that fire."""
+        self.catch_up()
+        return self._lit
 
     @property
     def settled_us(self) -> int:
         """When the outputs stop changing."""
         return self.ramps[-1].start_us + self._fall_us
 
-    def expose(self, now_us: int, levels: Floats) -> None:
-        self.ramps.append(Ramp(now_us, self.levels(now_us), levels))
-        while len(self.ramps) > 1 and self.ramps[1].start_us <= now_us - self._memory_us:
-            del self.ramps[0]
+    def lit_at(self, time_us: int) -> Bools:
+        """[1, 1, cells]: the cells that fired at a time within memory."""
+        return self._retina.lit(self._levels(time_us))
 
-    def levels(self, time_us: int) -> Floats:
-        """The outputs at a time no more than `memory_us` ago."""
-        ramp = next(ramp for ramp in reversed(self.ramps) if ramp.start_us <= time_us)
+    def switching_times(self, after_us: int, *, each: bool) -> list[int]:
+        """When the cells will have settled, if that is later than `after_us`; with `each`, every switch until then."""
+        times_us = {self.settled_us, *self._crossings()} if each else (self.settled_us,)
+        return sorted(time_us for time_us in times_us if time_us > after_us)
+
+    def catch_up(self) -> None:
+        if not self.heard and self.clock.now_us < self.settled_us:
+            self._lit = self.lit_at(self.clock.now_us)
+
+    def _switch(self) -> None:
+        before, self._lit = self._lit, self.lit_at(self.clock.now_us)
+        if self.heard:
+            self.reporter.report_switching(before, self._lit, "cell_on", "cell_off")
+
+    def _levels(self, time_us: int) -> Floats:
+        for ramp in reversed(self.ramps):
+            if ramp.start_us <= time_us:
+                break
         elapsed_us = time_us - ramp.start_us
         if elapsed_us >= self._fall_us:
             return ramp.target
-        change = ramp.target - ramp.origin
-        rising = ramp.target if elapsed_us >= self._rise_us else ramp.origin + change * (elapsed_us / self._rise_us)
-        return np.where(change < 0, ramp.origin + change * (elapsed_us / self._fall_us), rising)
+        return self._between(ramp.origin, ramp.target, elapsed_us)
+
+    def _between(self, origin: Floats, target: Floats, elapsed_us: int | Ints) -> Floats:
+        """Outputs move at an even rate, and may take longer to fall than to rise."""
+        change = target - origin
+        duration_us = np.where(change < 0, self._fall_us, self._rise_us)
+        share = (elapsed_us / np.maximum(duration_us, 1)).astype(np.float32)
+        return np.where(elapsed_us >= duration_us, target, origin + change * share)
+
+    def _crossings(self) -> Iterator[int]:
+        """The first microsecond at which each output is across the threshold, for every card within memory.
+
+        The outputs are single-precision, so a binary search finds this exactly where a division would be a little out.
+        """
+        threshold = self._retina.threshold
+        for ramp, following in zip_longest(self.ramps, self.ramps[1:]):
+            crossing = (ramp.origin >= threshold) != (ramp.target >= threshold)
+            origin, target = ramp.origin[crossing], ramp.target[crossing]
+            before_us, across_us = np.full(len(origin), -1), np.full(len(origin), self._fall_us)
+            while (unsure := across_us - before_us > 1).any():
+                middle_us = (before_us + across_us) // 2
+                across = (self._between(origin, target, middle_us) >= threshold) == (target >= threshold)
+                across_us = np.where(unsure & across, middle_us, across_us)
+                before_us = np.where(across, before_us, middle_us)
+            for elapsed_us in set(across_us.tolist()):
+                if following is None or ramp.start_us + elapsed_us <= following.start_us:
+                    yield ramp.start_us + elapsed_us

@@ -1,21 +1,28 @@
 """A recording is the commands that a machine was given, with their times."""
 
 from collections.abc import Iterable
-from typing import get_args
 
-from markone.machine.events import Command, Event
+from markone.machine.events import COMMANDS, Event
 from markone.machine.machine import Machine
 
 
 def record(machine: Machine) -> list[Event]:
-    """A list to which every later command to this machine is added."""
+    """Start a recording.
+
+    Returns:
+        A list to which every later command to this machine is added.
+    """
     commands: list[Event] = []
-    machine.listeners.append(lambda event: commands.append(event) if event.kind in get_args(Command) else None)
+    machine.listen(commands.append, COMMANDS)
     return commands
 
 
 def play(machine: Machine, commands: Iterable[Event]) -> None:
-    """Give each command again at its time."""
+    """Give a machine each command of a recording at its time.
+
+    Raises:
+        InputError: The machine's clock is already past a command, or the command does not suit this machine.
+    """
     for command in commands:
-        machine.clock.run_until(command.time_us)
+        machine.run_until(command.time_us)
         getattr(machine, command.kind)(*command.arguments)

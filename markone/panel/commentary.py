@@ -27,7 +27,7 @@ def commentary(desk: Desk, snapshot: Snapshot) -> str:
     if session.operator and session.working and session.card is not None:
         deck = session.operator.deck
         card = f"The card is {_named(deck.labels[deck.answers[session.card]])}."
-        settling = session.machine.quiet_us > session.machine.clock.now_us
+        settling = session.machine.quiet_us > session.machine.time_us
         return card if settling else f"{card} {_firing(snapshot)}."
     if session.working:
         return "The operator fetches a card."
@@ -45,7 +45,7 @@ def _verdict(session: Session, reading: Reading) -> str:
     mode, motors = session.machine.spec.training.mode, session.motors
     said = f"The card is {_named(reading.label)}, and the machine {_says(reading.response, 'said', 'gave')}"
     turning = counted(motors, "knob")
-    turning = f"the motors {'turn' if session.machine.motors.turn else 'have turned'} {turning}"
+    turning = f"the motors {'turn' if session.machine.turn else 'have turned'} {turning}"
     if mode == "spontaneous":
         return f"{said}. With no teacher, {turning} to strengthen its own answer."
     if not reading.right:

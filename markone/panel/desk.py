@@ -14,7 +14,6 @@ from markone.cards.images import load_card
 from markone.errors import InputError
 from markone.files.writing import unused_name
 from markone.machine.operator import Reading
-from markone.machine.storage import save_machine
 from markone.panel.session import SPEEDS, Session
 from markone.panel.sources import open_session
 from markone.spec.options import Options
@@ -131,9 +130,7 @@ class Desk:
         self.session.paused, self.notice = not self.session.paused, ""
 
     def run_or_pause(self) -> None:
-        if self.session.moving or (
-            self.session.paused and not self.session.working and self.session.machine.motors.turn
-        ):
+        if self.session.moving or (self.session.paused and not self.session.working and self.session.machine.turn):
             self.pause()
         else:
             self.run()
@@ -165,7 +162,7 @@ class Desk:
         self._take_over()
         self.r_unit, machine = r_unit, self.session.machine
         machine.force(r_unit, state)
-        outcome = "the motors of its firing A-units turn" if machine.motors.turn else "no motor has to turn"
+        outcome = "the motors of its firing A-units turn" if machine.turn else "no motor has to turn"
         self.say(f"R{r_unit + 1} is forced to {state:d}: {outcome}.")
 
     def switch_cell(self, cell: tuple[int, int], lit: bool | None = None) -> bool:
@@ -201,7 +198,7 @@ class Desk:
         """Store the machine in the current folder, under a name that is not taken."""
         try:
             path = unused_name(Path(_SAVED_NAME))
-            save_machine(path, self.session.machine, self.session.operator)
+            (self.session.operator or self.session.machine).save(path, force=False)
         except (InputError, OSError) as error:
             self.say(f"Not saved: {error}")
             return None

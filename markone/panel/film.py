@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from PIL import Image
 from pygame import Surface
 
 from markone.errors import InputError
 from markone.files.writing import write_atomically
-from markone.machine.storage import load_with_operator, save_machine
+from markone.machine.operator import Operator
 from markone.panel.commentary import recent_errors
 from markone.panel.desk import Desk
 from markone.panel.front import Front
@@ -108,10 +107,7 @@ def _last_lesson(session: Session) -> int:
     """Where the time-lapse should end: soon after the last error, found by a rehearsal on a twin of the machine."""
     assert session.operator is not None
     machine, deck = session.machine, session.operator.deck
-    with TemporaryDirectory() as folder:
-        save_machine(path := Path(folder, "twin.markone"), machine, session.operator)
-        twin = load_with_operator(path)[1]
-    assert twin is not None
+    twin = Operator.from_state(machine.copy(), session.operator.state)
     end = session.length or session.lessons + min(_MOST_PASSES * len(deck), 20_000)
     errors = [reading.lesson for reading in twin.run(end - session.lessons) if not reading.right]
     clean = max(_LEAST_CLEAN_CARDS, 2 * len(machine.labels))
@@ -122,9 +118,9 @@ def _leap(session: Session, lessons: int) -> None:
     """On to the card of this number, and half way through the turn that it starts, if any."""
     machine = session.machine
     while session.operator and session.working and session.lessons < lessons:
-        machine.clock.run_until(session.operator.progress.due_us)
-    if turn := machine.motors.turn:
-        machine.clock.run_until(max(machine.clock.now_us, (turn.start_us + turn.end_us) // 2))
+        machine.run_until(session.operator.progress.due_us)
+    if turn := machine.turn:
+        machine.run_until(max(machine.time_us, (turn.start_us + turn.end_us) // 2))
 
 
 def _palette(frame: Image.Image) -> Image.Image:

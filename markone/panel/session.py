@@ -46,7 +46,7 @@ class Session:
         self.title, self.caveat, self.precious = title, "", precious
         self.length = len(operator.deck) if script and operator else None
         self.speed, self.paused = "auto", True
-        self._first_cabinet = machine.cabinet
+        self._first_state = machine.state
         self._until: int | None = None
         self._seeking = False
         self._adopt(machine, operator)
@@ -63,7 +63,7 @@ class Session:
         self.card = operator.progress.card if operator else None
         """The card of the deck that now stands, if one does."""
         self.handled = self.unsaved = False
-        machine.listeners.append(self._on_event)
+        machine.listen(self._on_event, ("show", "show_light", "motor_on", "set_values"))
         if operator:
             operator.listeners.append(self._on_reading)
 
@@ -74,7 +74,7 @@ class Session:
     @property
     def moving(self) -> bool:
         """Whether the clock runs. It stands while there is nothing to wait for."""
-        return not self.paused and (self.working or self.machine.quiet_us > self.machine.clock.now_us)
+        return not self.paused and (self.working or self.machine.quiet_us > self.machine.time_us)
 
     @property
     def stepping(self) -> bool:
@@ -114,8 +114,7 @@ class Session:
         assert self.length is not None
         lessons = max(0, min(self.length, lessons))
         if lessons < self.lessons or self.handled:
-            old = self.machine
-            machine = Machine(old.spec, old.labels, old.seed, old.framing, cabinet=self._first_cabinet)
+            machine = Machine.from_state(self._first_state)
             self._adopt(machine, Operator(machine, self.operator.deck, shuffles=False))
         self.run()
         self._until, self._seeking = lessons, True
@@ -130,15 +129,15 @@ class Session:
 
     def tick(self, seconds: float, budget_seconds: float = math.inf) -> None:
         """Let `seconds` of our time pass, but give up what cannot be computed within the budget."""
-        clock, deadline = self.machine.clock, time.perf_counter() + budget_seconds
+        machine, deadline = self.machine, time.perf_counter() + budget_seconds
         seconds = min(seconds, LONGEST_FRAME_SECONDS)
         while self.moving:
             us_per_second, due_us = self._rate() * US_PER_SECOND, self._due_us()
-            needed = (due_us - clock.now_us) / us_per_second
+            needed = (due_us - machine.time_us) / us_per_second
             if needed > seconds:
-                clock.run_until(clock.now_us + round(seconds * us_per_second))
+                machine.run_until(machine.time_us + round(seconds * us_per_second))
             else:
-                clock.run_until(due_us)
+                machine.run_until(due_us)
             seconds -= needed
             self._pause_if_due()
             if seconds < 0 or time.perf_counter() > deadline:
@@ -153,7 +152,7 @@ class Session:
 
     def chart(self, reading: Reading) -> None:
         """Note how a card was judged, just after it was taught."""
-        turn = self.machine.motors.turn
+        turn = self.machine.turn
         self.reading, self.motors = reading, int(np.count_nonzero(turn.drive)) if turn else 0
         self.cards += 1
         self.wrong.append(not reading.right)
@@ -166,7 +165,7 @@ class Session:
         if event.kind in ("show", "show_light"):
             self.reading = None
             self.card = self.operator.progress.card if self.operator and self.working else None
-        elif event.kind == "motors_started" and (turn := self.machine.motors.turn):
+        elif event.kind == "motor_on" and (turn := self.machine.turn):
             self.start = Start(self.machine.values, np.sign(turn.drive[0]))
             self.unsaved |= self.precious or not self.working
         elif event.kind == "set_values":
@@ -184,7 +183,7 @@ class Session:
         if rate := math.inf if self._seeking else SPEEDS[self.speed]:
             return rate
         spec = self.machine.spec
-        if turn := self.machine.motors.turn:
+        if turn := self.machine.turn:
             length_us = max(turn.end_us - turn.start_us, microseconds(spec.potentiometer.lag_seconds))
             return max(
                 spec.potentiometer.slew_seconds / _AUTO_STEP_SECONDS, length_us / US_PER_SECOND / _AUTO_ZERO_SECONDS

@@ -24,7 +24,7 @@ def altered(sound, part, **changes):
         for index, value in entries.items():
             arrays[name].flat[index] = value
     cabinet = replace(sound.cabinet, **{part: replace(getattr(sound.cabinet, part), **arrays)})
-    return markone.Machine(sound.spec, sound.labels, sound.seed, cabinet=cabinet)
+    return markone.Machine.from_state(replace(sound.state, cabinet=cabinet))
 
 
 def faulty(broken, kind):

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 import markone
 from markone.bench.selftest import selftest
 from markone.bench.tables import export_machine, import_machine
-from markone.machine.operator import Operator
-from markone.machine.storage import load_with_operator, save_machine
+from markone.machine.operator import Operator, load_with_operator
 from markone.spec.options import Options
 from tests.bench.helpers import deck, machine
 
@@ -30,7 +29,7 @@ def test_a_round_trip_carries_on_identically(cli, tmp_path):
     first.zero()
     operator.run(7)
     first.settle()
-    save_machine(tmp_path / "first.markone", first, operator)
+    operator.save(tmp_path / "first.markone")
     assert cli("export", "first.markone", "--out", "tables", "--cards", 40).code == 0
     assert cli("import", "tables", "--save", "second.markone").code == 0
     second, follower = load_with_operator(tmp_path / "second.markone")
@@ -196,5 +195,5 @@ def test_any_damage_gives_a_refusal_or_a_machine_that_can_be_stored(tiny, name, 
         return
     finally:
         (tiny / name).write_text(whole)
-    save_machine(tiny / "entered.markone", entered.machine, entered.operator)
+    entered.operator.save(tiny / "entered.markone")
     assert len(load_with_operator(tiny / "entered.markone")[1].run(2)) == 2

@@ -66,7 +66,7 @@ def test_the_trace_agrees_with_the_front_of_the_cabinet_at_every_glance():
         if glance == 700:
             watched.zero()
         watched.advance(0.001777)
-        glances.append((watched.clock.now_us, watched.snapshot()))
+        glances.append((watched.time_us, watched.snapshot()))
     changes, state, read = list(trace), {}, 0
     assert [each.time_us for each in changes] == sorted(each.time_us for each in changes)
     assert {"faults_struck", "decayed", "zero"} <= {each.value for each in changes if each.signal == "event"}

@@ -3,7 +3,6 @@ import pytest
 
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import Demonstration, one_or_the_other
-from markone.kiosk.activities.machines import answers
 from markone.kiosk.config.settings import CHAPTERS
 from markone.kiosk.screens import cabinet
 from markone.kiosk.screens.story import PAGES
@@ -93,7 +92,7 @@ def test_the_storys_machines_do_learn_what_its_pages_say_and_then_begin_again(de
     known = []
     for _ in range(400):
         show.advance(0.25)
-        known.append((answers(show.machine, deck.light) == deck.answers).all())
+        known.append((show.machine.answers(deck.light) == deck.answers).all())
     assert not all(known[known.index(True) :])
 
 

@@ -3,7 +3,6 @@ import pytest
 from PIL import Image
 
 from markone.cards.figures import figure_picture
-from markone.kiosk.activities.machines import answers
 from markone.kiosk.activities.samples import Drawing
 from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
 from markone.kiosk.checks.screenshots import layout_faults, page_faults
@@ -19,9 +18,7 @@ def moved(drawing, x, y=0):
 def turns_of(visitor):
     """A list that gains, at each turn of the motors, the number of knobs that turn."""
     machine, turns = visitor.kiosk.screen.lesson.machine, []
-    machine.listeners.append(
-        lambda event: event.kind == "motors_started" and turns.append(np.count_nonzero(machine.motors.turn.drive))
-    )
+    machine.listen(lambda event: turns.append(len(event.units)), ["motor_on"])
     return turns
 
 
@@ -156,7 +153,7 @@ def test_mischief_ends_in_time_with_a_true_account(card, verdict):
     began = visitor.seconds
     visitor.teach(lambda number: card(visitor.chance, number))
     lesson = visitor.kiosk.screen.lesson
-    right = (answers(lesson.machine, [card.light for card in lesson.cards]) == [c.name for c in lesson.cards]).sum()
+    right = (lesson.machine.answers([card.light for card in lesson.cards]) == [c.name for c in lesson.cards]).sum()
     assert visitor.seconds - began < 36
     assert says(visitor.kiosk, f"verdict.{verdict}")
     assert says(visitor.kiosk, "verdict.score", right=right, total=6)

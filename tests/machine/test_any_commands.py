@@ -36,6 +36,7 @@ class AnyCommands(RuleBasedStateMachine):
         self.commands = record(self.unbroken)
         self.last = 0, self.unbroken.positions
         self.moved_without_motors = False
+        # One machine wakes for every event, and the other sleeps through them.
         self.unbroken.listeners.append(self.notice)
 
     def notice(self, event):
@@ -89,13 +90,13 @@ class AnyCommands(RuleBasedStateMachine):
     @invariant()
     def the_physics_holds(self):
         machine, (then_us, before) = self.unbroken, self.last
-        elapsed_us, shafts = machine.clock.now_us - then_us, machine.cabinet.shafts
+        elapsed_us, shafts = machine.time_us - then_us, machine.cabinet.shafts
         assert elapsed_us >= 0
         assert np.abs(machine.positions).max() <= round(1.2 / 0.55 * 10_000)
         if not self.moved_without_motors:
             fastest = np.maximum(shafts.step_up_ticks, shafts.step_down_ticks)[0]
             assert np.all(np.abs(machine.positions - before) <= fastest * elapsed_us / 500_000 + 3 * (elapsed_us > 0))
-        self.last, self.moved_without_motors = (machine.clock.now_us, machine.positions), False
+        self.last, self.moved_without_motors = (machine.time_us, machine.positions), False
 
     @invariant()
     def saving_changes_nothing(self):
@@ -105,7 +106,7 @@ class AnyCommands(RuleBasedStateMachine):
         if hasattr(self, "commands"):
             replayed = self.new()
             play(replayed, self.commands)
-            replayed.clock.run_until(self.unbroken.clock.now_us)
+            replayed.run_until(self.unbroken.time_us)
             assert_alike(self.unbroken, replayed)
 
 

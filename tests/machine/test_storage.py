@@ -12,8 +12,7 @@ from markone import InputError, Machine
 from markone.cards.figures import letter_deck
 from markone.files import archive
 from markone.files.archive import read_archive, write_archive
-from markone.machine.operator import Operator
-from markone.machine.storage import load_with_operator, save_machine
+from markone.machine.operator import Operator, load_with_operator
 from tests.files.helpers import damaged
 from tests.machine.helpers import E, X, build, looking_at
 
@@ -27,7 +26,7 @@ def stored(tmp_path_factory):
     operator = Operator(machine, DECK)
     operator.start()
     machine.advance(4.2)
-    save_machine(path, machine, operator)
+    operator.save(path)
     return path
 
 
@@ -59,7 +58,7 @@ def test_the_operator_carries_on_from_any_moment(tmp_path, seconds):
     operator = Operator(broken, DECK)
     operator.start()
     broken.advance(seconds)
-    save_machine(tmp_path / "m.markone", broken, operator)
+    operator.save(tmp_path / "m.markone")
     loaded, _ = load_with_operator(tmp_path / "m.markone")
     loaded.advance(100 - seconds)
     assert np.array_equal(loaded.positions, machine.positions)

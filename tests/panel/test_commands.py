@@ -9,7 +9,6 @@ from PIL import Image, ImageSequence
 
 from markone.cards.figures import Pose, figure_picture
 from markone.lab.runs import shipped_names
-from markone.machine.storage import save_machine
 from markone.panel.sources import open_session
 from markone.spec.options import Options
 from tests.panel.helpers import letters
@@ -52,7 +51,7 @@ def test_a_screenshot_is_repeatable_and_follows_the_options(cli):
 def test_a_machine_stored_in_mid_turn_carries_on_with_its_operator(tmp_path):
     unbroken = letters()
     unbroken.skip(4.2)
-    save_machine(tmp_path / "m.markone", unbroken.machine, unbroken.operator)
+    unbroken.operator.save(tmp_path / "m.markone")
     opened = open_session(tmp_path / "m.markone", Options())
     for session in (unbroken, opened):
         session.skip(100)

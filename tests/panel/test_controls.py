@@ -58,7 +58,7 @@ def test_run_pause_and_one_card(visitor):
     for cards, step in ((1, lambda: visitor.push("ONE CARD")), (2, lambda: visitor.type("n"))):
         step()
         settle(visitor.desk)
-        assert (session.lessons, visitor.machine.motors.turn) == (cards, None)
+        assert (session.lessons, visitor.machine.turn) == (cards, None)
     visitor.type("SPACE")
     assert session.moving
     visitor.type("SPACE")
@@ -187,7 +187,7 @@ def test_a_run_that_can_be_repeated_is_dropped_without_asking(visitor):
 def test_zeroing_asks_and_then_takes_motor_time(teacher):
     teacher.type("z")
     teacher.desk.tick(0.1)
-    assert teacher.machine.motors.turn is None
+    assert teacher.machine.turn is None
     teacher.type("d")
     teacher.desk.tick(0.1)
     assert 0 < np.abs(teacher.machine.values).max() < 0.55

@@ -25,7 +25,7 @@ TIMED = {
 
 def outcome(session):
     machine = session.machine
-    return machine.clock.now_us, machine.positions.tolist(), list(session.wrong), machine.response
+    return machine.time_us, machine.positions.tolist(), list(session.wrong), machine.response
 
 
 @pytest.mark.parametrize("settings", [{}, TIMED], ids=["patient", "hurried"])
@@ -81,7 +81,7 @@ def test_auto_speed_lingers_on_a_turn_whatever_the_motors_speed():
         frames = 0
         while session.moving:
             session.tick(0.02)
-            frames += session.machine.motors.turn is not None
+            frames += session.machine.turn is not None
         assert 50 <= frames <= 60
 
 

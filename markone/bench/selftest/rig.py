@@ -12,6 +12,7 @@ from markone.core.shafts import STEP_TICKS
 from markone.errors import InputError
 from markone.machine.events import Snapshot
 from markone.machine.machine import Machine
+from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 from markone.spec.units import US_PER_SECOND, microseconds
@@ -58,20 +59,25 @@ class Rig:
 
     def __init__(self, machine: Machine) -> None:
         self.__spec = spec = machine.spec
-        still = spec.with_settings({"potentiometer.decay_per_second": 0})
-        cabinet = replace(machine.cabinet, shafts=replace(machine.cabinet.shafts, decay_per_lesson=0))
-        self.__machine = Machine(still, machine.labels, machine.seed, cabinet=cabinet, start_us=machine.clock.now_us)
-        self.__machine.clock.run_until(max(machine.clock.now_us, microseconds(spec.faults.strike_seconds)))
+        self.__machine = machine
+        self.__restart(spec.with_settings({"potentiometer.decay_per_second": 0, "potentiometer.decay_per_lesson": 0}))
+        self.__machine.run_until(max(machine.time_us, microseconds(spec.faults.strike_seconds)))
         self.select("alpha")
 
     def select(self, reinforcement: Reinforcement) -> None:
-        self.__machine.cabinet = replace(self.__machine.cabinet, rule=Rule("forced", reinforcement, 0))
+        state = self.__machine.state
+        cabinet = replace(state.cabinet, rule=Rule("forced", reinforcement, 0))
+        self.__machine = Machine.from_state(replace(state, cabinet=cabinet))
 
     def connect_decay(self) -> None:
-        old, spec = self.__machine, self.__spec
+        self.__restart(self.__spec)
+
+    def __restart(self, spec: Spec) -> None:
+        """The same parts, untrained and in the dark, with the decay of `spec`."""
+        old = self.__machine
         shafts = replace(old.cabinet.shafts, decay_per_lesson=spec.potentiometer.decay_per_lesson)
-        cabinet = replace(old.cabinet, shafts=shafts)
-        self.__machine = Machine(spec, old.labels, old.seed, cabinet=cabinet, start_us=old.clock.now_us)
+        state = MachineState.new(spec, old.labels, cabinet=replace(old.cabinet, shafts=shafts))
+        self.__machine = Machine.from_state(replace(state, time_us=old.time_us))
 
     def switch_on(self, cells: Bools) -> None:
         """Set the stimulus switches, one for each cell."""

@@ -70,7 +70,8 @@ def import_machine(
         plugboard = read_wiring(files[WIRING], spec, machine.cabinet, count_from)
         if SPEC not in files:
             spec = _counting_wires(spec, plugboard, options, files[WIRING])
-        machine = Machine(spec, setup.labels, setup.seed, cabinet=replace(machine.cabinet, plugboard=plugboard))
+        cabinet = replace(machine.cabinet, plugboard=plugboard)
+        machine = Machine.from_state(replace(machine.state, spec=spec, cabinet=cabinet))
     columns = columns_of(machine)
     columns["a_unit"]["slack_volts"].values[:] = np.nan
     for part, name in PARTS.items():

@@ -7,8 +7,7 @@ import numpy as np
 import tomli_w
 
 from markone.bench.entries import SKIP_CARDS, check_size, light_bytes, light_text, table_text
-from markone.bench.tables.layout import CARDS, FILES, PARTS, SETUP, SPEC, WIRING, Column, Setup, columns_of
-from markone.bench.twin import twin
+from markone.bench.tables.layout import CARDS, FILES, PARTS, SETUP, SPEC, WIRING, Column, columns_of, setup_of
 from markone.cards.deck import Deck
 from markone.core.plugboard import Plugboard
 from markone.files.output import OutputFolder
@@ -20,10 +19,9 @@ def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *,
     output = OutputFolder(folder, "export", [name for name in FILES if cards or name != CARDS], force=force)
     if cards:
         check_size(folder / CARDS, light_bytes(cards.light))
-    machine = twin(machine)
+    machine = machine.copy()
     machine.settle()
-    counts = {name: getattr(machine, name) for name in Setup.model_fields if name != "seconds"}
-    texts = {SPEC: machine.spec.toml(), SETUP: tomli_w.dumps(counts | {"seconds": machine.time})}
+    texts = {SPEC: machine.spec.toml(), SETUP: tomli_w.dumps(setup_of(machine))}
     if not cards and _holds_other_cards(output):
         texts[SETUP] += f"# {CARDS} is not from this export. Delete the next line to import it as well.\n"
         texts[SETUP] += tomli_w.dumps({SKIP_CARDS: True})

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from markone.cards.card import Polarity
 from markone.cards.deck import Framing
 from markone.core.arrays import Floats, Ints
 from markone.core.cabinet import Cabinet
@@ -15,7 +16,7 @@ from markone.core.source_sets import SourceSets
 from markone.core.streams import MAX_SEED
 from markone.files.toml import Table
 from markone.machine.machine import Machine
-from markone.machine.photocells import Ramp
+from markone.machine.state import MachineState
 from markone.spec.units import microseconds
 
 SPEC, SETUP, WIRING, CARDS = "spec.toml", "machine.toml", "wiring.csv", "cards.csv"
@@ -30,6 +31,7 @@ class Setup(Table):
     labels: list[str] = Field(default=["E", "X"])
     seed: int = Field(default=1, ge=0, le=MAX_SEED)
     framing: Framing = "fit"
+    figure: Polarity = "auto"
     seconds: float = Field(default=0, ge=0, le=10**12)
     showings: int = Field(default=0, ge=0, le=10**15)
     lessons: int = Field(default=0, ge=0, le=10**15)
@@ -74,7 +76,7 @@ def columns_of(machine: Machine) -> Columns:
             "step_up_volts": in_volts(shafts.step_up_ticks, tick, 20 * step),
             "step_down_volts": in_volts(shafts.step_down_ticks, tick, 20 * step),
             "backlash_volts": in_volts(shafts.backlash_ticks, 0, 101),
-            "slack_volts": in_volts(machine.motors.slack, 0, 101),
+            "slack_volts": in_volts(machine.state.slack_ticks, 0, 101),
             "dead": Column(cabinet.relays.dead.flatten(), "flag"),
             "stuck_motor": Column(shafts.stuck.flatten(), "flag"),
         },
@@ -106,15 +108,29 @@ def machine_of(like: Machine, setup: Setup, columns: Columns) -> Machine:
         ),
         r_units=replace(old.r_units, offset_ticks=ticks(r_unit["offset_volts"])),
     )
-    machine = Machine(
-        spec, setup.labels, setup.seed, setup.framing, cabinet=cabinet, start_us=microseconds(setup.seconds)
+    slack, light = unit["slack_volts"], cell["light"].reshape(like.light.shape)
+    state = replace(
+        MachineState.new(spec, setup.labels, framing=setup.framing, figure=setup.figure, cabinet=cabinet),
+        time_us=microseconds(setup.seconds),
+        showings=setup.showings,
+        lessons=setup.lessons,
+        zeroings=setup.zeroings,
+        resting_ticks=cabinet.shafts.within_stops(ticks(unit["value_volts"])),
+        slack_ticks=np.where(np.isnan(slack), backlash // 2, ticks(np.nan_to_num(slack))),
     )
-    machine.showings, machine.lessons, machine.zeroings = setup.showings, setup.lessons, setup.zeroings
-    machine.set_values(unit["value_volts"][0])
-    slack = unit["slack_volts"]
-    machine.motors.slack = np.where(np.isnan(slack), backlash // 2, ticks(np.nan_to_num(slack)))
-    machine.light = cell["light"].reshape(machine.light.shape)
-    if setup.showings or machine.light.any():
-        levels = cabinet.retina.levels(machine.light[None, None], cabinet.seeds, np.array([setup.showings]))[0, 0]
-        machine.photocells.ramps = [Ramp(machine.photocells.ramps[0].start_us, levels, levels)]
-    return machine
+    return Machine.from_state(state.settled_on(light) if setup.showings or light.any() else state)
+
+
+def setup_of(machine: Machine) -> dict[str, Any]:
+    """The keys of `machine.toml`."""
+    state = machine.state
+    return {
+        "labels": list(state.labels),
+        "seed": state.seed,
+        "framing": state.framing,
+        "figure": state.figure,
+        "seconds": machine.time,
+        "showings": state.showings,
+        "lessons": state.lessons,
+        "zeroings": state.zeroings,
+    }

@@ -156,7 +156,7 @@ def export(
     from markone.bench.tables import export_machine
 
     run = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
-    if run.machine.quiet_us > run.machine.clock.now_us:
+    if run.machine.quiet_us > run.machine.time_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
     check_size(out / "cards.csv", 2 * run.machine.spec.cells * run.cards_within(cards or 0))
     deck = run.next_cards(cards or len(run.operator.deck)) if run.operator else None
@@ -190,14 +190,13 @@ def enter(
     """Build a stored machine from CSV tables. What they leave out comes from the spec and seed."""
     from markone.bench.tables import import_machine
     from markone.files.writing import check_writable
-    from markone.machine.storage import save_machine
 
     check_writable(save, force=force)
     entered = import_machine(
         tables, options_of(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
     )
     machine = entered.machine
-    save_machine(save, machine, entered.operator)
+    (entered.operator or machine).save(save, force=force)
     if entered.unread:
         note(f"Did not read {', '.join(file.name for file in entered.unread)}.")
     units, wires = machine.spec.association.units, int((machine.cabinet.plugboard.signs != 0).sum())

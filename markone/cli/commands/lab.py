@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import markone
 from markone.cli.options import DEFAULT_SEED, AsJson, EngineOption, Force, Machines, Seed, Settings, SpecName, example
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError, suggestion
+from markone.version import __version__
 
 if TYPE_CHECKING:
     from markone.lab.report.pages import Report
@@ -139,10 +139,10 @@ def replay(
     with progress(setup.name) as advance:
         outcome = perform(setup, progress=advance)
     differences = record.differences(outcome)
-    versions = f"It was recorded by markone {record.version} and replayed by markone {markone.__version__}."
+    versions = f"It was recorded by markone {record.version} and replayed by markone {__version__}."
     if as_json:
         comparison = {"checksum": outcome.checksum, "matches": not differences, "differences": differences}
-        print_json(comparison | {"recorded_by": record.version, "replayed_by": markone.__version__})
+        print_json(comparison | {"recorded_by": record.version, "replayed_by": __version__})
     elif differences:
         say("\n".join([f"{file} does not match:", *(f"  {each}" for each in differences), versions]))
     else:

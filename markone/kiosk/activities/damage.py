@@ -9,7 +9,7 @@ from numpy.random import RandomState
 from markone.cards.deck import Deck
 from markone.cards.figures import LETTERS, Pose, figure_picture, letter_deck
 from markone.core.arrays import Floats, Ints
-from markone.kiosk.activities.machines import answers, paced
+from markone.kiosk.activities.machines import paced
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.spec.loading import Spec
@@ -33,7 +33,7 @@ def learn_alphabet(spec: Spec, seed: int) -> Floats:
     machine, deck = Machine(paced(spec), LETTERS, seed), alphabet()
     operator = Operator(machine, deck)
     for _ in range(_MOST_FIRST_PASSES):
-        if (answers(machine, deck.light) != deck.answers).any():
+        if (machine.answers(deck.light) != deck.answers).any():
             operator.run(len(deck))
     return machine.values
 
@@ -54,7 +54,7 @@ class Damage:
         return int(self.machine.cabinet.faulty("dead_a_units").sum())
 
     def score(self) -> int:
-        return int((answers(self.machine, alphabet().light) == alphabet().answers).sum())
+        return int((self.machine.answers(alphabet().light) == alphabet().answers).sum())
 
     def pull(self) -> None:
         self.machine.strike("dead_a_units", self._handful())

@@ -1,5 +1,6 @@
 """Machines that train themselves over and over, for the invitation and the story."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,9 +10,10 @@ from markone.cards.card import Picture
 from markone.cards.deck import Deck
 from markone.cards.figures import letter_deck
 from markone.core.retina import FULL_LIGHT
-from markone.kiosk.activities.machines import answers, paced
+from markone.kiosk.activities.machines import paced
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, Reading
+from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 
 _REST_SECONDS = 3.0
@@ -34,7 +36,7 @@ class Demonstration:
         until_perfect: bool = False,
         start_us: int = 0,
     ) -> None:
-        self.machine = Machine(paced(spec), deck.labels, seed, start_us=start_us)
+        self.machine = Machine.from_state(replace(MachineState.new(paced(spec), deck.labels, seed), time_us=start_us))
         self.deck, self._cards, self._speed, self._until_perfect = deck, cards, speed, until_perfect
         self.wrong: list[bool] = []
         """For each card of this round, whether the machine got it wrong."""
@@ -57,7 +59,7 @@ class Demonstration:
     def advance(self, seconds: float) -> None:
         resting = not self._operator.working
         self.machine.advance(seconds * (min(self._speed, 2) if resting else self._speed))
-        if not resting or self.machine.motors.turn:
+        if not resting or self.machine.turn:
             return
         self._rest_seconds += seconds
         if not self.wrong:
@@ -70,7 +72,7 @@ class Demonstration:
     def _note(self, reading: Reading) -> None:
         self.wrong.append(not reading.right)
         passed = self._until_perfect and len(self.wrong) % len(self.deck) == 0
-        if passed and (answers(self.machine, self.deck.light) == self.deck.answers).all():
+        if passed and (self.machine.answers(self.deck.light) == self.deck.answers).all():
             self._operator.stand_by()
 
 

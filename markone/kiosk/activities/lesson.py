@@ -14,7 +14,7 @@ from markone.cards.deck import Light
 from markone.cards.figures import UPRIGHT, Pose
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.likeness import Trouble, choose_lens, find_trouble
-from markone.kiosk.activities.machines import LOOK_SECONDS, TURN_SECONDS, Steps, answers, begin, paced
+from markone.kiosk.activities.machines import LOOK_SECONDS, TURN_SECONDS, Steps, paced
 from markone.kiosk.activities.samples import Drawing, Lens, Sample
 from markone.kiosk.activities.things import X_AND_O, Thing, redrawn
 from markone.machine.machine import Machine
@@ -99,11 +99,11 @@ class Lesson:
         if self.lens != "zoomed":
             self.cards = [replace(card, light=card.sample.light(self.lens)) for card in self.cards]
             self.machine.zero()
-        begin(self.machine, self._practice())
+        self.machine.perform(self._practice())
 
     def marks(self) -> list[bool]:
         """Whether the machine now gives each card the name that it was told."""
-        return [bool(right) for right in answers(self.machine, self._lights) == self._names]
+        return [bool(right) for right in self.machine.answers(self._lights) == self._names]
 
     def verdict(self) -> Verdict:
         return find_trouble(self._lights, self._names) or ("learned" if all(self.marks()) else "unfinished")

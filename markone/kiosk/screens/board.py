@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pygame import Rect, Surface
 
 from markone.cards.deck import Deck
-from markone.kiosk.activities.machines import answers
 from markone.kiosk.activities.samples import Print
 from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.icons import paint_mark
@@ -28,7 +27,7 @@ class Board:
         self.mark()
 
     def mark(self) -> None:
-        self.right: Sequence[bool] = (answers(self._watch.machine, self._deck.light) == self._deck.answers).tolist()
+        self.right: Sequence[bool] = (self._watch.machine.answers(self._deck.light) == self._deck.answers).tolist()
         self._age_seconds = 0
 
     def update(self, seconds: float) -> None:

@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
-from markone.core.arrays import Bools
 from markone.kiosk.service.speaker import Speaker
-from markone.machine.events import Event
+from markone.machine.events import Event, EventKind, Subscription
 from markone.machine.machine import Machine
 
+_AUDIBLE: frozenset[EventKind] = frozenset({"relay_closed", "relay_opened", "motor_on", "motor_off"})
 _LEAST_CLICK_GAP_SECONDS = 0.06
 _LEAST_HUM_SECONDS = 0.12
 _TEST_HUM_SECONDS = 1.5
@@ -23,7 +21,7 @@ class Sound:
         self.muted = False
         self._speaker = speaker or Speaker()
         self._machine: Machine | None = None
-        self._active: Bools = np.zeros(0, bool)
+        self._subscription = Subscription(self._hear, _AUDIBLE)
         self._relays = self._motors = 0
         self._turning = False
         self._quiet_seconds = self._hum_seconds = 0.0
@@ -37,11 +35,10 @@ class Sound:
     def follow(self, machine: Machine | None) -> None:
         """Listen to this machine, and let go of the last."""
         if self._machine:
-            self._machine.listeners.remove(self._hear)
+            self._machine.listeners.remove(self._subscription)
         self._machine, self._turning = machine, False
         if machine:
-            self._active = machine.active
-            machine.listeners.append(self._hear)
+            machine.listeners.append(self._subscription)
 
     def test(self) -> None:
         """A clatter and a moment's whirr, for the staff."""
@@ -63,16 +60,12 @@ class Sound:
             self._speaker.hum(loudness)
 
     def _hear(self, event: Event) -> None:
-        machine = self._machine
-        assert machine
-        if event.kind == "relays_settled":
-            before, self._active = self._active, machine.active
-            self._relays += int(np.count_nonzero(before != self._active))
-        elif event.kind == "motors_started":
-            self._motors = int(np.count_nonzero(machine.motors.driven(event.time_us)))
-            self._turning, self._hum_seconds = True, _LEAST_HUM_SECONDS
-        elif event.kind == "motors_stopped":
-            self._turning = False
+        if event.kind == "motor_on":
+            self._motors, self._turning, self._hum_seconds = len(event.units), True, _LEAST_HUM_SECONDS
+        elif event.kind == "motor_off":
+            self._turning = bool(self._machine and self._machine.turn)
+        else:
+            self._relays += len(event.units)
 
 
 def _swell(parts: int) -> float:

@@ -27,10 +27,10 @@ class Watch:
         """Where the knobs stood before they turned for the card on show."""
         self._last_turned = [0] * DIALS
         self._held_seconds = HOLD_SECONDS
-        machine.listeners.append(self._hear)
+        self._subscription = machine.listen(self._hear, ("show_light", "motor_on"))
 
     def close(self) -> None:
-        self.machine.listeners.remove(self._hear)
+        self.machine.listeners.remove(self._subscription)
 
     def update(self, seconds: float, picture: Picture | None = None) -> None:
         self._held_seconds += seconds
@@ -47,13 +47,13 @@ class Watch:
     def _hear(self, event: Event) -> None:
         if event.kind == "show_light":
             self.from_volts = None
-        elif event.kind == "motors_started":
+        else:
             self._choose_dials(event.time_us)
 
     def _choose_dials(self, now_us: int) -> None:
         machine = self.machine
         self.from_volts = machine.values
-        driven = machine.motors.driven(now_us)[0]
+        driven = machine.snapshot().driven
         lean = self.from_volts * driven
         free = (driven != 0) & (lean < machine.spec.potentiometer.travel_volts)
         # A knob that has gone this way before is likely to again, so its dial can keep it.

@@ -9,7 +9,6 @@ from typing import Any, get_args
 
 import tomli_w
 
-import markone
 from markone import wording
 from markone.lab.claims import Verdict
 from markone.lab.runs import Outcome, Setup
@@ -18,6 +17,7 @@ from markone.lab.studies.robustness import Robustness
 from markone.lab.templates import render
 from markone.plots.galleries import data_address
 from markone.spec.loading import SHIPPED_SPECS, load_spec
+from markone.version import __version__
 
 ORIGINS: dict[Origin, str] = {
     "mark-i": "Reported of the Mark I Perceptron",
@@ -74,7 +74,7 @@ class Report:
         if self.robustness:
             for claim in results["claims"]:
                 claim["depends_on"] = self.robustness.depends_on(claim["id"])
-        about = {"name": setup.name, "title": setup.scenario.title, "version": markone.__version__, "seed": setup.seed}
+        about = {"name": setup.name, "title": setup.scenario.title, "version": __version__, "seed": setup.seed}
         engine = self.outcome.findings.engine or None
         return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results
 

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-import markone
 from markone.errors import InputError
 from markone.lab.findings import Measure
 from markone.lab.runs import Setup, perform
 from markone.lab.scenario import Scope
 from markone.lab.studies.executors import Pool
 from markone.lab.studies.journal import Journal
+from markone.version import __version__
 
 Measures = dict[str, Measure]
 Watcher = Callable[[str, int, int], None]
@@ -67,7 +67,7 @@ class Runner:
 
         try:
             for number, job in jobs:
-                running[self.pool.executor.submit(_work, markone.__version__, function, job)] = number
+                running[self.pool.executor.submit(_work, __version__, function, job)] = number
                 yield from collect(None if len(running) >= self.pool.room else 0)
             while running:
                 yield from collect(None)
@@ -82,7 +82,7 @@ def measure(setup: Setup, scope: Scope, variants: Collection[str] | None = None)
 
 def fingerprint(setups: Iterable[Setup], *rest: object) -> str:
     """A digest of all that decides these setups' results, their cards included, and of some plain data."""
-    digest = hashlib.sha256(json.dumps([markone.__version__, rest]).encode())
+    digest = hashlib.sha256(json.dumps([__version__, rest]).encode())
     for setup in setups:
         specs = [spec.document() for spec in (setup.base, *setup.inputs.specs.values())]
         decks = {key: deck.labels for key, deck in setup.inputs.decks.items()}
@@ -95,8 +95,8 @@ def fingerprint(setups: Iterable[Setup], *rest: object) -> str:
 
 def _work(version: str, function: Callable[[_Job], Measures], job: _Job) -> dict[str, Any]:
     """One job, on one thread, with its result as plain data."""
-    if version != markone.__version__:
-        raise InputError(f"a worker has markone {markone.__version__}; install {version} there, as it is here")
+    if version != __version__:
+        raise InputError(f"a worker has markone {__version__}; install {version} there, as it is here")
     with threadpool_limits(1):
         return {name: asdict(each) for name, each in function(job).items()}
 

@@ -157,9 +157,7 @@ class Console(Bay):
 
     def _teaches(self, label: str) -> bool:
         session = self.desk.session
-        return (
-            session.reading is not None and session.reading.label == label and session.machine.motors.turn is not None
-        )
+        return session.reading is not None and session.reading.label == label and session.machine.turn is not None
 
     def _choose_speed(self, point: Point) -> None:
         degrees = math.degrees(math.atan2(point[0] - self._selector[0], self._selector[1] - point[1]))
