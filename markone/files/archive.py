@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from markone.errors import InputError
 from markone.files.writing import write_file
 
-FORMAT_VERSIONS = {"machine": 2, "record": 1}
+FORMAT_VERSIONS = {"machine": 2, "record": 2}
 """The version that each kind is written in. Its reader upgrades every earlier one."""
 MAX_UNPACKED_BYTES = 500_000_000
 _MAX_DOCUMENT_BYTES = 30_000_000

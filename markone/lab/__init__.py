@@ -1,1 +1,1 @@
-"""Experiments: scenarios, ensembles, sweeps, records and reports."""
+"""The laboratory: scenarios, their runs, claims, records and reports, and studies made of many runs."""

@@ -30,7 +30,7 @@ class Claim(Table):
     text: str
     grade: Grade
     source: list[str] = Field(min_length=1)
-    """The chain by which it is known, from the original to what we saw."""
+    """How it is known: the original source first, then each step by which it reached us."""
     metric: str = ""
     published: float | None = None
     compare: Literal["near", "at-least", "at-most"] = "near"
@@ -49,6 +49,7 @@ class Claim(Table):
         return self
 
     def holds(self, value: float) -> bool:
+        """Return whether a measured value is within the tolerance of the published one."""
         assert self.published is not None
         excess = value - self.published
         miss = {"near": abs(excess), "at-least": -excess, "at-most": excess}[self.compare]
@@ -81,6 +82,8 @@ def with_ids(claims: Sequence[Claim]) -> list[Claim]:
 
 @dataclass(frozen=True)
 class Judgement:
+    """A claim, with what a run measured for it and the verdict."""
+
     claim: Claim
     measure: Measure | None
     verdict: Verdict
@@ -89,6 +92,7 @@ class Judgement:
 
     @property
     def measured(self) -> float | None:
+        """The measured value, if there is one."""
         return self.measure.value if self.measure else None
 
     @property
@@ -134,7 +138,7 @@ class Judgement:
 
 
 def judge(claim: Claim, measure: Measure | None, objection: str = "") -> Judgement:
-    """The verdict on `claim`. An `objection` says why this run can be no evidence."""
+    """Return the verdict on `claim`. An `objection` says why this run is no evidence, and makes it untestable."""
     if reason := claim.untestable or objection:
         return Judgement(claim, measure, "untestable", reason)
     if measure is None:

@@ -1,7 +1,8 @@
-"""What an experiment finds: curves in plots, measures for the claims, and pictures. All of it plain data."""
+"""What an experiment finds, as plain data: measures for the claims, and plots, pictures and tables for the report."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from markone.plots.data import Gallery, Plot, Unit
 from markone.wording import number
@@ -44,7 +45,19 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class PageSection:
+    """A part of the report that one kind of scenario words for itself."""
+
+    template: str
+    """A file in `assets/templates`."""
+    data: Mapping[str, Any]
+    """What the template finds as `section.data`."""
+
+
+@dataclass(frozen=True)
 class Findings:
+    """What `Scenario.run` returns."""
+
     plots: Sequence[Plot]
     measures: Mapping[str, Measure]
     """By the name that a claim gives as its `metric`."""
@@ -55,4 +68,5 @@ class Findings:
     notes: Sequence[str] = ()
     """Whole sentences about this run, for the report and the terminal."""
     engine: str = ""
-    """Which engine ran the cabinets; empty if none was used."""
+    """The engine that ran the machines; empty if none was used."""
+    sections: Sequence[PageSection] = ()

@@ -1,6 +1,12 @@
-"""The record of a run: all that is needed to run it again, and what came out."""
+"""The record of a run: everything that is needed to run it again, and the results to compare.
 
+A record holds the scenario with every default written out, each spec in full, and the cards. Replaying it reads no
+other file, shipped or the user's.
+"""
+
+import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,56 +14,95 @@ from typing import Any
 import numpy as np
 
 from markone.cards.deck import Deck
-from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
+from markone.files.archive import FORMAT_VERSIONS, Archive, read_archive, refusing_damage, write_archive
 from markone.lab.kinds import scenario_from_document
+from markone.lab.record_upgrades import UPGRADES
 from markone.lab.runs import Outcome, Setup
-from markone.lab.scenario import InputCache, error_context
+from markone.lab.scenario import InputCache, error_context, recipe_key
 from markone.spec.loading import spec_from_document
 from markone.version import __version__
+from markone.wording import counted, listed
 
-_LAST_DIGITS = 1e-9
+RECORD_NAME = "record.markone"
+"""The record's file in a folder of results."""
+
+_COMPARED = {
+    "measure": ("name", "value", "low", "high"),
+    "curve": ("name", "x", "mean", "low", "high"),
+    "claim": ("id", "metric", "published", "compare", "tolerance", "measured", "verdict"),
+}
+"""For each table of results, the column that names a row and then the columns that a replay compares."""
+_ROUNDING = 1e-9
 """Means and equations pass through logarithms and sums, whose last digits vary between computers."""
 
 
 @dataclass(frozen=True)
 class Record:
+    """A stored run. `perform(record.setup)` runs it again."""
+
     setup: Setup
-    """It opens no file."""
     version: str
-    """Of the markone that made it."""
-    results: dict[str, Any]
-    """As `Outcome.document` gave them."""
+    """The release of markone that made it."""
+    first_format_version: int
+    """The format in which it was written, which tells what faults had been mended by then."""
+    checksum: str
+    results: Mapping[str, Mapping[str, Mapping[str, Any]]]
+    """The stored values by table ("measure", "curve" or "claim"), row and column."""
+
+    @property
+    def compared(self) -> dict[str, int]:
+        """How many measures, curves and claims `differences` compares, besides the checksum."""
+        return {f"{table}s": len(rows) for table, rows in self.results.items()}
+
+    @property
+    def compared_text(self) -> str:
+        """The same as a phrase: "the checksum, 6 measures, 1 curve and 2 claims"."""
+        return listed(["the checksum", *(counted(len(rows), table) for table, rows in self.results.items() if rows)])
 
     def differences(self, outcome: Outcome) -> list[str]:
-        """What a new run of the setup gives otherwise; empty if it matches."""
-        now = outcome.document()
-        found = ["the checksum differs"] * (now["checksum"] != self.results["checksum"])
-        for table, key, compared in (
-            ("curve", "name", ("x", "mean", "low", "high")),
-            ("claim", "text", ("verdict", "measured")),
-        ):
-            old, new = self.results[f"{table}s"], now[f"{table}s"]
-            if [row[key] for row in old] != [row[key] for row in new]:
-                found.append(f"the {table}s are not the same ones")
-                continue
-            for was, row in zip(old, new, strict=True):
-                if changed := [column for column in compared if not _same(was[column], row[column])]:
-                    found.append(f"the {table} {row[key]!r} differs in {', '.join(changed)}")
+        """Return a phrase for each stored result that a new run of the setup does not repeat."""
+        found = [] if outcome.checksum == self.checksum else ["the checksum differs"]
+        now = _rows_by_name(outcome.document())
+        for table, rows in self.results.items():
+            for name, old in rows.items():
+                if (new := now[table].get(name)) is None:
+                    found.append(f"the {table} {name!r} is missing from the replay")
+                elif changes := [_change(key, old[key], new[key]) for key in old if not _same(old[key], new[key])]:
+                    found.append(f"the {table} {name!r} differs in {', '.join(changes)}")
         return found
+
+    def mended_faults(self) -> list[str]:
+        """Return a sentence for each fault that bore on this run and has been mended since it was stored."""
+        if self.first_format_version > 1:
+            return []
+        faults = []
+        parts = [spec.potentiometer for spec in self.setup.check()]
+        if any(part.decay_per_lesson or part.decay_per_second for part in parts):
+            faults.append(
+                "This run uses decay, which has been mended since: release 1.0.0 rounded each loss to the nearest "
+                "tick, so that small losses vanished, and it let seized shafts decay."
+            )
+        return faults
 
 
 def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
+    """Store a finished run at `path`, replacing any file there.
+
+    Raises:
+        InputError: The file cannot be written, or would be too large to open.
+    """
     inputs = setup.inputs
     data = {
         "version": __version__,
+        "first_format_version": FORMAT_VERSIONS["record"],
         "name": setup.name,
-        "scenario": setup.scenario.model_dump(exclude_unset=True),
+        "scenario": setup.scenario.document(),
         "spec": setup.base.document(),
         "settings": dict(setup.settings),
         "seed": setup.seed,
         "machines": setup.machines,
         "specs": {name: spec.document() for name, spec in inputs.specs.items()},
-        "decks": [{"key": key, "labels": deck.labels} for key, deck in inputs.decks.items()],
+        "decks": [{"recipe": json.loads(key), "labels": deck.labels} for key, deck in inputs.decks.items()],
         "notes": inputs.notes,
         "results": outcome.document(),
     }
@@ -68,41 +113,47 @@ def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
 
 
 def read_record(path: Path) -> Record:
+    """Open a record of any format version.
+
+    Raises:
+        InputError: The file is not a record, or is damaged, altered or from a newer release.
+    """
     archive = read_archive(path, "record")
     with refusing_damage(path):
+        archive = archive.upgraded(UPGRADES)
         data = archive.data
+        if any(type(data[key]) is not int for key in ("seed", "machines", "first_format_version")):
+            raise ValueError("the seed, the number of machines and the format version must be whole numbers")
         inputs = InputCache(
             None,
             {name: spec_from_document(document, path) for name, document in data["specs"].items()},
-            {deck["key"]: _deck(archive, number, deck["labels"]) for number, deck in enumerate(data["decks"])},
+            {recipe_key(deck["recipe"]): _deck(archive, n, deck["labels"]) for n, deck in enumerate(data["decks"])},
             [str(note) for note in data["notes"]],
         )
-        if type(data["seed"]) is not int or type(data["machines"]) is not int:
-            raise ValueError("the seed and the number of machines must be whole numbers")
-        scenario, spec = scenario_from_document(data["scenario"], path), spec_from_document(data["spec"], path)
+        scenario = scenario_from_document(data["scenario"], path, stored=True)
+        spec = spec_from_document(data["spec"], path)
         with error_context(str(path)):
             setup = Setup(str(data["name"]), scenario, spec, data["seed"], data["machines"], inputs)
         setup = replace(setup, settings=dict(data["settings"]), file=str(path))
         setup.check()
-        return Record(setup, str(data["version"]), _results(data["results"]))
+        checksum, results = data["results"]["checksum"], _rows_by_name(data["results"])
+        return Record(setup, str(data["version"]), data["first_format_version"], checksum, results)
 
 
 def _deck(archive: Archive, number: int, labels: list[str]) -> Deck:
     light, answers = archive.arrays[f"light-{number}"], archive.arrays[f"answers-{number}"]
     square = light.dtype == np.uint8 and light.shape == (len(answers), light.shape[-1], light.shape[-1])
-    if not (
-        square and answers.ndim == 1 and answers.dtype == np.int64 and 0 <= answers.min() <= answers.max() < len(labels)
-    ):
+    labelled = answers.ndim == 1 and answers.dtype == np.int64 and 0 <= answers.min() <= answers.max() < len(labels)
+    if not (square and labelled):
         raise ValueError("its cards are not a deck")
     return Deck(tuple(map(str, labels)), light, answers)
 
 
-def _results(results: dict[str, Any]) -> dict[str, Any]:
-    """Just what a replay compares, so that anything missing is found on opening."""
+def _rows_by_name(results: Mapping[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:
+    """The compared part of an `Outcome.document`."""
     return {
-        "checksum": results["checksum"],
-        "curves": [{key: row[key] for key in ("name", "x", "mean", "low", "high")} for row in results["curves"]],
-        "claims": [{key: row[key] for key in ("text", "verdict", "measured")} for row in results["claims"]],
+        table: {row[name]: {column: row[column] for column in columns} for row in results[f"{table}s"]}
+        for table, (name, *columns) in _COMPARED.items()
     }
 
 
@@ -110,5 +161,12 @@ def _same(old: object, new: object) -> bool:
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_same, old, new))
     if isinstance(old, float) and isinstance(new, float):
-        return math.isclose(old, new, rel_tol=_LAST_DIGITS, abs_tol=_LAST_DIGITS)
+        return math.isclose(old, new, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
     return old == new
+
+
+def _change(column: str, old: object, new: object) -> str:
+    if isinstance(new, list):
+        return column
+    was, now = (f"{value:.10g}" if isinstance(value, float) else str(value) for value in (old, new))
+    return f"{column} (was {was}, is {now})"

@@ -1,4 +1,4 @@
-"""Setting a scenario up, running it, and judging its claims."""
+"""Finding a scenario, setting it up, running it, and judging its claims."""
 
 import hashlib
 import re
@@ -23,38 +23,18 @@ from markone.lab.scenario import (
     error_context,
     split_settings,
 )
-from markone.machine.engines import Engine
 from markone.plots.data import Curve
 from markone.spec.loading import Spec, load_spec
+from markone.spec.options import DEFAULT_SEED, Engine, Options
 
 
-def shipped_names() -> list[str]:
-    """In alphabetical order, with numbers by their value."""
-    names = (path.stem for path in SCENARIOS.glob("*.toml"))
-    return sorted(names, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(4), name))
-
-
-def find_scenario(name: str | Path) -> Path:
-    """The file of a shipped scenario, or else the file of that name."""
-    if str(name) in shipped_names():
-        return SCENARIOS / f"{name}.toml"
-    path = Path(name)
-    if not path.is_file() and path.suffix.lower() != ".toml":
-        raise InputError(f"there is no scenario or file named {str(name)!r}; {suggestion(str(name), shipped_names())}")
-    return path
-
-
-def read_scenario(path: Path) -> Scenario:
-    return scenario_from_document(read_toml(path), path)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Setup:
-    """Everything that decides a run's results. It can be pickled."""
+    """Everything that decides a run's results. `load_setup` makes one, and it can be pickled."""
 
     name: str
     scenario: Scenario
-    """With the user's settings of its own keys."""
+    """With the user's settings of its own keys applied."""
     base: Spec
     """The chosen spec, before any settings."""
     seed: int
@@ -62,9 +42,11 @@ class Setup:
     inputs: InputCache
     engine: Engine | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """The user's, by dotted key."""
+    """The user's settings, by dotted key."""
     file: str = ""
-    """Where it came from, for messages."""
+    """Where the scenario came from, for messages."""
+    skipped_options: tuple[str, ...] = ()
+    """A sentence for each option that was given for many scenarios, and that this one cannot take."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.machines <= MAX_MACHINES:
@@ -72,56 +54,85 @@ class Setup:
         if not 0 <= self.seed < 2**63:
             raise InputError(f"the seed must be from 0 to {2**63 - 1}, not {self.seed}")
 
+    def __repr__(self) -> str:
+        return f"<Setup: {self.name!r}, spec {self.base.name!r}, {self.machines:,} machines, seed {self.seed}>"
+
     @property
     def spec(self) -> Spec:
-        """The base, under the scenario's settings and then the user's."""
+        """The base spec, with the scenario's settings and then the user's applied."""
         with error_context(f"{self.file}, [set]"):
             spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
         return spec.with_settings(split_settings(self.settings)[0], "Set for this run.")
 
+    @property
+    def remarks(self) -> list[str]:
+        """A sentence for each of the user's options that has no effect on this run."""
+        remarks = list(self.skipped_options)
+        if self.engine and not self.scenario.constants():
+            remarks.append(_no_hardware(self, "--engine"))
+        return remarks
+
     def with_settings(self, settings: Mapping[str, Any]) -> "Setup":
-        """A copy with other constants of the spec, or other values for the scenario's own keys."""
+        """Return a copy with other values for keys of the spec or of the scenario.
+
+        Raises:
+            InputError: A key is unknown or would change nothing, or a value is impossible.
+        """
         of_spec, own = split_settings(settings)
-        scenario = self.scenario.with_settings(own, "settings")
-        changed = replace(
-            self, scenario=scenario, settings={**self.settings, **of_spec, **own}, inputs=self.inputs.copy()
-        )
-        changed.spec  # noqa: B018 - an unknown key is better explained by the spec
-        if idle := [key for key in of_spec if key not in scenario.constants()]:
-            raise InputError(f"{idle[0]} would change nothing in {self.name}, which does not use it or sets it itself")
+        scenario, merged = self.scenario.with_settings(own, "settings"), {**self.settings, **of_spec, **own}
+        changed = replace(self, scenario=scenario, settings=merged, inputs=self.inputs.copy())
+        changed.spec  # noqa: B018 - the spec explains an unknown key better than the check below
+        if unused := [key for key in of_spec if key not in scenario.constants()]:
+            raise InputError(
+                f"{unused[0]} would change nothing in {self.name}, which does not use it or sets it itself"
+            )
         return changed
 
     def conditions(
         self, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
     ) -> Conditions:
+        """Return what `Scenario.run` takes. The arguments are those of `perform`."""
         report = progress or (lambda done, total: None)
         return Conditions(
             self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.inputs, report
         )
 
     def check(self, scope: Scope = "report", variants: Collection[str] | None = None) -> list[Spec]:
-        """Refuse now whatever can be known to be wrong without running. Returns the specs that a run would use."""
+        """Load the run's inputs, and return the specs that it would use. The arguments are those of `perform`.
+
+        Raises:
+            InputError: Something is wrong that can be known without running.
+        """
         conditions = self.conditions(scope, variants)
         with error_context(self.file):
             return self.scenario.specs(conditions)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Outcome:
+    """What a run found, and the verdicts on its claims."""
+
     findings: Findings
     judgements: list[Judgement]
     """One for each claim, in the scenario's order."""
 
+    def __repr__(self) -> str:
+        verdicts = {each.claim.id: each.verdict for each in self.judgements}
+        return f"<Outcome: checksum {self.checksum[:12]}, {verdicts}>"
+
     @property
     def checksum(self) -> str:
+        """The SHA-256 of every machine's answers and final values, in hexadecimal."""
         return hashlib.sha256(self.findings.evidence).hexdigest()
 
     @property
     def curves(self) -> list[Curve]:
+        """The curves of all the plots."""
         return [curve for plot in self.findings.plots for curve in plot.curves]
 
     @property
     def measures(self) -> Mapping[str, Measure]:
+        """Each measure by its name, such as "main.accuracy"."""
         return self.findings.measures
 
     def judgement(self, claim_id: str) -> Judgement:
@@ -129,10 +140,20 @@ class Outcome:
         return {each.claim.id: each for each in self.judgements}[claim_id]
 
     def document(self) -> dict[str, Any]:
-        """The results as plain data."""
+        """Return the results as plain data, under the names that `--json` prints and a record stores."""
+        measures = []
+        for name, measure in self.measures.items():
+            low, high = measure.interval or (None, None)
+            measures.append({"name": name, "value": measure.value, "low": low, "high": high})
         curves = [
-            {"name": curve.name, "role": curve.role}
-            | {column: list(getattr(curve, column)) for column in ("x", "mean", "low", "high")}
+            {
+                "name": curve.name,
+                "role": curve.role,
+                "x": list(curve.x),
+                "mean": list(curve.mean),
+                "low": list(curve.low),
+                "high": list(curve.high),
+            }
             for curve in self.curves
         ]
         claims = [
@@ -151,7 +172,27 @@ class Outcome:
             }
             for each in self.judgements
         ]
-        return {"checksum": self.checksum, "curves": curves, "claims": claims}
+        return {"checksum": self.checksum, "measures": measures, "curves": curves, "claims": claims}
+
+
+def shipped_names() -> list[str]:
+    """Return the names of the shipped scenarios in alphabetical order, with numbers sorted by value."""
+    names = (path.stem for path in SCENARIOS.glob("*.toml"))
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(4), name))
+
+
+def find_scenario(name: str | Path) -> Path:
+    """Return the file of the shipped scenario of this name, or else the name as a path.
+
+    Raises:
+        InputError: The name is neither a shipped scenario's nor a file's.
+    """
+    if str(name) in shipped_names():
+        return SCENARIOS / f"{name}.toml"
+    path = Path(name)
+    if not path.is_file() and path.suffix.lower() != ".toml":
+        raise InputError(f"there is no scenario or file named {str(name)!r}; {suggestion(str(name), shipped_names())}")
+    return path
 
 
 def load_setup(
@@ -159,13 +200,25 @@ def load_setup(
     spec: str | Spec | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
     machines: int | None = None,
     engine: Engine | None = None,
 ) -> Setup:
-    """A shipped scenario or a scenario file, ready to run. What is not given is the scenario's own."""
+    """Read a scenario, and return it ready for `perform`.
+
+    Args:
+        name: A shipped scenario's name, or a scenario file.
+        spec: A `Spec`, a shipped spec's name or a spec file, in place of the scenario's own.
+        settings: Values by dotted key, of the spec or of the scenario's own tables.
+        seed: The seed of the first machine and of the cards.
+        machines: How many differently wired machines to run, in place of the scenario's own number.
+        engine: "ensemble" or "events". The default is the faster one wherever the spec allows it.
+
+    Raises:
+        InputError: A file cannot be read, or a key or value in it or in `settings` is wrong.
+    """
     path = find_scenario(name)
-    scenario = read_scenario(path)
+    scenario = scenario_from_document(read_toml(path), path)
     if not spec:
         with error_context(f"{name}, spec"):
             spec = load_spec(scenario.spec, folder=path.parent)
@@ -176,24 +229,79 @@ def load_setup(
     return setup.with_settings(settings or {})
 
 
+def setup_from_options(name: str | Path, options: Options) -> Setup:
+    """Return `load_setup` of a scenario with the command-line options applied."""
+    seed, machines, engine = options.seed_or_default, options.machines, options.engine
+    return load_setup(name, options.spec, options.settings, seed=seed, machines=machines, engine=engine)
+
+
+def shipped_setups(options: Options) -> list[Setup]:
+    """Return every shipped scenario, each with those of the options that it can take; see `Setup.remarks`.
+
+    Raises:
+        InputError: The spec or a setting is wrong, or a setting is of a scenario's own key.
+    """
+    of_spec, own = split_settings(options.settings)
+    setups = [setup_from_options(name, replace(options, spec=None, settings={})) for name in shipped_names()]
+    if own:
+        setups[0].with_settings(own)  # Explains a misspelt key.
+        raise InputError(f"{next(iter(own))} is a key of a scenario; for all of them, set only keys of the spec")
+    load_spec(options.spec or "ideal", of_spec)
+    return [_with_usable_options(setup, options.spec, of_spec) for setup in setups]
+
+
 def perform(
     setup: Setup, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
 ) -> Outcome:
-    """Run the experiment and judge its claims. A claim about a variant that was left out is untestable."""
+    """Run an experiment and judge its claims.
+
+    Args:
+        setup: From `load_setup`, or a record's.
+        scope: "report" computes everything, "measures" leaves out pictures and unclaimed values of `[vary]`, and
+            "claims" computes only what the claims need.
+        variants: The names of the variants to run; all by default. A claim about one that is left out is untestable.
+        progress: Called with (done, total) as the work goes on.
+
+    Returns:
+        The measures, curves, verdicts and checksum.
+
+    Raises:
+        InputError: The scenario cannot be run as it is set up.
+    """
     scenario, conditions = setup.scenario, setup.conditions(scope, variants, progress)
-    objection = _fitted({setup.name, scenario.copy_of}, setup.check(scope, variants))
+    objection = _objection_to_fit({setup.name, scenario.copy_of}, setup.check(scope, variants))
     findings = scenario.run(conditions)
     for number, claim in enumerate(scenario.claims, 1):
         if claim.metric and claim.metric not in findings.measures and not scenario.checks_metrics:
             hint = suggestion(claim.metric, findings.measures)
             raise InputError(f"{setup.file}: claims[{number}].metric {claim.metric!r} is not measured; {hint}")
-    return Outcome(
-        findings, [judge(claim, findings.measures.get(claim.metric), objection) for claim in scenario.claims]
-    )
+    judgements = [judge(claim, findings.measures.get(claim.metric), objection) for claim in scenario.claims]
+    return Outcome(findings, judgements)
 
 
-def _fitted(names: set[str], specs: list[Spec]) -> str:
-    """Why these specs are no evidence about the scenario of these names; empty if they are."""
+def _with_usable_options(setup: Setup, spec: str | None, settings: Mapping[str, Any]) -> Setup:
+    skipped, constants = [], setup.scenario.constants()
+    if spec and not constants:
+        skipped.append(_no_hardware(setup, "--spec"))
+    elif spec:
+        try:
+            (changed := replace(setup, base=load_spec(spec), engine=None)).check()
+            setup = replace(changed, engine=setup.engine)
+        except InputError as refusal:
+            skipped.append(f"{setup.name} keeps its own spec, since it cannot take {spec}: {refusal}")
+    skipped += [f"{key} has no effect on {setup.name}." for key in settings if key not in constants]
+    setup = setup.with_settings({key: value for key, value in settings.items() if key in constants})
+    if setup.engine == "ensemble" and any(each.clock_reasons() for each in replace(setup, engine=None).check()):
+        setup = replace(setup, engine=None)
+    return replace(setup, skipped_options=tuple(skipped))
+
+
+def _no_hardware(setup: Setup, option: str) -> str:
+    return f"{setup.name} does not simulate the Mark I's hardware, so {option} has no effect on it."
+
+
+def _objection_to_fit(names: set[str], specs: list[Spec]) -> str:
+    """Why these specs are no evidence about the scenario that has these names; empty if they are."""
     fitted = {
         key: None
         for spec in specs
@@ -204,51 +312,3 @@ def _fitted(names: set[str], specs: list[Spec]) -> str:
         return ""
     keys = ", ".join(list(fitted)[:3]) + (f" and {len(fitted) - 3} more" if len(fitted) > 3 else "")
     return f"The spec has constants that were fitted ({keys}), and a fit is no evidence for what it was fitted to."
-
-
-Job = tuple[Setup, list[str]]
-"""A setup, and remarks on the options that it leaves unused."""
-
-
-@dataclass(frozen=True)
-class Request:
-    spec: str | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    seed: int = 1
-    machines: int | None = None
-    engine: Engine | None = None
-
-    def one(self, name: str) -> Job:
-        setup = load_setup(name, self.spec, self.settings, seed=self.seed, machines=self.machines, engine=self.engine)
-        return setup, engine_remarks(setup)
-
-    def every(self) -> list[Job]:
-        """Each shipped scenario, under those of the options that it can take."""
-        of_spec, own = split_settings(self.settings)
-        bare = [replace(self, spec=None, settings={}).one(name) for name in shipped_names()]
-        if own:
-            bare[0][0].with_settings(own)
-            raise InputError(f"{next(iter(own))} is a key of a scenario; for all of them, set only keys of the spec")
-        load_spec(self.spec or "ideal", of_spec)
-        jobs = []
-        for setup, remarks in bare:
-            if self.spec and setup.scenario.constants():
-                try:
-                    (respecified := replace(setup, base=load_spec(self.spec))).check()
-                    setup = respecified
-                except InputError as refusal:
-                    remarks.append(f"{setup.name} keeps its own spec, since it cannot take {self.spec}: {refusal}")
-            elif self.spec:
-                remarks.append(f"{setup.name} does not run on the cabinet, so --spec has no effect on it.")
-            used = {key: value for key, value in of_spec.items() if key in setup.scenario.constants()}
-            remarks += [f"{key} has no effect on {setup.name}." for key in of_spec if key not in used]
-            changed = replace(setup.with_settings(used), engine=None)
-            timed = self.engine == "ensemble" and any(spec.clock_reasons() for spec in changed.check())
-            jobs.append((changed if timed else replace(changed, engine=self.engine), remarks))
-        return jobs
-
-
-def engine_remarks(setup: Setup) -> list[str]:
-    if setup.engine and not setup.scenario.constants():
-        return [f"{setup.name} does not run on the cabinet, so --engine has no effect on it."]
-    return []

@@ -1,5 +1,6 @@
 """What every scenario file holds, and what every kind of experiment is given to run on."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,62 +8,71 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+import numpy as np
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from markone.cards.deck import Deck
+from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.files.toml import Table, validate
 from markone.lab.claims import Claim, with_ids
 from markone.lab.findings import Findings
-from markone.machine.engines import Engine
+from markone.machine.operator import lesson_order
 from markone.spec.loading import Spec, load_spec
+from markone.spec.options import Engine
 from markone.spec.schema import MEANINGS, Constants
+
+MAX_MACHINES = 100_000
+STANDARD_KIND = "cabinet"
+"""The `kind` of a scenario that names none."""
+
+Origin = Literal["mark-i", "ibm-704", "paper", "textbook", "ours"]
+Scope = Literal["report", "measures", "claims"]
+"""How much a run computes: everything; the curves and measures; or only what the claims need."""
+Progress = Callable[[int, int], None]
+"""Called with (done, total)."""
 
 
 @dataclass
 class InputCache:
+    """The specs and decks that a run takes from outside its scenario, kept so that a record can store them."""
+
     folder: Path | None
-    """Where the scenario's paths start. None for a record's inputs, which opens no file and draws no card."""
+    """Where the scenario's paths start. It is None in a record, which must already hold whatever is asked for."""
     specs: dict[str, Spec] = field(default_factory=dict)
     decks: dict[str, Deck] = field(default_factory=dict)
+    """By `recipe_key`."""
     notes: list[str] = field(default_factory=list)
-    """What was noticed in reading the cards."""
+    """Warnings from reading the cards."""
 
     def spec(self, name: str) -> Spec:
+        """Return the shipped spec or spec file of this name, loading it on first use."""
         if name not in self.specs:
-            self.specs[name] = load_spec(name, folder=self._open(f"the spec {name!r}"))
+            self.specs[name] = load_spec(name, folder=self._folder_for(f"the spec {name!r}"))
         return self.specs[name]
 
-    def deck(self, key: str, make: Callable[[Path], Deck]) -> Deck:
-        """The deck kept under `key`, made from the scenario's folder when first asked for."""
-        if key not in self.decks:
-            self.decks[key] = make(self._open("these cards"))
+    def deck(self, recipe: Mapping[str, Any], make: Callable[[Path], Deck]) -> Deck:
+        """Return the deck that `recipe` describes in full. On first use, `make` builds it, given the folder."""
+        if (key := recipe_key(recipe)) not in self.decks:
+            self.decks[key] = make(self._folder_for("these cards"))
         return self.decks[key]
 
     def copy(self) -> "InputCache":
-        """A inputs that starts with the same things, and whose additions stay its own."""
+        """Return a cache with the same content, whose additions do not reach this one."""
         return InputCache(self.folder, dict(self.specs), dict(self.decks), list(self.notes))
 
-    def _open(self, wanted: str) -> Path:
+    def _folder_for(self, wanted: str) -> Path:
         if self.folder is None:
             raise InputError(f"the record does not hold {wanted}")
         return self.folder
 
 
-MAX_MACHINES = 100_000
-STANDARD_KIND = "cabinet"
-
-Origin = Literal["mark-i", "ibm-704", "paper", "textbook", "ours"]
-Scope = Literal["report", "measures", "claims"]
-"""How much is wanted: everything; the curves and measures; or no more than the claims need."""
-Progress = Callable[[int, int], None]
-"""Called with (done, total)."""
-
-
 @dataclass(frozen=True)
 class Conditions:
+    """What a scenario is given to run on. `Setup.conditions` makes them."""
+
     spec: Spec
-    """The chosen spec, under the scenario's settings and then the user's."""
+    """The chosen spec, with the scenario's settings and then the user's applied."""
     settings: Mapping[str, Any]
     """The user's settings, of the spec and of the scenario's own keys."""
     seed: int
@@ -70,13 +80,24 @@ class Conditions:
     engine: Engine | None
     scope: Scope
     variants: Collection[str] | None
-    """The variants wanted; None for all."""
+    """The variants to run; None for all."""
     inputs: InputCache
     progress: Progress
 
+    def progress_counter(self, total: int) -> Callable[[int], None]:
+        """Return a function that adds to the work done, out of `total`, and tells `progress`."""
+        done = 0
+
+        def advance(amount: int) -> None:
+            nonlocal done
+            done += amount
+            self.progress(done, total)
+
+        return advance
+
 
 class Assumption(Table):
-    """A choice of the scenario's own, on which the record is silent."""
+    """A choice of the scenario's own that no historical source settles, with its plausible range."""
 
     key: str
     range: list[int | float] = Field(min_length=2, max_length=2)
@@ -84,44 +105,58 @@ class Assumption(Table):
 
 
 class Scenario(Table):
-    """A kind of experiment adds its own tables, and `run`."""
+    """The keys that every scenario file has. Each kind of experiment is a subclass that adds its own, and `run`."""
 
     checks_metrics: ClassVar[bool] = False
-    """Whether a misspelt metric is refused on reading, so that one missing from a run was out of its reach."""
+    """Whether the kind refuses a misspelt metric when the file is read. If not, `perform` does so after the run."""
 
     kind: str = STANDARD_KIND
     title: str
     origin: Origin = "ours"
     summary: str = ""
     method: str = ""
-    """Paragraphs, parted by blank lines. Like the summary, they must hold whatever the run finds."""
+    """Paragraphs, separated by blank lines. Like the summary, they must be true whatever the run finds."""
     copy_of: str = ""
-    """The shipped scenario that this one began as; a spec fitted to that is no evidence here either."""
+    """The shipped scenario that this one was copied from. A spec fitted to that one is no evidence here either."""
     spec: str = "mark-i"
     set: dict[str, Any] = Field(default={})
     machines: int = Field(default=100, ge=1, le=MAX_MACHINES)
     assumptions: list[Assumption] = Field(default=[])
     claims: Annotated[list[Claim], AfterValidator(with_ids)] = Field(default=[])
 
+    _stored: bool = False
+
     @abstractmethod
     def run(self, conditions: Conditions) -> Findings:
-        """The same findings for the same conditions, on any computer, from no file but the inputs's."""
+        """Do the experiment.
+
+        The same conditions must give the same findings on any computer, and files are read only through
+        `conditions.inputs`.
+        """
 
     def constants(self) -> Collection[str]:
-        """The keys of the spec that can change this experiment. Setting any other is refused."""
+        """Return the keys of the spec that can change this experiment. Setting any other is refused."""
         return ()
 
     def specs(self, conditions: Conditions) -> list[Spec]:
-        """Every spec that the run uses. Raises, before any work, whatever can be known to be wrong."""
+        """Return every spec that the run uses, and raise `InputError` for whatever is known to be wrong beforehand."""
         return [conditions.spec] if self.constants() else []
 
-    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck] | None:
-        """The first machine's spec, and its cards in the order taught; None if the experiment is not on the cabinet."""
+    def first_training(self, conditions: Conditions) -> tuple[Spec, Deck, int] | None:
+        """Return the spec, deck and number of lessons of the run's first machine; None if it runs no `Ensemble`."""
         return None
+
+    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck] | None:
+        """Return the first machine's spec, and a deck of its lessons in the order taught; None if there is none."""
+        if (training := self.first_training(conditions)) is None:
+            return None
+        spec, deck, lessons = training
+        order = np.hstack(list(lesson_order(member_seeds(conditions.seed, 0, 1), len(deck), 0, lessons)))
+        return spec, deck.take(order[0].astype(np.int64))
 
     @property
     def of_hardware(self) -> bool:
-        """Whether the cabinet's own timings and flaws bear on the claims. A program or a theorem has no motors."""
+        """Whether the machine's timings and flaws bear on the claims. A program or a theorem has no motors."""
         return self.origin in ("mark-i", "ours")
 
     def claim(self, claim_id: str) -> Claim:
@@ -132,35 +167,62 @@ class Scenario(Table):
         return by_id[claim_id]
 
     def value_of(self, key: str) -> Any:
-        """The value under a dotted key of the scenario's own."""
+        """Return the value of one of the scenario's own keys, such as "cards.noise", or raise `InputError`."""
         holder, last = _find(self.model_dump(), key)
         return holder[last]
 
+    def document(self) -> dict[str, Any]:
+        """Return the tables of the scenario's file with every default written out, as a record stores them."""
+        return self.model_dump()
+
     def with_settings(self, settings: Mapping[str, Any], source: object) -> Self:
-        """A copy with other values under some dotted keys; the items of a list count from 1."""
+        """Return a copy with other values for some of its own dotted keys. The items of a list count from 1.
+
+        Raises:
+            InputError: A key is unknown or a value is impossible. The message starts with `source`.
+        """
         if not settings:
             return self
-        tables, whole = self.model_dump(exclude_unset=True), self.model_dump()
+        tables = self.model_dump(exclude_unset=True)
+        own = {name: value for name, value in self.model_dump().items() if name not in Scenario.model_fields}
         for key, value in settings.items():
-            if key.split(".")[0] in Scenario.model_fields or key.split(".")[0] not in whole:
-                own = [name for name in whole if name not in Scenario.model_fields]
-                inner = [f"{name}.{part}" for name in own if isinstance(whole[name], dict) for part in whole[name]]
+            if key.split(".")[0] not in own:
+                inner = [f"{name}.{part}" for name, table in own.items() if isinstance(table, dict) for part in table]
                 near = [known for known in (*MEANINGS, *inner) if known.endswith(f".{key}")]
                 raise InputError(f"{source}: unknown key {key!r}; {suggestion(key, near or [*MEANINGS, *inner, *own])}")
-            holder, last = _find(tables, key, making=True)
+            holder, last = _find(tables, key, create=True)
             holder[last] = value
-        return validate(type(self), tables, source)
+        return validate(type(self), tables, source, {"stored": self._stored})
 
     @model_validator(mode="after")
-    def _assumptions_exist(self) -> Self:
+    def _check_assumptions(self, info: ValidationInfo) -> Self:
+        self._stored = is_stored(info)
         for assumption in self.assumptions:
             self.value_of(assumption.key)
         return self
 
 
+def is_stored(info: ValidationInfo) -> bool:
+    """Whether the scenario being validated comes from a record.
+
+    A record lists every key, so the checks for a key that was typed to no effect do not apply to it. Nor do checks
+    against shipped files.
+    """
+    return bool(info.context and info.context.get("stored"))
+
+
+def recipe_key(recipe: Mapping[str, Any]) -> str:
+    """Return a deck's recipe as JSON that is the same whatever the order of its keys, and for 14 as for 14.0."""
+
+    def simplest(text: str) -> float:
+        return int(float(text)) if float(text).is_integer() else float(text)
+
+    return json.dumps(json.loads(json.dumps(dict(sorted(recipe.items()))), parse_float=simplest))
+
+
 @contextmanager
 def error_context(place: str) -> Iterator[None]:
-    """Lets an error inside say where in a scenario it lies."""
+    """Start the message of any `InputError` in the block with `place`."""
     try:
         yield
     except InputError as error:
@@ -168,7 +230,7 @@ def error_context(place: str) -> Iterator[None]:
 
 
 def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """(the spec's, the scenario's own), by dotted key, whether they came so or as a table for each part."""
+    """Return the settings of the spec and those of the scenario, by dotted key. They may come dotted or nested."""
     of_spec: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key, given in settings.items():
@@ -178,18 +240,18 @@ def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[st
     return of_spec, own
 
 
-def _find(tables: dict[str, Any], key: str, *, making: bool = False) -> tuple[Any, Any]:
-    """The table or list that holds a dotted key, and its place there."""
+def _find(tables: dict[str, Any], key: str, *, create: bool = False) -> tuple[Any, Any]:
+    """The table or list that holds a dotted key, and its key or index there. `create` adds missing tables."""
     holder: Any = None
     place: Any = None
     inner: Any = tables
     for part in key.split("."):
-        if inner is None and making:
+        if inner is None and create:
             inner = holder[place] = {}
         holder = inner
         if isinstance(holder, list) and part.isdecimal() and 1 <= int(part) <= len(holder):
             place, inner = int(part) - 1, holder[int(part) - 1]
-        elif isinstance(holder, dict) and (making or part in holder):
+        elif isinstance(holder, dict) and (create or part in holder):
             place, inner = part, holder.get(part)
         else:
             hint = f"; {suggestion(part, holder)}" if isinstance(holder, dict) else ""

@@ -33,7 +33,12 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.globals |= {"words": wording, "meanings": MEANINGS, "version": __version__}
-    environment.filters |= {"amount": _amount, "typeset": _typeset, "text": wording.markdown}
+    environment.filters |= {
+        "amount": _amount,
+        "typeset": _typeset,
+        "text": wording.markdown,
+        "constant": wording.constant,
+    }
     return environment
 
 

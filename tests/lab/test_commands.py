@@ -12,6 +12,7 @@ from markone.lab import runs
 from markone.lab.runs import shipped_names
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
+MANIFEST = ".markone-run.json"
 COMMENTED = SMALL + claim(tolerance=0.3, more='if_agrees = "Splendid."\nif_disagrees = "Alas."')
 
 
@@ -31,7 +32,7 @@ class Page(HTMLParser):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != MANIFEST}
 
 
 def test_list_names_every_scenario(cli):

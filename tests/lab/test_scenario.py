@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from markone.errors import InputError
 from markone.files.toml import read_toml
-from markone.lab.runs import Request, find_scenario, load_setup, perform, shipped_names
+from markone.lab.runs import find_scenario, load_setup, perform, shipped_names, shipped_setups
+from markone.spec.options import Options
 from tests.lab.helpers import SMALL, claim, write
 
 RICH = (
@@ -117,8 +118,8 @@ def test_a_folder_that_could_be_misread_is_refused(cli, tmp_path, cards, message
 
 
 def test_under_all_a_scenario_that_cannot_take_the_spec_keeps_its_own_and_says_so():
-    jobs = {setup.name: (setup, remarks) for setup, remarks in Request("worn", machines=1).every()}
-    assert jobs["bars"][0].base.name == "worn"
-    assert "keeps its own spec" in jobs["shapes-704"][1][0]
-    for setup, _ in jobs.values():
+    setups = {setup.name: setup for setup in shipped_setups(Options("worn", machines=1))}
+    assert setups["bars"].base.name == "worn"
+    assert "keeps its own spec" in setups["shapes-704"].remarks[0]
+    for setup in setups.values():
         setup.check()

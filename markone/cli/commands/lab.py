@@ -41,17 +41,16 @@ def new(
 ) -> None:
     """Copy a scenario, to edit and run."""
     from markone.files.text import read_text
-    from markone.files.writing import check_writable, write_atomically
+    from markone.files.writing import write_file
     from markone.lab.runs import find_scenario, shipped_names
 
     if original not in shipped_names():
         raise InputError(f"there is no scenario named {original!r}; {suggestion(original, shipped_names())}")
     if file.suffix.lower() != ".toml":
         raise InputError(f"a scenario's file needs the ending .toml: markone new {file}.toml")
-    check_writable(file, force=force)
     heading = f'# If you change the task, change the title, the text and the claims too.\ncopy_of = "{original}"\n'
     text = read_text(find_scenario(original))
-    write_atomically(file, heading + text)
+    write_file(file, heading + text, force=force)
     if as_json:
         import tomllib
 
@@ -82,40 +81,30 @@ def run(
 ) -> None:
     """Run an experiment, judge its claims, and write a report, a table and a record."""
     from markone.files.toml import parse_settings
-    from markone.files.writing import check_writable, write_atomically
-    from markone.lab.runs import Request
+    from markone.lab.runs import setup_from_options, shipped_setups
+    from markone.spec.options import Options
 
     if every == (scenario is not None):
         raise InputError("name one scenario, or give --all; `markone list` shows the scenarios")
-    request = Request(spec, parse_settings(settings or ()), seed, machines, engine)
-    jobs = request.every() if scenario is None else [request.one(scenario)]
+    options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine)
+    setups = shipped_setups(options) if scenario is None else [setup_from_options(scenario, options)]
 
-    from markone.lab.report.folder import REPORT, check_folder, write_results
-    from markone.lab.report.pages import index_page
+    from markone.lab.report.folder import ResultsFolder
 
-    top = out or Path("reports" if every else jobs[0][0].name)
-    folders = [top / setup.name if every else top for setup, _ in jobs]
-    for folder in folders:
-        check_folder(folder, force=force)
     if every:
-        check_writable(top / "index.html", force=force)
-    for setup, _ in jobs:
-        setup.check()
-
-    runs = []
-    for (setup, remarks), folder in zip(jobs, folders, strict=True):
-        runs.append(finished := _finish(setup, remarks, robustness))
-        write_results(folder, finished)
-        if not as_json and not every:
-            _print_claims(finished)
-    if every:
-        write_atomically(top / "index.html", index_page(runs))
+        folder = ResultsFolder(out or Path("reports"), [setup.name for setup in setups], force=force)
+    else:
+        folder = ResultsFolder(out or Path(setups[0].name), force=force)
+    reports = _run_all(setups, robustness)
+    folder.write(reports)
     if as_json:
-        print_json([each.document() for each in runs] if every else runs[0].document())
+        print_json([each.document() for each in reports] if every else reports[0].document())
         return
     if every:
-        print_table(("Scenario", "Claims"), ((each.setup.name, each.tally) for each in runs))
-    say(f"Report: {top / ('index.html' if every else REPORT)}")
+        print_table(("Scenario", "Claims"), ((each.setup.name, each.tally) for each in reports))
+    else:
+        _print_claims(reports[0])
+    say(f"Report: {folder.front_page}")
 
 
 @commands.command(epilog=example("markone replay alphabet-1960/record.markone"))
@@ -125,28 +114,41 @@ def replay(
     engine: EngineOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a record again and compare its checksum, curves and verdicts. Exits 1 if they differ."""
+    """Run a record again and compare all its results. Exits 1 if they differ."""
     from markone.lab.lessons import first_lessons
     from markone.lab.record import read_record
-    from markone.lab.runs import engine_remarks, perform
+    from markone.lab.runs import perform
 
     record = read_record(file)
     setup = replace(record.setup, engine=engine)
     if panel:
         first_lessons(setup)
-    for remark in engine_remarks(setup):
+    for remark in setup.remarks:
         note(remark)
     with progress(setup.name) as advance:
         outcome = perform(setup, progress=advance)
     differences = record.differences(outcome)
-    versions = f"It was recorded by markone {record.version} and replayed by markone {__version__}."
+    reasons = record.mended_faults() if differences else []
     if as_json:
-        comparison = {"checksum": outcome.checksum, "matches": not differences, "differences": differences}
-        print_json(comparison | {"recorded_by": record.version, "replayed_by": __version__})
-    elif differences:
-        say("\n".join([f"{file} does not match:", *(f"  {each}" for each in differences), versions]))
+        print_json(
+            {
+                "checksum": outcome.checksum,
+                "matches": not differences,
+                "compared": record.compared,
+                "differences": differences,
+                "reasons": reasons,
+                "recorded_by": record.version,
+                "replayed_by": __version__,
+            }
+        )
     else:
-        say(f"{file} matches: the same checksum, curves and verdicts. {versions}\nChecksum: {outcome.checksum}")
+        say(f"{file} {'does not match' if differences else 'matches'}. Compared: {record.compared_text}.")
+        for line in (*(f"  {each}" for each in differences), *reasons):
+            say(line)
+        if record.first_format_version == 1:
+            say("Its format stores only the measures that its curves and claims use.")
+        say(f"It was recorded by markone {record.version} and replayed by markone {__version__}.")
+        say(f"Checksum: {outcome.checksum}")
     if panel:
         from markone.panel.launch import play_record
 
@@ -168,39 +170,42 @@ def claims(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Table every claim with its verdict and robustness, in Markdown. For all scenarios this takes minutes."""
+    """List every claim with its verdict and robustness, in Markdown. For all scenarios this takes minutes."""
     import shlex
 
     from markone.files.toml import parse_settings
-    from markone.files.writing import check_writable, write_atomically
+    from markone.files.writing import check_writable, write_file
     from markone.lab.report.pages import claims_page
-    from markone.lab.runs import Request
+    from markone.lab.runs import setup_from_options, shipped_setups
+    from markone.spec.options import Options
 
     if out:
         check_writable(out, force=force)
-    request = Request(spec, parse_settings(settings or ()), seed, machines)
-    jobs = [request.one(name) for name in scenarios] if scenarios else request.every()
-    for setup, _ in jobs:
-        setup.check()
-    runs = [_finish(setup, remarks, robustness=True) for setup, remarks in jobs]
-    options = [
-        ("--seed", seed),
-        ("--machines", machines),
-        ("--spec", spec),
-        *(("--set", one) for one in settings or ()),
-    ]
-    words = [str(word) for option in options if option[1] is not None for word in option]
-    words += ["--out", str(out), "--force"] if out and not out.is_absolute() else []
-    page = claims_page(runs, shlex.join(["markone", "claims", *(scenarios or ()), *words]))
+    options = Options(spec, parse_settings(settings or ()), seed, machines=machines)
+    setups = [setup_from_options(name, options) for name in scenarios] if scenarios else shipped_setups(options)
+    reports = _run_all(setups, robustness=True)
+    command = ["markone", "claims", *(scenarios or ())]
+    given = [("--seed", seed), ("--machines", machines), ("--spec", spec), *(("--set", one) for one in settings or ())]
+    command += [word for option, value in given if value is not None for word in (option, str(value))]
+    if out and not out.is_absolute():
+        command += ["--out", str(out), "--force"]
+    page = claims_page(reports, shlex.join(command))
     if out:
-        write_atomically(out, page)
+        write_file(out, page, force=force)
     if as_json:
-        print_json([each.document() for each in runs])
+        print_json([each.document() for each in reports])
     else:
         say(f"Wrote {out}" if out else page)
 
 
-def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Report":
+def _run_all(setups: list["Setup"], robustness: bool) -> list["Report"]:
+    """Check every setup before any is run."""
+    for setup in setups:
+        setup.check()
+    return [_run_one(setup, robustness) for setup in setups]
+
+
+def _run_one(setup: "Setup", robustness: bool) -> "Report":
     from markone.lab.report.pages import Report
     from markone.lab.runs import perform
     from markone.lab.studies.robustness import try_assumptions
@@ -208,7 +213,7 @@ def _finish(setup: "Setup", remarks: list[str], robustness: bool) -> "Report":
     with progress(setup.name) as advance:
         outcome = perform(setup, progress=advance)
         advance(1, 1)
-    finished = Report(setup, outcome, None, remarks)
+    finished = Report(setup, outcome)
     for remark in finished.notes:
         note(remark)
     if not robustness:

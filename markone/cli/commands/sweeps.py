@@ -73,12 +73,12 @@ def sweep(
         raise InputError("a heat map needs two keys; add another --vary")
 
     from markone import wording
-    from markone.lab.runs import Request
     from markone.lab.studies.journal import Journal
     from markone.lab.studies.sweep import plan_sweep
+    from markone.spec.options import Options
 
-    request = Request(spec, parse_settings(settings or ()), seed, machines, engine)
-    plan, remarks = plan_sweep(scenario, request, axes, variant or (), measure or ())
+    options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine)
+    plan, remarks = plan_sweep(scenario, options, axes, variant or (), measure or ())
     with _bars() as watch:
         work, notes = plan.check(watch)
     journal = Journal(out or Path(f"{plan.setup.name}-sweep"), work, ("sweep.csv", "sweep.png"), force=force)

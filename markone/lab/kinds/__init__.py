@@ -23,8 +23,10 @@ KINDS = {
 """The class for each `kind` of a scenario file. It is imported on first use, since some need scipy's solvers."""
 
 
-def scenario_from_document(document: Mapping[str, Any], source: object) -> Scenario:
+def scenario_from_document(document: Mapping[str, Any], source: object, *, stored: bool = False) -> Scenario:
     """Check the tables of a scenario file, and return the scenario of its `kind`.
+
+    Set `stored` for tables that `Scenario.document` gave.
 
     Raises:
         InputError: The kind is unknown, or a key is wrong. The message starts with `source`.
@@ -33,4 +35,4 @@ def scenario_from_document(document: Mapping[str, Any], source: object) -> Scena
     if kind not in KINDS:
         raise InputError(f"{source}: unknown kind {kind!r}; {suggestion(kind, KINDS)}")
     model: type[Scenario] = resolve_name(f"{__name__}.{KINDS[kind]}")
-    return validate(model, document, source)
+    return validate(model, document, source, {"stored": stored})

@@ -1,67 +1,70 @@
-"""The folder of a run's results."""
+"""The folder of a run's results, or of several runs' with an index."""
 
-import re
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from markone.errors import InputError
-from markone.files.tables import write_table
-from markone.files.writing import check_writable, write_atomically
-from markone.lab.record import write_record
-from markone.lab.report.pages import Report, report_page
+from markone.files.output import OutputFolder
+from markone.files.tables import csv_text
+from markone.files.writing import write_file
+from markone.lab.record import RECORD_NAME, write_record
+from markone.lab.report.pages import Report, index_page, report_page
+from markone.lab.runs import Outcome
 from markone.plots.curves import svg_element
 
-REPORT, TABLE, RECORD = "report.html", "results.csv", "record.markone"
+REPORT_NAME, INDEX_NAME, TABLE_NAME = "report.html", "index.html", "results.csv"
 
-_FIGURE = re.compile(r"figure-\d+\.svg")
 _COLUMNS = ("kind", "name", "x", "mean", "low", "high", "published", "verdict", "grade", "id")
 
 
-def check_folder(folder: Path, *, force: bool) -> None:
-    """Refuse now a folder that cannot be written, or that holds results which would be replaced without `force`."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and the results need a folder; name one with --out")
-    for path in (folder / REPORT, folder / TABLE, folder / RECORD, *_figures(folder)):
-        check_writable(path, force=force)
+class ResultsFolder:
+    """Where runs are written. Make it before they start, so that a folder that cannot take them is refused at once.
+
+    Args:
+        path: The folder.
+        subfolders: For several runs, their names. Each then gets a subfolder, and the folder gets an index.
+        force: Whether earlier results may be replaced.
+
+    Raises:
+        InputError: As `OutputFolder` does.
+    """
+
+    def __init__(self, path: Path, subfolders: Sequence[str] = (), *, force: bool = False) -> None:
+        self._indexed = bool(subfolders)
+        self.front_page = path / (INDEX_NAME if self._indexed else REPORT_NAME)
+        names = [REPORT_NAME, TABLE_NAME, RECORD_NAME, _plot_name(1)]
+        if self._indexed:
+            names = [f"{subfolder}/{name}" for subfolder in subfolders for name in names] + [INDEX_NAME]
+        self._output = OutputFolder(path, "run-all" if self._indexed else "run", names, force=force)
+
+    def write(self, reports: Sequence[Report]) -> None:
+        """Publish every file of these reports, or raise `InputError` and leave the folder as it was."""
+        with self._output.staging() as draft:
+            for report in reports:
+                _write_report(draft / report.setup.name if self._indexed else draft, report)
+            if self._indexed:
+                write_file(draft / INDEX_NAME, index_page(reports))
 
 
-def write_results(folder: Path, run: Report) -> None:
-    """Every file is written in full before any earlier one is replaced. Other files in the folder are left alone."""
-    figures = [svg_element(plot) for plot in run.outcome.findings.plots]
-    page = report_page(run, figures)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".markone-", dir=folder) as name:
-            draft = Path(name)
-            try:
-                for number, figure in enumerate(figures, 1):
-                    write_atomically(draft / f"figure-{number}.svg", figure)
-                write_record(draft / RECORD, run.setup, run.outcome)
-                write_table(draft / TABLE, _COLUMNS, _rows(run))
-                write_atomically(draft / REPORT, page)
-            except InputError as error:
-                raise InputError(str(error).replace(str(draft), str(folder))) from error
-            stale = [path for path in _figures(folder) if not (draft / path.name).exists()]
-            for path in list(draft.iterdir()):
-                path.replace(folder / path.name)
-        for path in stale:
-            path.unlink()
-    except OSError as error:
-        raise InputError(f"cannot write the results in {folder}: {error.strerror or error}") from error
+def _write_report(folder: Path, report: Report) -> None:
+    plots = [svg_element(plot) for plot in report.outcome.findings.plots]
+    for number, plot in enumerate(plots, 1):
+        write_file(folder / _plot_name(number), plot)
+    write_record(folder / RECORD_NAME, report.setup, report.outcome)
+    write_file(folder / TABLE_NAME, csv_text(_COLUMNS, _rows(report.outcome)))
+    write_file(folder / REPORT_NAME, report_page(report, plots))
 
 
-def _figures(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("figure-*.svg") if _FIGURE.fullmatch(path.name)]
+def _plot_name(number: int) -> str:
+    return f"figure-{number}.svg"
 
 
-def _rows(run: Report) -> Iterator[tuple[object, ...]]:
-    for curve in run.outcome.curves:
+def _rows(outcome: Outcome) -> Iterator[tuple[object, ...]]:
+    no_claim, no_interval = ("", "", "", ""), ("", "")
+    for curve in outcome.curves:
         for point in zip(curve.x, curve.mean, curve.low, curve.high, strict=True):
-            yield (curve.role, curve.name, *point, "", "", "", "")
-    for name, measure in run.outcome.measures.items():
-        yield ("measure", name, "", measure.value, *(measure.interval or ("", "")), "", "", "", "")
-    for each in run.outcome.judgements:
-        interval = each.measure.interval if each.measure and each.measure.interval else ("", "")
-        claim = each.claim
+            yield (curve.role, curve.name, *point, *no_claim)
+    for name, measure in outcome.measures.items():
+        yield ("measure", name, "", measure.value, *(measure.interval or no_interval), *no_claim)
+    for each in outcome.judgements:
+        claim, interval = each.claim, (each.measure.interval if each.measure else None) or no_interval
         yield ("claim", claim.text, "", each.measured, *interval, claim.published, each.verdict, claim.grade, claim.id)

@@ -35,8 +35,6 @@ class Report:
     setup: Setup
     outcome: Outcome
     robustness: Robustness | None = None
-    remarks: Sequence[str] = ()
-    """About options that had no part in it."""
 
     @property
     def scenario_name(self) -> str:
@@ -51,7 +49,7 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.remarks, *self.outcome.findings.notes]
+        return [*self.setup.remarks, *self.outcome.findings.notes]
 
     @property
     def tally(self) -> str:

@@ -12,11 +12,12 @@ from markone.core.arrays import Floats
 from markone.errors import InputError, suggestion
 from markone.files.tables import csv_text
 from markone.lab.kinds.standard.experiment import StandardScenario
-from markone.lab.runs import Request, Setup
+from markone.lab.runs import Setup, setup_from_options
 from markone.lab.scenario import split_settings
 from markone.lab.studies.grid import Axis, describe, label, plain, points_of
 from markone.lab.studies.jobs import Measures, Runner, Watcher, fingerprint, measure, unwatched
 from markone.plots.data import Curve, HeatMap, Plot, PlotGrid
+from markone.spec.options import Options
 from markone.wording import counted
 
 _USUAL_PLOTTED = 4
@@ -143,15 +144,15 @@ class Sweep:
 
 
 def plan_sweep(
-    scenario: str, request: Request, axes: Sequence[Axis], variants: Sequence[str] = (), plotted: Sequence[str] = ()
+    scenario: str, options: Options, axes: Sequence[Axis], variants: Sequence[str] = (), plotted: Sequence[str] = ()
 ) -> tuple[Sweep, list[str]]:
     """The sweep, and remarks on the options that it leaves unused."""
-    if both := [axis.key for axis in axes if axis.key in request.settings]:
+    if both := [axis.key for axis in axes if axis.key in options.settings]:
         raise InputError(f"{both[0]} is both set and varied; choose one")
     # The settings alone may be no machine that can be built, so the first point's values go with them.
     first = {axis.key: axis.values[0] for axis in axes}
-    setup, remarks = replace(request, settings={**request.settings, **first}).one(scenario)
-    return Sweep(setup, axes, variants, plotted), remarks
+    setup = setup_from_options(scenario, replace(options, settings={**options.settings, **first}))
+    return Sweep(setup, axes, variants, plotted), setup.remarks
 
 
 def _curve_plots(axes: Sequence[Axis], results: Sequence[Measures], names: Sequence[str]) -> list[Plot]:

@@ -5,8 +5,6 @@ import pytest
 
 from markone.core.streams import member_seeds
 from markone.errors import InputError
-from markone.lab.kinds import teaching as cabinets
-from markone.lab.kinds.paper1958.bivalent import BivalentFigure
 from markone.lab.kinds.theorems.xor import HiddenLayer, hidden_outputs, keep_random_changes
 from markone.lab.lessons import first_lessons
 from markone.lab.runs import load_setup, perform
@@ -108,8 +106,7 @@ def test_engines_and_batches_give_one_checksum(name, spec, monkeypatch):
 
     together = checksum("ensemble")
     assert checksum("events") == together != checksum("ensemble", seed=2)
-    monkeypatch.setattr(cabinets, "_UNITS_AT_ONCE", 1)
-    monkeypatch.setattr(BivalentFigure, "machines_at_once", 1)
+    monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 1)
     assert checksum("ensemble") == together
 
 

@@ -101,14 +101,14 @@ def test_both_engines_give_one_checksum_for_every_shipped_scenario_on_the_cabine
 def test_a_machine_depends_on_neither_its_batch_nor_the_others(tmp_path, monkeypatch):
     trial = trial_of(tmp_path)
     together = trials.run_trial(trial, 5, 7, [0, 2]).scores.digests
-    monkeypatch.setattr(trials, "batch_size", lambda trial: 2)
+    monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 1)
     assert np.array_equal(trials.run_trial(trial, 5, 7, [0, 2]).scores.digests, together)
     assert np.array_equal(trials.run_trial(trial, 5, 3, [0, 2]).scores.digests, together[:3])
     assert len(np.unique(together, axis=0)) == 7
 
 
 def test_memory_follows_the_batch_and_not_the_machines(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "_BATCH_BYTES", 5_000_000)
+    monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 5_000_000)
     trial = trial_of(tmp_path, "mark-i")
     tracemalloc.start()
     trials.run_trial(trial, 1, 300, [2])

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from markone.lab.runs import Request, load_setup, perform
+from markone.lab.runs import load_setup, perform
 from markone.lab.studies.grid import parse_axes
 from markone.lab.studies.journal import JOURNAL_NAME
 from markone.lab.studies.sweep import plan_sweep
+from markone.spec.options import Options
 from tests.lab.studies.helpers import SCENARIO, contents, journal_lines, write_scenario
 
 GRID = ("--vary", "association.threshold=1..3", "--vary", "cards.noise=0,0.2")
@@ -180,7 +181,7 @@ def test_a_changed_image_is_other_work(cli, performed, tmp_path):
 def test_a_job_carries_its_cards_to_a_worker_that_has_no_files(tmp_path):
     draw_bars(tmp_path / "cards")
     name = write_scenario(tmp_path, 'title = "T"\nmachines = 1\n[cards]\nfolder = "cards"\nframing = "fit"\n')
-    plan, _ = plan_sweep(str(tmp_path / name), Request(), parse_axes(["retina.side=20,30"]))
+    plan, _ = plan_sweep(str(tmp_path / name), Options(), parse_axes(["retina.side=20,30"]))
     job = pickle.dumps(plan._at(1)[0])
     shutil.rmtree(tmp_path / "cards")
     assert perform(pickle.loads(job), "measures").measures["main.accuracy"].value == 1

@@ -1,18 +1,17 @@
-"""Figure 12: a bivalent system with a binary response code, which is what the cabinet is."""
+"""Figure 12: a bivalent system with a binary response code, which is what the Mark I is."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
 
 from markone.cards.deck import Deck
-from markone.core.arrays import Seeds
 from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally, worst_gap
-from markone.lab.kinds.teaching import deck_of, first_machines_deck, random_dots, teach
+from markone.lab.kinds.teaching import deck_of, random_dots, teach_deck
 from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
 from markone.plots.data import Gallery
@@ -44,8 +43,6 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
     Those are the worst departures from a law of independent bits: twice the bits on twice the units squares the chance.
     """
 
-    machines_at_once = 20
-
     task: BivalentTask
 
     @property
@@ -63,26 +60,29 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
         plans = [plan for panel in self.panels for plan in self.plans(panel)]
         return [_sized(conditions.spec, series, x) for series, plan in plans for x in plan.x]
 
-    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
-        """The smallest of the first series."""
+    def first_training(self, conditions: Conditions) -> tuple[Spec, Deck, int]:
+        """Return that of the smallest machine of the first series."""
         series = self.series[0]
         spec = _sized(conditions.spec, series, min(series.x, default=conditions.spec.association.units))
-        deck = self._deck(series, spec, member_seeds(conditions.seed, 0, 1))
-        return spec, first_machines_deck(deck, self.task.passes, conditions.seed)
+        return spec, self._deck(series, conditions), self.task.passes * self.task.stimuli
 
-    def tally(
-        self, panel: PaperPanel, series: BivalentSeries, xs: Sequence[float], seeds: Seeds, conditions: Conditions
+    def simulate(
+        self,
+        panel: PaperPanel,
+        series: BivalentSeries,
+        xs: Sequence[float],
+        conditions: Conditions,
+        advance: Callable[[int], None],
     ) -> Tally:
-        deck = self._deck(series, conditions.spec, member_seeds(conditions.seed, 0, 1))
-        runs = [teach(_sized(conditions.spec, series, x), deck, self.task.passes, seeds, conditions.engine) for x in xs]
-        hits = np.stack([run.right.sum(axis=1) for run in runs], axis=1)
-        return Tally(
-            hits,
-            np.full_like(hits, len(deck)),
-            [b"".join(each) for each in zip(*(run.evidence for run in runs), strict=True)],
-        )
+        deck, results = self._deck(series, conditions), []
+        for x in xs:
+            results.append(teach_deck(_sized(conditions.spec, series, x), deck, self.task.passes, conditions))
+            advance(conditions.machines)
+        hits = np.stack([result.right.sum(axis=1) for result in results], axis=1)
+        evidence = [b"".join(digests) for digests in zip(*(result.evidence for result in results), strict=True)]
+        return Tally(hits, np.full_like(hits, len(deck)), evidence)
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         measures = dict(findings.measures)
         for panel in self.panels:
             printed = {series.bits: dict(zip(series.x, series.printed, strict=True)) for series in self.shown(panel)}
@@ -94,13 +94,14 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
                 if gap := _doubling_gap(curves):
                     measures[f"{panel.name}.{name}_doubling"] = gap
         series = self.series[-1]
-        deck = self._deck(series, conditions.spec, member_seeds(conditions.seed, 0, 1))
+        deck = self._deck(series, conditions)
         pictures = [(deck.labels[deck.answers[card]], deck.light[card] / 255) for card in range(min(6, len(deck)))]
         gallery = Gallery("Stimuli, as the retina saw them", pictures, f"Each with its code of {series.label}.")
         engine = choose_engine(conditions.spec, conditions.engine)
         return replace(findings, measures=measures, galleries=[gallery], engine=engine)
 
-    def _deck(self, series: BivalentSeries, spec: Spec, seed: Seeds) -> Deck:
+    def _deck(self, series: BivalentSeries, conditions: Conditions) -> Deck:
+        spec, seed = conditions.spec, member_seeds(conditions.seed, 0, 1)
         side, count = spec.retina.side, self.task.stimuli
         lit = random_dots(seed, np.arange(count), spec.cells, round(self.task.lit * spec.cells))
         codes = random_state(int(seed[0]), Stream.CARDS, series.bits).randint(
@@ -120,7 +121,7 @@ def _at(panel: PaperPanel, series: Series, x: float) -> str:
 
 
 def _doubling_gap(curves: dict[int, dict[float, float]]) -> Measure | None:
-    """Of `curves` by their number of bits."""
+    """The worst departure from independent bits, for `curves` keyed by their number of bits."""
     gaps = [
         worst_gap(
             {2 * x: y**2 for x, y in curve.items()},

@@ -16,7 +16,7 @@ from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
-from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally
+from markone.lab.kinds.paper1958.paper_figure import IdealFigure, PaperAxes, PaperPanel, Series, Tally
 from markone.lab.scenario import Conditions
 from markone.plots.data import Gallery
 from markone.theory.activity import pa, pa_as_printed, pc
@@ -58,7 +58,7 @@ class OverlapSeries(UnitSeries):
 U = TypeVar("U", bound=UnitSeries)
 
 
-class _ActivityFigure(PaperFigure[U, PaperPanel], Generic[U]):
+class _ActivityFigure(IdealFigure[U, PaperPanel], Generic[U]):
     """Counts the A-units that fire. Stimuli are runs of a random order of the cells, so areas are exact to a cell."""
 
     build: FiringBuild = FiringBuild()
@@ -75,7 +75,7 @@ class _ActivityFigure(PaperFigure[U, PaperPanel], Generic[U]):
             return pc(lit, *series.wiring, overlap)
         return None
 
-    def tally(self, panel: PaperPanel, series: U, xs: Sequence[float], seeds: Seeds, conditions: Conditions) -> Tally:
+    def tally(self, panel: PaperPanel, series: U, xs: Sequence[float], seeds: Seeds) -> Tally:
         board = draw_plugboard(seeds, self.build.side**2, self.build.units, series.excitatory, series.inhibitory)
         counts = []
         for stimuli in self._stimuli(series, xs, seeds):
@@ -85,7 +85,7 @@ class _ActivityFigure(PaperFigure[U, PaperPanel], Generic[U]):
         hits, tries = np.array(counts).T[:, None]
         return Tally(hits, tries, [b""])
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         pictures = []
         for series, plan in self.plans(self.panels[0])[:1]:
             xs = plan.x[:: 1 + len(plan.x) // 6]
@@ -119,7 +119,7 @@ class PaFigure(_ActivityFigure[UnitSeries]):
     def stimulus(self, series: UnitSeries, x: float) -> tuple[float, None]:
         return x, None
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         gaps = [
             abs(pa_as_printed(x, *series.wiring) - printed)
             for series in self.series
@@ -127,7 +127,7 @@ class PaFigure(_ActivityFigure[UnitSeries]):
         ]
         meaning = "worst gap between Equation 1 as printed and the figure"
         misprint = {"misprint_to_print": Measure(round(max(gaps), 12), meaning)} if gaps else {}
-        return replace(super().completed(findings, conditions), measures={**findings.measures, **misprint})
+        return replace(super().add_findings(findings, conditions), measures={**findings.measures, **misprint})
 
 
 class PcFigure(_ActivityFigure[UnitSeries]):

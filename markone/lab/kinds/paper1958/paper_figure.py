@@ -6,9 +6,9 @@ each of its series S, as `P.S.equation_to_print` and so on, with the simulated v
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Generic, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -23,6 +23,9 @@ from markone.lab.scenario import Conditions, Scenario
 from markone.lab.scoring import mean_interval
 from markone.plots.data import Curve, Plot, Role
 from markone.spec.loading import Spec, load_spec
+
+_CREDIT = "The printed points are model-read from a scan of the paper. Their low and high are the reading error."
+_WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Chance = Annotated[float, Field(ge=1e-6, lt=1)]
@@ -50,15 +53,21 @@ class Series(Table):
 
 
 class SimulationPlan(Table):
-    """Where machines are run."""
+    """An item of a panel's `simulate`: the series and the values of x at which machines are run."""
 
     series: list[str] = Field(default=[])
     """Every series of the panel, if none is named."""
     x: list[float] = Field(min_length=1, max_length=200)
     one_machine_in: int = Field(default=1, ge=1)
-    """Large machines are slow and vary little, so a part of the run's number may do."""
+    """Large machines are slow and vary little, so only one in so many of the run's machines need be run."""
+
+    @property
+    def xs(self) -> list[float]:
+        """The distinct values of x, ascending."""
+        return sorted(set(self.x))
 
     def machines(self, asked: int) -> int:
+        """Return how many machines to run, of the number `asked`."""
         return -(-asked // self.one_machine_in)
 
 
@@ -76,16 +85,15 @@ class PaperPanel(Table):
 S = TypeVar("S", bound=Series)
 P = TypeVar("P", bound=PaperPanel)
 
-_CREDIT = "The printed points are model-read from a scan of the paper. Their low and high are the reading error."
-_WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
-
 
 @dataclass(frozen=True)
 class PaperAxes:
+    """The axes of a figure."""
+
     x_label: str
     y_label: str
     x_range: tuple[float, float]
-    """What x may be."""
+    """The possible values of x."""
     counts: bool = False
     """Whether x is a whole number."""
     log_x: bool = False
@@ -104,9 +112,7 @@ class Tally:
 
 
 class PaperFigure(Scenario, Generic[S, P]):
-    """A kind of figure gives its axes, its equation, and a way to simulate."""
-
-    machines_at_once: ClassVar[int] = 1
+    """The base of every figure's kind. A subclass gives its axes, its equation and a way to simulate."""
 
     spec: str = "ideal"
     series: list[S] = Field(min_length=1, max_length=50)
@@ -114,56 +120,49 @@ class PaperFigure(Scenario, Generic[S, P]):
 
     @property
     @abstractmethod
-    def axes(self) -> PaperAxes: ...
+    def axes(self) -> PaperAxes:
+        """The figure's axes."""
 
     @abstractmethod
     def equation(self, series: S, x: float) -> float | None:
-        """None where the paper has no usable equation."""
+        """Return the value of the paper's equation at x; None where it has no usable one."""
 
     @abstractmethod
-    def tally(self, panel: P, series: S, xs: Sequence[float], seeds: Seeds, conditions: Conditions) -> Tally:
-        """Run one machine for each seed, at each of the rising `xs`."""
+    def simulate(
+        self, panel: P, series: S, xs: Sequence[float], conditions: Conditions, advance: Callable[[int], None]
+    ) -> Tally:
+        """Run `conditions.machines` machines at each of the ascending `xs`, telling `advance` of the points done."""
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
-        """The findings, with whatever only this kind of figure measures or shows."""
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
+        """Return the findings, with whatever only this kind of figure measures or shows."""
         return findings
-
-    def specs(self, conditions: Conditions) -> list[Spec]:
-        ideal = load_spec("ideal").entries
-        if changed := [key for key, entry in conditions.spec.entries.items() if entry.value != ideal[key].value]:
-            raise InputError(
-                f"this figure runs the paper's flawless machines and not the cabinet, so it cannot honour {changed[0]} "
-                f"of the spec {conditions.spec.name!r}; keep the spec 'ideal', and change the scenario's own keys"
-            )
-        return []
 
     def run(self, conditions: Conditions) -> Findings:
         claimed = {claim.metric.split(".")[0] for claim in self.claims}
         panels = [panel for panel in self.panels if conditions.scope != "claims" or panel.name in claimed]
-        done, total = 0, sum(plan.machines(conditions.machines) for panel in panels for _, plan in self.plans(panel))
+        plans = [plan for panel in panels for _, plan in self.plans(panel)]
+        advance = conditions.progress_counter(sum(plan.machines(conditions.machines) * len(plan.xs) for plan in plans))
         evidence, plots = hashlib.sha256(), []
         measures: dict[str, Measure] = {}
         for panel in panels:
             simulated = {}
             for series, plan in self.plans(panel):
-                xs, machines, tallies = sorted(set(plan.x)), plan.machines(conditions.machines), []
-                for first in range(0, machines, self.machines_at_once):
-                    seeds = member_seeds(conditions.seed, first, min(self.machines_at_once, machines - first))
-                    tallies.append(tally := self.tally(panel, series, xs, seeds, conditions))
-                    for digest, counts in zip(tally.evidence, np.hstack([tally.hits, tally.tries]), strict=True):
-                        evidence.update(digest + counts.astype("<i8").tobytes())
-                    conditions.progress(done := done + len(seeds), total)
-                simulated[series.name] = self._curve(panel, series, "simulated", *_estimate(xs, tallies))
+                fewer = replace(conditions, machines=plan.machines(conditions.machines))
+                tally = self.simulate(panel, series, plan.xs, fewer, advance)
+                for digest, counts in zip(tally.evidence, np.hstack([tally.hits, tally.tries]), strict=True):
+                    evidence.update(digest + counts.astype("<i8").tobytes())
+                simulated[series.name] = self._curve(panel, series, "simulated", *_estimate(plan.xs, tally))
             plots.append(self._plot(panel, simulated, conditions.machines))
             measures |= self._measures(panel, simulated)
         notes = [_CREDIT] if any(series.printed for series in self.series) else []
-        return self.completed(Findings(plots, measures, evidence.digest(), notes=notes), conditions)
+        return self.add_findings(Findings(plots, measures, evidence.digest(), notes=notes), conditions)
 
     def shown(self, panel: P) -> list[S]:
+        """Return the series that this panel draws."""
         return [series for series in self.series if series.name in panel.series or not panel.series]
 
     def plans(self, panel: P) -> list[tuple[S, SimulationPlan]]:
-        """The series that this panel simulates."""
+        """Return each series that this panel simulates, with its plan."""
         pairs = [(series, plan) for series in self.shown(panel) for plan in panel.simulate]
         return [(series, plan) for series, plan in pairs if series.name in plan.series or not plan.series]
 
@@ -222,7 +221,7 @@ class PaperFigure(Scenario, Generic[S, P]):
         return measures
 
     @model_validator(mode="after")
-    def _hangs_together(self) -> Self:
+    def _check_series_and_panels(self) -> Self:
         for key, tables in (("series", self.series), ("panels", self.panels)):
             if len({table.name for table in tables}) < len(tables):
                 raise ValueError(f"two of the {key} have the same name")
@@ -247,8 +246,38 @@ class PaperFigure(Scenario, Generic[S, P]):
                 raise ValueError(f"in {owner}, x cannot be {x:g}: it must be {kind}from {low:,.10g} to {high:,.10g}")
 
 
+class IdealFigure(PaperFigure[S, P], Generic[S, P]):
+    """A figure about the paper's own flawless perceptron, which takes nothing from the spec."""
+
+    @abstractmethod
+    def tally(self, panel: P, series: S, xs: Sequence[float], seeds: Seeds) -> Tally:
+        """Run one machine, whose seed is the only one in `seeds`, at each of the ascending `xs`."""
+
+    def simulate(
+        self, panel: P, series: S, xs: Sequence[float], conditions: Conditions, advance: Callable[[int], None]
+    ) -> Tally:
+        tallies = []
+        for seeds in member_seeds(conditions.seed, 0, conditions.machines)[:, None]:
+            tallies.append(self.tally(panel, series, xs, seeds))
+            advance(len(xs))
+        hits, tries = np.vstack([each.hits for each in tallies]), np.vstack([each.tries for each in tallies])
+        return Tally(hits, tries, [each.evidence[0] for each in tallies])
+
+    def specs(self, conditions: Conditions) -> list[Spec]:
+        """Refuse a spec that would be ignored. A record's was accepted when it was made."""
+        if self._stored:
+            return []
+        ideal = load_spec("ideal").entries
+        if changed := [key for key, entry in conditions.spec.entries.items() if entry.value != ideal[key].value]:
+            raise InputError(
+                f"this figure runs the paper's flawless machines and not the Mark I, so it cannot honour {changed[0]} "
+                f"of the spec {conditions.spec.name!r}; keep the spec 'ideal', and change the scenario's own keys"
+            )
+        return []
+
+
 def worst_gap(one: dict[float, float], other: dict[float, float], first: str, second: str) -> Measure | None:
-    """The greatest difference at any x that both have."""
+    """Return the greatest difference between two curves at any x that both have. `first` and `second` name them."""
     gaps = [abs(value - other[x]) for x, value in one.items() if x in other]
     return Measure(round(max(gaps), 12), f"worst gap between {first} and {second}") if gaps else None
 
@@ -259,11 +288,10 @@ def _check_names(names: Sequence[str], known: Sequence[str], panel: PaperPanel) 
             raise ValueError(f"the panel {panel.name!r} has no series {name!r}; {suggestion(name, known)}")
 
 
-def _estimate(xs: Sequence[float], tallies: Sequence[Tally]) -> tuple[Floats, Floats, Floats, Floats]:
+def _estimate(xs: Sequence[float], tally: Tally) -> tuple[Floats, Floats, Floats, Floats]:
     """(x, share, low, high): all hits over all tries, with the interval of a ratio. An x never tried is left out."""
-    hits, tries = np.vstack([tally.hits for tally in tallies]), np.vstack([tally.tries for tally in tallies])
-    tried = tries.any(axis=0)
-    hits, tries = hits[:, tried], tries[:, tried]
+    tried = tally.tries.any(axis=0)
+    hits, tries = tally.hits[:, tried], tally.tries[:, tried]
     share = hits.sum(axis=0) / tries.sum(axis=0)
     _, low, high = mean_interval(share + (hits - share * tries) / tries.mean(axis=0), 0, 1)
     return np.array(xs)[tried], share, np.clip(low, 0, share), np.clip(high, share, 1)

@@ -27,6 +27,8 @@ _NEAR = 0.04
 
 @dataclass(frozen=True)
 class UnitWiring:
+    """A-units and stimuli for the figures that give only Pa, and leave the wiring to us."""
+
     cells: int
     lit_cells: int
     excitatory: int
@@ -35,10 +37,11 @@ class UnitWiring:
 
     @property
     def pa(self) -> float:
+        """The share of A-units that fire, by Equation 1."""
         return pa(self.lit_cells / self.cells, self.excitatory, self.inhibitory, self.threshold)
 
     def draw(self, seed: Seeds, units: int, repeats: bool = False) -> Plugboard:
-        """One machine's wires. Without `repeats` no unit has two from one cell, as on an infinite retina."""
+        """Return one machine's wires. Without `repeats` no unit has two from one cell, as on an infinite retina."""
         board = draw_plugboard(seed, self.cells, units, self.excitatory, self.inhibitory)
         cells, attempt = board.cells[0], 0
         for socket in range(1, 0 if repeats else len(cells)):
@@ -48,12 +51,12 @@ class UnitWiring:
         return board
 
     def active(self, board: Plugboard, lit: Bools) -> Bools:
-        """[stimuli, A-units], for `lit` [stimuli, cells]."""
+        """Return which units fire, [stimuli, A-units], for `lit` [stimuli, cells]."""
         active: Bools = board.excess(lit[None])[0] >= self.threshold
         return active
 
     def row(self) -> list[str]:
-        """For a listing under `WIRING_HEADER`."""
+        """Return its row of a listing under `WIRING_HEADER`."""
         counts = self.cells, self.lit_cells, self.excitatory, self.inhibitory, self.threshold
         return [*(f"{count:,}" for count in counts), f"{self.pa:.3g}"]
 
@@ -95,7 +98,7 @@ Activity = Callable[[int, Ints, Ints], Bools]
 """Given a response, the numbers of some of its stimuli, and some A-units: which fire, [stimuli, A-units]."""
 
 MAX_STIMULI = 100_000
-"""For one response."""
+"""The most stimuli for one response."""
 _SIGNALS_AT_ONCE = 1 << 21
 _MOST_AT_ONCE = 512
 
@@ -104,7 +107,7 @@ def gains(system: System, active: Bools) -> tuple[Ints, int]:
     """Table 1, summed over `active` [stimuli, units of the reinforced set]: what those gain, and what others do.
 
     Beta's K is a step for each unit of the set. The paper is silent on stimuli for which none or all of a set fire; as
-    in the cabinet, gamma then changes nothing, and beta has nobody to give to when none does.
+    in our Mark I, gamma then changes nothing, and beta has nobody to give to when none does.
     """
     stimuli, size = active.shape
     if system == "alpha":
@@ -156,7 +159,7 @@ def contest(comparison: Comparison, sets: Bools, values: Ints, response: int, ac
     return points
 
 
-def examine(
+def score_responses(
     comparison: Comparison, sets: Bools, values: Ints, tested: Ints, activity: Activity, first: int = 0
 ) -> Tally:
     """Show `tested` [stages, responses] stimuli of each response, from number `first`, with the values frozen.
@@ -176,6 +179,7 @@ def examine(
 
 
 def two_disjoint_sets(units_each: int) -> Bools:
+    """Return [2, A-units]: two source sets that share no unit."""
     return np.eye(2, dtype=bool).repeat(units_each, axis=1)
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.plugboard import Plugboard
 from markone.core.streams import Stream
 from markone.lab.findings import Findings, Listing
-from markone.lab.kinds.paper1958.paper_figure import Chance, PaperAxes, PaperFigure, PaperPanel, Series, Tally
+from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Tally
 from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
     WIRING_HEADER,
@@ -20,18 +20,18 @@ from markone.lab.kinds.paper1958.perceptron import (
     Comparison,
     System,
     UnitWiring,
-    examine,
+    score_responses,
     train,
     two_disjoint_sets,
     wiring_for,
 )
 from markone.lab.kinds.teaching import random_dots
-from markone.lab.scenario import Conditions
+from markone.lab.scenario import Conditions, is_stored
 from markone.plots.data import Gallery
 from markone.theory import learning
 
 MAX_UNITS = 100_000
-"""To simulate. An equation may have any number."""
+"""The most A-units that are simulated. An equation may have any number."""
 STIMULI_AXIS = "n, the stimuli learned for each response"
 _RECALL = "Pr, the chance of recalling rightly"
 _NUMBERS_EACH = 1 << 32
@@ -39,18 +39,21 @@ _ODDS = 1 << 24
 
 
 class DotsPanel(PaperPanel):
+    """A panel whose machines are shown random dots."""
+
     side: int = Field(default=20, ge=10, le=200)
     infinite_retina: bool = False
     """The paper's own idealisation: each unit fires for each stimulus independently, so there is no wiring."""
     repeated_wires: bool = False
-    """Whether a unit may have two wires from one cell, as in the cabinet."""
+    """Whether a unit may have two wires from one cell, as in the Mark I."""
 
     def wiring(self, pa: float, inputs: int) -> UnitWiring | None:
+        """Return the wiring that gives this Pa; None on an infinite retina."""
         return None if self.infinite_retina else wiring_for(pa, inputs, self.side**2)
 
     @model_validator(mode="after")
-    def _has_one_retina(self) -> Self:
-        if self.infinite_retina and {"side", "repeated_wires"} & self.model_fields_set:
+    def _has_one_retina(self, info: ValidationInfo) -> Self:
+        if self.infinite_retina and {"side", "repeated_wires"} & self.model_fields_set and not is_stored(info):
             raise ValueError("an infinite retina has neither a side nor repeated_wires")
         return self
 
@@ -58,7 +61,7 @@ class DotsPanel(PaperPanel):
 class RecallPanel(DotsPanel):
     system: System = "alpha"
     compare: Comparison | None = None
-    """For the machines, if not the rule of each series' equation."""
+    """How the machines compare source sets; by default, as each series' equation does."""
 
 
 class RecallSeries(Series):
@@ -73,11 +76,11 @@ class RecallSeries(Series):
         return f"Ne = {self.effective_units:,}" + ("" if self.pa else f", {self.rule} rule")
 
     def at(self, x: float) -> tuple[float, float]:
-        """Pa and n."""
+        """Return Pa and n at this x."""
         return self.pa or x, self.stimuli or x
 
 
-class RecallFigure(PaperFigure[RecallSeries, RecallPanel]):
+class RecallFigure(IdealFigure[RecallSeries, RecallPanel]):
     """Two disjoint source sets of Ne units. Pr against n, or against Pa."""
 
     inputs: int = Field(default=10, ge=2, le=40)
@@ -97,19 +100,19 @@ class RecallFigure(PaperFigure[RecallSeries, RecallPanel]):
         rule = learning.recall_by_sum if series.rule == "sum" else learning.recall_by_mean
         return rule(pa, series.effective_units, stimuli)
 
-    def tally(
-        self, panel: RecallPanel, series: RecallSeries, xs: Sequence[float], seeds: Seeds, conditions: Conditions
-    ) -> Tally:
+    def tally(self, panel: RecallPanel, series: RecallSeries, xs: Sequence[float], seeds: Seeds) -> Tally:
         sets, tallies = two_disjoint_sets(series.effective_units), []
         for pa, stages in [(series.pa, xs)] if series.pa else [(x, [series.at(x)[1]]) for x in xs]:
             counts = np.repeat(np.array(stages, np.int64)[:, None], 2, axis=1)
             activity = dots_activity(seeds, panel, pa, self.inputs, sets.shape[1])
             values = train(panel.system, sets, counts, activity)
-            tallies.append(examine(panel.compare or series.rule, sets, values, counts.clip(0, self.tests), activity))
+            tallies.append(
+                score_responses(panel.compare or series.rule, sets, values, counts.clip(0, self.tests), activity)
+            )
         hits, tries = np.hstack([each.hits for each in tallies]), np.hstack([each.tries for each in tallies])
         return Tally(hits, tries, [b"".join(each.evidence[0] for each in tallies)])
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         used = [(panel, series.at(x)[0]) for panel in self.panels for series, plan in self.plans(panel) for x in plan.x]
         return _with_wirings(findings, used, self.inputs, conditions.seed)
 
@@ -136,14 +139,14 @@ class OverlappingSetsSeries(Series):
     share: Chance
     """The paper's omega: the share of the responses that an A-unit feeds."""
     spread: float = Field(ge=0, le=2)
-    """Of n between responses: the standard deviation over the mean."""
+    """The standard deviation of n between responses, over its mean."""
 
     @property
     def label(self) -> str:
         return f"{self.system.title()} system"
 
 
-class OverlappingSetsFigure(PaperFigure[OverlappingSetsSeries, OverlappingSetsPanel]):
+class OverlappingSetsFigure(IdealFigure[OverlappingSetsSeries, OverlappingSetsPanel]):
     """Many responses, whose source sets overlap and whose numbers of stimuli differ."""
 
     inputs: int = Field(default=10, ge=2, le=40)
@@ -160,12 +163,7 @@ class OverlappingSetsFigure(PaperFigure[OverlappingSetsSeries, OverlappingSetsPa
         return learning.recall_gamma(*machine, x) if series.system == "gamma" else None
 
     def tally(
-        self,
-        panel: OverlappingSetsPanel,
-        series: OverlappingSetsSeries,
-        xs: Sequence[float],
-        seeds: Seeds,
-        conditions: Conditions,
+        self, panel: OverlappingSetsPanel, series: OverlappingSetsSeries, xs: Sequence[float], seeds: Seeds
     ) -> Tally:
         state = streams.random_state(int(seeds[0]), Stream.CARD_ORDER)
         sets = state.random_sample((series.responses, series.units)) < series.share
@@ -173,9 +171,9 @@ class OverlappingSetsFigure(PaperFigure[OverlappingSetsSeries, OverlappingSetsPa
         counts = np.rint(np.outer(xs, 1 + series.spread * deviations)).astype(np.int64).clip(1)
         activity = dots_activity(seeds, panel, series.pa, self.inputs, series.units)
         values = train(series.system, sets, counts, activity)
-        return examine(panel.compare, sets, values, np.ones_like(counts), activity)
+        return score_responses(panel.compare, sets, values, np.ones_like(counts), activity)
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         used = [(panel, series.pa) for panel in self.panels for series, _ in self.plans(panel)]
         return _with_wirings(findings, used, self.inputs, conditions.seed)
 
@@ -188,7 +186,7 @@ class OverlappingSetsFigure(PaperFigure[OverlappingSetsSeries, OverlappingSetsPa
 
 
 def dots_activity(seed: Seeds, panel: DotsPanel, pa: float, inputs: int, units: int) -> Activity:
-    """One machine's A-units under random stimuli."""
+    """Return the activity of one machine's A-units under random stimuli."""
     wiring = panel.wiring(pa, inputs)
     if wiring is None:
 
@@ -209,6 +207,7 @@ def dots_activity(seed: Seeds, panel: DotsPanel, pa: float, inputs: int, units: 
 
 
 def check_size(series: Series, units: int, stimuli: float) -> None:
+    """Raise `ValueError` if a series has too many A-units or stimuli to simulate."""
     if units > MAX_UNITS or stimuli > MAX_STIMULI:
         raise ValueError(
             f"the series {series.name!r} is too large to simulate, with {units:,} A-units and {stimuli:,.0f} stimuli "

@@ -13,14 +13,14 @@ from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import Stream
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.kinds.paper1958.paper_figure import Chance, PaperAxes, PaperFigure, PaperPanel, Series, Share, Tally
+from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Share, Tally
 from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
     WIRING_HEADER,
     Comparison,
     System,
     UnitWiring,
-    examine,
+    score_responses,
     train,
     two_disjoint_sets,
     wiring_for_area,
@@ -78,7 +78,7 @@ class TwoClassesPanel(PaperPanel):
     """The side of the patch in which a figure's centre may lie; anywhere, if not given."""
 
 
-class TwoClassesFigure(PaperFigure[TwoClassesSeries, TwoClassesPanel]):
+class TwoClassesFigure(IdealFigure[TwoClassesSeries, TwoClassesPanel]):
     """Also measures each series' `limit_NAME` by the equation, and each panel's real `pc_difference`, Pc11 - Pc12."""
 
     classes: ClassStatistics
@@ -99,14 +99,7 @@ class TwoClassesFigure(PaperFigure[TwoClassesSeries, TwoClassesPanel]):
             effective_units=series.effective_units, stimuli=x, recall=series.measure == "recall", **given
         )
 
-    def tally(
-        self,
-        panel: TwoClassesPanel,
-        series: TwoClassesSeries,
-        xs: Sequence[float],
-        seeds: Seeds,
-        conditions: Conditions,
-    ) -> Tally:
+    def tally(self, panel: TwoClassesPanel, series: TwoClassesSeries, xs: Sequence[float], seeds: Seeds) -> Tally:
         sets = two_disjoint_sets(series.effective_units)
         at_each_place = self._activity(panel, seeds, sets.shape[1])
 
@@ -118,10 +111,12 @@ class TwoClassesFigure(PaperFigure[TwoClassesSeries, TwoClassesPanel]):
         counts = np.repeat(np.array(xs, np.int64)[:, None], 2, axis=1)
         values = train(self.build.system, sets, counts, activity)
         if series.measure == "recall":
-            return examine(self.build.compare, sets, values, counts.clip(0, self.build.tests), activity)
-        return examine(self.build.compare, sets, values, np.full_like(counts, self.build.tests), activity, MAX_STIMULI)
+            return score_responses(self.build.compare, sets, values, counts.clip(0, self.build.tests), activity)
+        return score_responses(
+            self.build.compare, sets, values, np.full_like(counts, self.build.tests), activity, MAX_STIMULI
+        )
 
-    def completed(self, findings: Findings, conditions: Conditions) -> Findings:
+    def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         measures = dict(findings.measures)
         for series in self.series:
             limit = round(self.equation(series, inf), 12)
@@ -151,7 +146,7 @@ class TwoClassesFigure(PaperFigure[TwoClassesSeries, TwoClassesPanel]):
         return replace(findings, measures=measures, listings=listings, galleries=galleries)
 
     def _figures(self, panel: TwoClassesPanel) -> Bools:
-        """[2, places, cells]: the square, and the cells as many that lie nearest its centre, at every place allowed."""
+        """[2, places, cells]: the square, and a disc of as many cells, at every place allowed."""
         side, square = self.build.side, self.build.square_cells
         down, across = np.indices((side, side)) - ((side - square) // 2 + (square - 1) / 2)
         distances = np.stack([np.maximum(abs(down), abs(across)), down**2 + across**2]).reshape(2, -1)

@@ -1,1 +1,1 @@
-"""Experiments on the cabinet: machines are shown cards, taught, and tested."""
+"""The standard scenario: machines are taught a deck of cards, and their answers are scored."""

@@ -1,7 +1,6 @@
 """From a scenario's tables to the cards for the lessons and the cards for the test."""
 
 import itertools
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -49,16 +48,14 @@ def _check_size(cards: int, side: int) -> None:
 
 def _source(cards: Cards, draw: int, side: int, seed: int, inputs: InputCache) -> Deck:
     """The cards before noise. Each copy of a drawn figure has its own pose, so those are all made here."""
-    told = cards.model_dump(exclude_defaults=True, exclude={"noise"} if cards.figures else {"noise", "copies"})
-    recipe = sorted(told.items())
-    chance = {"figures": [seed, draw], "dots": [seed], "folder": []}[cards.source]
+    random = {"seed": None if cards.folder else seed, "draw": draw if cards.figures else None}
 
     def make(folder: Path) -> Deck:
         if cards.folder:
             return _read(cards, folder / cards.folder, side, inputs.notes)
         return _drawn(cards, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
 
-    deck = inputs.deck(json.dumps([recipe, side, *chance]), make)
+    deck = inputs.deck(cards.recipe() | {"side": side} | random, make)
     if deck.light.shape[1:] != (side, side):
         raise InputError(f"the stored cards do not fit a retina of side {side}")
     return deck
@@ -80,6 +77,7 @@ def _drawn(cards: Cards, side: int, seed: int, draw: int) -> Deck:
 
 
 def _dotted(cards: Cards, side: int, seed: int) -> Deck:
+    assert cards.dots
     count = cards.patterns * len(cards.labels)
     if cards.dots > side**2:
         raise InputError(f"dots cannot be {cards.dots:,}: it must be from 1 to {side**2:,}, the cells of the retina")
@@ -91,6 +89,7 @@ def _dotted(cards: Cards, side: int, seed: int) -> Deck:
 
 
 def _read(cards: Cards, path: Path, side: int, notes: list[str]) -> Deck:
+    assert cards.folder
     _check_size(len(find_images([path])) * cards.copies, side)
     folder = read_folder(path, side)
     # A report travels, so it names files as the scenario does.

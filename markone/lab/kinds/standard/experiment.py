@@ -1,23 +1,20 @@
-"""A scenario on the cabinet: its variants become trials, and their results become findings."""
+"""The standard scenario: its variants become trials, and their results become findings."""
 
 import hashlib
 from collections.abc import Collection, Mapping
 from typing import Any, Self
 
-import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from markone.cards.deck import Deck
-from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.lab.findings import Findings
 from markone.lab.kinds.standard import presentation
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.metrics import MEASURES, Point, Term, evaluate, measure_of, terms_of
-from markone.lab.kinds.standard.presentation import card_galleries, value_galleries
 from markone.lab.kinds.standard.sections import Cards, DamagePlan, FreshCards, Procedure, Variant, Vary
 from markone.lab.kinds.standard.trial import Trial, TrialResult, check_lessons, run_trial
-from markone.lab.scenario import Conditions, Scenario, error_context, split_settings
+from markone.lab.scenario import Conditions, Scenario, error_context, is_stored, split_settings
 from markone.machine.engines import choose_engine
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
@@ -26,6 +23,8 @@ _MAX_CELLS_IN_ALL = 250_000_000
 
 
 class StandardScenario(Scenario):
+    """The kind of a scenario file that names none. docs/scenarios.md describes its keys."""
+
     checks_metrics = True
 
     cards: Cards
@@ -44,21 +43,18 @@ class StandardScenario(Scenario):
                 raise InputError(f"{key} would change nothing, since each of the scenario's variants sets it")
         return [trial.spec for trial in self._trials(conditions).values()]
 
-    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
-        """Of the first variant wanted, up to any damage."""
+    def first_training(self, conditions: Conditions) -> tuple[Spec, Deck, int]:
+        """Return that of the first variant asked for, up to any damage."""
         trial = self._trial(conditions, next(iter(conditions.variants or self._names())))
-        order = np.hstack(list(trial.order(member_seeds(conditions.seed, 0, 1), 0, trial.lessons)))[0]
-        return trial.spec, trial.deck.take(order.astype(np.int64))
+        return trial.spec, trial.deck, trial.lessons
+
+    def document(self) -> dict[str, Any]:
+        """`[test]` has no defaults to write out, since a key that it lacks is taken from `[cards]`."""
+        return super().document() | {"test": self.test and self.test.model_dump(exclude_unset=True)}
 
     def run(self, conditions: Conditions) -> Findings:
         trials = self._trials(conditions)
-        done, total = 0, conditions.machines * sum(trial.all_lessons for trial in trials.values())
-
-        def advance(lessons: int) -> None:
-            nonlocal done
-            done += lessons
-            conditions.progress(done, total)
-
+        advance = conditions.progress_counter(conditions.machines * sum(each.all_lessons for each in trials.values()))
         results: dict[Point, TrialResult] = {}
         evidence = hashlib.sha256()
         for point, trial in trials.items():
@@ -82,14 +78,17 @@ class StandardScenario(Scenario):
             plots,
             measures,
             evidence.digest(),
-            galleries=[*card_galleries(titled, conditions.seed), *value_galleries(titled, conditions.seed)],
-            listings=[presentation.result_listing(titled), presentation.procedure_listing(titled)],
+            galleries=[
+                *presentation.card_galleries(titled, conditions.seed),
+                *presentation.value_galleries(titled, conditions.seed),
+            ],
+            sections=[presentation.variant_tables(titled)],
             notes=[*conditions.inputs.notes, *self._notes(conditions, trials)],
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
         )
 
     def _trial(self, conditions: Conditions, name: str, value: float | None = None) -> Trial:
-        """One variant, at one value of the varied setting. Its own settings lie over everyone else's."""
+        """One variant, at one value of the varied setting. Its own settings override all others."""
         variant = self._variant(name)
         of_spec, own = split_settings({**variant.set, **self._varied(value)})
         spec = conditions.spec
@@ -126,7 +125,7 @@ class StandardScenario(Scenario):
         return trials
 
     def _tests(self, point: Point, trial: Trial, conditions: Conditions) -> list[int]:
-        """When to test. A test changes nothing, so those that nobody will look at are left out."""
+        """When to score the machines. Scoring changes nothing, so it is skipped where no result needs it."""
         terms, length = [term for term in self._terms() if term.point == point], trial.procedure.length
         tests = {length, *(term.after for term in terms if term.after is not None and term.after <= length)}
         measures: list[str] = [term.measure for term in terms]
@@ -157,7 +156,7 @@ class StandardScenario(Scenario):
         return self.variants[self._names().index(name)]
 
     def _free_variants(self, key: str) -> list[str]:
-        """The variants that leave this key to others."""
+        """The variants that do not set this key themselves."""
         return [each.name for each in self.variants if not any(key in part for part in split_settings(each.set))]
 
     def _varied(self, value: float | None) -> dict[str, Any]:
@@ -167,10 +166,19 @@ class StandardScenario(Scenario):
         return [term for claim in self.claims if claim.metric for term in terms_of(claim.metric)]
 
     @model_validator(mode="after")
-    def _hangs_together(self) -> Self:
-        self.cards.check_source("cards")
-        if self.test:
-            self.test.over(self.cards).check_source("test")
+    def _check_cards(self, info: ValidationInfo) -> Self:
+        if not self.cards.source:
+            raise ValueError("cards needs one of figures, dots and folder")
+        if self.test and not self.test.over(self.cards).source:
+            raise ValueError("test needs one of figures, dots and folder")
+        if not is_stored(info):
+            self.cards.check_keys("cards", self.cards.model_fields_set)
+            if self.test:
+                self.test.over(self.cards).check_keys("test", self.test.model_fields_set)
+        return self
+
+    @model_validator(mode="after")
+    def _check_variants_and_metrics(self) -> Self:
         if len(set(self._names())) < len(self.variants):
             raise ValueError("two variants have the same name")
         varied = self._free_variants(self.vary.key) if self.vary else []

@@ -1,26 +1,26 @@
-"""What is measured on the cabinet, and the metrics by which claims name it."""
+"""What a standard scenario measures, and the metrics by which claims name it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from markone.errors import InputError, suggestion
 from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import MeasureName
-from markone.lab.kinds.standard.trial import TrialResult
+from markone.lab.kinds.standard.trial import Trial, TrialResult
 from markone.lab.scoring import mean_interval, share_interval
 
 MEASURES: tuple[str, ...] = get_args(MeasureName)
-MEANINGS = {
-    "accuracy": "test cards answered rightly",
-    "perfect": "machines that make no error on the test",
-    "ever_perfect": "machines that have passed a test with no error",
+_MEANINGS = {
+    "accuracy": "{cards} answered rightly",
+    "perfect": "machines that make no error on the {cards}",
+    "ever_perfect": "machines that have at some point made no error on the {cards}",
     "training_accuracy": "lesson cards answered rightly before correction",
     "at_stops": "potentiometers standing at a stop",
     "minutes": "minutes of machine time",
 }
-_OF_TESTS = ("accuracy", "perfect", "ever_perfect")
+_DURING_TRAINING = ("accuracy", "perfect", "ever_perfect")
 _TERM = re.compile(r"([\w-]+)\.(\w+)(?:@(\d{1,9}))?(?:\[(-?\d*\.?\d+)\])?")
 _CHOICE = re.compile(r"(lowest|highest)\((.+)\)")
 
@@ -38,7 +38,7 @@ class Term:
 
 
 def terms_of(metric: str) -> list[Term]:
-    """A metric is one term, or `lowest(TERM, ...)` or `highest(TERM, ...)`."""
+    """Parse a metric, which is one term, `lowest(TERM, ...)` or `highest(TERM, ...)`; or raise `InputError`."""
     choice = _CHOICE.fullmatch(metric.strip())
     terms = []
     for text in choice[2].split(",") if choice else [metric]:
@@ -47,15 +47,21 @@ def terms_of(metric: str) -> list[Term]:
         variant, measure, after, value = match.groups()
         if measure not in MEASURES:
             raise InputError(f"there is no measure {measure!r}; {suggestion(measure, MEASURES)}")
-        if after and measure not in _OF_TESTS:
+        if after and measure not in _DURING_TRAINING:
             raise InputError(f"{measure} is taken at the end alone, so it cannot have @{after}")
         terms.append(Term((variant, float(value) if value else None), measure, int(after) if after else None))
     return terms
 
 
+def meaning_of(name: str, trials: Iterable[Trial]) -> str:
+    """Return a phrase for the measure of this name. It speaks of a test only if all these trials have one."""
+    tested = {trial.is_tested for trial in trials}
+    return _MEANINGS[name].format(cards="cards" if len(tested) > 1 else "test cards" if all(tested) else "taught cards")
+
+
 def measure_of(result: TrialResult, name: str, after: int | None = None) -> Measure:
-    """At the end, or at the test `after` so many passes or lessons."""
-    scores, meaning = result.scores, MEANINGS[name]
+    """Return a measure over all machines, at the end or `after` so many passes or lessons."""
+    scores, meaning = result.scores, meaning_of(name, [result.trial])
     tests, last = scores.tests, scores.accuracy
     if after is not None:
         tests = tests[:, : result.tests.index(after) + 1]
@@ -73,7 +79,7 @@ def measure_of(result: TrialResult, name: str, after: int | None = None) -> Meas
 
 
 def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | None:
-    """None if the run did not go that way or that far."""
+    """Return the measure that a metric names; None if the run left out its variant or stopped before it."""
     terms = terms_of(metric)
     if not all(term.point in results and term.after in (None, *results[term.point].tests) for term in terms):
         return None

@@ -1,33 +1,32 @@
-"""The plots and tables of a run on the cabinet. Their words say what was done, and never what came of it."""
+"""The plots, pictures and tables of a standard scenario's report. Their text says what was done, not what was found."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from markone.core.arrays import Floats
-from markone.core.cabinet import FAULTS
 from markone.core.projection import project
 from markone.core.streams import member_seeds
 from markone.lab.claims import Claim
-from markone.lab.findings import Listing, Measure
-from markone.lab.kinds.standard.metrics import MEANINGS, Point, measure_of, terms_of
-from markone.lab.kinds.standard.sections import Cards, Variant, Vary
+from markone.lab.findings import Measure, PageSection
+from markone.lab.kinds.standard.metrics import MEASURES, Point, meaning_of, measure_of, terms_of
+from markone.lab.kinds.standard.sections import Variant, Vary
 from markone.lab.kinds.standard.trial import Trial, TrialResult
 from markone.lab.scenario import split_settings
 from markone.machine.assembly import assemble
 from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.units import duration
-from markone.wording import counted, listed, number, setting
 
-Runs = Sequence[tuple[Variant, TrialResult]]
+VariantResults = Sequence[tuple[Variant, TrialResult]]
 
 _X_LABELS = {"passes": "Exposures of each card", "lessons": "Cards shown"}
 _SHARES = (0.0, 1.0)
+_IN_A_ROW = 13
+_MOST_CARDS = 4 * _IN_A_ROW
 
 
-def learning_plots(runs: Runs, claims: Sequence[Claim]) -> list[Plot]:
-    """Accuracy as training goes on; and the share of faultless machines, where a claim is about that."""
+def learning_plots(runs: VariantResults, claims: Sequence[Claim]) -> list[Plot]:
+    """Plot accuracy as training goes on, and the share of machines with no error where a claim is about that."""
     metrics = [(claim, terms_of(claim.metric)) for claim in claims if claim.metric and not claim.untestable]
     asked = {term.measure for _, terms in metrics for term in terms}
     published = {
@@ -45,21 +44,23 @@ def learning_plots(runs: Runs, claims: Sequence[Claim]) -> list[Plot]:
                 for variant, result in some
             ]
             title = "The course of learning" if measure == "accuracy" else "Machines without an error"
-            levels = _chance([result for _, result in some]) | published if measure == "accuracy" else {}
-            y_label = MEANINGS[measure].capitalize()
+            trials = [result.trial for _, result in some]
+            levels = _chance(trials) | published if measure == "accuracy" else {}
+            y_label = meaning_of(measure, trials).capitalize()
             plots.append(Plot(title, x_label, y_label, curves, y_range=_SHARES, y_unit="share", levels=levels))
     return plots
 
 
 def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point, TrialResult]) -> list[Plot]:
-    """Each measure at the end of training, against the varied setting."""
+    """Plot each measure at the end of training against the varied setting."""
     values, label = sorted(set(vary.values)), vary.label or vary.key
     rows = [(each, [results[each.name, x] for x in values]) for each in variants if (each.name, values[0]) in results]
+    trials = [result.trial for _, row in rows for result in row]
     return [
         Plot(
-            f"{MEANINGS[measure].capitalize()}, as one setting varies",
+            f"{meaning_of(measure, trials).capitalize()}, as one setting varies",
             label,
-            MEANINGS[measure].capitalize(),
+            meaning_of(measure, trials).capitalize(),
             [
                 _curve(f"{each.name}.{measure} by {vary.key}", each, values, [measure_of(one, measure) for one in row])
                 for each, row in rows
@@ -68,132 +69,14 @@ def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point
             log_x=vary.log,
             y_range=None if measure == "minutes" else _SHARES,
             y_unit="number" if measure == "minutes" else "share",
-            levels=_chance([row[0] for _, row in rows]) if measure == "accuracy" else {},
+            levels=_chance([row[0].trial for _, row in rows]) if measure == "accuracy" else {},
         )
         for measure in dict.fromkeys(vary.measures)
     ]
 
 
-def procedure_listing(runs: Runs) -> Listing:
-    rows = [
-        (variant.heading, _machine(variant, result.trial), _training(result.trial), _testing(result.trial))
-        for variant, result in runs
-    ]
-    told = [rows[0]] + [
-        (row[0], *("As above" if cell == over else cell for cell, over in zip(row[1:], above[1:], strict=True)))
-        for above, row in pairwise(rows)
-    ]
-    caption = (
-        "Each machine has its own wiring and takes the cards in its own order. A test leaves the values as they are. "
-        "An undecided R-unit or an unused code counts as wrong."
-    )
-    if any(result.trial.spec.training.mode == "spontaneous" for _, result in runs):
-        caption += " A machine with no trainer is scored by whichever naming of its responses suits it best."
-    return Listing("What was done", ("Variant", "Machine", "Training", "Test"), told, caption)
-
-
-def result_listing(runs: Runs) -> Listing:
-    rows = [
-        (
-            variant.heading,
-            *(measure_of(result, name).text for name in ("accuracy", "perfect")),
-            number(round(float(result.scores.at_stops.mean()), 3), "share"),
-            duration(60 * float(result.scores.minutes.mean())),
-        )
-        for variant, result in runs
-    ]
-    header = ("Variant", "Test cards right", "Machines with no error", "Values at a stop", "Machine time")
-    caption = (
-        "Brackets hold 95% intervals. Machine time is the mean time that training would take an operator at the "
-        "cabinet, by the spec's timings; no timing of the real machine is on record."
-    )
-    return Listing("At the end of the run", header, rows, caption)
-
-
-def _along(result: TrialResult, measure: str) -> list[Measure]:
-    return [measure_of(result, measure, after) for after in result.tests]
-
-
-def _curve(name: str, variant: Variant, x: Sequence[float], points: Sequence[Measure]) -> Curve:
-    low, high = zip(*(point.interval or (point.value, point.value) for point in points), strict=True)
-    return Curve.of(name, x, [point.value for point in points], low, high, series=variant.heading)
-
-
-def _chance(results: Sequence[TrialResult]) -> dict[str, float]:
-    """What always naming the commonest label would score, if that is the same for all."""
-    shares = {float(np.bincount(result.trial.test.answers).max() / len(result.trial.test)) for result in results}
-    return {"chance": shares.pop()} if len(shares) == 1 else {}
-
-
-def _machine(variant: Variant, trial: Trial) -> str:
-    spec, units = trial.spec, trial.spec.association
-    text = (
-        f"{counted(units.units, 'A-unit')} of {units.excitatory} excitatory and {units.inhibitory} inhibitory wires, "
-        f"threshold {units.threshold}"
-    )
-    own = split_settings(variant.set)[0]
-    told: tuple[str, ...] = (
-        "association.units",
-        "association.excitatory",
-        "association.inhibitory",
-        "association.threshold",
-    )
-    told += ("training.mode", "training.reinforcement")
-    others = [setting(key, spec.entries[key].value) for key in own if key not in told]
-    return "; ".join([text, f"spec {spec.name}", *others])
-
-
-def _training(trial: Trial) -> str:
-    training, procedure = trial.spec.training, trial.procedure
-    length = (
-        f"{counted(procedure.lessons, 'lesson')} from"
-        if procedure.lessons
-        else f"{counted(procedure.passes, 'pass', 'passes')} through"
-    )
-    mode = training.mode.replace("-", " ").capitalize()
-    text = f"{mode}, {training.reinforcement} rule; {length} {counted(len(trial.deck), 'card')}: {_cards(trial.cards)}"
-    if trial.damage and (faults := [f"{count:,} {kind}" for kind in FAULTS if (count := getattr(trial.damage, kind))]):
-        text += "; then " + listed(faults).replace("a_units", "A-units").replace("_", " ")
-    if trial.damage and trial.damage.passes:
-        text += f"; then {counted(trial.damage.passes, 'more pass', 'more passes')}"
-    return text
-
-
-def _testing(trial: Trial) -> str:
-    count = counted(len(trial.test), "card")
-    if trial.test_cards is None:
-        return "The same cards"
-    if trial.test_cards.held_out:
-        return f"{count} held out of the lessons"
-    fresh = _cards(trial.test_cards.over(trial.cards))
-    return f"{count} made afresh in the same way" if fresh == _cards(trial.cards) else f"{count}: {fresh}"
-
-
-def _cards(cards: Cards) -> str:
-    if cards.folder:
-        parts = [f"the images in {cards.folder}, framing {cards.framing}"]
-    elif cards.dots:
-        parts = [f"{counted(cards.patterns, 'pattern')} of {counted(cards.dots, 'random dot')} for each label"]
-    else:
-        letters = [figure for figure in cards.figures if len(figure) == 1]
-        names = listed(cards.figures) if len(cards.figures) <= 8 else counted(len(cards.figures), "figure")
-        names = "A to Z" if len(letters) == len(cards.figures) == 26 else names
-        parts = [names + (f" in {listed(cards.typefaces)}" if letters else "")]
-        parts.append(" to ".join(f"{size:g}" for size in dict.fromkeys(cards.size_cells)) + " cells wide")
-        parts += [f"placed {' or '.join(cards.places)}"] * bool(cards.places)
-        across, down = cards.shift_cells
-        shift = f"{across:g} cells each way" if across == down else f"{across:g} cells across and {down:g} down"
-        parts += [f"shifted up to {shift}"] * bool(across or down)
-        parts += [f"turned up to {cards.turn_degrees:g}°"] * bool(cards.turn_degrees)
-    return ", ".join(parts + [f"{100 * cards.noise:g}% of cells inverted"] * bool(cards.noise))
-
-
-_IN_A_ROW = 13
-_MOST_CARDS = 4 * _IN_A_ROW
-
-
-def card_galleries(runs: Runs, seed: int) -> list[Gallery]:
-    """A few cards of each label, through the first machine's photocells, for each deck that differs from the rest."""
+def card_galleries(runs: VariantResults, seed: int) -> list[Gallery]:
+    """Show a few cards of each label through the first machine's photocells, once for each different deck."""
     shown: dict[bytes, tuple[str, list[tuple[str, Floats]]]] = {}
     for variant, result in runs:
         deck, seeds = result.trial.deck, member_seeds(seed, 0, 1)
@@ -213,8 +96,8 @@ def card_galleries(runs: Runs, seed: int) -> list[Gallery]:
     ]
 
 
-def value_galleries(runs: Runs, seed: int) -> list[Gallery]:
-    """Each variant's one R-unit if that is all it has, and otherwise the first variant's R-units."""
+def value_galleries(runs: VariantResults, seed: int) -> list[Gallery]:
+    """Show the learned values: of every variant if each has one R-unit, and otherwise of the first variant."""
     single = all(
         len(result.trial.deck.labels) == 2 and result.trial.spec.response.coding == "binary" for _, result in runs
     )
@@ -234,7 +117,24 @@ def value_galleries(runs: Runs, seed: int) -> list[Gallery]:
         "a blue cell to 0. A-units are not linear, so this is a sketch of what was learned and not the whole of it."
     )
     galleries = [Gallery("The first machine's values, projected on the retina", first, caption, signed=True)]
-    return galleries + [Gallery("The same, averaged over wirings", means, signed=True)] * bool(means)
+    if means:
+        galleries.append(Gallery("The same, averaged over wirings", means, signed=True))
+    return galleries
+
+
+def variant_tables(runs: VariantResults) -> PageSection:
+    """Return the tables of what each variant did and scored."""
+    rows = [
+        {
+            "variant": variant,
+            "trial": result.trial,
+            "own_keys": list(split_settings(variant.set)[0]),
+            "measures": {name: measure_of(result, name) for name in MEASURES},
+            "time": duration(60 * float(result.scores.minutes.mean())),
+        }
+        for variant, result in runs
+    ]
+    return PageSection("variants.html", {"rows": rows})
 
 
 def _projections(result: TrialResult, seed: int) -> Floats:
@@ -242,3 +142,18 @@ def _projections(result: TrialResult, seed: int) -> Floats:
     trial, seeds = result.trial, member_seeds(seed, 0, len(result.first_values))
     cabinets = (assemble(trial.spec, len(trial.deck.labels), one) for one in seeds[:, None])
     return np.stack([project(cabinet, values) for cabinet, values in zip(cabinets, result.first_values, strict=True)])
+
+
+def _chance(trials: Sequence[Trial]) -> dict[str, float]:
+    """The level of chance, if it is the same for all the trials."""
+    shares = {trial.chance for trial in trials}
+    return {"chance": shares.pop()} if len(shares) == 1 else {}
+
+
+def _along(result: TrialResult, measure: str) -> list[Measure]:
+    return [measure_of(result, measure, after) for after in result.tests]
+
+
+def _curve(name: str, variant: Variant, x: Sequence[float], points: Sequence[Measure]) -> Curve:
+    low, high = zip(*(point.interval or (point.value, point.value) for point in points), strict=True)
+    return Curve.of(name, x, [point.value for point in points], low, high, series=variant.heading)

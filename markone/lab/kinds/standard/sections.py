@@ -1,4 +1,4 @@
-"""The tables that a scenario on the cabinet adds to the common ones."""
+"""The tables that a standard scenario's file adds to the common keys."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -9,6 +9,7 @@ from markone.cards.deck import MAX_CARDS, Framing
 from markone.cards.figures import FIGURES, TYPEFACES
 from markone.errors import suggestion
 from markone.files.toml import PathText, Table
+from markone.lab.scenario import is_stored
 from markone.spec.schema import Count
 
 MAX_PASSES = 10_000
@@ -23,18 +24,19 @@ _KEYS_OF_SOURCE = {
     "dots": {"dots", "labels", "patterns"},
     "folder": {"folder", "framing"},
 }
+_NO_SOURCE: dict[str, Any] = {"figures": [], "dots": None, "folder": None}
 
 
-def _twice(value: Any) -> Any:
+def _as_pair(value: Any) -> Any:
     return value if isinstance(value, list) else [value, value]
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _figures(value: Any) -> Any:
-    """Capitals may run together, as in "EX"; names are parted by commas or spaces."""
+def _split_figures(value: Any) -> Any:
+    """Capitals may run together, as in "EX"; names are separated by commas or spaces."""
     if not isinstance(value, str):
         return value
     return [name for word in value.replace(",", " ").split() for name in (word if word.isupper() else [word])]
@@ -44,29 +46,31 @@ _PAIR = Field(min_length=2, max_length=2)
 
 
 class Section(Table):
+    """A table that converts no value, so that "3" is not taken for 3."""
+
     model_config = ConfigDict(strict=True)
 
 
 class Cards(Section):
     """Drawn `figures`, random `dots` or a `folder` of images. Lengths are in cells of a 20 x 20 retina."""
 
-    figures: Annotated[list[str], BeforeValidator(_figures)] = Field(default=[])
-    typefaces: Annotated[list[str], BeforeValidator(_listed)] = Field(default=["block"], min_length=1)
+    figures: Annotated[list[str], BeforeValidator(_split_figures)] = Field(default=[])
+    typefaces: Annotated[list[str], BeforeValidator(_as_list)] = Field(default=["block"], min_length=1)
     places: dict[str, Annotated[list[Annotated[float, Field(ge=-20, le=20)]], _PAIR]] = Field(default={})
     """Labels, each with its offset right and down. With these, a card is labelled by place and not by figure."""
-    size_cells: Annotated[list[Annotated[float, Field(ge=1, le=40)]], _PAIR, BeforeValidator(_twice)] = Field(
+    size_cells: Annotated[list[Annotated[float, Field(ge=1, le=40)]], _PAIR, BeforeValidator(_as_pair)] = Field(
         default=[14, 14]
     )
-    shift_cells: Annotated[list[Annotated[float, Field(ge=0, le=20)]], _PAIR, BeforeValidator(_twice)] = Field(
+    shift_cells: Annotated[list[Annotated[float, Field(ge=0, le=20)]], _PAIR, BeforeValidator(_as_pair)] = Field(
         default=[0, 0]
     )
     turn_degrees: float = Field(default=0, ge=0, le=180)
 
-    dots: Count = Field(default=0, ge=1, le=65_536)
+    dots: Count | None = Field(default=None, ge=1, le=65_536)
     labels: list[str] = Field(default=["A", "B"], min_length=2)
     patterns: Count = Field(default=10, ge=1, le=MAX_CARDS)
 
-    folder: PathText = ""
+    folder: PathText | None = None
     framing: Framing = "fit"
 
     copies: Count = Field(default=1, ge=1, le=MAX_CARDS)
@@ -79,10 +83,14 @@ class Cards(Section):
 
     @property
     def count(self) -> int:
-        """How many cards these are; 0 for a folder, which must be read to tell."""
+        """The number of cards; 0 for a folder, whose number is not known until it is read."""
         if self.dots:
             return self.patterns * len(self.labels) * self.copies
         return len(self.figures) * len(self.typefaces) * max(len(self.places), 1) * self.copies
+
+    def recipe(self) -> dict[str, Any]:
+        """Return every key that decides the cards before noise. Copies count if drawn, since each has its own pose."""
+        return self.model_dump(include=_KEYS_OF_SOURCE[self.source] | ({"copies"} if self.figures else set()))
 
     @field_validator("figures", "typefaces", "labels")
     @classmethod
@@ -90,18 +98,18 @@ class Cards(Section):
         known = {"figures": FIGURES, "typefaces": TYPEFACES}.get(info.field_name or "")
         seen = set()
         for name in names:
-            if known and name not in known:
+            if known and name not in known and not is_stored(info):
                 raise ValueError(f"there is no {name!r}; {suggestion(name, known)}")
             if name in seen:
                 raise ValueError(f"{name!r} stands twice")
             seen.add(name)
         return names
 
-    def check_source(self, table: str) -> None:
-        if not self.source:
-            raise ValueError(f"{table} needs one of figures, dots and folder")
-        if idle := sorted(self.model_fields_set & _foreign_keys(self.source)):
-            raise ValueError(f"{table}.{idle[0]} does not go with {table}.{self.source}")
+    def check_keys(self, table: str, typed: set[str]) -> None:
+        """Raise `ValueError` if a key that was `typed` in this table is of another source, or one is missing."""
+        foreign = {key for source, keys in _KEYS_OF_SOURCE.items() if source != self.source for key in keys}
+        if unused := sorted(typed & foreign):
+            raise ValueError(f"{table}.{unused[0]} does not go with {table}.{self.source}")
         if self.folder and "framing" not in self.model_fields_set:
             raise ValueError(
                 f'{table}.folder needs {table}.framing: "fit" if the labels are about what a figure is, or "fixed" if '
@@ -110,13 +118,14 @@ class Cards(Section):
 
 
 class FreshCards(Cards):
-    """Fresh cards, like those of the lessons except as given; or a share of those cards, `held_out` of the lessons."""
+    """The table `[test]`: cards made like the lessons' except as given, or a share `held_out` of the lessons."""
 
-    held_out: float = Field(default=0, gt=0, lt=1)
+    held_out: float | None = Field(default=None, gt=0, lt=1)
 
     def over(self, cards: Cards) -> Cards:
-        inherited = cards.model_dump(exclude_unset=True, exclude=_foreign_keys(self.source or cards.source))
-        return Cards.model_validate(inherited | self.model_dump(exclude_unset=True, exclude={"held_out"}))
+        """Return the lessons' `cards`, with the keys that this table gives in place of theirs."""
+        given = self.model_dump(exclude_unset=True, exclude={"held_out"})
+        return cards.model_copy(update=_NO_SOURCE | given if self.source else given)
 
     @model_validator(mode="after")
     def _held_out_alone(self) -> Self:
@@ -129,25 +138,27 @@ class Procedure(Section):
     """Training lasts so many `passes` through the cards, or so many `lessons` of one card each."""
 
     passes: Count = Field(default=10, ge=1, le=MAX_PASSES)
-    lessons: Count = Field(default=0, ge=1, le=MAX_LESSONS)
-    test_every: Count = Field(default=0, ge=1, le=MAX_LESSONS)
+    lessons: Count | None = Field(default=None, ge=1, le=MAX_LESSONS)
+    test_every: Count | None = Field(default=None, ge=1, le=MAX_LESSONS)
 
     @property
     def unit(self) -> str:
+        """What the length is counted in."""
         return "lessons" if self.lessons else "passes"
 
     @property
     def length(self) -> int:
+        """The number of passes or lessons."""
         return self.lessons or self.passes
 
     @property
     def tests(self) -> list[int]:
-        """After how many passes or lessons the machines are tested."""
+        """After how many passes or lessons the machines are scored."""
         return [*range(0, self.length, self.test_every or math.ceil(self.length / _USUAL_TESTS)), self.length]
 
     @model_validator(mode="after")
-    def _is_clear(self) -> Self:
-        if {"passes", "lessons"} <= self.model_fields_set:
+    def _check_length(self, info: ValidationInfo) -> Self:
+        if {"passes", "lessons"} <= self.model_fields_set and not is_stored(info):
             raise ValueError("give passes or lessons, not both")
         if self.test_every and self.length > self.test_every * MAX_TESTS:
             raise ValueError(f"test_every must be at least {math.ceil(self.length / MAX_TESTS)}, for {MAX_TESTS} tests")
@@ -155,7 +166,7 @@ class Procedure(Section):
 
 
 class DamagePlan(Section):
-    """Parts that fail when training is over, and the passes of further training before the last test."""
+    """Parts that fail when training is over, and the passes of further training before the last scoring."""
 
     dead_cells: Count = Field(default=0, ge=0)
     stuck_cells: Count = Field(default=0, ge=0)
@@ -175,6 +186,7 @@ class Variant(Section):
 
     @property
     def heading(self) -> str:
+        """What the report calls it."""
         return self.title or self.name
 
     @field_validator("name")
@@ -199,7 +211,3 @@ class Vary(Section):
         if self.log and min(self.values) <= 0:
             raise ValueError("with log = true, every value must be above 0")
         return self
-
-
-def _foreign_keys(source: str) -> set[str]:
-    return {key for other, keys in _KEYS_OF_SOURCE.items() if other != source for key in keys}

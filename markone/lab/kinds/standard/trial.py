@@ -1,41 +1,41 @@
-"""A trial: machines of one spec are taught one deck and tested, a batch at a time."""
+"""A trial: machines of one spec are taught one deck, and scored as they learn."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from markone.cards.deck import Deck
-from markone.core.arrays import Bools, Floats, Ints, Seeds
-from markone.core.cabinet import FAULTS
-from markone.core.ensemble import ArrayBatch, Tray
-from markone.core.streams import member_seeds
+from markone.core.arrays import Floats, Ints
+from markone.core.cabinet import FAULTS, Fault
 from markone.errors import InputError
 from markone.lab.kinds.standard.sections import MAX_LESSONS, Cards, DamagePlan, FreshCards, Procedure
 from markone.lab.scenario import error_context
 from markone.lab.scoring import accuracy
-from markone.machine.assembly import choose_parts, code_for
-from markone.machine.engines import Batch, Engine, make_batch
-from markone.machine.operator import card_order
+from markone.machine.assembly import code_for
+from markone.machine.ensemble import Ensemble, TrainingLog
 from markone.spec.loading import Spec
+from markone.spec.options import Engine
 from markone.spec.units import US_PER_SECOND
 
-_BATCH_BYTES = 200_000_000
-_VALUES_KEPT = 1 << 16
-_MACHINES_KEPT = 100
-_MOST_IN_A_BATCH = {"ensemble": 250, "events": 5}
+_MAX_VALUES_KEPT = 1 << 16
+_MAX_MACHINES_KEPT = 100
 
 
 @dataclass(frozen=True)
 class Trial:
+    """One variant of a scenario, at one value of the varied setting, with its cards made."""
+
     spec: Spec
     cards: Cards
     test_cards: FreshCards | None
-    """What the two decks were made from."""
     deck: Deck
+    """The cards that are taught, made from `cards`."""
     test: Deck
+    """The cards that are scored, made from `test_cards`; `deck` itself if that is None."""
     procedure: Procedure
     damage: DamagePlan | None
     engine: Engine
@@ -43,38 +43,56 @@ class Trial:
     def __post_init__(self) -> None:
         code_for(self.spec, len(self.deck.labels))
         check_lessons(self.procedure, self.damage, len(self.deck))
-        if self.damage:
-            with error_context("damage"):
+        with error_context("damage"):
+            if self.faults:
                 self.spec.with_settings({f"faults.{kind}": getattr(self.damage, kind) for kind in FAULTS})
 
     @property
     def lessons(self) -> int:
-        """Before any damage."""
+        """The number of lessons before any damage."""
         return self.lessons_in(self.procedure.length)
 
     @property
     def all_lessons(self) -> int:
+        """The number of lessons, with those after the damage."""
         return self.lessons + (self.damage.passes * len(self.deck) if self.damage else 0)
 
-    def lessons_in(self, length: int) -> int:
-        """The lessons in so much of the procedure, counted in its own unit."""
-        return length if self.procedure.lessons else length * len(self.deck)
+    @property
+    def faults(self) -> dict[Fault, int]:
+        """How many parts get each fault when training is over."""
+        return {kind: count for kind in FAULTS if self.damage and (count := getattr(self.damage, kind))}
 
-    def order(self, seeds: Seeds, first: int, last: int) -> Iterator[Ints]:
-        """The cards of lessons `first` up to `last`, as [machines, lessons] for each pass that they touch."""
-        cards = len(self.deck)
-        for number in range(first // cards, -(-last // cards) if last > first else 0):
-            yield card_order(seeds, number, cards)[:, max(first - number * cards, 0) : last - number * cards]
+    @cached_property
+    def repeated_cards(self) -> int:
+        """How many of the scored cards are also among those taught, cell for cell."""
+        if self.test is self.deck:
+            return len(self.test)
+        taught = {card.tobytes() for card in self.deck.light}
+        return sum(card.tobytes() in taught for card in self.test.light)
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether any scored card is new to the machines. If none is, the score must not be called a test."""
+        return self.repeated_cards < len(self.test)
+
+    @property
+    def chance(self) -> float:
+        """The score of always answering the commonest label."""
+        return float(np.bincount(self.test.answers).max() / len(self.test))
+
+    def lessons_in(self, length: int) -> int:
+        """Return the number of lessons in so much of the procedure, counted in its own unit."""
+        return length if self.procedure.lessons else length * len(self.deck)
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Each array has a row for each machine."""
+    """What each machine did. Every array has a row for each machine."""
 
     tests: Floats
-    """[machines, tests]: the share of the test cards answered rightly."""
+    """[machines, scorings]: the share of the scored cards answered rightly."""
     accuracy: Floats
-    """At the very end, after any damage."""
+    """The same at the very end, after any damage."""
     training_accuracy: Floats
     at_stops: Floats
     minutes: Floats
@@ -84,15 +102,18 @@ class Scores:
 
 @dataclass(frozen=True)
 class TrialResult:
+    """A trial that has been run."""
+
     trial: Trial
     tests: Sequence[int]
-    """After how many passes or lessons each test came."""
+    """After how many passes or lessons each scoring came."""
     scores: Scores
     first_values: Floats
     """[machines, A-units]: the final values of the first few machines, in volts."""
 
 
 def check_lessons(procedure: Procedure, damage: DamagePlan | None, cards: int) -> None:
+    """Raise `InputError` if a machine would get too many lessons from a deck of so many cards."""
     lessons = (procedure.lessons or procedure.passes * cards) + (damage.passes * cards if damage else 0)
     if lessons > MAX_LESSONS:
         raise InputError(f"{lessons:,} lessons (passes times cards) are more than the limit of {MAX_LESSONS:,}")
@@ -101,117 +122,64 @@ def check_lessons(procedure: Procedure, damage: DamagePlan | None, cards: int) -
 def run_trial(
     trial: Trial, seed: int, machines: int, tests: Sequence[int], advance: Callable[[int], None] = lambda lessons: None
 ) -> TrialResult:
-    """`tests` ascend, and end with the procedure's length. `advance` is told of each lot of lessons given."""
-    size, batches = batch_size(trial), []
+    """Teach and score the machines.
+
+    Args:
+        trial: What to do.
+        seed: The seed of the first machine.
+        machines: How many.
+        tests: After how many passes or lessons to score them. They ascend, and end with the procedure's length.
+        advance: Called with the number of lessons just given, summed over machines.
+    """
+    work = {"cards": len(trial.deck) + len(trial.test), "lessons": trial.all_lessons}
+    most_kept = np.clip(_MAX_VALUES_KEPT // trial.spec.association.units, 1, _MAX_MACHINES_KEPT)
+    batches = []
     kept: list[Floats] = []
-    for first in range(0, machines, size):
-        scores, values = _run_batch(trial, member_seeds(seed, first, min(size, machines - first)), tests, advance)
-        batches.append(scores)
-        kept += list(values[: np.clip(_VALUES_KEPT // values.shape[1], 1, _MACHINES_KEPT) - len(kept)].copy())
+    for batch in Ensemble.batches(trial.spec, trial.deck.labels, machines, seed, engine=trial.engine, **work):
+        batches.append(_run_batch(trial, batch, tests, advance))
+        kept += list(batch.values[: most_kept - len(kept)].copy())
     joined = (np.concatenate([getattr(scores, column.name) for scores in batches]) for column in fields(Scores))
     return TrialResult(trial, tests, Scores(*joined), np.stack(kept))
 
 
-def batch_size(trial: Trial) -> int:
-    """As many machines as fit in a fixed amount of memory."""
-    spec, cards = trial.spec, len(trial.deck) + len(trial.test)
-    parts = 24 * spec.wires + 128 * spec.association.units + 32 * spec.cells
-    each = parts + cards * (2 * spec.association.units + 32) + len(trial.deck) * spec.cells + 32 * trial.all_lessons
-    return max(1, min(_BATCH_BYTES // each, _MOST_IN_A_BATCH[trial.engine]))
+def _run_batch(trial: Trial, batch: Ensemble, tests: Sequence[int], advance: Callable[[int], None]) -> Scores:
+    logs: list[TrainingLog] = []
+    digests = [hashlib.sha256() for _ in range(len(batch))]
+    taught = 0
 
-
-def _run_batch(
-    trial: Trial, seeds: Seeds, tests: Sequence[int], advance: Callable[[int], None]
-) -> tuple[Scores, Floats]:
-    course = _Course(trial, seeds, advance)
-    shares = []
-    for length in tests:
-        course.teach_until(trial.lessons_in(length))
-        if length == tests[-1]:
-            course.batch.settle()
-        shares.append(course.examine())
-    final = shares[-1]
-    if trial.damage:
-        course.strike(trial.damage)
-        course.teach_until(trial.all_lessons)
-        course.batch.settle()
-        final = course.examine()
-    positions, given = course.batch.positions, np.hstack(course.given)
-    values = trial.spec.volts(positions)
-    course.note(given)
-    course.note(values, "<f8")
-    scores = Scores(
-        tests=np.stack(shares, axis=1),
-        accuracy=final,
-        training_accuracy=course.score(given, np.hstack(course.wanted)),
-        at_stops=(np.abs(positions) >= course.batch.cabinet.shafts.stop_ticks).mean(axis=1),
-        minutes=course.batch.time_us / (60 * US_PER_SECOND),
-        digests=np.array([np.frombuffer(digest.digest(), np.uint8) for digest in course.digests]),
-    )
-    return scores, values
-
-
-class _Course:
-    """One batch of machines on its way through a trial."""
-
-    def __init__(self, trial: Trial, seeds: Seeds, advance: Callable[[int], None]) -> None:
-        deck = trial.deck
-        self.batch: Batch = make_batch(trial.spec, len(deck.labels), seeds, trial.engine)
-        self.given: list[Ints] = []
-        self.wanted: list[Ints] = []
-        self.digests = [hashlib.sha256() for _ in seeds]
-        self._trial, self._seeds, self._advance = trial, seeds, advance
-        self._taught = 0
-        self._tray = Tray(deck.light[None], deck.answers[None])
-        self._test = self._tray if trial.test is deck else Tray(trial.test.light[None], trial.test.answers[None])
-        self._test_activity: Bools | None = None
-
-    def teach_until(self, lessons: int) -> None:
-        deck = self._trial.deck
-        for order in self._trial.order(self._seeds, self._taught, lessons):
-            if self._trial.all_lessons < len(deck):
-                # Most of the deck is never shown, so each machine is handed its own few cards.
-                in_turn = np.broadcast_to(np.arange(order.shape[1]), order.shape)
-                self.given.append(self.batch.train(Tray(deck.light[order], deck.answers[order]), in_turn))
-            else:
-                self.given.append(self.batch.train(self._tray, order))
-            self.wanted.append(deck.answers[order])
-            self._advance(order.size)
-        self._taught = lessons
-
-    def examine(self) -> Floats:
-        batch, test = self.batch, self._test
-        if (active := self._kept_activity()) is None:
-            given = batch.probe(test, self._taught)
-        else:
-            given = batch.cabinet.probe(test.light, _narrowed(batch.positions), self._taught, active)
-        self.note(given)
-        return self.score(given, test.answers)
-
-    def strike(self, damage: DamagePlan) -> None:
-        for kind in FAULTS:
-            if count := getattr(damage, kind):
-                self.batch.strike(kind, choose_parts(self.batch.cabinet, kind, count))
-        self._test_activity = None
-
-    def score(self, given: Ints, answers: Ints) -> Floats:
-        return accuracy(given, answers, len(self._trial.deck.labels), self._trial.spec.training.mode == "spontaneous")
-
-    def note(self, rows: Ints | Floats, dtype: str = "<i4") -> None:
-        for digest, row in zip(self.digests, rows.astype(dtype), strict=True):
+    def add_to_digests(rows: Ints | Floats, dtype: str = "<i4") -> None:
+        for digest, row in zip(digests, rows.astype(dtype), strict=True):
             digest.update(row.tobytes())
 
-    def _kept_activity(self) -> Bools | None:
-        """The A-units that each fresh test card fires, where that is the same at every test."""
-        cabinet, light = self.batch.cabinet, self._test.light
-        steady = isinstance(self.batch, ArrayBatch) and not cabinet.retina.noisy
-        fits = light.shape[1] * cabinet.relays.dead.size <= _BATCH_BYTES
-        if self._test_activity is None and steady and fits and self._test is not self._tray:
-            pieces = np.split(light, range(32, light.shape[1], 32), axis=1)
-            self._test_activity = np.hstack([cabinet.activity(piece, np.arange(piece.shape[1])) for piece in pieces])
-        return self._test_activity
+    def score(given: Ints, wanted: Ints) -> Floats:
+        return accuracy(given, wanted, len(trial.deck.labels), free=trial.spec.training.mode == "spontaneous")
 
+    def score_after(lessons: int, *, settle: bool) -> Floats:
+        nonlocal taught
+        logs.append(batch.train(trial.deck, lessons=lessons - taught))
+        advance(logs[-1].given.size)
+        taught = lessons
+        if settle:
+            batch.settle()
+        given = batch.answers(trial.test, trial=taught)
+        add_to_digests(given)
+        return score(given, trial.test.answers)
 
-def _narrowed(positions: Ints) -> Ints:
-    """In half the width, which adds up faster, where no sum could overflow."""
-    return positions.astype(np.int32) if np.abs(positions).sum(axis=1).max() < 2**30 else positions
+    shares = [score_after(trial.lessons_in(length), settle=length == tests[-1]) for length in tests]
+    final = shares[-1]
+    if trial.damage:
+        for kind, count in trial.faults.items():
+            batch.strike(kind, count)
+        final = score_after(trial.all_lessons, settle=True)
+
+    given = np.hstack([log.given for log in logs])
+    add_to_digests(given)
+    add_to_digests(trial.spec.volts(batch.positions), "<f8")  # Not `values`, which trims rounding at a stop.
+    return Scores(
+        tests=np.stack(shares, axis=1),
+        accuracy=final,
+        training_accuracy=score(given, np.hstack([log.wanted for log in logs])),
+        at_stops=(np.abs(batch.positions) >= batch.cabinet.shafts.stop_ticks).mean(axis=1),
+        minutes=batch.time_us / (60 * US_PER_SECOND),
+        digests=np.array([np.frombuffer(digest.digest(), np.uint8) for digest in digests]),
+    )

@@ -1,4 +1,4 @@
-"""The convergence theorem on the cabinet: mistakes against (R / gamma)^2, without stops and with them."""
+"""The convergence theorem on the Mark I: mistakes against (R / gamma)^2, without stops and with them."""
 
 import hashlib
 from collections.abc import Collection
@@ -14,23 +14,16 @@ from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.kinds.teaching import (
-    TrainingResult,
-    batches,
-    deck_of,
-    first_machines_deck,
-    random_dots,
-    share_measure,
-    teach_all,
-)
+from markone.lab.kinds.teaching import TrainingResult, deck_of, random_dots, teach_deck
 from markone.lab.scenario import Conditions, Scenario
-from markone.lab.scoring import mean_interval
+from markone.lab.scoring import mean_interval, share_measure
 from markone.machine.assembly import assemble
 from markone.machine.engines import choose_engine
 from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS
 from markone.theory.separation import separate
+from markone.wording import counted
 
 _THE_THEOREMS_RULE = {
     "training.mode": "error-correction",
@@ -65,10 +58,10 @@ class ConvergenceScenario(Scenario):
         choose_engine(conditions.spec, conditions.engine)
         return [conditions.spec]
 
-    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
-        """As specified, on the largest deck."""
+    def first_training(self, conditions: Conditions) -> tuple[Spec, Deck, int]:
+        """Return that with the spec's own stops, on the largest deck."""
         deck = self._deck(conditions, max(self.task.cards))
-        return conditions.spec, first_machines_deck(deck, self.task.passes, conditions.seed)
+        return conditions.spec, deck, self.task.passes * len(deck)
 
     def run(self, conditions: Conditions) -> Findings:
         spec, sizes = conditions.spec, sorted(set(self.task.cards))
@@ -78,7 +71,7 @@ class ConvergenceScenario(Scenario):
         taught: dict[tuple[int, float], TrainingResult] = {}
         for size, travel in dict.fromkeys(trials):
             stopped, deck = spec.with_settings({_TRAVEL: travel}), self._deck(conditions, size)
-            taught[size, travel] = teach_all(stopped, deck, self.task.passes, conditions)
+            taught[size, travel] = teach_deck(stopped, deck, self.task.passes, conditions)
             conditions.progress(len(taught), len(trials) + 1)
         runs = [taught[trial] for trial in trials]
         bounds = np.column_stack([self._bounds(conditions, size) for size in sizes])
@@ -120,12 +113,12 @@ class ConvergenceScenario(Scenario):
         return deck_of(("A", "B"), lit.reshape(size, spec.retina.side, -1), numbers % 2)
 
     def _bounds(self, conditions: Conditions, size: int) -> Floats:
-        """[machines]: infinite where no plane separates the cards. A noisy retina is taken at one showing."""
+        """Each machine's mistake bound; infinite where no plane separates the cards. Noise is drawn once."""
         deck, bounds = self._deck(conditions, size), []
-        for seeds in batches(conditions.spec, conditions):
-            for active in assemble(conditions.spec, 2, seeds).activity(deck.light[None], np.arange(size)):
-                separation = separate(active, deck.answers, bias=False)
-                bounds.append(float(f"{separation.mistake_bound:.6g}") if separation else inf)
+        for seeds in member_seeds(conditions.seed, 0, conditions.machines)[:, None]:
+            (active,) = assemble(conditions.spec, 2, seeds).activity(deck.light[None], np.arange(size))
+            separation = separate(active, deck.answers, bias=False)
+            bounds.append(float(f"{separation.mistake_bound:.6g}") if separation else inf)
         return np.array(bounds)
 
     def _against_passes(self, by_stop: dict[str, TrainingResult], bounds: Floats) -> Plot:
@@ -151,4 +144,4 @@ def _title(name: str) -> str:
     steps = name.removeprefix("stop_at_")
     if steps == name:
         return name.replace("_", " ").capitalize()
-    return f"A stop {steps} step{'s' * (steps != '1')} from the centre"
+    return f"A stop {counted(int(steps), 'step')} from the centre"

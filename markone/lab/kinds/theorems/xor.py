@@ -1,4 +1,4 @@
-"""Exclusive or: a single layer, the cabinet with its A-layer, and a hidden layer trained by kept random changes."""
+"""Exclusive or: a single layer, the Mark I with its A-units, and a hidden layer trained by kept random changes."""
 
 import hashlib
 from collections.abc import Collection
@@ -15,9 +15,9 @@ from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.claims import Name
 from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.kinds.teaching import batches, deck_of, first_machines_deck, share_measure, teach_all
+from markone.lab.kinds.teaching import deck_of, teach_deck
 from markone.lab.scenario import Conditions, Scenario
-from markone.lab.scoring import mean_interval, share_interval
+from markone.lab.scoring import mean_interval, share_interval, share_measure
 from markone.machine.engines import choose_engine
 from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.loading import Spec
@@ -53,7 +53,7 @@ class SingleLayer(Table):
 
 
 class XorCards(Table):
-    """Each input is a square patch of light. A third is always lit, since a dark card fires no A-unit."""
+    """The table `[cabinet]`. Each input is a square of light; a third is always lit, as a dark card fires no unit."""
 
     patch_cells: int = Field(default=6, ge=1, le=128)
     passes: int = Field(default=20, ge=1, le=1000)
@@ -68,6 +68,8 @@ class HiddenLayer(Table):
 
 
 class XorScenario(Scenario):
+    """Measures each single layer by its name, the Mark I as `cabinet.perfect`, and `hidden.solved`."""
+
     layers: list[SingleLayer] = Field(min_length=1, max_length=8)
     cabinet: XorCards = XorCards()
     hidden: HiddenLayer = HiddenLayer()
@@ -84,30 +86,31 @@ class XorScenario(Scenario):
         self._deck(conditions.spec)
         return [conditions.spec]
 
-    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck]:
-        return conditions.spec, first_machines_deck(self._deck(conditions.spec), self.cabinet.passes, conditions.seed)
+    def first_training(self, conditions: Conditions) -> tuple[Spec, Deck, int]:
+        return conditions.spec, self._deck(conditions.spec), self.cabinet.passes * len(_INPUTS)
 
     def run(self, conditions: Conditions) -> Findings:
         spec, deck = conditions.spec, self._deck(conditions.spec)
         curves, measures, listing = self._single_layers()
         conditions.progress(1, 3)
-        taught = teach_all(spec, deck, self.cabinet.passes, conditions)
+        taught = teach_deck(spec, deck, self.cabinet.passes, conditions)
         conditions.progress(2, 3)
-        evidence, solved_after = hashlib.sha256(b"".join(taught.evidence)), []
-        for seeds in batches(spec, conditions):
-            weights, after = keep_random_changes(self.hidden, seeds)
-            evidence.update(np.column_stack([weights, after]).astype("<i8").tobytes())
-            solved_after.append(after)
+        seeds = streams.member_seeds(conditions.seed, 0, conditions.machines)
+        weights, solved_after = keep_random_changes(self.hidden, seeds)
+        evidence = hashlib.sha256(b"".join(taught.evidence))
+        evidence.update(np.column_stack([weights, solved_after]).astype("<i8").tobytes())
         conditions.progress(3, 3)
         tried = np.unique(np.geomspace(1, self.hidden.changes, 60).round())
-        solved = np.concatenate(solved_after)[:, None] <= tried
+        solved = solved_after[:, None] <= tried
         passes = np.arange(1, self.cabinet.passes + 1)
-        machines = Curve.of("The cabinet on XOR", passes, *mean_interval(taught.mistakes, 0, len(deck)))
+        # Records store a curve by its name, so that stays; the legend shows the series.
+        means = mean_interval(taught.mistakes, 0, len(deck))
+        machines = Curve.of("The cabinet on XOR", passes, *means, series="The Mark I on XOR")
         networks = Curve.of(f"{self.hidden.units} hidden units", tried, *share_interval(solved))
         mistakes = "Mistakes in the pass"
         plots = [
             Plot("A single layer on the raw inputs", "Pass", mistakes, curves),
-            Plot("The cabinet, through its A-units", "Pass", mistakes, [machines], y_range=(0, 4)),
+            Plot("The Mark I, through its A-units", "Pass", mistakes, [machines], y_range=(0, 4)),
             Plot(
                 "A hidden layer, by kept random changes",
                 "Changes tried",
@@ -124,7 +127,7 @@ class XorScenario(Scenario):
         }
         cards = [(f"{a} xor {b} = {a ^ b}", light / 255) for (a, b), light in zip(_INPUTS, deck.light, strict=True)]
         gallery = Gallery("The four cards", cards, "The upper patches are the inputs. The lower one is always lit.")
-        notes = [f"A cabinet's training takes {taught.minutes.mean():.1f} minutes of machine time, on average."]
+        notes = [f"Training the Mark I takes {taught.minutes.mean():.1f} minutes of machine time, on average."]
         engine = choose_engine(spec, conditions.engine)
         return Findings(plots, measures, evidence.digest(), [gallery], [listing], notes, engine)
 
@@ -195,7 +198,10 @@ def keep_random_changes(hidden: HiddenLayer, seeds: Seeds) -> tuple[Ints, Ints]:
 
 
 def hidden_outputs(weights: Ints) -> Bools:
-    """[machines, 4]. Each hidden unit has two weights, a bias and a weight onward; the output's bias comes last."""
+    """Return each network's output for the four cases, [machines, 4].
+
+    In `weights`, each hidden unit has two inputs, a bias and an output weight. The output's bias comes last.
+    """
     units = weights[:, :-1].reshape(len(weights), -1, 4)
     firing = units[..., :2] @ _INPUTS.T + units[..., 2:3] > 0
     outputs: Bools = (units[..., 3:] * firing).sum(axis=1) + weights[:, -1:] > 0
