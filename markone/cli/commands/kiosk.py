@@ -70,7 +70,7 @@ def kiosk(
         elif soak:
             result, lines = _soak(exhibit, soak, seed)
         else:
-            from markone.kiosk.service.launch import Launch
+            from markone.kiosk.service.supervisor import Launch
 
             window = [*sizes[-1]] if windowed else None
             Launch(

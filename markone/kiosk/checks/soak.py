@@ -1,4 +1,4 @@
-"""The soak test: simulated visitors work the exhibit's real frame loop, on a fast clock and SDL's dummy drivers.
+"""The soak test: simulated visitors work the exhibit's real frame loop, on a fast clock, with no display or sound.
 
 Every frame is drawn, and is checked for a stall, a blank screen and a leak. The test ends at the first fault.
 """
@@ -24,6 +24,7 @@ from markone.kiosk.checks.visits import ROUND, check_learning, play_visit
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.service.process import import_slow_modules, open_loop
+from markone.kiosk.service.speaker import Speaker
 from markone.kiosk.service.supervisor import Timeouts
 from markone.kiosk.service.usage import Usage
 
@@ -123,7 +124,7 @@ class _LoopVisitor(Visitor):
 
     def __init__(self, test: _Soak, exhibit: Exhibit) -> None:
         self._test, self._beat_at_seconds = test, 0.0
-        self._loop = open_loop(exhibit, test.window, Usage(), self._hear_beat)
+        self._loop = open_loop(exhibit, test.window, Speaker(), Usage(), self._hear_beat)
         super().__init__(self._loop.kiosk, RandomState(test.seed))
 
     def send(self, event: Event) -> None:
@@ -148,7 +149,7 @@ class _LoopVisitor(Visitor):
 
 @contextmanager
 def _headless() -> Iterator[MonitoredWindow]:
-    with patch.dict(os.environ, SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy"):
+    with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
         window = MonitoredWindow(1, SIZE, locked=False)
         gc.collect()
         gc.freeze()  # The kiosk collects garbage at each reset, and then need not walk through the libraries.
@@ -157,5 +158,4 @@ def _headless() -> Iterator[MonitoredWindow]:
         finally:
             gc.unfreeze()
             window.close()
-            pygame.mixer.quit()
             pygame.display.quit()

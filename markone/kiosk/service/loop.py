@@ -8,12 +8,10 @@ import pygame
 
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.speaker import Speaker
 from markone.kiosk.service.window import Window
 
 FRAME_SECONDS = 1 / 60
 BEAT_SECONDS = 0.5
-SPEAKER_SEARCH_SECONDS = 10
 _REPAINT = (pygame.WINDOWEXPOSED, pygame.WINDOWRESTORED, pygame.WINDOWSIZECHANGED, pygame.RENDER_DEVICE_RESET)
 
 
@@ -33,12 +31,10 @@ class FrameClock:
 class Loop:
     """Drives a kiosk in its window. `beat` is called after a finished frame, twice a second."""
 
-    def __init__(
-        self, kiosk: Kiosk, window: Window, sound: Sound, speaker: Speaker, beat: Callable[[dict[str, object]], None]
-    ) -> None:
-        self.kiosk, self._window, self._sound, self._speaker, self._beat = kiosk, window, sound, speaker, beat
+    def __init__(self, kiosk: Kiosk, window: Window, sound: Sound, beat: Callable[[dict[str, object]], None]) -> None:
+        self.kiosk, self._window, self._sound, self._beat = kiosk, window, sound, beat
         self._size = window.size
-        self._until_beat = self._until_search = 0.0
+        self._until_beat = 0.0
         self._closed = False
 
     @property
@@ -72,15 +68,11 @@ class Loop:
             self._closed = not self._window.fullscreen
         elif event.type == pygame.WINDOWMINIMIZED and self._window.fullscreen:
             self._reopen()
-        elif event.type == pygame.AUDIODEVICEREMOVED:
-            self._speaker.close()
-            self._until_search = min(self._until_search, 1)
         else:
             self.kiosk.handle(event)
 
     def _keep_house(self, seconds: float) -> None:
         self._until_beat -= seconds
-        self._until_search -= seconds
         if self._until_beat <= 0:
             self._until_beat = BEAT_SECONDS
             width, height = self._size
@@ -89,15 +81,11 @@ class Loop:
                     "touches": self.kiosk.touches,
                     "screen": self.kiosk.screen_name,
                     "display": f"{self._window.driver} {width}x{height}",
-                    "sound": self._speaker.device,
+                    "sound": self._sound.device,
                 }
             )
             if self._window.screens_changed():
                 self._reopen()
-        if self._until_search <= 0:
-            self._until_search = SPEAKER_SEARCH_SECONDS
-            if self._speaker.device is None:
-                self._speaker.open()
 
     def _reopen(self) -> None:
         self._window.open()

@@ -19,11 +19,11 @@ from markone.errors import InputError
 from markone.files.toml import parse_settings
 from markone.kiosk.config.exhibit import Exhibit, load_exhibit
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.service.launch import Launch
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.reports import ReportHandler, report
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.supervisor import Launch, stop_signals
 from markone.kiosk.service.usage import Usage
 from markone.kiosk.service.window import Window
 
@@ -62,13 +62,14 @@ def import_slow_modules() -> None:
         import_module(module)
 
 
-def open_loop(exhibit: Exhibit, window: Window, usage: Usage, beat: Callable[[dict[str, object]], None]) -> Loop:
+def open_loop(
+    exhibit: Exhibit, window: Window, speaker: Speaker, usage: Usage, beat: Callable[[dict[str, object]], None]
+) -> Loop:
     """Open the window, and return the frame loop of a new kiosk in it. `beat` receives the loop's heartbeats."""
-    speaker = Speaker()
     sound = Sound(exhibit.sound.volume, speaker)
     kiosk = Kiosk(exhibit, window.size, sound=sound, usage=usage)
     window.open()
-    return Loop(kiosk, window, sound, speaker, beat)
+    return Loop(kiosk, window, sound, beat)
 
 
 def _prepare(launch: Launch) -> Loop:
@@ -79,7 +80,9 @@ def _prepare(launch: Launch) -> Loop:
     import_slow_modules()
     usage = Usage(Path(launch.state_folder))
     usage.listeners.append(partial(report, "count"))
-    return open_loop(exhibit, window, usage, partial(report, "beat"))
+    speaker = Speaker()
+    speaker.open()
+    return open_loop(exhibit, window, speaker, usage, partial(report, "beat"))
 
 
 def _load(launch: Launch) -> Exhibit:
@@ -100,8 +103,9 @@ def _still_starting(done: int, total: int) -> None:
 
 def _end_with_supervisor() -> None:
     """A beat to a supervisor that is gone ends this process anywhere; Linux also ends one that can no longer beat."""
+    for number in stop_signals():
+        signal.signal(number, lambda *_: sys.exit(0))  # or SDL turns SIGTERM into a QUIT, which is ignored
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # or SDL turns it into a QUIT, which is ignored
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 

@@ -1,67 +1,91 @@
-"""The audio device, which may be absent, unplugged or plugged in again."""
+"""The exhibit's side of the audio device. No call here waits for the device.
 
+SDL can take 8 s to open a device or to find it missing, and pygame holds the interpreter's lock meanwhile, so a thread
+would not help. The device therefore belongs to a process of its own, `mixer`.
+"""
+
+import json
 import logging
+import queue
+import subprocess
+import threading
+from contextlib import suppress
+from typing import IO
 
-import numpy as np
-import pygame
+from markone.kiosk.service.reports import module_command, parse, start_reporter
 
-from markone.core.arrays import Floats
-from markone.kiosk.service.noises import RATE_HZ, clatter, whirr
-
-CLATTER_RELAYS = (1, 4, 14)
-"""How many relays are heard in each size of clatter."""
-_TAKES = 3
+_RESTART_SECONDS = 10
+_MOST_WAITING = 32
+"""Commands beyond this are dropped: a click that comes late is worse than none."""
+_MOST_LOGGED = 20
 _log = logging.getLogger(__name__)
 
 
 class Speaker:
-    """Plays the noises if a device is open, and otherwise does nothing."""
+    """Plays the noises while it is open and there is a device, and otherwise does nothing."""
 
     def __init__(self) -> None:
         self.device: str | None = None
         """The audio driver's name while a device is open."""
-        self._clatters: list[list[pygame.mixer.Sound]] = []
-        self._whirr: pygame.mixer.Sound | None = None
-        self._takes = 0
-        self._complained = False
+        self._commands: queue.Queue[str] = queue.Queue(_MOST_WAITING)
+        self._closed = threading.Event()
+        self._mixer: subprocess.Popen[str] | None = None
 
     def open(self) -> None:
-        """Open the system's present default device, in place of any that is open."""
-        self.close()
-        try:
-            pygame.mixer.init(RATE_HZ, -16, 1, 1024, allowedchanges=0)
-            pygame.mixer.set_reserved(1)
-            self._clatters = [[_sound(clatter(relays, take)) for take in range(_TAKES)] for relays in CLATTER_RELAYS]
-            self._whirr = _sound(whirr())
-            self.device = pygame.mixer.get_driver()
-        except pygame.error as error:
-            self.close()
-            if not self._complained:
-                _log.warning("no sound: %s", error)
-        self._complained = self.device is None
+        """Start looking for the system's default device, and keep looking whenever there is none."""
+        threading.Thread(target=self._keep_mixer_running, daemon=True).start()
 
     def close(self) -> None:
-        self.device, self._clatters, self._whirr = None, [], None
-        pygame.mixer.quit()
+        """Release the device for good. It is also released when this process ends."""
+        self._closed.set()
+        if self._mixer:
+            self._mixer.kill()
 
     def click(self, size: int, loudness: float) -> None:
-        """`size` is an index in `CLATTER_RELAYS`, and `loudness` runs from 0 to 1."""
-        if self._clatters:
-            self._takes += 1
-            sound = self._clatters[size][self._takes % _TAKES]
-            sound.set_volume(loudness)
-            sound.play()
+        """`size` is an index in `mixer.CLATTER_RELAYS`, and `loudness` runs from 0 to 1."""
+        self._send("click", size, loudness)
 
     def hum(self, loudness: float) -> None:
         """Run the motors' whirr until it is called with 0."""
-        if self._whirr is None:
-            return
-        if loudness:
-            self._whirr.set_volume(loudness)
-            pygame.mixer.Channel(0).play(self._whirr, loops=-1, fade_ms=30)
-        else:
-            pygame.mixer.Channel(0).fadeout(90)
+        self._send("hum", loudness)
+
+    def _send(self, *command: object) -> None:
+        if self.device:
+            with suppress(queue.Full):
+                self._commands.put_nowait(json.dumps(command) + "\n")
+
+    def _keep_mixer_running(self) -> None:
+        while not self._closed.is_set():
+            try:
+                self._follow_mixer()
+            except OSError as error:
+                _log.warning("no sound: %s", error)
+            self.device = None
+            self._closed.wait(_RESTART_SECONDS)
+
+    def _follow_mixer(self) -> None:
+        self._mixer = mixer = start_reporter(module_command("mixer"), stdin=subprocess.PIPE)
+        self._commands = commands = queue.Queue(_MOST_WAITING)
+        threading.Thread(target=_forward, args=[commands, mixer.stdin], daemon=True).start()
+        if self._closed.is_set():
+            mixer.kill()
+        assert mixer.stdout
+        logged = set()
+        with mixer.stdout as reports:
+            for kind, content in map(parse, reports):
+                if kind == "device":
+                    self.device = content
+                elif content not in logged and len(logged) < _MOST_LOGGED:
+                    logged.add(content)
+                    _log.warning("%s", content)
+        mixer.wait()
+        with suppress(queue.Full):
+            commands.put_nowait("")
 
 
-def _sound(samples: Floats) -> pygame.mixer.Sound:
-    return pygame.mixer.Sound(buffer=(samples * 32_767).astype(np.int16).tobytes())
+def _forward(commands: queue.Queue[str], pipe: IO[str]) -> None:
+    """Pass commands on until an empty one, or until the pipe breaks."""
+    with suppress(OSError), pipe:
+        while command := commands.get():
+            pipe.write(command)
+            pipe.flush()

@@ -1,31 +1,34 @@
 """Keeps the exhibit process on screen, and does all its writing, so that the frame loop never waits for a disk."""
 
+import json
 import logging
-import os
 import queue
+import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from markone.errors import InputError
-from markone.kiosk.service.records import StatusFile, now
-from markone.kiosk.service.reports import parse
+from markone.kiosk.service.records import StatusFile, logging_to, now
+from markone.kiosk.service.reports import module_command, parse, start_reporter
 from markone.kiosk.service.usage import Usage
 
 _LISTEN_SECONDS = 0.25
+_GRACE_SECONDS = 2
 _MOST_OUTPUT_LINES = 200
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Timeouts:
-    """In seconds of the monotonic clock."""
+    """The supervisor's time limits and pauses, in seconds of the monotonic clock."""
 
     hang: float = 5
     """The silence after which a process that has been on screen is ended."""
@@ -38,28 +41,51 @@ class Timeouts:
     steady: float = 60
     """A run this long clears the back-off."""
     save: float = 30
+    """Between saves of the counts."""
 
     def pause(self, failures: int, *, was_shown: bool) -> float:
-        """From the last sign of life to the next start. The first failure is mended at once."""
+        """From the last sign of life to the next start. After a first failure there is no pause."""
         longest = self.longest_pause if was_shown else self.longest_dark_pause
         return 0 if failures < 2 else min(longest, self.first_pause * 2.0 ** min(failures - 2, 20))
 
 
+@dataclass(frozen=True)
+class Launch:
+    """What the command line asked for, in a form that can be handed to each new exhibit process."""
+
+    state_folder: str
+    path: str | None = None
+    seed: int = 1
+    spec: str | None = None
+    settings: list[str] = field(default_factory=list)
+    window: list[int] | None = None
+    """The size of an ordinary window, in place of the whole screen."""
+    restarted: bool = False
+
+    def command(self, restarted: bool) -> list[str]:
+        return module_command("process", json.dumps(asdict(replace(self, restarted=restarted))))
+
+    def supervise(self) -> None:
+        """Keep the exhibit on screen, as `Supervisor.run` does, with a log in the state folder."""
+        with logging_to(Path(self.state_folder)):
+            Supervisor(self.command, Path(self.state_folder)).run()
+
+
+def stop_signals() -> list[signal.Signals]:
+    """The signals that ask for a clean stop. xinit sends SIGHUP. One that is ignored, as under nohup, is left out."""
+    names = "SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"
+    return [number for number in signal.Signals if number.name in names and signal.getsignal(number) != signal.SIG_IGN]
+
+
 class _Process:
-    """One life of the exhibit."""
+    """One run of the exhibit process."""
 
     def __init__(self, command: list[str]) -> None:
-        self.popen = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            errors="replace",
-        )
+        self.popen = start_reporter(command)
         self.lines: queue.Queue[str] = queue.Queue(1000)
         """An empty line is the last."""
-        self.shown = self.left = False
+        self.shown = self.left = self.ended = False
+        """Whether it has been on screen, was closed on purpose, and has sent its last line."""
         self.touches = 0
         self.silent_seconds = 0.0
         self.output: set[str] = set()
@@ -68,9 +94,18 @@ class _Process:
     @property
     def starting(self) -> bool:
         """Not yet on screen, and not frozen by a signal either."""
-        if self.shown or sys.platform != "linux":
-            return not self.shown
-        return not os.waitid(os.P_PID, self.popen.pid, os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        with suppress(psutil.Error):
+            return not self.shown and psutil.Process(self.popen.pid).status() != psutil.STATUS_STOPPED
+        return False
+
+    def next_line(self, wait_seconds: float) -> str | None:
+        """The next line of its output, or nothing if none comes in this time."""
+        with suppress(queue.Empty):
+            if not self.ended:
+                line = self.lines.get(timeout=wait_seconds)
+                self.ended = not line
+                return line
+        return None
 
     def end(self, grace_seconds: float) -> int:
         """Give it a moment to go, then kill it. Returns the exit code."""
@@ -95,54 +130,75 @@ class Supervisor:
         self._file, self._usage = StatusFile(folder), Usage(folder)
         self._status = self._file.status
         self._saved_at = time.monotonic()
+        self._stop_signal: int | None = None
 
     def run(self) -> None:
-        """Until the exhibit is closed on purpose. If the first process refuses its setup, raises InputError."""
+        """Restart the exhibit until the staff close it or one of `stop_signals` comes, and then save the counts.
+
+        Raises:
+            InputError: The first exhibit process refused its setup.
+            KeyboardInterrupt: Ctrl-C stopped it.
+        """
         _log.info("started")
+        with ExitStack() as handlers:
+            for number in stop_signals():
+                handlers.callback(signal.signal, number, signal.signal(number, self._ask_to_stop))
+            try:
+                self._keep_running()
+            finally:
+                _log.info("stopped")
+                self._status.state, self._status.pid, self._status.screen = "stopped", None, None
+                self._save()
+        if self._stop_signal == signal.SIGINT:
+            raise KeyboardInterrupt
+
+    def _ask_to_stop(self, number: int, frame: object) -> None:
+        """Only sets a flag: an exception raised in the middle of a save could lose counts or double them."""
+        self._stop_signal = number
+
+    def _keep_running(self) -> None:
         failures = 0
-        try:
-            while True:
-                began = time.monotonic()
-                try:
-                    process = _Process(self._command(failures > 0))
-                except OSError as error:
-                    cause, shown, silent_seconds = f"it could not be started: {error}", False, 0.0
-                else:
-                    cause, shown, silent_seconds = self._watch(process), process.shown, process.silent_seconds
-                    if process.left:
-                        return
-                failures = 1 if shown and time.monotonic() - began > self._timeouts.steady else failures + 1
-                self._note_restart(cause)
-                time.sleep(max(0, self._timeouts.pause(failures, was_shown=shown) - silent_seconds))
-        finally:
-            _log.info("stopped")
-            self._status.state, self._status.pid, self._status.screen = "stopped", None, None
-            self._save()
+        while not self._stop_signal:
+            began = time.monotonic()
+            try:
+                process = _Process(self._command(failures > 0))
+            except OSError as error:
+                cause, shown, silent_seconds = f"it could not be started: {error}", False, 0.0
+            else:
+                cause, shown, silent_seconds = self._watch(process), process.shown, process.silent_seconds
+                if process.left or self._stop_signal:
+                    return
+            failures = 1 if shown and time.monotonic() - began > self._timeouts.steady else failures + 1
+            self._note_restart(cause)
+            restart_at = time.monotonic() + self._timeouts.pause(failures, was_shown=shown) - silent_seconds
+            while not self._stop_signal and (seconds_left := restart_at - time.monotonic()) > 0:
+                time.sleep(min(seconds_left, _LISTEN_SECONDS))
 
     def _watch(self, process: _Process) -> str:
         """Follow the process to its end, and say what that was. It never outlives this call."""
         try:
             self._status.pid, self._status.fault = process.popen.pid, None
-            while process.silent_seconds < (self._timeouts.start if process.starting else self._timeouts.hang):
+            while not (process.ended or self._stop_signal):
+                if process.silent_seconds >= (self._timeouts.start if process.starting else self._timeouts.hang):
+                    process.end(0)
+                    return f"it hung for {process.silent_seconds:.0f} s"
                 if process.lines.empty():
                     self._save() if time.monotonic() - self._saved_at > self._timeouts.save else self._file.save()
                 # Only time spent listening counts as silence, never time in which the supervisor was itself held up.
                 began = time.monotonic()
-                try:
-                    line = process.lines.get(timeout=_LISTEN_SECONDS)
-                except queue.Empty:
-                    continue
-                finally:
-                    process.silent_seconds += min(time.monotonic() - began, 2 * _LISTEN_SECONDS)
-                if not line:
-                    code = process.end(2)
-                    return f"it was ended by signal {-code}" if code < 0 else f"it stopped with exit code {code}"
-                self._take(process, *parse(line))
-            process.end(0)
-            return f"it hung for {process.silent_seconds:.0f} s"
+                line = process.next_line(_LISTEN_SECONDS)
+                process.silent_seconds += min(time.monotonic() - began, 2 * _LISTEN_SECONDS)
+                if line:
+                    self._take(process, *parse(line))
+            if self._stop_signal:
+                return "it was asked to stop"
+            code = process.end(_GRACE_SECONDS)
+            return f"it was ended by signal {-code}" if code < 0 else f"it stopped with exit code {code}"
         finally:
             process.popen.terminate()
-            process.end(2)
+            process.end(_GRACE_SECONDS)
+            while line := process.next_line(_GRACE_SECONDS):  # Its last counts may still be in the pipe.
+                self._take(process, *parse(line))
 
     def _take(self, process: _Process, kind: str, content: Any) -> None:
         status = self._status

@@ -6,9 +6,9 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 
@@ -27,8 +27,10 @@ def status_in(folder):
 
 
 def is_alive(pid):
-    listed = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(listed) and not listed.startswith("Z")
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def written(folder, text, name="exhibit.toml"):
@@ -40,9 +42,10 @@ def written(folder, text, name="exhibit.toml"):
 
 @contextmanager
 def started(command, **options):
-    """A process that does not outlive the block. It hears SIGINT, which a background job would pass on as ignored."""
-    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(list(map(str, command)), preexec_fn=hear, **options) as process:
+    """A process that does not outlive the block. It hears the signals that a background job or nohup would ignore."""
+    if sys.platform != "win32":
+        options["preexec_fn"] = lambda: [signal.signal(each, signal.SIG_DFL) for each in (signal.SIGINT, signal.SIGHUP)]
+    with subprocess.Popen(list(map(str, command)), **options) as process:
         try:
             yield process
         finally:

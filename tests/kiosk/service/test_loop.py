@@ -5,22 +5,21 @@ import pygame
 import pytest
 
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.service.loop import SPEAKER_SEARCH_SECONDS, Loop
+from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.process import describe_crash
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.speaker import Speaker
 from markone.kiosk.service.window import Window
 
 
 class Rig:
-    """The real loop, window and speaker on SDL's dummy drivers, round a mock of the screens."""
+    """The real loop and window on SDL's dummy drivers, round a mock of the screens."""
 
     def __init__(self, window_size=None, screen=1):
         self.kiosk = create_autospec(Kiosk, instance=True)
         self.kiosk.configure_mock(touches=0, screen_name="attract", wants_exit=False)
-        self.window, self.speaker, self.beats = Window(screen, window_size, locked=True), Speaker(), []
+        self.window, self.beats = Window(screen, window_size, locked=True), []
         self.window.open()
-        self.loop = Loop(self.kiosk, self.window, Sound(60, self.speaker), self.speaker, self.beats.append)
+        self.loop = Loop(self.kiosk, self.window, Sound(), self.beats.append)
         self.loop.frame(0)
 
     def send(self, kind, **details):
@@ -31,7 +30,6 @@ class Rig:
 @pytest.fixture
 def open_rig(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     rigs = []
 
     def open_rig(**choices):
@@ -41,7 +39,6 @@ def open_rig(monkeypatch):
     yield open_rig
     for rig in rigs:
         rig.window.close()
-    pygame.mixer.quit()
     pygame.display.quit()
 
 
@@ -51,18 +48,6 @@ def test_a_request_to_close_works_only_on_an_ordinary_window(open_rig, window_si
     rig.send(pygame.QUIT)
     assert rig.loop.finished == closes
     assert pygame.mouse.get_visible() == closes
-
-
-def test_a_speaker_that_is_unplugged_is_found_again(open_rig, monkeypatch):
-    rig = open_rig()
-    assert rig.speaker.device == "dummy"
-    monkeypatch.setenv("SDL_AUDIODRIVER", "absent")
-    rig.send(pygame.AUDIODEVICEREMOVED, which=0, iscapture=0)
-    rig.loop.frame(1)
-    assert rig.speaker.device is None
-    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
-    rig.loop.frame(SPEAKER_SEARCH_SECONDS)
-    assert rig.speaker.device == "dummy"
 
 
 def test_a_screen_that_is_unplugged_and_comes_back_is_painted_afresh(open_rig, monkeypatch):

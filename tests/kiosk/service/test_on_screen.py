@@ -102,7 +102,7 @@ def test_the_first_tap_counts_no_key_leaves_and_the_staff_exit_ends_both(tmp_pat
         assert (exhibit.status["state"], exhibit.status["restarts"]) == ("stopped", 0)
 
 
-@pytest.mark.parametrize(("ending", "code"), [("SIGTERM", 0), ("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("ending", "code"), [("SIGTERM", 0), ("SIGHUP", 0), ("SIGINT", 130), ("SIGKILL", -9)])
 def test_ending_the_supervisor_leaves_no_orphan_even_a_stopped_one(tmp_path, ending, code):
     with running(tmp_path) as exhibit:
         pid = exhibit.on_screen()

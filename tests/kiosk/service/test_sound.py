@@ -1,9 +1,6 @@
-import numpy as np
-import pygame
 import pytest
 
 from markone.cards.figures import figure_light
-from markone.kiosk.service.noises import clatter, whirr
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.service.speaker import Speaker
 from markone.machine.machine import Machine
@@ -74,26 +71,3 @@ def test_a_fast_machine_does_not_buzz(machine):
         machine.settle()
         sound.play(1 / 60)
     assert 10 <= ear.heard.count("click") <= 17
-
-
-def test_a_speaker_may_be_absent_and_come_later(monkeypatch):
-    sound = Sound(60, speaker := Speaker())
-    monkeypatch.setenv("SDL_AUDIODRIVER", "absent")
-    speaker.open()
-    sound.test()
-    sound.play(0.1)
-    assert sound.device is None
-
-    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
-    speaker.open()
-    sound.play(0.1)
-    assert sound.device == "dummy"
-    assert pygame.mixer.Channel(0).get_busy()
-    speaker.close()
-
-
-def test_the_noises_neither_clip_nor_pop():
-    loop, click = whirr(), clatter(14, seed=0)
-    assert 0.5 < max(abs(loop).max(), abs(click).max()) < 1
-    assert abs(loop[0] - loop[-1]) <= abs(np.diff(loop)).max()
-    assert abs(click[-1]) < 0.01

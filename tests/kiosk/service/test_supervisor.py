@@ -1,16 +1,19 @@
 """The supervisor, with a small script in place of the exhibit."""
 
+import os
+import signal
 import subprocess
 import sys
 import textwrap
 
+import psutil
 import pytest
 
 from markone.errors import InputError
 from markone.kiosk.service.records import logging_to
 from markone.kiosk.service.supervisor import Supervisor, Timeouts
 from markone.kiosk.service.usage import Usage
-from tests.kiosk.service.helpers import is_alive, status_in
+from tests.kiosk.service.helpers import is_alive, kiosk_command, started, status_in, wait_for, written
 
 BRISK = Timeouts(hang=1.5, first_pause=0.01)
 PRELUDE = """
@@ -47,8 +50,8 @@ def test_a_slow_start_is_not_a_hang(tmp_path):
     assert supervise(tmp_path, f"time.sleep({BRISK.hang * 1.3}); beat(); report('exit')")["restarts"] == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs waitid")
-def test_a_process_frozen_as_it_starts_gets_no_more_patience(tmp_path):
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
+def test_a_process_frozen_as_it_starts_gets_no_more_time(tmp_path):
     status = supervise(tmp_path, "import signal; os.kill(os.getpid(), signal.SIGSTOP)", "report('exit')")
     assert int(status["last_restart_cause"].split()[-2]) < BRISK.start / 2
 
@@ -57,6 +60,37 @@ def test_counts_and_the_last_touch_outlive_a_crash(tmp_path):
     status = supervise(tmp_path, "beat(1); report('count', 'visits'); os._exit(9)", "beat(); report('exit')")
     assert status["last_touch"] is not None
     assert Usage(tmp_path).totals() == {"visits": 1}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("names", [["SIGHUP"], ["SIGTERM"], ["SIGTERM", "SIGHUP", "SIGTERM"]])
+def test_a_stop_signal_saves_every_count_once_even_those_still_in_the_pipe(tmp_path, names):
+    exhibit = f"""
+import signal
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+beat()
+for name in {names}:
+    os.kill(os.getppid(), getattr(signal, name))
+    for _ in range(100): report('count', 'visits')
+"""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    status = supervise(tmp_path, exhibit)
+    signal.signal(signal.SIGHUP, before)
+    assert (status["state"], status["restarts"]) == ("stopped", 0)
+    assert Usage(tmp_path).totals() == {"visits": 100 * len(names)}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_hangup_of_the_whole_group_as_xinit_sends_it_stops_the_real_exhibit_cleanly(tmp_path):
+    command = kiosk_command(written(tmp_path, 'state_folder = "."'))
+    with started(command, start_new_session=True) as supervisor:
+        wait_for(lambda: status_in(tmp_path).get("sound") == "dummy")
+        children = psutil.Process(supervisor.pid).children(recursive=True)
+        os.killpg(supervisor.pid, signal.SIGHUP)
+        assert supervisor.wait(60) == 0
+    assert (status_in(tmp_path)["state"], status_in(tmp_path)["restarts"]) == ("stopped", 0)
+    assert wait_for(lambda: not any(is_alive(child.pid) for child in children))
 
 
 def test_a_refusal_ends_the_first_start_but_not_a_later_one(tmp_path):
