@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,15 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("the outside data in ../shared is absent")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def user_state(tmp_path_factory, monkeypatch):
+    """Keeps the kiosk's state folders out of the real user's files."""
+    folder = tmp_path_factory.getbasetemp() / f"state-{uuid.uuid4().hex}"
+    for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(folder))
+    return folder
 
 
 @dataclass

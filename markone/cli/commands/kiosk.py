@@ -64,17 +64,18 @@ def kiosk(
     else:
         exhibit = _load(path, seed, spec, settings)
         if check:
-            result, lines = _check(exhibit, sizes)
+            result, lines = _check(exhibit, path, sizes)
         elif screenshots:
             result, lines = _screenshots(exhibit, screenshots, sizes, force)
         elif soak:
             result, lines = _soak(exhibit, soak, seed)
         else:
+            from markone.kiosk.service.state_folder import claim_state_folder
             from markone.kiosk.service.supervisor import Launch
 
             window = [*sizes[-1]] if windowed else None
             Launch(
-                str(exhibit.state_folder), str(path) if path else None, seed, spec, settings or [], window
+                str(claim_state_folder(path)), str(path) if path else None, seed, spec, settings or [], window
             ).supervise()
             return
     print_json(result) if as_json else say("\n".join(lines))
@@ -114,32 +115,44 @@ def _new(folder: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
 
 def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
     from markone.files.writing import check_writable
-    from markone.kiosk.config.exhibit import read_settings, state_folder
+    from markone.kiosk.service.state_folder import claim_state_folder, other_counts
     from markone.kiosk.service.usage import Usage
 
-    folder = state_folder(read_settings(path), path)
     check_writable(target, force=force)
+    folder = claim_state_folder(path)
     usage = Usage(folder)
+    days = usage.export(target, force=force)
+    notes = []
     if usage.trouble:
-        note(f"Note: {usage.trouble}")
-    days = usage.export(target)
-    return {"file": str(target), "days": days}, [f"Wrote {target} from {folder}. Days with counts: {days}."]
+        notes.append(usage.trouble)
+    elif not days:
+        notes.append(
+            f"the table is empty, because {folder} holds no counts: nobody has visited "
+            f"{path or 'the shipped exhibit (no exhibit file was given)'} while it ran under this user on this computer"
+        )
+    if others := other_counts(path, folder):
+        notes += [*others, "to use the counts in another folder, name it as state_folder in the exhibit file"]
+    for text in notes:
+        note(f"Note: {text}")
+    result = {"file": str(target), "days": days, "notes": notes}
+    return result, [f"Wrote {target} from {folder}. Days with counts: {days}."]
 
 
-def _check(exhibit: "Exhibit", sizes: Sizes) -> tuple[dict[str, Any], list[str]]:
+def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[str, Any], list[str]]:
     from markone.kiosk.checks.screenshots import layout_faults
     from markone.kiosk.config.glyphs import missing_glyphs
+    from markone.kiosk.service.state_folder import claim_state_folder
 
     faults = missing_glyphs(exhibit) or [fault for size in sizes for fault in layout_faults(exhibit, size)]
     result = {
         "languages": [language.code for language in exhibit.languages],
         "chapters": exhibit.chapters,
         "cards": exhibit.cards.labels if exhibit.cards else [],
-        "state_folder": str(exhibit.state_folder),
+        "state_folder": str(claim_state_folder(path)),
         "faults": faults,
     }
     lines = [f"{key.capitalize()}: {', '.join(result[key]) or 'none'}" for key in ("languages", "chapters", "cards")]
-    lines.append(f"Status, log and counts: {exhibit.state_folder}")
+    lines.append(f"Status, log and counts: {result['state_folder']}")
     return result, lines if faults else [*lines, "Every character is in its font, and all text fits."]
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 from pygame import Surface, image
 
 from markone.errors import InputError
-from markone.files.writing import check_writable, write_atomically
+from markone.files.output import OutputFolder
 from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
@@ -29,22 +29,23 @@ class Proof:
 
 
 def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size] = SIZES, force: bool = False) -> Proof:
-    """Writes folder/SIZE/LANGUAGE/NUMBER-SCREEN.png. Without `force`, nothing is written if any of them exists."""
-    pictures: dict[Path, bytes] = {}
+    """Write folder/SIZE/LANGUAGE/NUMBER-SCREEN.png, all or nothing. Raises InputError as `OutputFolder` does."""
+    size_names = {size: f"{size[0]}x{size[1]}" for size in sizes}
+    coming = (
+        f"{name}/{language.code}/[0-9][0-9]-*.png" for name in size_names.values() for language in exhibit.languages
+    )
+    output = OutputFolder(folder, "-".join(["screenshots", *size_names.values()]), coming, force=force)
+    pictures: dict[str, bytes] = {}
     faults: dict[str, str] = {}
-    for size in sizes:
+    for size, size_name in size_names.items():
         surface = Surface(size, depth=32)
         for number, stop, kiosk in stops(exhibit, size):
-            path = folder / f"{size[0]}x{size[1]}" / kiosk.visit.language.code / f"{number:02}-{stop}.png"
-            check_writable(path, force=force)
             kiosk.draw(surface)
             file = io.BytesIO()
             Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
-            pictures[path] = file.getvalue()
+            pictures[f"{size_name}/{kiosk.visit.language.code}/{number:02}-{stop}.png"] = file.getvalue()
             _note(faults, stop, kiosk.page)
-    for path, picture in pictures.items():
-        write_atomically(path, picture)
-    return Proof(list(pictures), list(faults.values()))
+    return Proof(output.write(pictures), list(faults.values()))
 
 
 def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:

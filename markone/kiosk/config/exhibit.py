@@ -6,18 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_state_path
-
 from markone.cards.folders import Folder, read_folder
 from markone.errors import InputError, suggestion
-from markone.files.toml import read_toml, validate
 from markone.kiosk.activities.machines import PACE
 from markone.kiosk.activities.things import Thing, from_deck
 from markone.kiosk.config.fonts import FontChoice, find_fonts
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
 from markone.kiosk.config.languages import SHIPPED_FOLDER, Language, clean, load_language
-from markone.kiosk.config.settings import CHAPTERS, Idle, Loudness, Screen, Settings
+from markone.kiosk.config.settings import CHAPTERS, Idle, Loudness, Screen, Settings, read_settings
 from markone.spec.loading import Spec, load_spec
 
 LANGUAGE_FOLDER = "languages"
@@ -44,8 +41,6 @@ class Exhibit:
     keys: Keys
     hours: Hours
     pin: str | None
-    state_folder: Path
-    """For the status file, the logs and the daily counts."""
 
     def card_name(self, label: str, language: Language) -> str:
         """What a label of the curator's cards is called in this language."""
@@ -99,20 +94,7 @@ def load_exhibit(
         keys=settings.keys,
         hours=settings.hours,
         pin=settings.staff.pin,
-        state_folder=state_folder(settings, path),
     )
-
-
-def read_settings(path: Path | None) -> Settings:
-    """The file's own keys, without opening anything that they name."""
-    return validate(Settings, read_toml(path), path) if path else Settings()
-
-
-def state_folder(settings: Settings, path: Path | None) -> Path:
-    if path and settings.state_folder is not None:
-        return path.parent / settings.state_folder
-    name = f"{path.parent.resolve().name}-{path.stem}" if path else "shipped"
-    return user_state_path("markone", appauthor=False) / "kiosk" / name
 
 
 def _spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:

@@ -1,11 +1,12 @@
 """The keys of an exhibit file, with their defaults and ranges."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
-from markone.files.toml import PathText, Table
+from markone.files.toml import PathText, Table, read_toml, validate
 from markone.kiosk.config.fonts import FontChoice
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
@@ -79,3 +80,8 @@ class Settings(Table):
     keys: Keys = Keys()
     hours: Hours = Hours()
     staff: Staff = Staff()
+
+
+def read_settings(path: Path | None) -> Settings:
+    """The file's own keys, without opening anything that they name."""
+    return validate(Settings, read_toml(path), path) if path else Settings()

@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from markone.errors import InputError
-from markone.files.writing import write_atomically
+from markone.files.writing import write_file
 
 STATUS_FILE = "status.json"
 LOG_FILE = "kiosk.log"
@@ -60,7 +60,7 @@ class StatusFile:
         self.status.updated = now()
         self._tried = self.status.model_copy()
         try:
-            write_atomically(self._path, self.status.model_dump_json(indent=2) + "\n")
+            write_file(self._path, self.status.model_dump_json(indent=2) + "\n", force=True)
             self._failing = False
         except InputError as error:
             if not self._failing:

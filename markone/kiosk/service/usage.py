@@ -11,8 +11,8 @@ from pydantic import NonNegativeInt, TypeAdapter
 from pydantic_core import from_json
 
 from markone.errors import InputError
-from markone.files.tables import write_table
-from markone.files.writing import unused_name, write_atomically
+from markone.files.tables import csv_text
+from markone.files.writing import unused_name, write_file
 
 COUNTS_FILE = "counts.json"
 _Days = TypeAdapter(dict[date, dict[str, NonNegativeInt]])
@@ -50,17 +50,18 @@ class Usage:
             return
         days = self._days()
         try:
-            write_atomically(self._path, json.dumps({day.isoformat(): counts for day, counts in days.items()}))
+            write_file(self._path, json.dumps({day.isoformat(): counts for day, counts in days.items()}), force=True)
         except InputError as error:
             _log.warning("%s", error)
         else:
             self._saved, self._fresh = days, {}
 
-    def export(self, path: Path) -> int:
-        """Write a CSV of a row a day and a column a count, and return the number of days."""
+    def export(self, path: Path, *, force: bool = False) -> int:
+        """Write a CSV of a row a day and a column a count, and return the number of days. Raises as `write_file`."""
         days = self._days()
         names = sorted(self.totals(), key=lambda name: (name != "visits", name))
-        write_table(path, ["date", *names], ([day, *(counts[name] for name in names)] for day, counts in days.items()))
+        rows = ([day, *(counts[name] for name in names)] for day, counts in days.items())
+        write_file(path, csv_text(["date", *names], rows), force=force)
         return len(days)
 
     def _days(self) -> dict[date, Counter[str]]:

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from markone.kiosk.checks import screenshots
 from markone.kiosk.service.usage import Usage
 from tests.kiosk.service.helpers import kiosk_command, written
 
@@ -21,6 +22,32 @@ def test_an_edited_language_is_not_replaced_without_force(cli, tmp_path):
     assert edited.read_text() == "mine"
     assert not (tmp_path / "hall/exhibit.toml").exists()
     assert cli("kiosk", "--new", "hall", "--force").code == 0
+
+
+def test_screenshots_replace_only_their_own_earlier_pictures_and_only_with_force(cli, tmp_path, monkeypatch):
+    def shoot(*stops, options=()):
+        monkeypatch.setattr(screenshots, "tour", lambda _: iter(stops))
+        return cli("kiosk", path, "--screenshots", "proofs", "--size", "640x360", *options).code
+
+    path, folder = written(tmp_path, 'languages = ["en"]'), tmp_path / "proofs/640x360/en"
+    written(folder, "mine", "notes.png")
+    assert shoot("first", "second") == 0
+    assert shoot("other") == 2
+    assert shoot("other", options=["--force"]) == 0
+    assert sorted(file.name for file in folder.iterdir()) == ["01-other.png", "notes.png"]
+
+
+def test_a_new_exhibit_is_written_whole_or_not_at_all(cli, tmp_path):
+    (tmp_path / "hall/languages/zh-Hant.toml").mkdir(parents=True)
+    mine = written(tmp_path, "mine", "hall/exhibit.toml")
+    assert cli("kiosk", "--new", "hall", "--force").code == 2
+    assert mine.read_text() == "mine"
+
+
+def test_counts_do_not_replace_a_file_that_appears_after_the_early_check(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(Usage, "totals", lambda _: written(tmp_path, "mine", "out.csv") and {})
+    assert cli("kiosk", "--counts", "out.csv").code == 2
+    assert (tmp_path / "out.csv").read_text() == "mine"
 
 
 def test_check_fails_on_a_missing_glyph_and_names_it(cli, tmp_path):

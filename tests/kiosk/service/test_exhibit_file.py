@@ -1,7 +1,6 @@
 import re
 import shutil
 from datetime import datetime
-from pathlib import Path
 
 import pygame
 import pytest
@@ -11,12 +10,13 @@ from PIL import Image
 from markone.cards.figures import figure_picture
 from markone.errors import InputError
 from markone.files.toml import read_toml
-from markone.kiosk.config.exhibit import load_exhibit, read_settings
+from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.config.fonts import DEFAULT_FONTS
 from markone.kiosk.config.glyphs import missing_glyphs
 from markone.kiosk.config.remarks import remarks
-from markone.kiosk.config.settings import Settings
+from markone.kiosk.config.settings import Settings, read_settings
 from markone.kiosk.config.starter import EXAMPLE
+from markone.kiosk.service.state_folder import claim_state_folder
 from tests.files.helpers import damaged
 from tests.kiosk.service.helpers import written
 
@@ -52,18 +52,12 @@ def test_the_example_shows_every_key_and_works_with_its_examples_switched_on(tmp
     english, russian, *_ = exhibit.languages
     assert set(read_toml(path)) == set(Settings.model_fields)
     assert exhibit.pin == "0042"
-    assert exhibit.state_folder == tmp_path / "state"
+    assert claim_state_folder(path) == tmp_path / "state"
     assert english.fonts.bold == tmp_path / "fonts/House-Bold.otf"
     assert [exhibit.card_name("cat", language) for language in (english, russian)] == ["cat", "кошка"]
     assert set(exhibit.titles) == {"en", "ru"}
     assert exhibit.keys.actions == Settings().keys.actions
     assert missing_glyphs(exhibit) == []
-
-
-def test_two_exhibits_keep_their_counts_apart_however_they_are_named(tmp_path, monkeypatch):
-    hall, foyer = (load_exhibit(written(tmp_path / room, "")).state_folder for room in ("hall", "foyer"))
-    monkeypatch.chdir(tmp_path / "hall")
-    assert load_exhibit(Path("exhibit.toml")).state_folder == hall != foyer
 
 
 def test_a_file_as_notepad_saves_it_gives_the_same(tmp_path):
@@ -141,6 +135,44 @@ def test_opening_hours_run_past_midnight_even_into_a_closed_day(tmp_path, day, t
     text = '[hours]\ndaily = "10.00 \u2013 17.30"\nmonday = "Closed"\nfriday = "9:00-13:00, 18:00-01:00"\n'
     hours = read_settings(written(tmp_path, text + 'sunday = "20:00-02:00"')).hours
     assert hours.is_open(datetime.fromisoformat(f"2024-01-0{day + 1} {time}")) == is_open
+
+
+@pytest.mark.parametrize(
+    ("hours", "meant"),
+    [
+        ("10:00-5:00", "10:00-17:00"),
+        ("9.30 \u2013 05.30", "09:30-17:30"),
+        ("12:00-1:00", "12:00-13:00"),
+        ("18:00-9:00", "18:00-21:00"),
+        ("14:00-11:00", "14:00-23:00"),
+        ("18:00-12:00", "18:00-24:00"),
+        ("18:00-12:30", "18:00-00:30"),
+        ("1:00-5:00", "13:00-17:00"),
+        ("9:00-12:00, 1:30-5:00", "13:30-17:00"),
+        ("10:00-13:00, 07:00-09:00", "19:00-21:00"),
+    ],
+)
+def test_hours_that_may_be_by_the_12_hour_clock_are_refused_with_the_likely_meaning(tmp_path, hours, meant):
+    with pytest.raises(InputError, match=f'hours.sunday: .* is ambiguous.* "{meant}"'):
+        read_settings(written(tmp_path, f'[hours]\nsunday = "{hours}"'))
+
+
+@pytest.mark.parametrize(
+    ("hours", "open_hours"),
+    [
+        ("18:00-01:00", [0, *range(18, 24)]),
+        ("18:00-1:00", [0, *range(18, 24)]),
+        ("10:00-00:00", range(10, 24)),
+        ("20:00-09:00", [*range(9), *range(20, 24)]),
+        ("6:00-22:00", range(6, 22)),
+        ("9:00-12:00", range(9, 12)),
+        ("01:00-05:00", range(1, 5)),
+        ("10:00-24:00, 00:00-05:00", [*range(5), *range(10, 24)]),
+    ],
+)
+def test_hours_that_are_clear_are_taken_as_written(tmp_path, hours, open_hours):
+    taken = read_settings(written(tmp_path, f'[hours]\ndaily = "{hours}"')).hours
+    assert [hour for hour in range(24) if taken.is_open(datetime(2030, 1, 2, hour))] == list(open_hours)
 
 
 def test_arcade_buttons_take_their_keys_from_the_defaults(tmp_path):
