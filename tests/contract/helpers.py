@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 from PIL import Image, ImageDraw
 
 from markone.cards.figures import Pose, figure_picture
+
+ROOT = Path(__file__).parents[2]
+RELEASE = ROOT / "tests/fixtures/release-1.0.0"
 
 
 def write_letters(folder, labels=None, count=8):

@@ -1,4 +1,4 @@
-"""Runs every `sh` and `python` example of the README and docs, page by page, in an empty folder."""
+"""Runs every `sh` and `python` example of today's manual and of release 1.0.0's, page by page, in an empty folder."""
 
 import os
 import re
@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.contract.helpers import write_letters
+from tests.contract.helpers import RELEASE, ROOT, write_letters
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RELEASED_PAGES = sorted(RELEASE.glob("manual/*.txt"))
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -21,7 +21,12 @@ def examples(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="the examples are for a POSIX shell")
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, id=page.name) for page in PAGES if examples(page)]
+    + [pytest.param(page, id=f"1.0.0-{page.stem}") for page in RELEASED_PAGES],
+)
 def test_the_examples_run(page, tmp_path):
     shutil.copy(write_letters(tmp_path / "letters") / "E" / "0.png", tmp_path / "e.png")
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and "XDG" not in key}
