@@ -11,7 +11,7 @@ from markone.panel.desk import Desk  # isort: skip (it silences pygame's greetin
 
 import pygame
 
-from markone.panel.front import Front
+from markone.panel.app import FrontPanel
 from markone.panel.sources import open_session
 from markone.spec.options import Options
 from markone.ui.sprites import knob
@@ -31,13 +31,13 @@ _FIRST_FRAME = """
 import os, sys
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 from markone.cli.main import main
-from markone.panel import window
+from markone.ui import window
 import pygame
 class Window(pygame.Window):
     def flip(self):
         super().flip()
         os._exit(0)
-pygame.Window, window.BLIND_DRIVERS = Window, ()
+pygame.Window, window.HEADLESS_DRIVERS = Window, ()
 sys.argv = ["markone", "panel", "--size", "1920x1080"]
 main()
 sys.exit("no frame was shown")
@@ -66,12 +66,12 @@ def panel_frame_seconds() -> float:
     session.speed = "1"
     session.skip(0.5)
     desk = Desk(session)
-    front = Front(SIZE, desk)
-    screen, turning = front.picture(), 0
+    panel = FrontPanel(SIZE, desk)
+    screen, turning = panel.picture(), 0
     start = time.process_time()
     for _ in range(FRAMES):
-        desk.tick(FRAME_SECONDS)
-        front.draw(screen, FRAME_SECONDS)
+        panel.update(FRAME_SECONDS)
+        panel.draw(screen)
         turning += session.machine.turn is not None
     seconds = (time.process_time() - start) / FRAMES
     if turning < FRAMES or session.cards < 2 * FRAMES * FRAME_SECONDS:

@@ -1,33 +1,32 @@
-"""The exhibit as one object that needs no window: events and time go in, and frames come out."""
+"""The exhibit as an `App`: it routes input to the visit's screen, and resets between visitors."""
 
 import gc
 from collections.abc import Callable
 from datetime import datetime
+from typing import cast
 
-import pygame
 from numpy.random import RandomState
-from pygame import Rect, Surface
-from pygame.event import Event
+from pygame import Rect
 
 from markone.kiosk.activities.machines import paced
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.languages import Language
-from markone.kiosk.input.focus import Focus
-from markone.kiosk.input.presence import Place, Presence
-from markone.kiosk.input.touches import Finger, Touch, Touches
+from markone.kiosk.input import Focus, Place, Presence
 from markone.kiosk.screens.home import Languages, Menu, choose_language
 from markone.kiosk.screens.staff import Lock, Pin, Staff
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.service.usage import Usage
 from markone.kiosk.view.instruments import Instruments, paint_focus
-from markone.kiosk.view.layout import Window
-from markone.kiosk.view.page import Key, Page
-from markone.kiosk.view.painter import Painter
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import House, Screen, Visit
 from markone.machine.machine import Machine
 from markone.spec.units import microseconds
+from markone.ui.app import App
+from markone.ui.input import Finger, KeyPress, Touch
+from markone.ui.page import Button
 from markone.ui.palette import ENAMEL, IVORY, mix
+from markone.ui.shapes import Size
 
 LONGEST_FRAME_SECONDS = 1.0
 SETTLING_SECONDS = 0.26
@@ -38,11 +37,13 @@ _STAFF_CORNER = Rect(-2000, -2000, 2200, 2180)
 _PLAIN = mix(IVORY, ENAMEL, 0.75)
 
 
-class Kiosk:
+class Kiosk(App):
+    """The whole exhibit in a window of `size` pixels. It is silent unless it is given `sound`."""
+
     def __init__(
         self,
         exhibit: Exhibit,
-        size: tuple[int, int],
+        size: Size,
         *,
         sound: Sound | None = None,
         usage: Usage | None = None,
@@ -50,20 +51,18 @@ class Kiosk:
         uptime_seconds: float = 0.0,
     ) -> None:
         """`now` is read only for the opening hours. The kiosk's clock and its machine's start at `uptime_seconds`."""
-        self.wants_exit = False
+        super().__init__()
         self.touches = 0
         """Presses of the screen and of the keys so far."""
-        self._exhibit, self._sound, self._now, self._seconds = exhibit, sound or Sound(), now, uptime_seconds
+        self._exhibit, self._sound, self._now, self.seconds = exhibit, sound or Sound(), now, uptime_seconds
         instruments = Instruments(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
         chance = RandomState(exhibit.seed % 2**32)
         self._house = House(exhibit, usage or Usage(), instruments, chance, self._reset)
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
-        self._touches, self._presence, self._painter = Touches(), Presence(), Painter()
+        self._presence = Presence()
         self._by_keys = False
-        self._held_keys: set[int] = set()
         self._corner: tuple[Finger, float] | None = None
-        self._deaf_until = self._seconds
-        self._page: Page | None = None
+        self._deaf_until = self.seconds
         self._littered = False
         """Whether a past visitor's drawings may linger in cycles of references."""
         self._heard: Machine | None = None
@@ -81,44 +80,21 @@ class Kiosk:
         return self.screen.name
 
     @property
-    def page(self) -> Page:
+    def page(self) -> KioskPage:
         """What is on show at this instant."""
-        if self._page is None:
-            self._page = self._compose()
-        return self._page
+        return cast(KioskPage, super().page)
 
     def speak(self, language: Language) -> None:
-        self.visit.language, self._page = language, None
-
-    def targets(self) -> dict[str, Rect]:
-        """What can be pressed, in the window's pixels and in the order of the keys."""
-        return {name: self._window.pixels(target.rect) for name, target in self.page.targets.items()}
-
-    def resize(self, size: tuple[int, int]) -> None:
-        """The next frame is drawn whole."""
-        self._window = Window(size, self._exhibit.screen.pixels_per_mm(size))
-        self._page = None
-        self._painter.forget()
-
-    def handle(self, event: Event) -> None:
-        if event.type == pygame.KEYDOWN and event.key not in self._held_keys:
-            self._held_keys.add(event.key)
-            self._key(event.key)
-        elif event.type == pygame.KEYUP:
-            self._held_keys.discard(event.key)
-        elif event.type == pygame.WINDOWFOCUSLOST:
-            self._held_keys.clear()
-        elif touch := self._touches.read(event, self._window.size, self._seconds):
-            self._touch(touch)
-        self._page = None
+        self.visit.language = language
+        self.invalidate()
 
     def update(self, seconds: float) -> None:
         seconds = min(max(seconds, 0), LONGEST_FRAME_SECONDS)
-        self._seconds += seconds
+        super().update(seconds)
         self._presence.wait(0 if self.screen.awaited else seconds)
         if self._lock:
             self._lock.barred_seconds = max(0, self._lock.barred_seconds - seconds)
-        if self._corner and self._seconds - self._corner[1] >= STAFF_HOLD_SECONDS:
+        if self._corner and self.seconds - self._corner[1] >= STAFF_HOLD_SECONDS:
             self._corner = None
             self._ask_pin()
         if self._waiting:
@@ -128,14 +104,10 @@ class Kiosk:
             self._mind_idleness()
         self.screen.update(seconds)
         self._listen()
-        self._page = None
+        self.invalidate()
         if self._littered:
             self._littered = False
             gc.collect()
-
-    def draw(self, surface: Surface) -> list[Rect]:
-        """The parts that were redrawn. The same surface must come back unchanged, or `resize` be called."""
-        return self._painter.paint(surface, self.page)
 
     # Between visitors
 
@@ -146,10 +118,10 @@ class Kiosk:
     def _reset(self) -> None:
         """Forget knobs, drawings and language."""
         self._littered |= "began_teaching" in self.visit.counted
-        self.visit, self._warning, self._page = Visit(self._house), None, None
+        self.visit, self._warning = Visit(self._house), None
         self.visit.go(Menu(self.visit))
         self._focus = Focus()
-        self._painter.forget()
+        self.repaint()
         self._house.instruments.wipe()
         self._listen()
 
@@ -157,7 +129,7 @@ class Kiosk:
         self._reset()
         visit = self.visit
         visit.go(
-            Attract(visit, microseconds(self._seconds)) if self._exhibit.hours.is_open(self._now()) else Closed(visit)
+            Attract(visit, microseconds(self.seconds)) if self._exhibit.hours.is_open(self._now()) else Closed(visit)
         )
 
     def _mind_idleness(self) -> None:
@@ -199,24 +171,26 @@ class Kiosk:
         if person:
             if self._waiting:
                 self._reset()
-            self._warning, self._deaf_until = None, self._seconds + SETTLING_SECONDS
+            self._warning, self._deaf_until = None, self.seconds + SETTLING_SECONDS
         return False
 
-    def _touch(self, touch: Touch) -> None:
-        point = self._window.in_design(touch.point)
+    def on_touch(self, touch: Touch) -> None:
+        if touch.secondary:
+            return
+        point = self.viewport.in_design(touch.point)
         in_corner = _STAFF_CORNER.collidepoint(point)
-        if self._corner and self._corner[0] == touch.finger and (touch.kind == "up" or not in_corner):
+        if self._corner and self._corner[0] == touch.finger and (touch.phase == "up" or not in_corner):
             self._corner = None
-        if touch.kind == "up":
+        if touch.phase == "up":
             self.visit.screen.lift(touch.finger)
-        elif touch.kind == "move":
+        elif touch.phase == "move":
             self.screen.drag(touch.finger, point)
         else:
             self._by_keys = False
             if in_corner:
-                self._corner = touch.finger, self._seconds
-            name = next((name for name, target in self.page.targets.items() if target.rect.collidepoint(point)), None)
-            x_mm, y_mm = (pixels / self._window.pixels_per_mm for pixels in touch.point)
+                self._corner = touch.finger, self.seconds
+            name = self.page.target_at(touch.point)
+            x_mm, y_mm = (pixels / self.page.pixels_per_mm for pixels in touch.point)
             if self._warning and name == "start_over":
                 self._warning = None
             if self._greet((x_mm, y_mm)):
@@ -226,7 +200,10 @@ class Kiosk:
                 else:
                     self.screen.press(touch.finger, point)
 
-    def _key(self, code: int) -> None:
+    def on_key(self, press: KeyPress) -> None:
+        if press.repeat:
+            return
+        code = press.key
         action = self._exhibit.keys.actions.get(code)
         self._by_keys = True
         if self._warning and action == "start_over":
@@ -248,9 +225,10 @@ class Kiosk:
                 choose_language(self.visit, languages[(languages.index(self.visit.language) + 1) % len(languages)])
 
     def _operate(self, name: str) -> None:
-        if name in self.page.targets and (self._seconds >= self._deaf_until or self.screen.typed_on):
-            action, self._page = self.page.targets[name].action, None
-            self._deaf_until = self._seconds + SETTLING_SECONDS
+        if name in self.page.targets and (self.seconds >= self._deaf_until or self.screen.typed_on):
+            action = self.page.targets[name].action
+            self.invalidate()
+            self._deaf_until = self.seconds + SETTLING_SECONDS
             before = self.screen_name
             action()
             if self.screen_name != before:
@@ -262,30 +240,33 @@ class Kiosk:
     def _shown_focus(self) -> str | None:
         return self._focus.name if self._by_keys and not self._waiting else None
 
-    def _compose(self) -> Page:
-        screen, page = self.screen, Page(self._window, self.visit.language, self._shown_focus)
+    def compose(self) -> KioskPage:
+        pixels_per_mm = self._exhibit.screen.pixels_per_mm(self.viewport.size)
+        screen, page = self.screen, KioskPage(self.viewport, pixels_per_mm, self.visit.language, self._shown_focus)
         screen.compose(page)
         if not self._waiting:
             self._compose_bar(page)
         self._focus.follow(screen, list(page.targets), page.default)
         if page.focus != self._shown_focus:
-            return self._compose()
+            return self.compose()
         if page.focus:
             page.piece(page.targets[page.focus].rect.inflate(14, 14), paint_focus)
         return page
 
-    def _compose_bar(self, page: Page) -> None:
-        """The keys that every screen has."""
+    def _compose_bar(self, page: KioskPage) -> None:
+        """The buttons that every screen has."""
         screen, visit = self.screen, self.visit
         at_menu = isinstance(screen, Menu)
-        keys = [(Key("start_over", page.say("keys.start_over"), self._reset, "again"), 24, 212)]
+        buttons = [(Button("start_over", page.say("keys.start_over"), self._reset, "again"), 24, 212)]
         if not (at_menu or self._warning):
-            keys.append((Key("menu", page.say("keys.menu"), lambda: visit.go(Menu(visit)), "menu"), 244, 180))
+            buttons.append((Button("menu", page.say("keys.menu"), lambda: visit.go(Menu(visit)), "menu"), 244, 180))
         offered = isinstance(screen, Languages | StillThere) or (isinstance(screen, Menu) and screen.offers_languages)
         if len(self._exhibit.languages) > 1 and not offered:
-            keys.insert(0, (Key("language", page.say("keys.language"), self._offer_languages, "globe"), 1696, 200))
-        for key, left, width in keys:
-            page.small_key(key, page.in_bar(left, width), _PLAIN)
+            buttons.insert(
+                0, (Button("language", page.say("keys.language"), self._offer_languages, "globe"), 1696, 200)
+            )
+        for button, left, width in buttons:
+            page.small_button(button, page.in_bar(left, width), _PLAIN)
 
     def _offer_languages(self) -> None:
         self.visit.aside = Languages(self.visit)

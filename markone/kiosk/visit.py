@@ -10,13 +10,13 @@ from markone.core.arrays import Floats
 from markone.kiosk.activities.damage import learn_alphabet
 from markone.kiosk.activities.lesson import Lesson
 from markone.kiosk.config.exhibit import Exhibit
-from markone.kiosk.input.touches import Finger
 from markone.kiosk.service.usage import Usage
 from markone.kiosk.view.instruments import Instruments
-from markone.kiosk.view.layout import Point
-from markone.kiosk.view.page import Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
 from markone.machine.machine import Machine
+from markone.ui.input import Finger
+from markone.ui.shapes import Point
 
 
 class Screen:
@@ -36,7 +36,7 @@ class Screen:
     def update(self, seconds: float) -> None:
         """Time passes."""
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         raise NotImplementedError
 
     def press(self, finger: Finger, point: Point) -> None:

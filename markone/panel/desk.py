@@ -21,7 +21,7 @@ from markone.spec.options import Options
 if TYPE_CHECKING:
     from markone.ui.two_input.view import TwoInputView
 
-Sheet = Literal["help", "two-input"]
+Overlay = Literal["help", "two-input"]
 
 _KEYS_TO_A_PAGE, _WIDE_KEYS_TO_A_PAGE = 10, 4
 _LONGEST_NARROW_LABEL = 5
@@ -39,7 +39,7 @@ class Question:
 
 class Desk:
     def __init__(self, session: Session) -> None:
-        self.sheet: Sheet | None = None
+        self.overlay: Overlay | None = None
         self.question: Question | None = None
         self.closed = self.shows_values = False
         self._sit_at(session)
@@ -92,8 +92,8 @@ class Desk:
             self.cell = None
             self.r_unit = int(self.session.machine.cabinet.sets.r_unit_of[unit])
 
-    def show_sheet(self, sheet: Sheet | None) -> None:
-        self.sheet = None if sheet == self.sheet else sheet
+    def toggle_overlay(self, overlay: Overlay | None) -> None:
+        self.overlay = None if overlay == self.overlay else overlay
 
     def toggle_values(self) -> None:
         self.shows_values, self.unit, self.notice = not self.shows_values, None, ""
@@ -108,10 +108,10 @@ class Desk:
     # The clock
 
     def tick(self, seconds: float, budget_seconds: float = math.inf) -> None:
-        """The machine waits while a sheet or a question covers it."""
-        if self.sheet == "two-input":
+        """The machine waits while an overlay or a question covers it."""
+        if self.overlay == "two-input":
             self.two_input.update(seconds)
-        elif self.sheet is None and self.question is None:
+        elif self.overlay is None and self.question is None:
             self.session.tick(seconds, budget_seconds)
             self._notice_seconds -= seconds
             if self._notice_seconds < 0 and self.session.working and not self.session.paused:
@@ -210,7 +210,7 @@ class Desk:
         """An image goes on the easel; anything else is opened in place of this machine."""
         if self.question is not None:
             return
-        self.sheet = None
+        self.overlay = None
         try:
             if path.is_dir() or path.suffix.lower() in (".markone", ".toml"):
                 notes: list[str] = []
@@ -231,7 +231,7 @@ class Desk:
 
     def _guarded(self, verb: str, action: Callable[[], None]) -> None:
         if self.session.unsaved:
-            self.question, self.sheet = Question(verb, action), None
+            self.question, self.overlay = Question(verb, action), None
         else:
             action()
 

@@ -11,14 +11,14 @@ from PIL import Image
 from pygame import Surface
 
 from markone.errors import InputError
-from markone.files.writing import write_atomically
+from markone.files.writing import write_file
 from markone.machine.operator import Operator
+from markone.panel.app import FrontPanel
 from markone.panel.commentary import recent_errors
 from markone.panel.desk import Desk
-from markone.panel.front import Front
-from markone.panel.launch import as_image
 from markone.panel.session import SPEEDS, Session
 from markone.ui.palette import AMBER, BLUE, GLOW, GREEN, RED, SLATE
+from markone.ui.shapes import as_image
 from markone.ui.sprites import lamp
 
 FRAME_SECONDS = 0.08
@@ -38,6 +38,8 @@ class Shoot:
     size: tuple[int, int]
     seconds: float
     speed: str | None = None
+    force: bool = False
+    """Whether the film may replace a file."""
 
     def __post_init__(self) -> None:
         speeds = [name for name, rate in SPEEDS.items() if rate != math.inf]
@@ -62,11 +64,11 @@ class Shoot:
             palette = _palette(first := next(frames))
             coloured = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in chain([first], frames))
             next(coloured).save(packed, "GIF", append_images=coloured, **options)
-        write_atomically(self.path, packed.getvalue())
+        write_file(self.path, packed.getvalue(), force=self.force)
 
     def _frames(self, session: Session, count: int, progress: Callable[[int, int], None]) -> Iterator[Image.Image]:
         desk, surface = Desk(session), Surface(self.size, depth=32)
-        front = Front(self.size, desk)
+        panel = FrontPanel(self.size, desk)
         session.speed = self.speed or "auto"
         session.run()
         lapse = range(0) if self.speed else range(count * 3 // 10, count * 8 // 10, _FRAMES_TO_A_GLIMPSE)
@@ -78,7 +80,8 @@ class Shoot:
                 desk.say(f"Time-lapse: {recent_errors(session)}.")
             elif lapse and frame == lapse[-1] + _FRAMES_TO_A_GLIMPSE:
                 desk.say("")
-            front.draw(surface, FRAME_SECONDS)
+            panel.swing_needles(FRAME_SECONDS)
+            panel.draw(surface)
             progress(frame + 1, count)
             yield as_image(surface)
             if not lapse or not lapse[0] <= frame < lapse[-1] + _FRAMES_TO_A_GLIMPSE:

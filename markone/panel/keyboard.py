@@ -1,10 +1,11 @@
-"""Every control, by key."""
+"""The panel's keyboard shortcuts, and the table of controls that the help shows."""
 
 from collections.abc import Callable
 
 import pygame
 
 from markone.panel.desk import Desk
+from markone.ui.input import ARROWS, MINUS_KEYS, PLUS_KEYS
 from markone.ui.instruments.rack import Rack
 
 INSTRUCTIONS = (
@@ -26,25 +27,15 @@ INSTRUCTIONS = (
     ("Fill the screen; quit", "", "F11; Q"),
 )
 
-_ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, -1), pygame.K_DOWN: (0, 1)}
 _DIGITS = {getattr(pygame, f"K_{pad}{(place + 1) % 10}"): place for place in range(10) for pad in ("", "KP")}
-_ANSWERS: dict[int, Callable[[Desk], None]] = {
-    pygame.K_s: lambda desk: desk.answer("save"),
-    pygame.K_d: lambda desk: desk.answer("drop"),
-    pygame.K_ESCAPE: lambda desk: desk.answer("cancel"),
-}
-REPEATING = {*_ARROWS, pygame.K_j, pygame.K_u}
+REPEATING = {*ARROWS, pygame.K_j, pygame.K_u}
 """The keys that act again while they are held."""
 
 
 def press_key(desk: Desk, rack: Rack, key: int) -> None:
-    if desk.question:
-        if key in _ANSWERS:
-            _ANSWERS[key](desk)
-    elif desk.sheet:
-        desk.show_sheet(None)
-    elif key in _ARROWS:
-        _move(desk, rack, *_ARROWS[key])
+    """Do what a key does while nothing covers the panel. `rack` says which knobs are neighbours."""
+    if key in ARROWS:
+        _move(desk, rack, *ARROWS[key])
     elif key in _ACTIONS:
         _ACTIONS[key](desk)
     elif key in _DIGITS and _DIGITS[key] < len(desk.page_labels()):
@@ -78,8 +69,8 @@ def _next_r_unit(desk: Desk) -> None:
 _ACTIONS: dict[int, Callable[[Desk], object]] = {
     pygame.K_SPACE: Desk.run_or_pause,
     pygame.K_n: lambda desk: desk.run(1),
-    **dict.fromkeys((pygame.K_MINUS, pygame.K_KP_MINUS), lambda desk: desk.change_speed(-1)),
-    **dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), lambda desk: desk.change_speed(1)),
+    **dict.fromkeys(MINUS_KEYS, lambda desk: desk.change_speed(-1)),
+    **dict.fromkeys(PLUS_KEYS, lambda desk: desk.change_speed(1)),
     pygame.K_PAGEUP: lambda desk: desk.turn_page(-1),
     pygame.K_PAGEDOWN: lambda desk: desk.turn_page(1),
     pygame.K_r: lambda desk: _point_at(desk, (desk.session.machine.spec.retina.side // 2,) * 2, None),
@@ -97,6 +88,8 @@ _ACTIONS: dict[int, Callable[[Desk], object]] = {
     pygame.K_END: lambda desk: desk.seek(desk.session.length or 0),
     pygame.K_z: Desk.zero,
     pygame.K_s: Desk.save,
-    pygame.K_t: lambda desk: desk.show_sheet("two-input"),
-    **dict.fromkeys((pygame.K_h, pygame.K_F1, pygame.K_SLASH, pygame.K_QUESTION), lambda desk: desk.show_sheet("help")),
+    pygame.K_t: lambda desk: desk.toggle_overlay("two-input"),
+    **dict.fromkeys(
+        (pygame.K_h, pygame.K_F1, pygame.K_SLASH, pygame.K_QUESTION), lambda desk: desk.toggle_overlay("help")
+    ),
 }

@@ -6,21 +6,23 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pygame
-from PIL import Image
 
 from markone.files.writing import check_writable, unused_name, write_atomically
+from markone.panel.app import FrontPanel
 from markone.panel.desk import Desk
-from markone.panel.front import Front
 from markone.panel.session import Session
 from markone.panel.sources import open_session
-from markone.panel.window import has_display, run_window
 from markone.spec.options import Options
 from markone.spec.units import duration
+from markone.ui.shapes import as_image
+from markone.ui.window import FrameLoop, Window, comfortable_size, has_display
 from markone.wording import counted
 
 PICTURE_SIZE = 1920, 1080
 _PICTURE_NAME = "markone-panel.png"
 _MOST_PASSES = 20
+_BUDGET_SECONDS = 0.014
+"""The most that a frame spends on running the machine."""
 
 Tell = Callable[[str], None]
 
@@ -42,7 +44,7 @@ def launch(desk: Desk, size: tuple[int, int] | None = None, tell: Tell = _tell, 
         _run_unseen(desk, size, tell, runs_on)
         return
     try:
-        run_window(desk, size)
+        _run_window(desk, size)
     except KeyboardInterrupt:
         if desk.session.unsaved and desk.session.handled:
             desk.save()
@@ -52,18 +54,23 @@ def launch(desk: Desk, size: tuple[int, int] | None = None, tell: Tell = _tell, 
 
 def screenshot(desk: Desk, path: Path, size: tuple[int, int] | None = None) -> None:
     packed = io.BytesIO()
-    as_image(Front(size or PICTURE_SIZE, desk).picture()).save(packed, "PNG", compress_level=3)
+    as_image(FrontPanel(size or PICTURE_SIZE, desk).picture()).save(packed, "PNG", compress_level=3)
     write_atomically(path, packed.getvalue())
 
 
-def as_image(surface: pygame.Surface) -> Image.Image:
-    return Image.frombytes("RGB", surface.size, pygame.image.tobytes(surface, "RGB"))
+def _run_window(desk: Desk, size: tuple[int, int] | None) -> None:
+    window = Window(size or comfortable_size())
+    try:
+        window.open()
+        FrameLoop(FrontPanel(window.surface.size, desk, _BUDGET_SECONDS, window.toggle_fullscreen), window).run()
+    finally:
+        pygame.display.quit()
 
 
 def _run_unseen(desk: Desk, size: tuple[int, int] | None, tell: Tell, runs_on: bool) -> None:
     tell("There is no display, so the panel runs unseen and leaves a picture.")
     check_writable(path := unused_name(Path(_PICTURE_NAME)), force=False)
-    if runs_on and desk.session.operator and desk.sheet is None:
+    if runs_on and desk.session.operator and desk.overlay is None:
         tell(_work_through(desk.session))
     screenshot(desk, path, size)
     tell(f"The panel is in {path}")

@@ -1,4 +1,4 @@
-"""Sprites are drawn once and kept, within a fixed amount of memory."""
+"""An LRU cache for sprites that is bounded by memory."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -11,7 +11,7 @@ Arguments = ParamSpec("Arguments")
 _OVERHEAD_BYTES = 1000
 
 
-def kept(megabytes: float) -> Callable[[Callable[Arguments, Surface]], Callable[Arguments, Surface]]:
+def sprite_cache(megabytes: float) -> Callable[[Callable[Arguments, Surface]], Callable[Arguments, Surface]]:
     """Like `lru_cache`, but bounded by the size of the surfaces. Callers must not draw on what they get."""
 
     def decorate(draw: Callable[Arguments, Surface]) -> Callable[Arguments, Surface]:

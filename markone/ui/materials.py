@@ -1,6 +1,6 @@
 """What the cabinet is made of, lit from the upper left. `scale` is 1 on a screen 1,080 pixels high.
 
-These are for backdrops that are drawn once; only `key` is kept as a sprite.
+These are for backdrops that are drawn once; only `keycap` is kept as a sprite.
 """
 
 from dataclasses import replace
@@ -9,9 +9,9 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import AMBER, BLACK, ENAMEL, INK, IVORY, STEEL, WELL, WHITE, Colour, mix
-from markone.ui.shapes import Field, Point, Sheet, box, stamp, tinted
+from markone.ui.shapes import Canvas, Field, Point, box, stamp, tinted
 from markone.ui.text import Align, Style, write
 
 
@@ -92,22 +92,22 @@ def engrave(
     return write(surface, text, style, at, align, max_width)
 
 
-def key(surface: Surface, rect: Rect, *, lit: bool = False, pressed: bool = False, colour: Colour = IVORY) -> Rect:
+def keycap(surface: Surface, rect: Rect, *, lit: bool = False, pressed: bool = False, colour: Colour = IVORY) -> Rect:
     """A push button that can be lit from within. Returns its top, on which the caller writes in `INK`."""
-    surface.blit(_key(rect.size, mix(AMBER, IVORY, 0.2) if lit else colour, pressed), rect)
-    return _key_top(rect, pressed)
+    surface.blit(_keycap(rect.size, mix(AMBER, IVORY, 0.2) if lit else colour, pressed), rect)
+    return _keycap_top(rect, pressed)
 
 
-def _key_top(rect: Rect, pressed: bool) -> Rect:
+def _keycap_top(rect: Rect, pressed: bool) -> Rect:
     gap = _pixels(min(rect.size), 0.055)
     return Rect(rect.x + gap, rect.y + gap + pressed * gap, rect.width - 2 * gap, rect.height - round(3.6 * gap))
 
 
-@kept(megabytes=6)
-def _key(size: tuple[int, int], colour: Colour, pressed: bool) -> Surface:
+@sprite_cache(megabytes=6)
+def _keycap(size: tuple[int, int], colour: Colour, pressed: bool) -> Surface:
     sprite = Surface(size, pygame.SRCALPHA)
     whole = sprite.get_rect()
-    top, gap = _key_top(whole, pressed), _pixels(min(size), 0.055)
+    top, gap = _keycap_top(whole, pressed), _pixels(min(size), 0.055)
     box(sprite, BLACK, whole, 2.6 * gap, mix(BLACK, STEEL, 0.12))
     side = Rect(top.x, top.y, top.width, whole.bottom - gap - top.y)
     box(sprite, mix(colour, BLACK, 0.2), side, 1.8 * gap, mix(colour, BLACK, 0.48))
@@ -117,18 +117,18 @@ def _key(size: tuple[int, int], colour: Colour, pressed: bool) -> Surface:
     return sprite
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _screw(radius: float, degrees: int) -> Surface:
-    sheet = Sheet(radius, 1.6)
-    head = sheet.inside(sheet.r - 1)
-    sheet.lay(BLACK, sheet.spot(0.12, 0.28, 0.95) * 0.95 * (sheet.r < 1.6))
-    sheet.lay(STEEL, head, 0.72 - 0.2 * sheet.x - 0.28 * sheet.y + 0.35 * sheet.spot(-0.35, -0.4, 0.4))
-    across = sheet.x * np.sin(np.radians(degrees)) + sheet.y * np.cos(np.radians(degrees))
-    sheet.lay(INK, head * sheet.inside(np.abs(across) - 0.15) * 0.9)
-    return sheet.surface()
+    canvas = Canvas(radius, 1.6)
+    head = canvas.inside(canvas.r - 1)
+    canvas.paint(BLACK, canvas.spot(0.12, 0.28, 0.95) * 0.95 * (canvas.r < 1.6))
+    canvas.paint(STEEL, head, 0.72 - 0.2 * canvas.x - 0.28 * canvas.y + 0.35 * canvas.spot(-0.35, -0.4, 0.4))
+    across = canvas.x * np.sin(np.radians(degrees)) + canvas.y * np.cos(np.radians(degrees))
+    canvas.paint(INK, head * canvas.inside(np.abs(across) - 0.15) * 0.9)
+    return canvas.surface()
 
 
-@kept(megabytes=2)
+@sprite_cache(megabytes=2)
 def _grain(side: int) -> Surface:
     noise = np.random.RandomState(1960).normal(size=(side, side))
     noise += np.roll(noise, 1, 0) + np.roll(noise, 1, 1)

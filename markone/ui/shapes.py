@@ -10,17 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 from pygame import Rect, Surface
 
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import WHITE, Colour
 
 Point = tuple[float, float]
+Size = tuple[int, int]
 Field = NDArray[Any]
 """[height, width]: a number for each pixel."""
 
 _FINER = 4
 
 
-class Sheet:
+class Canvas:
     """A square sprite painted in layers. `x`, `y` and `r` run from its centre, in units of `radius` pixels."""
 
     def __init__(self, radius: float, reach: float = 1.0) -> None:
@@ -28,7 +29,7 @@ class Sheet:
         axis = ((np.arange(2 * half) + 0.5 - half) / radius).astype(np.float32)
         self.radius, self.x, self.y = float(radius), axis[None, :], axis[:, None]
         self.r: Field = np.hypot(self.x, self.y)
-        self._paint = np.zeros((4, 2 * half, 2 * half), np.float32)
+        self._layers = np.zeros((4, 2 * half, 2 * half), np.float32)
         """Red, green and blue, each multiplied by the fourth, which is the opacity."""
 
     def inside(self, distance: Field) -> Field:
@@ -41,20 +42,30 @@ class Sheet:
         patch: Field = np.exp(-((self.x - x) ** 2 + (self.y - y) ** 2) / spread**2)
         return patch
 
-    def lay(self, colour: Colour, cover: Field, brightness: Field | float = 1.0) -> None:
+    def paint(self, colour: Colour, cover: Field, brightness: Field | float = 1.0) -> None:
         alpha, light = np.clip(cover, 0, 1, dtype=np.float32), np.asarray(brightness, np.float32)
-        self._paint *= 1 - alpha
-        self._paint[:3] += np.minimum(np.array(colour, np.float32)[:, None, None] * light, 255) * alpha
-        self._paint[3] += alpha
+        self._layers *= 1 - alpha
+        self._layers[:3] += np.minimum(np.array(colour, np.float32)[:, None, None] * light, 255) * alpha
+        self._layers[3] += alpha
 
     def surface(self) -> Surface:
-        red, green, blue = self._paint[:3] / np.maximum(self._paint[3], 1e-6)
-        planes = (np.array([blue, green, red, self._paint[3] * 255]) + 0.5).clip(0, 255).astype(np.uint8)
+        red, green, blue = self._layers[:3] / np.maximum(self._layers[3], 1e-6)
+        planes = (np.array([blue, green, red, self._layers[3] * 255]) + 0.5).clip(0, 255).astype(np.uint8)
         return pygame.image.frombytes(np.dstack(tuple(planes)).tobytes(), self.r.shape, "BGRA")
 
 
 def stamp(surface: Surface, sprite: Surface, centre: Point) -> Rect:
     return surface.blit(sprite, (round(centre[0] - sprite.width / 2), round(centre[1] - sprite.height / 2)))
+
+
+def square(centre: Point, reach: float) -> Rect:
+    """Whole pixels that cover everything within `reach` of `centre`, antialiasing included."""
+    return _bounds([centre], 2 * reach + 4)
+
+
+def as_image(surface: Surface) -> Image.Image:
+    """A copy of the surface as a Pillow image."""
+    return Image.frombytes("RGB", surface.size, pygame.image.tobytes(surface, "RGB"))
 
 
 def around(centre: Point, radius: float, degrees: float) -> Point:
@@ -131,10 +142,10 @@ def box(
     surface.blit(sprite, rect)
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _corners(radius: int) -> Surface:
-    sheet = Sheet(radius)
-    return tinted(sheet.inside(sheet.r - 1) * 255, WHITE)
+    canvas = Canvas(radius)
+    return tinted(canvas.inside(canvas.r - 1) * 255, WHITE)
 
 
 def _offsets(area: Rect, origin: Point) -> tuple[Field, Field]:

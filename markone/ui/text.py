@@ -1,11 +1,11 @@
-"""Lettering. Text is never read as markup, and a character that one font lacks comes from the next."""
+"""Drawing and fitting text. It is never read as markup, and a character that one font lacks comes from the next."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -16,9 +16,9 @@ from PIL import Image, ImageDraw, ImageFont
 from pygame import Rect, Surface
 
 from markone.files.shipped import ASSETS
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import INK, Colour
-from markone.ui.shapes import Point, tinted
+from markone.ui.shapes import Point, Size, tinted
 
 Face = Literal["legend", "sign", "text", "bold"]
 Align = Literal["left", "centre", "right"]
@@ -34,6 +34,8 @@ _SHARE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _HEIGHT, _BASELINE = 1.4, 1.05
 _MARGINS = 2
 _MOST_CHARACTERS = 400
+_SMALLEST_LABEL_SHARE, _SMALLEST_PROSE_PIXELS = 0.7, 6
+_CHINESE = re.compile("[\u2e80-\uffef]")
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _WORD = re.compile(
     rf"[\u300c\u201c\uff08\u300a]*(?:[{_WIDE}]|[^ {_WIDE}]+)[\u3001\u3002\u300b\u300d\u201d\uff01-\uff1f]* *"
@@ -52,16 +54,66 @@ class Style:
     """Font files to try before the face's own."""
 
 
+@dataclass(frozen=True)
+class Lettering:
+    """Text that `fit` has broken into lines for a box. If it does not fit, the last lines are left out."""
+
+    text: str
+    lines: tuple[str, ...]
+    style: Style
+    align: Align
+    fits: bool
+    leading: float
+    from_top: bool
+    """Whether the lines start at the top of the box. Otherwise they are centred in its height."""
+
+    @cached_property
+    def width(self) -> float:
+        """Of the longest line, in pixels."""
+        return max(width(line, self.style) for line in self.lines)
+
+    @property
+    def overhang(self) -> int:
+        """The extra height that accents and descenders may need outside the box."""
+        return round(self.style.size) if self.from_top else 0
+
+    def covers(self, rect: Rect) -> Rect:
+        """The part of its box that the lines take up."""
+        covered = Rect((0, 0), (self.width, len(self.lines) * self.style.size * self.leading))
+        covered.center = rect.center
+        covered.x = {"left": rect.left, "centre": covered.x, "right": rect.right - covered.width}[self.align]
+        if self.from_top:
+            covered.top = rect.top
+        return covered.clip(rect)
+
+    def paint(self, surface: Surface, rect: Rect) -> None:
+        """Draw the lines in their box."""
+        pitch = self.style.size * self.leading
+        x = {"left": rect.left, "centre": rect.centerx, "right": rect.right}[self.align]
+        top = rect.centery - pitch * (len(self.lines) - 1) / 2
+        for number, line in enumerate(self.lines):
+            y = rect.y + (number + 0.5) * pitch if self.from_top else top + number * pitch
+            write(surface, line, self.style, (x, y), self.align)
+
+
 def write(
     surface: Surface, text: str, style: Style, at: Point, align: Align = "centre", max_width: float = math.inf
 ) -> Rect:
-    """One line, with the middle of its capitals at the height of `at`. To fit, it shrinks, then loses its middle."""
+    """Draw one line, with the middle of its capitals at the height of `at`, and return its area.
+
+    A line wider than `max_width` shrinks, and then has its middle replaced by an ellipsis.
+    """
+    return surface.blit(*placed(text, style, at, align, max_width))
+
+
+def placed(text: str, style: Style, at: Point, align: Align, max_width: float) -> tuple[Surface, tuple[int, int]]:
+    """The sprite that `write` draws, and the position of its top left corner."""
     sprite = render(text, style, max_width)
-    return surface.blit(sprite, (round(at[0] - sprite.width * _SHARE_LEFT[align]), round(at[1] - sprite.height / 2)))
+    return sprite, (round(at[0] - sprite.width * _SHARE_LEFT[align]), round(at[1] - sprite.height / 2))
 
 
-def figures(surface: Surface, text: str, style: Style, centre: Point, max_width: float = math.inf) -> None:
-    """Like `write`, for a reading that changes every frame: it is put together from kept letters."""
+def write_number(surface: Surface, text: str, style: Style, centre: Point, max_width: float = math.inf) -> None:
+    """Like `write`, for a reading that changes every frame: it is assembled from cached characters."""
     sprites = [render(letter, style) for letter in text]
     length = sum(sprite.width - _MARGINS for sprite in sprites)
     if length > max_width:
@@ -73,16 +125,22 @@ def figures(surface: Surface, text: str, style: Style, centre: Point, max_width:
         x += sprite.width - _MARGINS
 
 
-def paragraph(
-    surface: Surface, text: str, style: Style, rect: Rect, align: Align = "left", leading: float = 1.3
-) -> int:
-    """Wrapped lines from the top of `rect`, in type made smaller until they fit. Returns the height used."""
-    while len(lines := wrap(text, style, rect.width)) * style.size * leading > rect.height and style.size > 6:
-        style = replace(style, size=style.size * 0.94)
-    pitch = style.size * leading
-    for number, line in enumerate(lines[: max(1, int(rect.height / pitch))]):
-        write(surface, line, style, (rect.x + rect.width * _SHARE_LEFT[align], rect.y + (number + 0.5) * pitch), align)
-    return min(rect.height, math.ceil(len(lines) * pitch))
+@lru_cache(2048)
+def fit(text: str, style: Style, box: Size, align: Align, leading: float = 1.32, *, prose: bool = False) -> Lettering:
+    """Wrap text in a box of this many pixels, in the largest type up to the style's that fits.
+
+    A label is centred in the box's height, keeps its words whole, and shrinks only a little: past that, the layout is
+    at fault, and the result's `fits` says so. `prose` starts at the top, and shrinks for as long as it can be read.
+    """
+    room, height = box if prose else (box[0] - _MARGINS, box[1] + 1)
+    whole_words = [] if prose else _words(text)
+    for size in _shrinking(style.size, prose):
+        tried = replace(style, size=size)
+        lines = wrap(text, tried, room)
+        if len(lines) * size * leading <= height and all(width(word, tried) <= room for word in whole_words):
+            lines = _balanced(text, tried, room) if align == "centre" else lines
+            return Lettering(text, lines, tried, align, True, leading, prose)
+    return Lettering(text, lines[: max(1, int(box[1] / size / leading))], tried, align, False, leading, prose)
 
 
 @lru_cache(256)
@@ -102,19 +160,20 @@ def wrap(text: str, style: Style, max_width: float) -> tuple[str, ...]:
 
 
 def width(text: str, style: Style) -> float:
+    """Of one line, in pixels."""
     return sum(font.getlength(run) + style.tracking * style.size for run, font in _runs(text, style))
 
 
-@kept(megabytes=6)
+@sprite_cache(megabytes=6)
 def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
-    """One line on a clear ground."""
+    """One line on a transparent sprite."""
     text = text[:_MOST_CHARACTERS]
     if max_width < math.inf and (natural := width(text, style)) > max_width:
         style = replace(style, size=max(1, math.floor(style.size * max(0.6, max_width / natural) * 2) / 2))
-        whole, kept_length = text, len(text)
-        while kept_length > 1 and (natural := width(text, style)) > max_width + 1:
-            kept_length = max(1, min(kept_length - 1, int(kept_length * max_width / natural)))
-            text = whole[: (kept_length + 1) // 2] + "\u2026" + whole[len(whole) - kept_length // 2 :]
+        whole, length = text, len(text)
+        while length > 1 and (natural := width(text, style)) > max_width + 1:
+            length = max(1, min(length - 1, int(length * max_width / natural)))
+            text = whole[: (length + 1) // 2] + "\u2026" + whole[len(whole) - length // 2 :]
     size = (
         max(1, math.ceil(width(text, style) - style.tracking * style.size) + _MARGINS),
         math.ceil(style.size * _HEIGHT),
@@ -138,8 +197,38 @@ def missing(text: str, style: Style) -> set[str]:
     return {letter for letter in text if not letter.isspace() and not any(_has(font, letter) for font in fonts)}
 
 
+def _shrinking(size: float, prose: bool) -> Iterator[float]:
+    """The sizes of type to try, the largest first."""
+    if prose:
+        yield size
+        while size > _SMALLEST_PROSE_PIXELS:
+            size *= 0.94
+            yield size
+    else:
+        largest = max(1, round(size))
+        yield from range(largest, math.ceil(largest * _SMALLEST_LABEL_SHARE) - 1, -1)
+
+
+def _balanced(text: str, style: Style, room: int) -> tuple[str, ...]:
+    """The same number of lines, about equally long, so that no word is left alone on the last."""
+    lines = wrap(text, style, room)
+    if len(lines) == 1:
+        return lines
+    longest_word = max((width(word, style) for word in _words(text)), default=0)
+    mean = sum(width(line, style) for line in lines) / len(lines)
+    for narrower in range(int(max(mean, longest_word)) + 1, room, max(1, round(style.size / 2))):
+        if len(even := wrap(text, style, narrower)) == len(lines):
+            return even
+    return lines
+
+
+def _words(text: str) -> list[str]:
+    """The words that a line must not break. Chinese may break anywhere."""
+    return _CHINESE.sub(" ", text).split()
+
+
 def _runs(text: str, style: Style) -> Iterator[tuple[str, ImageFont.FreeTypeFont]]:
-    """Stretches of one font. A character that no font has is spelled by its number, so that labels stay distinct."""
+    """Runs of text in one font. A character that no font has is spelled by its number, so that labels stay distinct."""
     letters = (" " if letter.isspace() else letter for letter in unicodedata.normalize("NFC", text))
     for shipped, group in groupby(letters, lambda letter: _shipped_font(letter, style.face, style.fonts)):
         stretch = "".join(group)

@@ -32,7 +32,7 @@ def says(kiosk, key, **values):
 
 def picture(kiosk):
     """The whole screen, freshly drawn."""
-    surface = pygame.Surface(kiosk.page.window.size, depth=32)
+    surface = pygame.Surface(kiosk.page.viewport.size, depth=32)
     kiosk.resize(surface.size)
     kiosk.draw(surface)
     return surface

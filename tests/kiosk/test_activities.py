@@ -30,7 +30,7 @@ def test_inside_opens_the_visitors_own_machine_and_changes_nothing():
 @pytest.mark.parametrize(("corner", "unit"), [("topleft", 0), ("bottomright", 511)])
 def test_touching_the_rack_enlarges_the_knob_under_the_finger(corner, unit):
     visitor = visitor_at("inside", size=(1280, 720))
-    visitor.tap_at(getattr(visitor.kiosk.page.window.pixels(cabinet.RACK).inflate(-4, -4), corner))
+    visitor.tap_at(getattr(visitor.kiosk.page.viewport.rect(*cabinet.RACK).inflate(-4, -4), corner))
     assert visitor.kiosk.screen.unit == unit
 
 

@@ -9,7 +9,7 @@ from tests.kiosk.helpers import click, picture, says, visitor_at
 
 
 def on_pad(visitor, x, y):
-    pad = visitor.kiosk.page.window.pixels(PAD)
+    pad = visitor.kiosk.page.viewport.rect(*PAD)
     return pad.x + x * pad.width, pad.y + y * pad.height
 
 
@@ -132,7 +132,7 @@ def test_keys_reach_every_target_both_ways_and_show_which():
             visitor.key(action)
             frames.append(visitor.kiosk.page.pieces[-1].area)
     assert {pygame.Rect(area).center for area in frames} == {
-        visitor.kiosk.page.window.pixels(target.rect.inflate(14, 14)).center
+        visitor.kiosk.page.viewport.rect(*target.rect.inflate(14, 14)).center
         for target in visitor.kiosk.page.targets.values()
     }
 

@@ -46,7 +46,7 @@ def exhibit(folder):
 
 def test_a_whole_visit_with_the_pointer(tmp_path):
     twin = visitor_at(size=SIZE)  # goes through the same steps, to tell where the keys are
-    pad = twin.kiosk.page.window.pixels(PAD)
+    pad = twin.kiosk.page.viewport.rect(*PAD)
 
     def press(name):
         stand.send("mousemove", *twin.kiosk.targets()[name].center, "click", 1, "sleep", 0.4)

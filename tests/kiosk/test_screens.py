@@ -10,7 +10,7 @@ from markone.errors import InputError
 from markone.kiosk.checks.screenshots import layout_faults, page_faults, stops, write_screenshots
 from markone.kiosk.config.languages import Language
 from markone.kiosk.config.settings import Screen
-from markone.kiosk.view.layout import BAR
+from markone.kiosk.view.page import BAR
 from markone.ui.text import missing
 from tests.kiosk.helpers import picture, shipped, visitor_at
 

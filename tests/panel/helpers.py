@@ -5,12 +5,12 @@ import numpy as np
 import markone
 from markone.cards.deck import Deck
 from markone.machine.operator import Operator
+from markone.panel.app import FrontPanel
 from markone.panel.desk import Desk
-from markone.panel.front import Front
-from markone.panel.launch import as_image
 from markone.panel.session import Session
 from markone.panel.sources import open_session
 from markone.spec.options import Options
+from tests.ui.helpers import pixels
 
 import pygame  # isort: skip
 
@@ -34,10 +34,6 @@ def settle(desk):
         desk.tick(0.1)
 
 
-def pixels(surface, rect=None):
-    return np.asarray(as_image(surface.subsurface(rect) if rect else surface)).astype(int)
-
-
 def pointer_degrees(picture, dial):
     """Where the ivory line of an enlarged knob points, read from the pixels of the whole panel."""
     ys, xs = np.mgrid[: picture.shape[0], : picture.shape[1]] + 0.5
@@ -48,22 +44,23 @@ def pointer_degrees(picture, dial):
 
 
 class Visitor:
-    """Sends a front the events that a window would."""
+    """Sends a panel the events that a window would."""
 
     def __init__(self, session, size=SIZE):
         self.desk = Desk(session)
-        self.front = Front(size, self.desk)
+        self.panel = FrontPanel(size, self.desk)
 
     @property
     def machine(self):
         return self.desk.session.machine
 
     def send(self, kind, **fields):
-        self.front.handle(pygame.Event(kind, **fields))
+        self.panel.handle(pygame.Event(kind, **fields))
 
     def type(self, *names):
         for name in names:
-            self.send(pygame.KEYDOWN, key=getattr(pygame, f"K_{name}"))
+            for kind in (pygame.KEYDOWN, pygame.KEYUP):
+                self.send(kind, key=getattr(pygame, f"K_{name}"))
 
     def drag(self, first, *rest):
         self.send(pygame.MOUSEBUTTONDOWN, pos=first, button=1)
@@ -71,12 +68,16 @@ class Visitor:
             self.send(pygame.MOUSEMOTION, pos=point)
         self.send(pygame.MOUSEBUTTONUP, pos=(rest or [first])[-1], button=1)
 
-    def push(self, legend):
-        self.front.picture()
-        self.drag(next(key for bay in self.front.showing() for key in bay.keys if key.legend == legend).rect.center)
+    def button(self, text):
+        self.panel.invalidate()
+        targets = self.panel.targets()
+        return targets.get(text) or targets[f"teach {text}"]
+
+    def push(self, text):
+        self.drag(self.button(text).center)
 
     def drop(self, path):
         self.send(pygame.DROPFILE, file=str(path))
 
     def sees(self, rect=None):
-        return pixels(self.front.picture(), rect)
+        return pixels(self.panel.picture(), rect)

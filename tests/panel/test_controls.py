@@ -66,14 +66,14 @@ def test_run_pause_and_one_card(visitor):
 
 
 def test_the_speed_selector(visitor):
-    visitor.drag(visitor.front.grid.at(530, 1040))
+    visitor.drag(visitor.panel.viewport.at(530, 1040))
     assert visitor.desk.session.speed == "max"
     visitor.type("EQUALS", "MINUS")
     assert visitor.desk.session.speed == "100"
 
 
 def test_drawing_on_the_retina_leaves_no_gaps_and_a_click_toggles(visitor):
-    centre, wanted = visitor.front.sensory.monitor.centre, np.zeros((20, 20), bool)
+    centre, wanted = visitor.panel.sensory.monitor.centre, np.zeros((20, 20), bool)
     visitor.push("CLEAR")
     visitor.drag(centre(62), centre(77))
     visitor.drag(centre(65))
@@ -85,20 +85,20 @@ def test_drawing_on_the_retina_leaves_no_gaps_and_a_click_toggles(visitor):
 
 
 def test_a_clicked_knob_shows_its_wires_on_the_retina(visitor):
-    monitor, board = visitor.front.sensory.monitor, visitor.machine.cabinet.plugboard
+    monitor, board = visitor.panel.sensory.monitor, visitor.machine.cabinet.plugboard
     visitor.push("CLEAR")
     settle(visitor.desk)
     unit = next(unit for unit in range(300, 512) if len(set(board.cells[0, :, unit])) == 20)
-    visitor.drag(visitor.front.association.rack.cell(unit).center)
+    visitor.drag(visitor.panel.association.rack.cell(unit).center)
     picture = visitor.sees()
     brightest = [picture[y - 1 : y + 2, x - 1 : x + 2].max() for x, y in map(monitor.centre, range(400))]
     assert set(np.flatnonzero(np.array(brightest) > 120)) == set(board.cells[0, :, unit])
-    assert unit in visitor.front.association.enlarged
+    assert unit in visitor.panel.association.enlarged
     assert not visitor.machine.values.any()
 
 
 def test_a_knob_turns_by_drag_wheel_key_and_dial_but_not_past_its_stop(visitor):
-    bay, values = visitor.front.association, lambda: visitor.machine.values[9]
+    bay, values = visitor.panel.association, lambda: visitor.machine.values[9]
     x, y = bay.rack.cell(9).center
     visitor.drag((x, y), (x, y - 16))
     assert values() == pytest.approx(3 * 0.55)
@@ -106,7 +106,7 @@ def test_a_knob_turns_by_drag_wheel_key_and_dial_but_not_past_its_stop(visitor):
     visitor.send(pygame.MOUSEWHEEL, y=-1)
     visitor.type("j")
     assert values() == pytest.approx(0.55)
-    visitor.front.picture()
+    visitor.panel.picture()
     centre = bay.dials[bay.enlarged.index(9)].rect.center
     visitor.drag(around(centre, 30, 0), around(centre, 30, -75))
     assert values() == pytest.approx(0.55 - 5.5, abs=0.001)
@@ -124,7 +124,7 @@ def test_a_forcing_switch_moves_only_its_own_source_set():
     session = dots(list("abcdefgh"))
     session.skip(3.5)
     visitor = Visitor(session)
-    row, feeds = visitor.front.response.rows[1], session.machine.cabinet.sets.r_unit_of
+    row, feeds = visitor.panel.response.rows[1], session.machine.cabinet.sets.r_unit_of
     visitor.drag((row.switch[0] - row.reach, row.switch[1]))
     settle(visitor.desk)
     assert visitor.machine.values == pytest.approx(-0.55 * (visitor.machine.active & (feeds == 1)))
@@ -203,7 +203,7 @@ def test_seeking_asks_before_it_undoes_a_hand():
     assert visitor.machine.values.any()
     visitor.type("d")
     assert not visitor.machine.values.any()
-    visitor.drag(visitor.front.grid.at(1444 + 370 / 4, 1053))
+    visitor.drag(visitor.panel.viewport.at(1444 + 370 / 4, 1053))
     settle(visitor.desk)
     assert visitor.desk.session.lessons == pytest.approx(visitor.desk.session.length / 4, abs=1)
 
@@ -242,7 +242,7 @@ def test_a_dropped_machine_takes_the_place_of_this_one_after_asking(teacher):
 
 
 @pytest.mark.parametrize(("opens", "closes"), [("HELP", "ESCAPE"), ("2 INPUTS", "ESCAPE"), ("2 INPUTS", "t")])
-def test_the_machine_waits_behind_a_sheet(visitor, opens, closes):
+def test_the_machine_waits_behind_an_overlay(visitor, opens, closes):
     before, time = visitor.sees(), visitor.machine.time
     visitor.push(opens)
     visitor.desk.tick(0.1)
@@ -257,12 +257,13 @@ def test_the_machine_waits_behind_a_sheet(visitor, opens, closes):
 def test_mashing_breaks_nothing(source):
     dice, visitor = random.Random(2), Visitor(open_session(source, Options(spec="worn")), (640, 400))
     names = [*"abcdhijklnoruz1290", "SPACE", "TAB", "HOME", "END", "LEFT", "RIGHT", "UP", "DOWN", "RETURN", "ESCAPE"]
-    screen = visitor.front.picture()
+    screen = visitor.panel.picture()
     for _ in range(400):
         visitor.type(dice.choice(names))
         visitor.drag(*[(dice.uniform(-5, 645), dice.uniform(-5, 405)) for _ in range(dice.randint(1, 3))])
         visitor.send(pygame.MOUSEWHEEL, y=dice.randint(-3, 3))
         visitor.desk.tick(0.1, 0.002)
-        visitor.front.draw(screen, 0.1)
+        visitor.panel.swing_needles(0.1)
+        visitor.panel.draw(screen)
     assert visitor.machine.showings + visitor.machine.lessons > 0
     assert np.abs(visitor.machine.values).max() <= 11

@@ -51,7 +51,7 @@ def test_stalls_pauses_steps_speeds_and_frame_rates_give_the_same_run(settings):
         if session.moving and dice.random() < 0.3:
             desk.pause()
             desk.tick(5)
-            visitor.front.picture()
+            visitor.panel.picture()
             desk.pause()
     assert outcome(session) == outcome(plain)
 

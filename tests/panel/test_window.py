@@ -12,7 +12,8 @@ from markone.machine.machine import Machine
 from markone.panel.sources import open_session
 from markone.spec.options import Options
 from tests.kiosk.service.helpers import started, wait_for, x_server, xdotool
-from tests.panel.helpers import Visitor, letters, pixels, pointer_degrees
+from tests.panel.helpers import Visitor, letters, pointer_degrees
+from tests.ui.helpers import pixels
 
 SIZE = 1280, 720
 
@@ -37,7 +38,7 @@ class Screen:
         wait_for(lambda: (np.abs(self.grab()[:height, :width] - wanted) > 8).mean() < 0.001)
 
     def push(self, legend):
-        x, y = next(key for key in self.twin.front.console.keys if key.legend == legend).rect.center
+        x, y = self.twin.button(legend).center
         self.do("mousemove", x, y, "click", 1)
 
 
@@ -56,11 +57,11 @@ def panel(folder, **settings):
 
 def test_teaching_a_card_changes_the_knobs_and_quitting_offers_to_save(tmp_path):
     with panel(tmp_path) as screen:
-        rack, active = screen.twin.front.association.rack, screen.twin.machine.active
+        rack, active = screen.twin.panel.association.rack, screen.twin.machine.active
         before = screen.grab()
         screen.push("X")
         screen.twin.push("X")
-        screen.twin.front.picture()
+        screen.twin.panel.picture()
         screen.twin.machine.settle()
         screen.wait_to_show(screen.twin.sees())
         changed = (screen.grab() != before).any(axis=2)
@@ -75,7 +76,7 @@ def test_teaching_a_card_changes_the_knobs_and_quitting_offers_to_save(tmp_path)
 @pytest.mark.slow
 def test_a_knob_is_seen_at_three_angles_within_one_step_and_ctrl_c_keeps_the_teaching(tmp_path):
     with panel(tmp_path, potentiometer__slew_seconds=1.2) as screen:
-        dial, angles = screen.twin.front.association.dials[0], [0.5]
+        dial, angles = screen.twin.panel.association.dials[0], [0.5]
 
         def three_angles():
             degrees = pointer_degrees(screen.grab(), dial)
@@ -94,6 +95,6 @@ def test_a_knob_is_seen_at_three_angles_within_one_step_and_ctrl_c_keeps_the_tea
 def test_a_resized_window_is_drawn_afresh(tmp_path):
     with panel(tmp_path) as screen:
         screen.do("windowsize", screen.id, 800, 600)
-        screen.wait_to_show(pixels(Visitor(screen.twin.desk.session, (800, 600)).front.picture()))
+        screen.wait_to_show(pixels(Visitor(screen.twin.desk.session, (800, 600)).panel.picture()))
         screen.do("key", "q")
         assert screen.process.wait(60) == 0

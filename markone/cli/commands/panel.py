@@ -64,9 +64,9 @@ def panel(
         raise InputError("--two-input has its own points and rule; it takes no file, seed, spec, setting or variant")
     desk = Desk(_open(source, seed, spec, settings, variant, 0 if two_input else _seconds(at)))
     if two_input:
-        desk.show_sheet("two-input")
-        desk.two_input.lesson.running = at is not None
-        desk.two_input.lesson.advance(_seconds(at))
+        desk.toggle_overlay("two-input")
+        desk.two_input.walkthrough.running = at is not None
+        desk.two_input.walkthrough.advance(_seconds(at))
     if screenshot:
         launch.screenshot(desk, screenshot, pixels)
         say(f"The panel is in {screenshot}")

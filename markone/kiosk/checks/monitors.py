@@ -19,7 +19,7 @@ from markone.kiosk.checks.visitor import SoakError
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.supervisor import Timeouts
 from markone.kiosk.service.window import Window
-from markone.kiosk.view.layout import BAR
+from markone.kiosk.view.page import BAR
 
 WARM_UP_MB = 120
 """What the exhibit may take while it warms up: its sprite caches are capped at about 60 MB in all, and as much again
@@ -47,7 +47,7 @@ class MonitoredWindow(Window):
     def check_picture(self, kiosk: Kiosk) -> None:
         """Raise SoakError unless the screen has its background, and some words above the bar of common keys."""
         page, pixels = kiosk.page, pygame.surfarray.pixels3d(self.surface)
-        own_part = pygame.Rect(0, 0, len(pixels), page.window.pixels(BAR).top)
+        own_part = pygame.Rect(0, 0, len(pixels), page.viewport.rect(*BAR).top)
         areas = (lettering.covers(area).clip(own_part) for area, lettering in page.words if lettering.text)
         greens = (pixels[area.left : area.right, area.top : area.bottom, 1] for area in areas if area)
         legible = any(np.ptp(green) >= _LEAST_CONTRAST for green in greens)

@@ -15,8 +15,7 @@ from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.view.layout import DESIGN, TARGET_MM
-from markone.kiosk.view.page import Page
+from markone.kiosk.view.page import DESIGN, TARGET_MM, KioskPage
 
 Size = tuple[int, int]
 SIZES = (1920, 1080), (1280, 720)
@@ -68,9 +67,9 @@ def stops(exhibit: Exhibit, size: Size) -> Iterator[tuple[int, str, Kiosk]]:
         raise InputError(f"a visit cannot be completed ({error}); check that the spec's machine can learn") from error
 
 
-def page_faults(page: Page) -> Iterator[str]:
-    window, code = page.window, page.language.code
-    screen = window.pixels(DESIGN)
+def page_faults(page: KioskPage) -> Iterator[str]:
+    viewport, code = page.viewport, page.language.code
+    screen = viewport.rect(*DESIGN)
     written = [(lettering.covers(area), lettering) for area, lettering in page.words if lettering.text]
     for area, lettering in written:
         if not (lettering.fits and screen.contains(area)):
@@ -78,15 +77,15 @@ def page_faults(page: Page) -> Iterator[str]:
     for (area, lettering), (other_area, other) in combinations(written, 2):
         if area.colliderect(other_area):
             yield f"{code}: the texts {lettering.text[:30]!r} and {other.text[:30]!r} overlap"
-    if any(min(target.rect.size) * window.scale < TARGET_MM * window.pixels_per_mm for target in page.targets.values()):
+    if any(min(target.rect.size) * viewport.scale < TARGET_MM * page.pixels_per_mm for target in page.targets.values()):
         yield f"some keys are under {TARGET_MM} mm; check screen.diagonal_inches, or use a larger or a wider screen"
     for (name, target), (other_name, other_target) in combinations(page.targets.items(), 2):
         if target.rect.colliderect(other_target.rect):
             yield f"the keys {name} and {other_name} overlap"
 
 
-def _note(faults: dict[str, str], stop: str, page: Page) -> None:
+def _note(faults: dict[str, str], stop: str, page: KioskPage) -> None:
     """Each fault is told once for a size, at the first screen that has it."""
-    width, height = page.window.size
+    width, height = page.viewport.size
     for fault in page_faults(page):
         faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height})")

@@ -13,7 +13,7 @@ from markone.kiosk.activities.samples import Drawing
 from markone.kiosk.activities.things import CROSS, RING, sketch
 from markone.kiosk.kiosk import SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
 from markone.kiosk.screens.bench import PAD
-from markone.kiosk.view.layout import Point
+from markone.ui.shapes import Point
 
 
 class SoakError(RuntimeError):
@@ -57,7 +57,7 @@ class Visitor:
 
     def finger(self, kind: int, point: Point, finger: int = 0) -> None:
         """`kind` is a pygame finger event, and `point` is in the window's pixels."""
-        width, height = self.kiosk.page.window.size
+        width, height = self.kiosk.page.viewport.size
         self.send(Event(kind, touch_id=1, finger_id=finger, x=point[0] / width, y=point[1] / height))
 
     def offered(self, name: str) -> bool:
@@ -75,7 +75,7 @@ class Visitor:
             self.tap_at(self.kiosk.targets()[name].center)
 
     def wake(self) -> None:
-        width, height = self.kiosk.page.window.size
+        width, height = self.kiosk.page.viewport.size
         self.tap_at((width * self.chance.uniform(0.2, 0.8), height * self.chance.uniform(0.2, 0.8)))
 
     def hold_corner(self) -> None:
@@ -90,8 +90,8 @@ class Visitor:
         self.wait(SETTLING_SECONDS + 0.01)
 
     def draw(self, drawing: Drawing) -> None:
-        window = self.kiosk.page.window
-        pad, (width, height) = window.pixels(PAD), window.size
+        viewport = self.kiosk.viewport
+        pad, (width, height) = viewport.rect(*PAD), viewport.size
         for stroke in drawing.strokes:
             points = (np.array(stroke).clip(0.01, 0.99) * pad.size + pad.topleft).tolist()
             kinds = [pygame.FINGERDOWN, *[pygame.FINGERMOTION] * (len(points) - 1), pygame.FINGERUP]

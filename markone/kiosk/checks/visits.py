@@ -134,7 +134,7 @@ def _mash(visitor: Visitor) -> None:
     """Fingers, buttons and keys at random, some of them never let go."""
     kiosk, chance = visitor.kiosk, visitor.chance
     codes = [*kiosk.visit.exhibit.keys.actions, pygame.K_q, pygame.K_F4, pygame.K_LALT]
-    width, height = kiosk.page.window.size
+    width, height = kiosk.page.viewport.size
     for _ in range(60):
         x, y = chance.uniform(-0.05, 1.05, 2)
         if (kind := chance.rand()) < 0.25:

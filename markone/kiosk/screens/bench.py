@@ -9,15 +9,16 @@ from markone.kiosk.activities.ink import Ink
 from markone.kiosk.activities.lesson import Lesson, Outcome
 from markone.kiosk.activities.samples import Drawing, Sample
 from markone.kiosk.activities.things import DOODLES
-from markone.kiosk.input.touches import Finger
 from markone.kiosk.view.cards import paint_pad
-from markone.kiosk.view.icons import paint_icon
 from markone.kiosk.view.instruments import answer_window, paint_frame
-from markone.kiosk.view.layout import Point
-from markone.kiosk.view.page import Key, Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import HOLD_SECONDS, Watch
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.icons import paint_icon
+from markone.ui.input import Finger
+from markone.ui.page import Button
 from markone.ui.palette import AMBER
+from markone.ui.shapes import Point
 
 PAD = Rect(62, 256, 600, 600)
 _RETINA = Rect(704, 256, 336, 336)
@@ -41,23 +42,23 @@ class Bench(Screen):
         self.lesson.advance(seconds)
         self.watch.update(seconds)
 
-    def name_of(self, page: Page, name: int) -> str:
+    def name_of(self, page: KioskPage, name: int) -> str:
         thing = self.lesson.things[name]
         if thing in DOODLES:
             return page.say("teach.thing", number=name + 1)
         return self.visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
 
-    def shown_guess(self, page: Page) -> str | None:
+    def shown_guess(self, page: KioskPage) -> str | None:
         response = self.watch.snapshot.response
         return None if response is None else self.name_of(page, self.lesson.machine.labels.index(response))
 
-    def compose_machine(self, page: Page) -> None:
+    def compose_machine(self, page: KioskPage) -> None:
         instruments = self.visit.house.instruments
         instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
         answer_window(page, _GUESS, self.shown_guess(page), page.say("parts.guess"))
         self.compose_knobs(page)
 
-    def compose_knobs(self, page: Page) -> None:
+    def compose_knobs(self, page: KioskPage) -> None:
         instruments = self.visit.house.instruments
         instruments.rack(page, _RACK, self.watch, page.say("parts.rack"))
         instruments.dials(page, _DIALS, self.watch)
@@ -89,7 +90,7 @@ class DrawingBench(Bench):
         """Whether the hand has been still for long enough that it is time to ask what the card is."""
         return not self.blank and (self._ready_made or self._still_seconds >= _PAUSE_SECONDS)
 
-    def shown_guess(self, page: Page) -> str | None:
+    def shown_guess(self, page: KioskPage) -> str | None:
         """A named card keeps the guess that the heading judges, although the turning knobs soon give another."""
         if not self.named:
             return super().shown_guess(page)
@@ -132,9 +133,9 @@ class DrawingBench(Bench):
             self.guess = self.lesson.guess()
             self.outcome = None if name is None else self.lesson.tell(name)
 
-    def name_keys(self, page: Page, lit: int | None) -> list[Key]:
+    def name_buttons(self, page: KioskPage, lit: int | None) -> list[Button]:
         return [
-            Key(
+            Button(
                 f"name.{name}",
                 page.say("teach.it_is", thing=self.name_of(page, name)),
                 None if self.named else partial(self.tell, name),
@@ -144,14 +145,14 @@ class DrawingBench(Bench):
             for name in (0, 1)
         ]
 
-    def card_key(self, page: Page, name: int) -> Key:
+    def card_button(self, page: KioskPage, name: int) -> Button:
         """Deals a ready-made card to an empty pad, and empties a full one."""
         if self.sample is None:
             page.default = "ready_made"
-            return Key("ready_made", page.say("teach.ready_made"), lambda: self.deal(name), "card")
-        return Key("rub_out", page.say("teach.rub_out"), None if self.named else self.clear, "rubber")
+            return Button("ready_made", page.say("teach.ready_made"), lambda: self.deal(name), "card")
+        return Button("rub_out", page.say("teach.rub_out"), None if self.named else self.clear, "rubber")
 
-    def compose_pad(self, page: Page, ghost: Sample | None) -> None:
+    def compose_pad(self, page: KioskPage, ghost: Sample | None) -> None:
         page.well(PAD, page.say("parts.your_card"))
         if self.sample:
             page.piece(PAD, paint_pad, self.sample)

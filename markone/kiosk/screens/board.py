@@ -7,10 +7,10 @@ from pygame import Rect, Surface
 from markone.cards.deck import Deck
 from markone.kiosk.activities.samples import Print
 from markone.kiosk.view.cards import paint_pad
-from markone.kiosk.view.icons import paint_mark
-from markone.kiosk.view.layout import grid
-from markone.kiosk.view.page import Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
+from markone.ui.icons import paint_mark
+from markone.ui.viewport import grid
 
 _MARKING_SECONDS = 0.5
 
@@ -35,7 +35,7 @@ class Board:
         if self._age_seconds >= _MARKING_SECONDS:
             self.mark()
 
-    def compose(self, page: Page, rect: Rect, columns: int, names: Sequence[str] = ()) -> None:
+    def compose(self, page: KioskPage, rect: Rect, columns: int, names: Sequence[str] = ()) -> None:
         """`names` are those of the deck's labels, to stand under the cards."""
         page.caption(rect, page.say("parts.score", right=sum(self.right), total=len(self.right)))
         for card, cell in enumerate(grid(rect, len(self._deck), columns, 8)):

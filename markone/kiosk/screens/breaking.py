@@ -7,11 +7,12 @@ from pygame import Rect
 
 from markone.kiosk.activities.damage import HANDFUL, Damage, alphabet
 from markone.kiosk.screens.board import Board
-from markone.kiosk.screens.farewell import finish_key
-from markone.kiosk.view.icons import Icon
-from markone.kiosk.view.page import Key, Page
+from markone.kiosk.screens.farewell import finish_button
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.icons import Icon
+from markone.ui.page import Button
 
 _RACK = Rect(62, 256, 1040, 600)
 _BOARD = Rect(1144, 256, 714, 600)
@@ -44,7 +45,7 @@ class BreakIt(Screen):
             if not self.damage.learning:
                 self.board.mark()
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         damage, perfect = self.damage, all(self.board.right)
         units = damage.machine.spec.association.units
         state = self.last_pressed
@@ -61,9 +62,9 @@ class BreakIt(Screen):
         self.visit.house.instruments.rack(page, _RACK, self.watch, page.say("break.left", count=units - damage.pulled))
         self.board.compose(page, _BOARD, 6)
 
-        def key(name: str, icon: Icon, act: Callable[[], None], usable: bool, lit: bool = False) -> Key:
+        def button(name: str, icon: Icon, act: Callable[[], None], usable: bool, lit: bool = False) -> Button:
             action = partial(self._do, name, act) if usable and not damage.learning else None
-            return Key(name, page.say(f"break.{name}_key"), action, icon, lit and action is not None)
+            return Button(name, page.say(f"break.{name}_key"), action, icon, lit and action is not None)
 
         fading = state in ("start", "unharmed") or (
             state == "pull" and 2 * sum(self.board.right) > len(self.board.right)
@@ -71,17 +72,17 @@ class BreakIt(Screen):
         whole = damage.pulled < units
         page.actions(
             [
-                key("pull", "pull", damage.pull, whole, lit=fading),
-                key("scramble", "dice", damage.scramble, whole),
-                key("mend", "plug", damage.mend, damage.pulled > 0, lit=state in ("empty", "struggling")),
-                key(
+                button("pull", "pull", damage.pull, whole, lit=fading),
+                button("scramble", "dice", damage.scramble, whole),
+                button("mend", "plug", damage.mend, damage.pulled > 0, lit=state in ("empty", "struggling")),
+                button(
                     "relearn",
                     "knob",
                     damage.relearn,
                     whole and not perfect,
                     lit=not fading and state in ("pull", "scramble", "mend"),
                 ),
-                finish_key(page, self.visit, lit=state == "recovered" or (state == "mend" and perfect)),
+                finish_button(page, self.visit, lit=state == "recovered" or (state == "mend" and perfect)),
             ]
         )
 

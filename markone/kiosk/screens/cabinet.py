@@ -3,7 +3,7 @@
 from pygame import Rect
 
 from markone.kiosk.view.instruments import Instruments, answer_window
-from markone.kiosk.view.page import Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
 
 CARD = Rect(62, 256, 300, 236)
@@ -16,7 +16,9 @@ _SHORT_RACK = Rect(772, 256, 776, 410)
 _DIALS = Rect(772, 678, 776, 208)
 
 
-def compose_cabinet(page: Page, instruments: Instruments, watch: Watch, answer: str | None, dials: bool = True) -> None:
+def compose_cabinet(
+    page: KioskPage, instruments: Instruments, watch: Watch, answer: str | None, dials: bool = True
+) -> None:
     """Without `dials` the rack fills its bay, and the card is left to the caller."""
     if dials:
         instruments.easel(page, CARD, watch, page.say("parts.card"))
@@ -29,7 +31,7 @@ def compose_cabinet(page: Page, instruments: Instruments, watch: Watch, answer: 
     answer_window(page, ANSWER, answer, page.say("parts.answer"))
 
 
-def lit_wires(page: Page, watch: Watch, unit: int) -> str:
+def lit_wires(page: KioskPage, watch: Watch, unit: int) -> str:
     """How many of an A-unit's exciting and inhibiting wires come from lit cells."""
     board = watch.machine.cabinet.plugboard
     signs = board.signs[0, :, unit] * watch.snapshot.lit.ravel()[board.cells[0, :, unit]]

@@ -8,11 +8,11 @@ from markone.kiosk.activities.lesson import Lesson
 from markone.kiosk.activities.samples import Sample
 from markone.kiosk.activities.things import DOODLES, FISH, HOUSE, X_AND_O, Thing, letter, outlined
 from markone.kiosk.screens.teaching import Collect
-from markone.kiosk.screens.tiles import TILES, tile
-from markone.kiosk.view.icons import Icon
-from markone.kiosk.view.layout import grid
-from markone.kiosk.view.page import Key, Page
+from markone.kiosk.view.page import TILES, KioskPage
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.icons import Icon
+from markone.ui.page import Button
+from markone.ui.viewport import grid
 
 _COLUMNS, _ROWS = 9, 3
 _WORD_COLUMNS = 4
@@ -33,14 +33,14 @@ class ChoosePair(Screen):
             choose = partial(visit.go, ChooseTwo(visit, list(own), own.__getitem__))
             self._choices.append(("museum", pair, partial(_teach, visit, *pair) if len(own) == 2 else choose))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("choose.headline"), page.say("choose.subline"))
         count = len(self._choices)
         for (name, things, action), rect in zip(self._choices, grid(TILES, count, count, 24), strict=True):
             pictures: list[Icon | Sample] = [thing.emblem for thing in things if thing.emblem]
-            key = Key(name, page.say(f"choose.{name}"), action, lit=name == "x_and_o")
-            tile(page, key, rect, page.say(f"choose.{name}_note"), pictures)
+            button = Button(name, page.say(f"choose.{name}"), action, lit=name == "x_and_o")
+            page.tile(button, rect, page.say(f"choose.{name}_note"), pictures)
 
 
 class ChooseTwo(Screen):
@@ -53,7 +53,7 @@ class ChooseTwo(Screen):
         self._first: str | None = None
         self._sheet = 0
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("choose.second" if self._first else "choose.first"), page.say("choose.two_subline"))
         room = self._columns * _ROWS
@@ -63,11 +63,11 @@ class ChooseTwo(Screen):
             chosen, letters = label == self._first, self._labels is LETTERS
             name = label if letters else self.visit.exhibit.card_name(label, page.language)
             picture = None if letters else self._make(label).emblem
-            key = Key(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else picture, chosen)
-            page.key(key, rect, (80 if letters else 44) * (0.7 if chosen else 1))
+            button = Button(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else picture, chosen)
+            page.wide_button(button, rect, (80 if letters else 44) * (0.7 if chosen else 1))
         page.default = next((f"thing.{label}" for label in labels if label != self._first), "more")
         if len(self._labels) > room:
-            page.actions([Key("more", page.say("choose.more"), self._more, "next")])
+            page.actions([Button("more", page.say("choose.more"), self._more, "next")])
 
     def _more(self) -> None:
         self._sheet = self._sheet + 1 if (self._sheet + 1) * self._columns * _ROWS < len(self._labels) else 0

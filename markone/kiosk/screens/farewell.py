@@ -4,8 +4,9 @@ import math
 
 from pygame import Rect, Surface
 
-from markone.kiosk.view.page import SOFT, Key, Page
+from markone.kiosk.view.page import SOFT, KioskPage
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.page import Button
 from markone.ui.palette import AMBER, IVORY, STEEL
 from markone.ui.shapes import arc, disc
 from markone.ui.sprites import knob
@@ -25,7 +26,7 @@ class Farewell(Screen):
         if self._seconds_left <= 0:
             self.visit.house.start_over()
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room(None)
         page.piece(Rect(810, 44, 300, 300), _paint_knob)
         page.text(Rect(100, 350, 1720, 140), page.say("farewell.headline"), 100, IVORY, bold=True)
@@ -33,8 +34,10 @@ class Farewell(Screen):
         page.text(
             Rect(240, 790, 1440, 60), page.say("farewell.countdown", seconds=math.ceil(self._seconds_left)), 36, SOFT
         )
-        key = Key("next_person", page.say("farewell.next_person"), self.visit.house.start_over, "person", lit=True)
-        page.key(key, page.in_bar(660, 600), 44)
+        button = Button(
+            "next_person", page.say("farewell.next_person"), self.visit.house.start_over, "person", lit=True
+        )
+        page.wide_button(button, page.in_bar(660, 600), 44)
 
 
 def _paint_knob(surface: Surface, rect: Rect) -> None:
@@ -43,5 +46,5 @@ def _paint_knob(surface: Surface, rect: Rect) -> None:
     knob(surface, rect.center, rect.width * 0.34, 60)
 
 
-def finish_key(page: Page, visit: Visit, *, lit: bool = True) -> Key:
-    return Key("finish", page.say("keys.finish"), lambda: visit.go(Farewell(visit)), "tick", lit)
+def finish_button(page: KioskPage, visit: Visit, *, lit: bool = True) -> Button:
+    return Button("finish", page.say("keys.finish"), lambda: visit.go(Farewell(visit)), "tick", lit)

@@ -10,12 +10,13 @@ from markone.kiosk.activities.lesson import ready_taught
 from markone.kiosk.screens import cabinet
 from markone.kiosk.screens.bench import Bench
 from markone.kiosk.screens.cabinet import lit_wires
-from markone.kiosk.screens.farewell import finish_key
+from markone.kiosk.screens.farewell import finish_button
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.instruments import paint_frame, paint_veil
-from markone.kiosk.view.layout import grid
-from markone.kiosk.view.page import Key, Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Visit
+from markone.ui.page import Button
+from markone.ui.viewport import grid
 
 STEPS = ("light", "wires", "knobs", "answer", "learned")
 _BAYS = cabinet.RETINA, cabinet.WIRES, cabinet.RACK, cabinet.ANSWER
@@ -43,7 +44,7 @@ class Inside(Bench):
         self._card = (self._card + 1) % len(self.lesson.cards)
         self.lesson.show(self.lesson.cards[self._card].sample)
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         step, snapshot = STEPS[self.step], self.watch.snapshot
         counts = {"light": snapshot.lit.sum(), "wires": self.lesson.machine.spec.wires, "knobs": snapshot.active.sum()}
@@ -56,15 +57,15 @@ class Inside(Bench):
         last = self.step == len(STEPS) - 1
         page.actions(
             [
-                Key("back", page.say("keys.back"), partial(self._turn, -1) if self.step else None, "back"),
-                Key("card", page.say("inside.another"), None if last else self.next_card, "card"),
-                finish_key(page, self.visit)
+                Button("back", page.say("keys.back"), partial(self._turn, -1) if self.step else None, "back"),
+                Button("card", page.say("inside.another"), None if last else self.next_card, "card"),
+                finish_button(page, self.visit)
                 if last
-                else Key("next", page.say("keys.next"), partial(self._turn, 1), "next", True),
+                else Button("next", page.say("keys.next"), partial(self._turn, 1), "next", True),
             ]
         )
 
-    def _compose_path(self, page: Page) -> None:
+    def _compose_path(self, page: KioskPage) -> None:
         visit, lesson = self.visit, self.lesson
         page.well(cabinet.CARD, page.say("parts.card"))
         page.piece(
@@ -84,7 +85,7 @@ class Inside(Bench):
         page.piece(_BAYS[self.step].inflate(18, 18), paint_frame)
         page.target("rack", cabinet.RACK, partial(self._enlarge, page))
 
-    def _compose_map(self, page: Page) -> None:
+    def _compose_map(self, page: KioskPage) -> None:
         machine = self.lesson.machine
         values = project(machine.cabinet, machine.values)[0]
         self.visit.house.instruments.learned(page, _MAP, values, page.say("parts.learned"))
@@ -98,7 +99,7 @@ class Inside(Bench):
     def _turn(self, by: int) -> None:
         self.step += by
 
-    def _enlarge(self, page: Page) -> None:
+    def _enlarge(self, page: KioskPage) -> None:
         """At the knob nearest the finger; by keys, at the first that fires."""
         unit = int(self.watch.snapshot.active.argmax())
         if point := self.visit.pressed_at:
@@ -116,7 +117,7 @@ class Knobs(Bench):
         super().__init__(inside.visit, inside.lesson)
         self._inside, self.unit = inside, unit
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         instruments, watch, unit = self.visit.house.instruments, self.watch, self.unit
         page.room()
         page.heading(
@@ -138,13 +139,13 @@ class Knobs(Bench):
         more = partial(self._select, (unit + _ASSEMBLY) % len(watch.snapshot.active))
         page.actions(
             [
-                Key("back", page.say("keys.back"), partial(self.visit.go, self._inside), "back"),
-                Key("card", page.say("inside.another"), self._inside.next_card, "card"),
-                Key("more", page.say("knobs.more"), more, "next"),
+                Button("back", page.say("keys.back"), partial(self.visit.go, self._inside), "back"),
+                Button("card", page.say("inside.another"), self._inside.next_card, "card"),
+                Button("more", page.say("knobs.more"), more, "next"),
             ]
         )
 
-    def _vote(self, page: Page) -> str:
+    def _vote(self, page: KioskPage) -> str:
         snapshot = self.watch.snapshot
         if not snapshot.active[self.unit]:
             return page.say("knobs.silent")

@@ -12,15 +12,17 @@ import pygame
 from pygame import Rect
 
 from markone.kiosk.activities.machines import paced
-from markone.kiosk.input.touches import Finger
 from markone.kiosk.screens.cabinet import compose_cabinet
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.view.icons import paint_icon
-from markone.kiosk.view.layout import Point, grid
-from markone.kiosk.view.page import Key, Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.machine.machine import Machine
+from markone.ui.icons import paint_icon
+from markone.ui.input import Finger
+from markone.ui.page import Button
 from markone.ui.palette import AMBER, IVORY
+from markone.ui.shapes import Point
+from markone.ui.viewport import grid
 
 COUNTS = ("visits", "began_teaching", "taught", "looked_inside", "broke_it", "chapters", "idle_resets")
 _TRIES = 3
@@ -57,7 +59,7 @@ class Pin(Screen):
         self._lock, self._opened = lock, opened
         self._digits, self._refused = "", False
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         barred = math.ceil(self._lock.barred_seconds)
         page.room()
         subline = page.say("staff.barred", seconds=barred) if barred else page.say("staff.refused") * self._refused
@@ -65,9 +67,9 @@ class Pin(Screen):
         page.well(window := Rect(660, 236, 600, 130))
         page.text(window, " ".join("\u2022" * len(self._digits)), 80, AMBER, bold=True)
         for digit, rect in zip("1234567890", grid(Rect(400, 410, 1120, 440), 10, 5, 20), strict=True):
-            page.key(Key(f"digit.{digit}", digit, None if barred else partial(self._type, digit)), rect, 80)
-        enter = Key("enter", page.say("staff.enter"), self._enter if self._digits else None, "tick")
-        page.actions([Key("erase", page.say("teach.rub_out"), self._erase, "rubber"), enter])
+            page.wide_button(Button(f"digit.{digit}", digit, None if barred else partial(self._type, digit)), rect, 80)
+        enter = Button("enter", page.say("staff.enter"), self._enter if self._digits else None, "tick")
+        page.actions([Button("erase", page.say("teach.rub_out"), self._erase, "rubber"), enter])
         page.default = "digit.1"
 
     def _type(self, digit: str) -> None:
@@ -90,7 +92,7 @@ class Staff(Screen):
         self._sound, self._leave = sound, leave
         self._totals = [visit.house.usage.totals(days) for days in (1, 7, None)]
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("staff.headline"), self.visit.title)
         self._compose_facts(page)
@@ -98,17 +100,17 @@ class Staff(Screen):
         visit = self.visit
         page.actions(
             [
-                Key("touch_test", page.say("staff.touch_test"), lambda: visit.go(TouchTest(self)), "touch"),
-                Key("lamp_test", page.say("staff.lamp_test"), lambda: visit.go(LampTest(self)), "bolt"),
-                Key("sound_test", page.say("staff.sound_test"), self._sound.test, "knob"),
-                Key("exit", page.say("staff.exit"), self._leave, "cross"),
+                Button("touch_test", page.say("staff.touch_test"), lambda: visit.go(TouchTest(self)), "touch"),
+                Button("lamp_test", page.say("staff.lamp_test"), lambda: visit.go(LampTest(self)), "bolt"),
+                Button("sound_test", page.say("staff.sound_test"), self._sound.test, "knob"),
+                Button("exit", page.say("staff.exit"), self._leave, "cross"),
             ]
         )
         page.default = "touch_test"
 
-    def _compose_facts(self, page: Page) -> None:
+    def _compose_facts(self, page: KioskPage) -> None:
         page.paper(_FACTS)
-        none, (width, height) = page.say("staff.none"), page.window.size
+        none, (width, height) = page.say("staff.none"), page.viewport.size
         driver = pygame.display.get_driver() if pygame.display.get_init() else none
         lines = [
             page.say("staff.display", driver=f"{driver}, {width} \u00d7 {height}"),
@@ -120,9 +122,9 @@ class Staff(Screen):
         for (name, by), rect in zip(
             (("quieter", -1), ("louder", 1)), grid(Rect(94, 646, 576, 180), 2, 2, 16), strict=True
         ):
-            page.key(Key(name, page.say(f"staff.{name}"), partial(self._turn_volume, by)), rect)
+            page.wide_button(Button(name, page.say(f"staff.{name}"), partial(self._turn_volume, by)), rect)
 
-    def _compose_counts(self, page: Page) -> None:
+    def _compose_counts(self, page: KioskPage) -> None:
         page.paper(_TABLE)
         head, *rows = grid(_TABLE.inflate(-64, -40), len(COUNTS) + 1, 1, 0)
         for column, span in enumerate(("today", "week", "ever")):
@@ -145,9 +147,9 @@ class StaffTest(Screen):
         super().__init__(staff.visit)
         self._staff = staff
 
-    def compose_frame(self, page: Page) -> None:
+    def compose_frame(self, page: KioskPage) -> None:
         page.heading(page.say(f"staff.{self.name}"), page.say(f"staff.{self.name}_why"))
-        page.actions([Key("back", page.say("keys.back"), partial(self.visit.go, self._staff), "back", True)])
+        page.actions([Button("back", page.say("keys.back"), partial(self.visit.go, self._staff), "back", True)])
 
 
 class TouchTest(StaffTest):
@@ -169,7 +171,7 @@ class TouchTest(StaffTest):
     def lift(self, finger: Finger) -> None:
         self._fingers.pop(finger, None)
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room(None)
         self.compose_frame(page)
         for points, side, colour in ((self._presses, 48, IVORY), (self._fingers.values(), 200, AMBER)):
@@ -187,7 +189,7 @@ class LampTest(StaffTest):
         dark = self._lamps.snapshot
         self._lamps.snapshot = replace(dark, lit=np.ones_like(dark.lit), active=np.ones_like(dark.active))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         self.compose_frame(page)
         compose_cabinet(page, self.visit.house.instruments, self._lamps, "88")

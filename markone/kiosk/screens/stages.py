@@ -14,10 +14,10 @@ from markone.kiosk.activities.demonstration import (
 from markone.kiosk.screens.board import Board
 from markone.kiosk.screens.cabinet import lit_wires
 from markone.kiosk.view.instruments import answer_window
-from markone.kiosk.view.page import Page
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
-from markone.ui.two_input.lesson import Lesson
+from markone.ui.two_input.walkthrough import Walkthrough
 
 PANEL = Rect(768, 186, 1128, 708)
 _LARGE = Rect(806, 256, 600, 600)
@@ -43,7 +43,7 @@ class Stage(Screen):
         self.show.advance(seconds)
         self.watch.update(seconds)
 
-    def compose_sight(self, page: Page, translated: bool = False) -> None:
+    def compose_sight(self, page: KioskPage, translated: bool = False) -> None:
         answer = self.watch.snapshot.response
         page.room(PANEL)
         self.instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
@@ -64,7 +64,7 @@ class Neuron(Stage):
         cabinet, light = self.show.machine.cabinet, self.show.deck.light
         self._unit = int(abs(cabinet.activity(light[None], self.show.deck.answers)[0].mean(axis=0) - 0.5).argmin())
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room(PANEL)
         self.instruments.monitor(page, _LARGE, self.watch, page.say("story.neuron"), self._unit)
         page.text(Rect(_BESIDE.x, 270, _BESIDE.width, 130), lit_wires(page, self.watch, self._unit), 38, bold=True)
@@ -78,7 +78,7 @@ class Correction(Stage):
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit, _two_letters(visit))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         self.compose_sight(page)
         self.instruments.rack(page, Rect(_RIGHT.topleft, (_RIGHT.width, 410)), self.watch, page.say("parts.rack"))
         self.instruments.dials(page, Rect(_RIGHT.x, 682, _RIGHT.width, 200), self.watch)
@@ -89,7 +89,7 @@ class LeftRight(Stage):
         spec, deck = visit.exhibit.spec.with_settings(_FEW_WIRES, source="The kiosk."), left_and_right()
         super().__init__(visit, Demonstration(spec, deck, visit.exhibit.seed, len(deck), speed=2.5))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         self.compose_sight(page, translated=True)
         wrong = self.show.wrong
         caption = page.say("story.mistakes", mistakes=sum(wrong), cards=len(wrong))
@@ -116,7 +116,7 @@ class Alphabet(Marked):
             visit, Demonstration(exhibit.spec, deck, exhibit.seed, 40 * len(deck), speed=30, until_perfect=True)
         )
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room(PANEL)
         rounds = -(-len(self.show.wrong) // len(self.show.deck))
         self.instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
@@ -131,7 +131,7 @@ class MarkOneXor(Marked):
             visit, Demonstration(exhibit.spec, one_or_the_other(), exhibit.seed, 80, speed=1.5, until_perfect=True)
         )
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         self.compose_sight(page, translated=True)
         self.board.compose(
             page, _RIGHT.inflate(0, 20).move(0, 10), 2, [page.say(f"story.{label}") for label in self.show.deck.labels]
@@ -143,7 +143,7 @@ class Learned(Stage):
         super().__init__(visit, Demonstration(visit.exhibit.spec, noughts_and_crosses(), visit.exhibit.seed, 16))
         self._changes = -1
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         if self._changes != self.watch.changes:
             self._changes = self.watch.changes
             self._values = project(self.show.machine.cabinet, self.watch.snapshot.values_volts)[0]
@@ -156,16 +156,16 @@ class Line(Screen):
 
     def __init__(self, visit: Visit, preset: str) -> None:
         super().__init__(visit)
-        self.lesson = Lesson(preset)
-        self.lesson.running = True
+        self.walkthrough = Walkthrough(preset)
+        self.walkthrough.running = True
         self._rest_seconds = 0.0
 
     def update(self, seconds: float) -> None:
-        self.lesson.advance(1.5 * seconds)
-        self._rest_seconds = self._rest_seconds + seconds if self.lesson.settled else 0
+        self.walkthrough.advance(1.5 * seconds)
+        self._rest_seconds = self._rest_seconds + seconds if self.walkthrough.settled else 0
         if self._rest_seconds > _LINE_REST_SECONDS:
-            self.lesson.restart()
+            self.walkthrough.restart()
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room(None)
-        self.visit.house.instruments.two_inputs(page, PANEL, self.lesson)
+        self.visit.house.instruments.two_inputs(page, PANEL, self.walkthrough)

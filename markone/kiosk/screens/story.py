@@ -6,12 +6,12 @@ from functools import partial
 from pygame import Rect
 
 from markone.kiosk.screens import stages
-from markone.kiosk.screens.farewell import finish_key
-from markone.kiosk.screens.tiles import TILES
-from markone.kiosk.view.layout import grid
-from markone.kiosk.view.page import Key, Page
+from markone.kiosk.screens.farewell import finish_button
+from markone.kiosk.view.page import TILES, KioskPage
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.page import Button
 from markone.ui.palette import RED_INK, SLATE
+from markone.ui.viewport import grid
 
 PAGES: dict[str, dict[str, Callable[[Visit], Screen]]] = {
     "ideas": {"neuron": stages.Neuron, "rosenblatt": stages.Correction},
@@ -30,14 +30,14 @@ _PAPER = Rect(24, 186, 724, 708)
 class Chapters(Screen):
     name = "story"
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         chapters = self.visit.exhibit.chapters
         page.room()
         page.heading(page.say("story.headline"), page.say("story.subline"))
         area = TILES if len(chapters) > 4 else TILES.inflate(0, -300)
         for chapter, rect in zip(chapters, grid(area, len(chapters), 4, 20), strict=True):
-            key = Key(chapter, "", partial(self._open, chapter), lit=chapter == chapters[0])
-            top = page.blank_key(key, rect)
+            button = Button(chapter, "", partial(self._open, chapter), lit=chapter == chapters[0])
+            top = page.blank_button(button, rect)
             year = Rect(top.x, top.y + 22, top.width, 84)
             page.text(year, page.say(f"story.{chapter}.when"), 58, bold=True)
             page.text(Rect(top.x + 8, year.bottom, top.width - 16, 120), page.say(f"story.{chapter}.title"), 38)
@@ -57,7 +57,7 @@ class Story(Screen):
     def update(self, seconds: float) -> None:
         self._stage.update(seconds)
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         chapter, leaf = self._pages[self._place]
         words = f"story.{chapter}.{leaf}"
         self._stage.compose(page)
@@ -84,13 +84,13 @@ class Story(Screen):
             Rect(margin.x, margin.bottom - 102, margin.width, 102), page.say(f"{words}.source"), 23, SLATE, align="left"
         )
         back = partial(self._turn_to, self._place - 1) if self._place else None
-        onward = Key("next", page.say("keys.next"), partial(self._turn_to, self._place + 1), "next", True)
+        onward = Button("next", page.say("keys.next"), partial(self._turn_to, self._place + 1), "next", True)
         last = self._place == len(self._pages) - 1
         page.actions(
             [
-                Key("back", page.say("keys.back"), back, "back"),
-                Key("chapters", page.say("story.chapters"), lambda: self.visit.go(Chapters(self.visit)), "book"),
-                finish_key(page, self.visit) if last else onward,
+                Button("back", page.say("keys.back"), back, "back"),
+                Button("chapters", page.say("story.chapters"), lambda: self.visit.go(Chapters(self.visit)), "book"),
+                finish_button(page, self.visit) if last else onward,
             ]
         )
 

@@ -4,16 +4,18 @@ from pygame import Rect
 
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.lesson import CARDS, Lesson
-from markone.kiosk.input.touches import Finger
 from markone.kiosk.screens.bench import PAD, Bench, DrawingBench
-from markone.kiosk.screens.farewell import finish_key
+from markone.kiosk.screens.farewell import finish_button
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.view.cards import paint_card, paint_pad
-from markone.kiosk.view.icons import paint_mark
-from markone.kiosk.view.layout import Point, grid
-from markone.kiosk.view.page import SOFT, Key, Page
+from markone.kiosk.view.page import SOFT, KioskPage
 from markone.kiosk.visit import Visit
+from markone.ui.icons import paint_mark
+from markone.ui.input import Finger
+from markone.ui.page import Button
 from markone.ui.palette import AMBER, GREEN, IVORY
+from markone.ui.shapes import Point
+from markone.ui.viewport import grid
 
 _TURNING_SECONDS = 3.0
 _STILL_SECONDS = 2.4
@@ -37,7 +39,7 @@ class Collect(DrawingBench):
             else:
                 self.visit.go(Practice(self.visit, self.lesson))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         lesson, wanted = self.lesson, self.lesson.wanted
         page.room()
         self._compose_heading(page)
@@ -47,9 +49,9 @@ class Collect(DrawingBench):
         page.text(Rect(_SLOTS.x, 126, _SLOTS.width, 44), page.say("teach.count", number=number, total=CARDS), 30, SOFT)
         self.compose_pad(page, lesson.emblem(wanted))
         self.compose_machine(page)
-        page.actions([self.card_key(page, wanted), *self.name_keys(page, None if self.blank else wanted)])
+        page.actions([self.card_button(page, wanted), *self.name_buttons(page, None if self.blank else wanted)])
 
-    def _compose_heading(self, page: Page) -> None:
+    def _compose_heading(self, page: KioskPage) -> None:
         lesson, colour = self.lesson, IVORY
         thing = self.name_of(page, lesson.wanted)
         if self.outcome:
@@ -89,7 +91,7 @@ class Practice(Bench):
             self.visit.lesson = self.lesson
             self.visit.go(Verdict(self.visit, self.lesson))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         lesson = self.lesson
         page.room()
         page.heading(page.say(f"practice.{lesson.lens}"), page.say(f"practice.{lesson.lens}_why"))
@@ -106,7 +108,7 @@ class Verdict(Bench):
         super().__init__(visit, lesson)
         self._marks, self.verdict = lesson.marks(), lesson.verdict()
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         lesson = self.lesson
         page.room()
         colour = GREEN if self.verdict == "learned" else AMBER
@@ -120,7 +122,7 @@ class Verdict(Bench):
             page.text(Rect(cell.x, face.bottom + 2, cell.width, 46), self.name_of(page, card.name), 34, bold=True)
         self.compose_knobs(page)
         page.actions(
-            [Key("test", page.say("verdict.test"), lambda: self.visit.go(Trial(self.visit, lesson)), "next", True)]
+            [Button("test", page.say("verdict.test"), lambda: self.visit.go(Trial(self.visit, lesson)), "next", True)]
         )
 
 
@@ -133,7 +135,7 @@ class Trial(DrawingBench):
         super().__init__(visit, lesson)
         self._next = int(lesson.chance.randint(2))
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         guess = self.shown_guess(page)
         if self.named:
@@ -151,22 +153,22 @@ class Trial(DrawingBench):
             page.heading(page.say("test.draw", first=first, second=second), page.say("test.draw_why"))
         self.compose_pad(page, None)
         self.compose_machine(page)
-        page.actions(self._keys(page))
+        page.actions(self._buttons(page))
 
-    def _keys(self, page: Page) -> list[Key]:
+    def _buttons(self, page: KioskPage) -> list[Button]:
         visit = self.visit
         if self.named:
             corrected = self.outcome in ("wrong", "unsure")
             return [
-                Key("again", page.say("test.again"), self._again, "pencil", corrected),
-                Key("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
-                finish_key(page, visit, lit=not corrected),
+                Button("again", page.say("test.again"), self._again, "pencil", corrected),
+                Button("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
+                finish_button(page, visit, lit=not corrected),
             ]
         if self.sample is None:
-            return [self.card_key(page, self._next), finish_key(page, visit, lit=False)]
+            return [self.card_button(page, self._next), finish_button(page, visit, lit=False)]
         page.default = f"name.{self._next}"
-        other = Key("other", page.say("test.something_else"), lambda: self.tell(None), "dots")
-        return [self.card_key(page, self._next), *self.name_keys(page, None), other]
+        other = Button("other", page.say("test.something_else"), lambda: self.tell(None), "dots")
+        return [self.card_button(page, self._next), *self.name_buttons(page, None), other]
 
     def _again(self) -> None:
         self._next = 1 - self._next

@@ -6,12 +6,13 @@ from pygame import Rect
 
 from markone.kiosk.activities.demonstration import Demonstration, crooked_letters
 from markone.kiosk.screens.cabinet import compose_cabinet
-from markone.kiosk.view.icons import paint_icon
-from markone.kiosk.view.layout import BAR, grid
-from markone.kiosk.view.page import SOFT, Key, Page
+from markone.kiosk.view.page import BAR, SOFT, KioskPage
 from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.icons import paint_icon
+from markone.ui.page import Button
 from markone.ui.palette import AMBER, INK, IVORY
+from markone.ui.viewport import grid
 
 _CARDS = 40
 
@@ -32,7 +33,7 @@ class Attract(Screen):
         self._show.advance(seconds)
         self.watch.update(seconds, self._show.picture)
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room()
         page.text(Rect(48, 10, 1824, 108), self.visit.title, 80, IVORY, bold=True)
         page.text(Rect(48, 118, 1824, 54), page.say("attract.caption"), 38, SOFT)
@@ -40,7 +41,7 @@ class Attract(Screen):
 
         others = [language for language in self.visit.exhibit.languages if language is not page.language]
         rect = BAR.inflate(-872, 0)
-        top = page.blank_key(Key("wake", "", lambda: None, lit=True), rect)
+        top = page.blank_button(Button("wake", "", lambda: None, lit=True), rect)
         page.piece(Rect(top.x + 24, top.centery - 48, 96, 96), paint_icon, "touch", INK)
         page.text(Rect(top.x + 130, top.y, top.width - 150, top.height), page.say("attract.touch"), 72, bold=True)
         for left, languages in ((32, others[::2]), (1480, others[1::2])):
@@ -54,7 +55,7 @@ class Attract(Screen):
 class Closed(Screen):
     name = "closed"
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         """Nothing: the screen is black."""
 
 
@@ -62,9 +63,11 @@ class StillThere(Screen):
     name = "warning"
     seconds_left = 0.0
 
-    def compose(self, page: Page) -> None:
+    def compose(self, page: KioskPage) -> None:
         page.room(None)
         page.text(Rect(160, 130, 1600, 150), page.say("warning.headline"), 104, IVORY, bold=True)
         page.text(Rect(660, 320, 600, 360), str(math.ceil(self.seconds_left)), 260, AMBER, bold=True)
         page.text(Rect(260, 700, 1400, 130), page.say("warning.subline"), 44, SOFT)
-        page.key(Key("here", page.say("warning.here"), lambda: None, "touch", lit=True), page.in_bar(660, 600), 44)
+        page.wide_button(
+            Button("here", page.say("warning.here"), lambda: None, "touch", lit=True), page.in_bar(660, 600), 44
+        )

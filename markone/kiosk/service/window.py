@@ -6,7 +6,7 @@ import os
 import pygame
 
 from markone.errors import InputError
-from markone.panel.window import BLIND_DRIVERS
+from markone.ui.window import HEADLESS_DRIVERS
 
 _HINTS = {
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",  # or the tap that gives the window focus is lost
@@ -32,7 +32,7 @@ class Window:
         except pygame.error as error:
             raise _no_display(str(error)) from error
         self.driver = pygame.display.get_driver()
-        if self.driver in BLIND_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
+        if self.driver in HEADLESS_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
             raise _no_display("none was found")
         pygame.display.set_allow_screensaver(not self.fullscreen)
 

@@ -10,7 +10,7 @@ from pygame import Rect, Surface
 from markone.cards.card import Picture
 from markone.cards.figures import UPRIGHT, Pose
 from markone.kiosk.activities.samples import Drawing, Sample
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import BLACK, IVORY, SLATE, Colour, mix
 from markone.ui.shapes import disc
 
@@ -65,7 +65,7 @@ def _chalk(surface: Surface, rect: Rect, strokes: list[np.ndarray], pen_share: f
         surface.fblits([(dot, place) for place in places])
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _dot(radius: float, colour: Colour) -> Surface:
     half = math.ceil(radius) + 1
     dot = Surface((2 * half, 2 * half), pygame.SRCALPHA)

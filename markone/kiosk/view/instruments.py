@@ -9,8 +9,7 @@ from pygame import Rect, Surface
 from scipy.ndimage import gaussian_filter
 
 from markone.core.arrays import Floats
-from markone.kiosk.view.layout import grid
-from markone.kiosk.view.page import Page, Piece
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import DIALS, Watch
 from markone.machine.machine import Machine
 from markone.ui.instruments.chart import Chart
@@ -18,11 +17,12 @@ from markone.ui.instruments.dial import Dial
 from markone.ui.instruments.easel import Easel
 from markone.ui.instruments.meter import Meter
 from markone.ui.instruments.monitor import Monitor
-from markone.ui.instruments.plugboard import Plugboard
+from markone.ui.instruments.plugboard import PlugboardView
 from markone.ui.instruments.rack import Rack
 from markone.ui.palette import AMBER, BLACK, GLOW, WHITE
-from markone.ui.two_input import lesson as two_input
-from markone.ui.two_input.instrument import Instrument as TwoInputs
+from markone.ui.two_input.instrument import TwoInputInstrument
+from markone.ui.two_input.walkthrough import Walkthrough
+from markone.ui.viewport import grid
 
 Instrument = TypeVar("Instrument")
 
@@ -33,7 +33,7 @@ class Instruments:
     def __init__(self, wired: Machine) -> None:
         self._wired = wired
         self._built: dict[Hashable, Any] = {}
-        self._boards: dict[Hashable, Plugboard] = {}
+        self._boards: dict[Hashable, PlugboardView] = {}
 
     def wipe(self) -> None:
         """Keep no image of any card. A plugboard is slow to build, so it is put out instead of thrown away."""
@@ -41,13 +41,13 @@ class Instruments:
         for board in self._boards.values():
             board.draw(Surface((1, 1), depth=32), self._wired.snapshot())
 
-    def easel(self, page: Page, rect: Rect, watch: Watch, caption: str) -> None:
+    def easel(self, page: KioskPage, rect: Rect, watch: Watch, caption: str) -> None:
         page.well(rect, caption)
         picture = watch.picture
         look = watch, watch.changes
         self._place(page, rect, "easel", look, Easel, lambda easel, surface: easel.draw(surface, picture))
 
-    def monitor(self, page: Page, rect: Rect, watch: Watch, caption: str, unit: int | None = None) -> None:
+    def monitor(self, page: KioskPage, rect: Rect, watch: Watch, caption: str, unit: int | None = None) -> None:
         page.well(rect, caption)
         lit, cabinet = watch.snapshot.lit, watch.machine.cabinet
         self._place(
@@ -59,7 +59,7 @@ class Instruments:
             lambda monitor, surface: monitor.draw(surface, lit, cabinet, unit=unit),
         )
 
-    def learned(self, page: Page, rect: Rect, values: Floats, caption: str) -> None:
+    def learned(self, page: KioskPage, rect: Rect, values: Floats, caption: str) -> None:
         """The knobs' values, laid back on the retina. Smoothing evens out the luck of the wiring."""
         page.well(rect, caption)
         values = gaussian_filter(values, 0.8)
@@ -74,20 +74,20 @@ class Instruments:
             lambda monitor, surface: monitor.draw(surface, values > 0, values=values),
         )
 
-    def plugboard(self, page: Page, rect: Rect, watch: Watch, caption: str) -> None:
+    def plugboard(self, page: KioskPage, rect: Rect, watch: Watch, caption: str) -> None:
         page.well(rect, caption)
-        area, snapshot = page.window.pixels(rect), watch.snapshot
+        area, snapshot = page.viewport.rect(*rect), watch.snapshot
 
         def paint(surface: Surface) -> None:
             if tuple(area) not in self._boards:
-                self._boards[tuple(area)] = Plugboard(area, self._wired.cabinet)
+                self._boards[tuple(area)] = PlugboardView(area, self._wired.cabinet)
             self._boards[tuple(area)].draw(surface, snapshot)
 
-        page.pieces.append(Piece(tuple(area), (snapshot.lit.tobytes(), snapshot.active.tobytes()), paint))
+        page.add(area, (snapshot.lit.tobytes(), snapshot.active.tobytes()), paint)
 
     def rack(
         self,
-        page: Page,
+        page: KioskPage,
         rect: Rect,
         watch: Watch,
         caption: str,
@@ -115,11 +115,11 @@ class Instruments:
             draw,
         )
 
-    def rack_at(self, page: Page, rect: Rect, watch: Watch) -> Rack:
+    def rack_at(self, page: KioskPage, rect: Rect, watch: Watch) -> Rack:
         """The whole rack that is painted there, to ask it where its knobs are."""
-        return self._get(page.window.pixels(rect), ("rack", None), lambda area: Rack(area, watch.machine.spec))
+        return self._get(page.viewport.rect(*rect), ("rack", None), lambda area: Rack(area, watch.machine.spec))
 
-    def dial(self, page: Page, rect: Rect, watch: Watch, unit: int, from_volts: float | None) -> None:
+    def dial(self, page: KioskPage, rect: Rect, watch: Watch, unit: int, from_volts: float | None) -> None:
         state = float(watch.snapshot.values_volts[unit]), int(watch.snapshot.turning[unit]), from_volts
         self._place(
             page,
@@ -127,20 +127,20 @@ class Instruments:
             "dial",
             state,
             lambda area: Dial(area, watch.machine.spec),
-            lambda dial, surface: dial.show(surface, *state),
+            lambda dial, surface: dial.draw(surface, *state),
         )
 
-    def dials(self, page: Page, rect: Rect, watch: Watch) -> None:
+    def dials(self, page: KioskPage, rect: Rect, watch: Watch) -> None:
         """A row of enlarged knobs, each over its number."""
         for unit, cell in zip(watch.dials, grid(rect, DIALS, DIALS, 0), strict=True):
             from_volts = None if watch.from_volts is None else float(watch.from_volts[unit])
             self.dial(page, Rect(cell.topleft, (cell.width, cell.height - 30)), watch, unit, from_volts)
             page.text(Rect(cell.x, cell.bottom - 32, cell.width, 32), page.say("parts.knob", number=unit + 1), 23)
 
-    def meter(self, page: Page, rect: Rect, volts: float) -> None:
+    def meter(self, page: KioskPage, rect: Rect, volts: float) -> None:
         self._place(page, rect, "meter", volts, Meter, lambda meter, surface: meter.draw(surface, volts))
 
-    def chart(self, page: Page, rect: Rect, wrong: Sequence[bool], span: int, caption: str) -> None:
+    def chart(self, page: KioskPage, rect: Rect, wrong: Sequence[bool], span: int, caption: str) -> None:
         page.well(rect, caption)
         marks = tuple(wrong)
         self._place(
@@ -152,23 +152,23 @@ class Instruments:
             lambda chart, surface: chart.draw(surface, marks),
         )
 
-    def two_inputs(self, page: Page, rect: Rect, lesson: two_input.Lesson) -> None:
-        look = lesson, lesson.version
-        self._place(page, rect, "scope", look, TwoInputs, lambda scope, surface: scope.draw(surface, lesson))
+    def two_inputs(self, page: KioskPage, rect: Rect, walkthrough: Walkthrough) -> None:
+        look = walkthrough, walkthrough.version
+        self._place(
+            page, rect, "scope", look, TwoInputInstrument, lambda scope, surface: scope.draw(surface, walkthrough)
+        )
 
     def _place(
         self,
-        page: Page,
+        page: KioskPage,
         rect: Rect,
         kind: Hashable,
         look: Hashable,
         build: Callable[[Rect], Instrument],
         draw: Callable[[Instrument, Surface], None],
     ) -> None:
-        area = page.window.pixels(rect)
-        page.pieces.append(
-            Piece(tuple(area), (kind, look), lambda surface: draw(self._get(area, kind, build), surface))
-        )
+        area = page.viewport.rect(*rect)
+        page.add(area, (kind, look), lambda surface: draw(self._get(area, kind, build), surface))
 
     def _get(self, area: Rect, kind: Hashable, build: Callable[[Rect], Instrument]) -> Instrument:
         key = *area, kind
@@ -180,7 +180,7 @@ class Instruments:
         return instrument
 
 
-def answer_window(page: Page, rect: Rect, answer: str | None, caption: str) -> None:
+def answer_window(page: KioskPage, rect: Rect, answer: str | None, caption: str) -> None:
     """The machine's answer in lights, or a question mark."""
     page.well(rect, caption)
     text = answer or "?"

@@ -1,8 +1,8 @@
-"""A page: all that one frame shows and offers, as a list that can be compared with the last frame's."""
+"""The kiosk's page: the toolkit's, with the layout and the parts that every screen shares."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import Concatenate, ParamSpec
+import math
+from collections.abc import Hashable, Sequence
+from typing import cast
 
 import pygame
 from pygame import Rect, Surface
@@ -10,95 +10,68 @@ from pygame import Rect, Surface
 from markone.kiosk.activities.samples import Sample
 from markone.kiosk.config.languages import Language
 from markone.kiosk.view.cards import paint_card
-from markone.kiosk.view.icons import Icon, paint_icon
-from markone.kiosk.view.layout import ACTIONS, BAR, DESIGN, HEADLINE, STAGE, SUBLINE, Window, above, grid
-from markone.kiosk.view.lettering import Lettering, fit
 from markone.ui import materials
+from markone.ui.icons import Icon, paint_icon
+from markone.ui.page import Button, Page
 from markone.ui.palette import FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
 from markone.ui.shapes import box
-from markone.ui.text import Align, Face, Style
+from markone.ui.text import Align, Face, Lettering, Style, fit
+from markone.ui.viewport import LANDSCAPE, Viewport, grid
 
-Looks = ParamSpec("Looks")
+DESIGN = Rect((0, 0), LANDSCAPE)
+HEADLINE = Rect(48, 18, 1824, 92)
+SUBLINE = Rect(48, 112, 1824, 58)
+STAGE = Rect(24, 186, 1872, 708)
+BAR = Rect(24, 902, 1872, 176)
+ACTIONS = Rect(440, BAR.y, 1232, BAR.height)
+"""The middle of the bar, between the buttons that every screen has."""
+TILES = Rect(72, 234, 1776, 612)
+"""The place of the large buttons of a menu."""
+
+TARGET_MM = 20
+"""The least size of anything that is pressed."""
 SOFT: Colour = (206, 210, 200)
-"""Lesser text on the dark ground."""
+"""Secondary text on the dark background."""
 _GAP = 16
-_LARGEST_PLAIN_KEY = 190
+_BUTTON_HEIGHT = 140
+_TALLEST_UNSTRETCHED_BUTTON = 190
 
 
-@dataclass(frozen=True)
-class Piece:
-    """Something painted within `area`, in pixels. Pieces that compare equal look the same."""
+class KioskPage(Page):
+    """A page in one language, on a screen with `pixels_per_mm`. Rectangles and type sizes are in design units.
 
-    area: tuple[int, ...]
-    look: Hashable
-    paint: Callable[[Surface], object] = field(compare=False)
+    A button's icon is the name of an `Icon` or a `Sample`. A lit button is the one to press next.
+    """
 
-
-@dataclass(frozen=True)
-class Key:
-    name: str
-    text: str
-    action: Callable[[], None] | None
-    """None while the key is out of use."""
-    icon: Icon | Sample | None = None
-    lit: bool = False
-    """Marks what to press next."""
-
-    @property
-    def ink(self) -> Colour:
-        return INK if self.action else SOFT
-
-
-@dataclass(frozen=True)
-class Target:
-    rect: Rect
-    action: Callable[[], None]
-
-
-class Page:
-    """Takes rectangles of the design. Fixtures are slow to paint and stay put; pieces go over them in order."""
-
-    def __init__(self, window: Window, language: Language, focus: str | None = None) -> None:
-        """The key named by `focus` is lit in place of the one that the screen suggests."""
-        self.window, self.language, self.focus = window, language, focus
-        self.fixtures: list[Piece] = []
-        self.pieces: list[Piece] = []
-        self.words: list[tuple[Rect, Lettering]] = []
-        self.targets: dict[str, Target] = {}
+    def __init__(self, viewport: Viewport, pixels_per_mm: float, language: Language, focus: str | None = None) -> None:
+        super().__init__(viewport, focus=focus)
+        self.pixels_per_mm, self.language = pixels_per_mm, language
         self.default: str | None = None
-        """The target that the select key presses unless the visitor moves on from it."""
+        """The target that the select key presses, unless the visitor moves the focus."""
 
     def say(self, key: str, /, **values: object) -> str:
+        """The language file's text for `key`, with `values` in its blanks."""
         return self.language.text(key, **values)
 
-    def piece(
-        self,
-        rect: Rect,
-        paint: Callable[Concatenate[Surface, Rect, Looks], object],
-        *looks: Looks.args,
-        **named: Looks.kwargs,
-    ) -> None:
-        """`paint` must depend on nothing but its arguments, which must be hashable."""
-        area = self.window.pixels(rect)
-        look = paint, looks, tuple(named.items())
-        self.pieces.append(Piece(tuple(area), look, lambda surface: paint(surface, area, *looks, **named)))
+    # Fixtures
 
-    def room(self, cabinet: Rect | None = STAGE) -> None:
-        self._fixture(DESIGN, _paint_room)
-        if cabinet:
-            self._fixture(cabinet, materials.enamel)
+    def room(self, panel: Rect | None = STAGE) -> None:
+        """The dark background, with an enamel panel on it unless that is None."""
+        self.fixture(DESIGN, _paint_room)
+        if panel:
+            self.fixture(panel, materials.enamel)
 
     def well(self, rect: Rect, caption: str = "") -> None:
-        """The bezel for an instrument."""
-        self._fixture(rect, materials.recess)
+        """The bezel of an instrument."""
+        self.fixture(rect, materials.recess)
         if caption:
             self.caption(rect, caption)
 
     def paper(self, rect: Rect) -> None:
-        self._fixture(rect, _paint_paper)
+        """A sheet of paper to write on."""
+        self.fixture(rect, _paint_paper)
 
-    def caption(self, rect: Rect, text: str) -> None:
-        self.text(above(rect), text, 30, bold=True)
+    # Text
 
     def text(
         self,
@@ -111,80 +84,92 @@ class Page:
         align: Align = "centre",
         language: Language | None = None,
     ) -> None:
-        area, lettering = self.window.pixels(rect), self._lettering(rect, text, size, colour, bold, align, language)
-        self.words.append((area, lettering))
-        self.pieces.append(Piece(tuple(area), lettering, lambda surface: lettering.paint(surface, area)))
+        """Text fitted to `rect`, in the fonts of `language` or else of the page."""
+        self.lettering(self.viewport.rect(*rect), self._fitted(rect, text, size, colour, bold, align, language))
+
+    def caption(self, rect: Rect, text: str) -> None:
+        """A line above the instrument in `rect`."""
+        self.text(Rect(rect.x, rect.y - 56, rect.width, 50), text, 30, bold=True)
 
     def heading(self, headline: str, subline: str = "", *, width: int = HEADLINE.width, colour: Colour = IVORY) -> None:
-        """The one instruction, and a line that explains it."""
+        """The screen's one instruction, and a line that explains it."""
         self.text(Rect(HEADLINE.topleft, (width, HEADLINE.height)), headline, 66, colour, bold=True, align="left")
         self.text(Rect(SUBLINE.topleft, (width, SUBLINE.height)), subline, 38, SOFT, align="left")
 
-    def target(self, name: str, rect: Rect, action: Callable[[], None]) -> None:
-        self.targets[name] = Target(rect, action)
+    # Buttons
 
-    def blank_key(self, key: Key, rect: Rect, colour: Colour = IVORY) -> Rect:
-        """A key with nothing on it yet. Returns the part that may be written on."""
-        most = round(_LARGEST_PLAIN_KEY * self.window.scale)
-        lit = key.name == self.focus if self.focus else key.lit
-        self.piece(rect, _paint_key, most, lit, colour if key.action else FRAME)
-        if key.action:
-            self.target(key.name, rect, key.action)
-            if key.lit:
-                self.default = key.name
-        rim = round(min(*rect.size, _LARGEST_PLAIN_KEY) * 0.055)
+    def blank_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> Rect:
+        """A button with nothing on it. Returns the part that may be written on."""
+        tallest = round(_TALLEST_UNSTRETCHED_BUTTON * self.viewport.scale)
+        self.button(button, rect, _paint_button, tallest, colour if button.action else FRAME)
+        if button.action and button.lit:
+            self.default = button.name
+        rim = round(min(*rect.size, _TALLEST_UNSTRETCHED_BUTTON) * 0.055)
         return Rect(rect.x + rim + 8, rect.y + rim + 4, rect.width - 2 * rim - 16, rect.height - 3.6 * rim - 8)
 
-    def key(self, key: Key, rect: Rect, size: float = 38, language: Language | None = None) -> None:
-        """A key with its icon beside the words."""
-        top = self.blank_key(key, rect)
-        if key.icon is not None:
-            side = 56 if isinstance(key.icon, str) else min(top.height - 12, 92)
+    def wide_button(self, button: Button, rect: Rect, size: float = 38, language: Language | None = None) -> None:
+        """A button with its icon beside its text."""
+        top, ink = self.blank_button(button, rect), _ink(button)
+        if button.icon is not None:
+            side = 56 if isinstance(button.icon, str) else min(top.height - 12, 92)
             room = Rect(top.x, top.y, top.width - side - 24, top.height)
-            used = self._lettering(room, key.text, size, key.ink, True, "centre", language).width / self.window.scale
+            used = self._fitted(room, button.text, size, ink, True, "centre", language).width / self.viewport.scale
             left = top.x + 4 + max(0, int(room.width - used) // 2)
-            self._icon(key.icon, key.ink, Rect(left, top.centery - side // 2, side, side))
+            self._icon(button.icon, ink, Rect(left, top.centery - side // 2, side, side))
             top = room.move_to(centerx=round(left + side + 16 + used / 2))
-        self.text(top, key.text, size, key.ink, bold=True, language=language)
+        self.text(top, button.text, size, ink, bold=True, language=language)
 
-    def small_key(self, key: Key, rect: Rect, colour: Colour = IVORY) -> None:
-        """A key with its icon above the words."""
-        top = self.blank_key(key, rect, colour)
-        if key.icon is not None:
-            self._icon(key.icon, key.ink, Rect(top.centerx - 25, top.centery - 45, 50, 50))
-        self.text(Rect(top.x, top.centery + 8, top.width, 44), key.text, 30, key.ink, bold=True)
+    def small_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> None:
+        """A button with its icon above its text."""
+        top = self.blank_button(button, rect, colour)
+        if button.icon is not None:
+            self._icon(button.icon, _ink(button), Rect(top.centerx - 25, top.centery - 45, 50, 50))
+        self.text(Rect(top.x, top.centery + 8, top.width, 44), button.text, 30, _ink(button), bold=True)
+
+    def tile(self, button: Button, rect: Rect, note: str, pictures: Sequence[Icon | Sample]) -> None:
+        """A tall button for a menu: pictures, its text, and a note on what it leads to."""
+        top = self.blank_button(button, rect)
+        side = min(210, (top.width - 40) // len(pictures) - 10)
+        row = Rect(0, top.y + 165 - side // 2, len(pictures) * (side + 14) - 14, side)
+        row.centerx = top.centerx
+        for picture, cell in zip(pictures, grid(row, len(pictures), len(pictures), 14), strict=True):
+            self._icon(picture, INK, cell)
+        self.text(Rect(top.x + 8, top.y + 290, top.width - 16, 96), button.text, 58, bold=True)
+        self.text(Rect(top.x + 14, top.y + 390, top.width - 28, 150), note, 35)
+
+    def actions(self, buttons: Sequence[Button]) -> None:
+        """The screen's own buttons, in the middle of the bar."""
+        width = min(ACTIONS.width, 420 * len(buttons))
+        row = self.in_bar(ACTIONS.centerx - width // 2, width)
+        for button, rect in zip(buttons, grid(row, len(buttons), len(buttons), _GAP), strict=True):
+            if len(buttons) > 3:
+                self.small_button(button, rect)
+            else:
+                self.wide_button(button, rect)
 
     def in_bar(self, left: int, width: int) -> Rect:
-        height = self.window.key_height
+        """The place of a button in the bottom bar. It is taller on a small screen, to reach `TARGET_MM`."""
+        least = math.ceil((TARGET_MM * self.pixels_per_mm + 1) / self.viewport.scale)
+        height = min(BAR.height, max(_BUTTON_HEIGHT, least))
         return Rect(left, BAR.centery - height // 2, width, height)
 
-    def actions(self, keys: Sequence[Key]) -> None:
-        """The screen's own keys, in the middle of the bar."""
-        width = min(ACTIONS.width, 420 * len(keys))
-        row = self.in_bar(ACTIONS.centerx - width // 2, width)
-        for key, rect in zip(keys, grid(row, len(keys), len(keys), _GAP), strict=True):
-            if len(keys) > 3:
-                self.small_key(key, rect)
-            else:
-                self.key(key, rect)
-
-    def _lettering(
+    def _fitted(
         self, rect: Rect, text: str, size: float, colour: Colour, bold: bool, align: Align, language: Language | None
     ) -> Lettering:
         fonts = (language or self.language).fonts
         face: Face = "bold" if bold else "text"
-        style = Style(size * self.window.scale, colour, face, fonts=(fonts.bold if bold else fonts.regular,))
-        return fit(text, style, self.window.pixels(rect).size, align)
+        style = Style(size * self.viewport.scale, colour, face, fonts=(fonts.bold if bold else fonts.regular,))
+        return fit(text, style, self.viewport.rect(*rect).size, align)
 
-    def _icon(self, icon: Icon | Sample, colour: Colour, rect: Rect) -> None:
+    def _icon(self, icon: Hashable, colour: Colour, rect: Rect) -> None:
         if isinstance(icon, str):
-            self.piece(rect, paint_icon, icon, colour)
+            self.piece(rect, paint_icon, cast(Icon, icon), colour)
         else:
-            self.piece(rect, paint_card, icon)
+            self.piece(rect, paint_card, cast(Sample, icon))
 
-    def _fixture(self, rect: Rect, paint: Callable[[Surface, Rect, float], object]) -> None:
-        area, scale = self.window.pixels(rect), self.window.scale
-        self.fixtures.append(Piece(tuple(area), paint, lambda surface: paint(surface, area, scale)))
+
+def _ink(button: Button) -> Colour:
+    return INK if button.action else SOFT
 
 
 def _paint_room(surface: Surface, rect: Rect, scale: float) -> None:
@@ -196,14 +181,14 @@ def _paint_paper(surface: Surface, rect: Rect, scale: float) -> None:
     box(surface, PAPER, rect, 8 * scale)
 
 
-def _paint_key(surface: Surface, rect: Rect, most: int, lit: bool, colour: Colour) -> None:
-    """A key taller than `most` is a low one stretched at the waist, so that its rim stays slim."""
-    if rect.height <= most:
-        materials.key(surface, rect, lit=lit, colour=colour)
+def _paint_button(surface: Surface, rect: Rect, lit: bool, pressed: bool, tallest: int, colour: Colour) -> None:
+    """A button above `tallest` pixels is a low one stretched in the middle, so that its rim stays slim."""
+    if rect.height <= tallest:
+        materials.keycap(surface, rect, lit=lit, pressed=pressed, colour=colour)
         return
-    low, end = Surface((rect.width, most), pygame.SRCALPHA), most // 4
-    materials.key(low, low.get_rect(), lit=lit, colour=colour)
-    waist = low.subsurface(0, end, rect.width, most - 2 * end)
+    low, end = Surface((rect.width, tallest), pygame.SRCALPHA), tallest // 4
+    materials.keycap(low, low.get_rect(), lit=lit, pressed=pressed, colour=colour)
+    middle = low.subsurface(0, end, rect.width, tallest - 2 * end)
     surface.blit(low, rect, (0, 0, rect.width, end))
-    surface.blit(pygame.transform.scale(waist, (rect.width, rect.height - 2 * end)), (rect.x, rect.y + end))
-    surface.blit(low, (rect.x, rect.bottom - end), (0, most - end, rect.width, end))
+    surface.blit(pygame.transform.scale(middle, (rect.width, rect.height - 2 * end)), (rect.x, rect.y + end))
+    surface.blit(low, (rect.x, rect.bottom - end), (0, tallest - end, rect.width, end))

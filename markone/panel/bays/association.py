@@ -2,7 +2,6 @@
 
 import numpy as np
 import pygame
-from pygame import Surface
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag
@@ -10,25 +9,27 @@ from markone.panel.session import Start
 from markone.ui.instruments.dial import Dial
 from markone.ui.instruments.rack import Rack
 from markone.ui.materials import engrave
+from markone.ui.page import Page
 from markone.ui.palette import GLOW, INK, IVORY
 from markone.ui.shapes import Point, polyline
-from markone.ui.sprites import dial_volts, lamp
-from markone.ui.text import figures, write
+from markone.ui.sprites import dial_volts
 
 _DIAL_XS = 640, 956, 1272
 _DRAG_PER_STEP = 10
 """How far up or down the pointer goes to turn a small knob by one step."""
 
 
-class Association(Bay):
+class AssociationBay(Bay):
+    """`enlarged` lists the A-unit on each of the `dials`."""
+
     def build(self) -> None:
-        grid, spec = self.grid, self.desk.session.machine.spec
-        self.panel(616, 984)
+        view, spec = self.view, self.desk.session.machine.spec
+        self.enamel(616, 984)
         self.rack = Rack(self.well(634, 146, 922, 560), spec)
         units, shown = spec.association.units, len(self.rack.units)
-        count = f"{units:,} motor-driven knobs hold all that it learns" + (
-            f" (the first {shown:,} are shown)" * (shown < units)
-        )
+        count = f"{units:,} motor-driven knobs hold all that it learns"
+        if shown < units:
+            count += f" (the first {shown:,} are shown)"
         self.stage(
             4,
             "ASSOCIATION UNITS",
@@ -37,32 +38,37 @@ class Association(Bay):
             99,
             930,
         )
-        self._tag = FaultTag(grid, 1440, 99, 270, ("dead_a_units", "stuck_motors"))
-        self.dials = [Dial(grid.rect(x, 712, 164, 164), spec) for x in _DIAL_XS[:units]]
+        self._tag = FaultTag(view, 1440, 99, 270, ("dead_a_units", "stuck_motors"))
+        self.dials = [Dial(view.rect(x, 712, 164, 164), spec) for x in _DIAL_XS[:units]]
         self._readouts = [self.well(x + 172, 776, 112, 34) for x in _DIAL_XS[:units]]
         for x in _DIAL_XS[:units]:
-            engrave(self.backdrop, "FIRES", grid.legend(16), grid.at(x + 206, 838), "left")
+            engrave(self.backdrop, "FIRES", view.legend(16), view.at(x + 206, 838), "left")
         self.enlarged = [shown * (2 * place + 1) // (2 * len(self.dials)) for place in range(len(self.dials))]
         self._start: Start | None = None
         self._bracket_source_sets()
         self.arrow(613, 650, 1, 0)
 
-    def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
-        grid, session = self.grid, self.desk.session
+    def compose(self, page: Page, snapshot: Snapshot) -> None:
+        view, session, selected = self.view, self.desk.session, self.desk.unit
         cabinet, start = session.machine.cabinet, session.start
         self._choose()
-        self.rack.draw(surface, snapshot, cabinet, self.desk.unit)
-        self._tag.draw(surface, cabinet)
+        arrays = snapshot.values_volts, snapshot.active, snapshot.turning
+        page.add(
+            self.rack.reach,
+            (*(array.tobytes() for array in arrays), id(cabinet), selected),
+            lambda surface: self.rack.draw(surface, snapshot, cabinet, selected),
+        )
+        self._tag.compose(page, cabinet)
         for x, dial, readout, unit in zip(_DIAL_XS, self.dials, self._readouts, self.enlarged, strict=False):
-            dial.draw(surface, snapshot, unit, cabinet, float(start.values_volts[unit]) if start else None)
-            volts = f"{snapshot.values_volts[unit]:+z.2f} V".replace("-", "\u2212")
-            figures(surface, volts, grid.text(23, GLOW, "bold"), readout.center, readout.width * 0.94)
-            write(
-                surface, f"A-unit {unit}", grid.text(20, face="bold"), grid.at(x + 228, 754), max_width=126 * self.scale
-            )
-            lamp(surface, grid.at(x + 185, 838), 12 * self.scale, GLOW, snapshot.active[unit])
+            volts, turning = float(snapshot.values_volts[unit]), int(snapshot.turning[unit])
+            from_volts, stuck = float(start.values_volts[unit]) if start else None, bool(cabinet.shafts.stuck[0, unit])
+            page.draw(dial.rect.inflate(4, 4), dial.draw, volts, turning, from_volts, stuck=stuck)
+            self.readout(page, readout, volts, 2, 23)
+            page.write(f"A-unit {unit}", view.text(20, face="bold"), view.at(x + 228, 754), max_width=126 * self.scale)
+            self.lamp(page, view.at(x + 185, 838), 12 * self.scale, GLOW, snapshot.active[unit])
             if unit in self.rack.units:
-                pygame.draw.rect(surface, IVORY, self.rack.cell(unit), max(1, round(self.scale)))
+                cell = self.rack.cell(unit)
+                page.draw(cell, pygame.draw.rect, IVORY, tuple(cell), max(1, round(self.scale)))
 
     def press(self, point: Point) -> Drag | None:
         desk, spec = self.desk, self.desk.session.machine.spec
@@ -115,9 +121,9 @@ class Association(Bay):
         if (np.diff(feeds) < 0).any():
             return
         top, bottom = self.rack.cell(0).top, self.rack.cell(self.rack.units[-1]).bottom
-        x, hook = self.grid.at(1568, 0)[0], 5 * self.scale
+        x, hook = self.view.at(1568, 0)[0], 5 * self.scale
         for r_unit in np.unique(feeds).tolist():
             first, last = top + (bottom - top) * np.searchsorted(feeds, [r_unit, r_unit + 1]) / len(feeds)
             first, last = first + hook / 2, last - hook / 2
             polyline(self.backdrop, INK, [(x - hook, first), (x, first), (x, last), (x - hook, last)], 1.6 * self.scale)
-            engrave(self.backdrop, f"R{r_unit + 1}", self.grid.text(15), (x + 15 * self.scale, (first + last) / 2))
+            engrave(self.backdrop, f"R{r_unit + 1}", self.view.text(15), (x + 15 * self.scale, (first + last) / 2))

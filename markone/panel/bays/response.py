@@ -3,23 +3,22 @@
 import math
 from dataclasses import dataclass
 
-from pygame import Surface
-
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag
 from markone.ui.instruments.meter import Meter
 from markone.ui.materials import engrave, inner_shadow
+from markone.ui.page import Page
 from markone.ui.palette import AMBER, BLUE, ENAMEL, FADED, GLOW, GREEN, INK, RED, mix
-from markone.ui.shapes import Point
-from markone.ui.sprites import dial_volts, lamp, switch
-from markone.ui.text import figures, write
+from markone.ui.shapes import Point, square
+from markone.ui.sprites import SWITCH_REACH, dial_volts, lamp, switch
+from markone.ui.text import write
 
 _ROWS = 8
 _ROWS_TOP, _ROWS_HEIGHT = 166, 368
 
 
 @dataclass(frozen=True)
-class Row:
+class RUnitRow:
     """One R-unit: a switch between its lamps for 0 and 1. A cabinet of more than eight has no room for meters."""
 
     switch: Point
@@ -33,48 +32,57 @@ class Row:
         return across > 0 if abs(across) < self.reach + 1.4 * self.radius and abs(down) < 1.4 * self.radius else None
 
 
-class Response(Bay):
+class ResponseBay(Bay):
+    """`rows` has a row for each R-unit of the cabinet; those that the task does not use are dimmed."""
+
     def build(self) -> None:
-        backdrop, grid, machine = self.backdrop, self.grid, self.desk.session.machine
-        self.panel(1603, 309)
+        backdrop, view, machine = self.backdrop, self.view, self.desk.session.machine
+        self.enamel(1603, 309)
         self.stage(5, "RESPONSE", "R-units add up the firing knobs", 1757, 99, 290)
         self._used = machine.cabinet.code.r_units
         full_volts = 10 ** math.ceil(math.log10(dial_volts(machine.spec) * machine.cabinet.sets.sizes.max() / 60))
         rows = self._used if self._used > _ROWS else min(_ROWS, machine.spec.response.units)
         self.rows = [self._row(number, rows, full_volts) for number in range(rows)]
-        self._meter = Meter(grid.rect(1657, 544, 200, 128), full_volts)
+        self._meter = Meter(view.rect(1657, 544, 200, 128), full_volts)
         if len(machine.labels) == 2 and self._used == 1 and max(map(len, machine.labels)) <= 6:
             for x, label in zip((1630, 1884), machine.labels, strict=False):
-                engrave(backdrop, label, grid.text(26, face="bold"), grid.at(x, 596), max_width=46 * self.scale)
+                engrave(backdrop, label, view.text(26, face="bold"), view.at(x, 596), max_width=46 * self.scale)
         self._sum = self.well(1757, 681, 100, 26)
         self._answer = self.well(1625, 724, 265, 80)
         inner_shadow(backdrop, self._answer, 6 * self.scale, 0.9)
-        write(backdrop, "ANSWER", grid.legend(14, FADED), grid.at(1634, 738), "left")
+        write(backdrop, "ANSWER", view.legend(14, FADED), view.at(1634, 738), "left")
         for x, word in ((1671, "CORRECT"), (1817, "WRONG")):
-            engrave(backdrop, word, grid.legend(17), grid.at(x, 838), "left")
+            engrave(backdrop, word, view.legend(17), view.at(x, 838), "left")
         self.arrow(1603, 650, 1, 0)
 
-    def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
-        grid, desk, reading = self.grid, self.desk, self.desk.session.reading
+    def swing_needles(self, snapshot: Snapshot, seconds: float) -> bool:
+        """Move each needle toward its R-unit's sum for `seconds`. Returns whether any is still moving."""
+        meters = [(row.meter, number) for number, row in enumerate(self.rows[: self._used]) if row.meter]
+        meters.append((self._meter, self.desk.r_unit))
+        moving = [meter.swing(float(snapshot.sums_volts[number]), seconds) for meter, number in meters]
+        return any(moving)
+
+    def compose(self, page: Page, snapshot: Snapshot) -> None:
+        view, desk, reading = self.view, self.desk, self.desk.session.reading
         for number, row in enumerate(self.rows[: self._used]):
             x, y = row.switch
-            lamp(surface, (x - row.reach, y), row.radius, BLUE, snapshot.states[number] < 0)
-            lamp(surface, (x + row.reach, y), row.radius, AMBER, snapshot.states[number] > 0)
-            switch(surface, row.switch, row.radius * 0.85, self._lean(number, snapshot))
+            self.lamp(page, (x - row.reach, y), row.radius, BLUE, snapshot.states[number] < 0)
+            self.lamp(page, (x + row.reach, y), row.radius, AMBER, snapshot.states[number] > 0)
+            radius = row.radius * 0.85
+            page.draw(
+                square(row.switch, radius * SWITCH_REACH), switch, row.switch, radius, self._lean(number, snapshot)
+            )
             if row.meter:
-                row.meter.draw(surface, float(snapshot.sums_volts[number]), seconds)
-        volts = float(snapshot.sums_volts[desk.r_unit])
-        self._meter.draw(surface, volts, seconds)
-        write(surface, f"Sum on R{desk.r_unit + 1}", grid.text(18), grid.at(1745, 694), "right")
-        total = f"{volts:+z,.1f} V".replace("-", "\u2212")
-        figures(surface, total, grid.text(20, GLOW, "bold"), self._sum.center, self._sum.width * 0.94)
-        answer, style = snapshot.response, grid.text(58, GLOW, "bold")
+                page.add(row.meter.rect, row.meter.degrees, row.meter.draw)
+        page.add(self._meter.rect, self._meter.degrees, self._meter.draw)
+        page.write(f"Sum on R{desk.r_unit + 1}", view.text(18), view.at(1745, 694), "right")
+        self.readout(page, self._sum, float(snapshot.sums_volts[desk.r_unit]), 1, 20)
+        answer, style = snapshot.response, view.text(58, GLOW, "bold")
         if answer is None:
-            answer, style = "none", grid.text(30, FADED)
+            answer, style = "none", view.text(30, FADED)
         elif len(answer) > 7:
-            style = grid.text(32, GLOW, "bold")
-        write(
-            surface,
+            style = view.text(32, GLOW, "bold")
+        page.write(
             answer,
             style,
             (self._answer.centerx, self._answer.centery + 3 * self.scale),
@@ -82,11 +90,9 @@ class Response(Bay):
         )
         if reading and reading.response != snapshot.response:
             was = f"was {'none' if reading.response is None else reading.response}"
-            write(
-                surface, was, grid.text(19, mix(RED, GLOW, 0.4), "bold"), grid.at(1881, 738), "right", 90 * self.scale
-            )
-        lamp(surface, grid.at(1647, 838), 17 * self.scale, GREEN, reading is not None and reading.right)
-        lamp(surface, grid.at(1793, 838), 17 * self.scale, RED, reading is not None and not reading.right)
+            page.write(was, view.text(19, mix(RED, GLOW, 0.4), "bold"), view.at(1881, 738), "right", 90 * self.scale)
+        self.lamp(page, view.at(1647, 838), 17 * self.scale, GREEN, reading is not None and reading.right)
+        self.lamp(page, view.at(1793, 838), 17 * self.scale, RED, reading is not None and not reading.right)
 
     def press(self, point: Point) -> Drag | None:
         for number, row in enumerate(self.rows[: self._used]):
@@ -102,27 +108,27 @@ class Response(Bay):
         total = int(snapshot.driven[feeds & snapshot.active].sum())
         return (total > 0) - (total < 0)
 
-    def _row(self, number: int, rows: int, full_volts: float) -> Row:
-        backdrop, grid, scale = self.backdrop, self.grid, self.scale
+    def _row(self, number: int, rows: int, full_volts: float) -> RUnitRow:
+        backdrop, view, scale = self.backdrop, self.view, self.scale
         ink = INK if number < self._used else mix(INK, ENAMEL, 0.5)
         if rows <= _ROWS:
             left, middle, reach, radius, y = 1622, 1732, 48, 14.0, _ROWS_TOP + (number + 0.5) * _ROWS_HEIGHT / _ROWS
-            meter = Meter(grid.rect(1818, y - 21.5, 72, 43), full_volts)
+            meter = Meter(view.rect(1818, y - 21.5, 72, 43), full_volts)
             meter.draw(backdrop, 0)
             heads = number == 0
         else:
             column, place = divmod(number, down := math.ceil(rows / 2))
             left, reach, radius = 1614 + 146 * column, 32, min(12, _ROWS_HEIGHT / down * 0.42)
             middle, y, meter, heads = left + 84, _ROWS_TOP + (place + 0.5) * _ROWS_HEIGHT / down, None, place == 0
-        row = Row(grid.at(middle, y), reach * scale, radius * scale, meter)
-        engrave(backdrop, f"R{number + 1}", grid.text(20 if meter else 16, ink, "bold"), grid.at(left, y), "left")
+        row = RUnitRow(view.at(middle, y), reach * scale, radius * scale, meter)
+        engrave(backdrop, f"R{number + 1}", view.text(20 if meter else 16, ink, "bold"), view.at(left, y), "left")
         if heads:
             for offset, word in ((-reach, "0"), (0, "FORCE" if meter else ""), (reach, "1")):
-                style = grid.text(18, face="bold") if offset else grid.legend(14)
-                engrave(backdrop, word, style, grid.at(middle + offset, _ROWS_TOP - 9))
-            engrave(backdrop, "SUM" if meter else "", grid.legend(14), grid.at(1854, _ROWS_TOP - 9))
+                style = view.text(18, face="bold") if offset else view.legend(14)
+                engrave(backdrop, word, style, view.at(middle + offset, _ROWS_TOP - 9))
+            engrave(backdrop, "SUM" if meter else "", view.legend(14), view.at(1854, _ROWS_TOP - 9))
         if number >= self._used:
-            lamp(backdrop, grid.at(middle - reach, y), row.radius, BLUE, 0)
-            lamp(backdrop, grid.at(middle + reach, y), row.radius, AMBER, 0)
+            lamp(backdrop, view.at(middle - reach, y), row.radius, BLUE, 0)
+            lamp(backdrop, view.at(middle + reach, y), row.radius, AMBER, 0)
             switch(backdrop, row.switch, row.radius * 0.85)
         return row

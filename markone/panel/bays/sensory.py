@@ -1,50 +1,53 @@
-"""The first bay: the card before the camera, and the retina's lamp monitor."""
+"""The first two bays: the card and the retina, and the plugboard that carries their light to the A-units."""
 
 import pygame
-from pygame import Rect, Surface
+from pygame import Rect
 
 from markone.core.projection import project
 from markone.machine.events import Snapshot
-from markone.panel.bays.bay import Bay, Drag, FaultTag, Key
+from markone.panel.bays.bay import Bay, Drag, FaultTag
 from markone.ui.instruments.easel import Easel
 from markone.ui.instruments.monitor import Monitor
-from markone.ui.palette import WHITE
-from markone.ui.shapes import Point
+from markone.ui.instruments.plugboard import PlugboardView
+from markone.ui.materials import engrave
+from markone.ui.page import Button, Page
+from markone.ui.palette import AMBER, BLUE, INK, WHITE
+from markone.ui.shapes import Point, line
 from markone.wording import counted
 
 
-class Sensory(Bay):
+class SensoryBay(Bay):
+    """The card before the camera, and the retina's lamp monitor, on which one can draw."""
+
     def build(self) -> None:
-        grid, desk, spec = self.grid, self.desk, self.desk.session.machine.spec
-        self.panel(8, 344)
+        view, spec = self.view, self.desk.session.machine.spec
+        self.enamel(8, 344)
         self.stage(1, "CARD", "stands before the camera", 180, 99, 300)
         self._easel = Easel(self.well(26, 146, 308, 256))
         self.stage(2, "RETINA", f"{counted(spec.cells, 'photocell')}: click to draw", 180, 449, 300)
         self.monitor = Monitor(self.well(26, 496, 308, 308), spec.retina.side)
-        self._tag = FaultTag(grid, 180, 478, 300, ("dead_cells", "stuck_cells"))
-        self.keys = [
-            Key(grid.rect(36, 818, 116, 46), "CLEAR", grid.legend(17), "C", desk.clear_retina),
-            Key(
-                grid.rect(158, 818, 166, 46),
-                "LEARNED",
-                grid.legend(17),
-                "L",
-                desk.toggle_values,
-                lambda: desk.shows_values,
-            ),
-        ]
+        self._tag = FaultTag(view, 180, 478, 300, ("dead_cells", "stuck_cells"))
         self.arrow(180, 417, 0, 1)
 
-    def draw(self, surface: Surface, snapshot: Snapshot, seconds: float) -> None:
+    def compose(self, page: Page, snapshot: Snapshot) -> None:
         desk, cabinet = self.desk, self.desk.session.machine.cabinet
-        self._easel.draw(surface, desk.picture())
+        picture, lit, unit = desk.picture(), snapshot.lit, desk.unit
+        page.add(self._easel.rect, id(picture), lambda surface: self._easel.draw(surface, picture))
         values = project(cabinet, snapshot.values_volts)[desk.r_unit] if desk.shows_values else None
-        self.monitor.draw(surface, snapshot.lit, cabinet, unit=desk.unit, values=values)
-        self._tag.draw(surface, cabinet)
+        page.add(
+            self.monitor.rect,
+            (lit.tobytes(), id(cabinet), unit, None if values is None else values.tobytes()),
+            lambda surface: self.monitor.draw(surface, lit, cabinet, unit=unit, values=values),
+        )
+        self._tag.compose(page, cabinet)
         if desk.cell is not None:
             cursor = Rect(0, 0, self.monitor.pitch + 5 * self.scale, self.monitor.pitch + 5 * self.scale)
             cursor.center = self.monitor.centre(desk.cell[0] * self.monitor.side + desk.cell[1])
-            pygame.draw.rect(surface, WHITE, cursor, max(1, round(2 * self.scale)))
+            page.draw(cursor, pygame.draw.rect, WHITE, tuple(cursor), max(1, round(2 * self.scale)))
+        legend = self.view.legend(17)
+        self.button(page, Button("CLEAR", "CLEAR", desk.clear_retina, hint="C"), (36, 818, 116, 46), legend)
+        learned = Button("LEARNED", "LEARNED", desk.toggle_values, lit=desk.shows_values, hint="L")
+        self.button(page, learned, (158, 818, 166, 46), legend)
 
     def press(self, point: Point) -> Drag | None:
         if (first := self.monitor.cell_at(point)) is None:
@@ -60,3 +63,27 @@ class Sensory(Bay):
             last.update(point)
 
         return paint
+
+
+class PlugboardBay(Bay):
+    """The plugboard, with its doors off."""
+
+    def build(self) -> None:
+        backdrop, view, cabinet = self.backdrop, self.view, self.desk.session.machine.cabinet
+        self.enamel(355, 258)
+        wires = int((cabinet.plugboard.signs != 0).sum())
+        self.stage(3, "PLUGBOARD", f"{wires:,} fixed, random wires", 484, 99, 250)
+        self._board = PlugboardView(self.well(373, 146, 222, 658), cabinet)
+        self._tag = FaultTag(view, 484, 128, 222, ("broken_wires",))
+        for y, colour, words in ((828, AMBER, "+ excites"), (852, BLUE, "\u2212 inhibits")):
+            for paint, gauge in ((INK, 6.5), (colour, 3.5)):
+                line(backdrop, paint, view.at(418, y), view.at(458, y), gauge * self.scale)
+            engrave(backdrop, words, view.text(17), view.at(470, y), "left")
+        self.arrow(352, 650, 1, 0)
+
+    def compose(self, page: Page, snapshot: Snapshot) -> None:
+        cabinet = self.desk.session.machine.cabinet
+        unit = self.desk.unit
+        look = snapshot.lit.tobytes(), snapshot.active.tobytes(), id(cabinet), unit
+        page.add(self._board.rect, look, lambda surface: self._board.draw(surface, snapshot, cabinet, unit))
+        self._tag.compose(page, cabinet)

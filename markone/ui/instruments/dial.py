@@ -5,12 +5,10 @@ import math
 import pygame
 from pygame import Rect, Surface
 
-from markone.core.cabinet import Cabinet
-from markone.machine.events import Snapshot
 from markone.spec.loading import Spec
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import BLACK, INK, IVORY, RED_INK, STEEL, WHITE, mix, signed
-from markone.ui.shapes import Point, Sheet, arc, around, line, polygon, stamp
+from markone.ui.shapes import Canvas, Point, arc, around, line, polygon, stamp
 from markone.ui.sprites import STOP_DEGREES, dial_volts, fault_mark, knob
 from markone.ui.text import Style, write
 
@@ -31,21 +29,9 @@ class Dial:
         return max(-1, min(1, degrees / STOP_DEGREES)) * self._volts
 
     def draw(
-        self,
-        surface: Surface,
-        snapshot: Snapshot,
-        unit: int,
-        cabinet: Cabinet | None = None,
-        from_volts: float | None = None,
-    ) -> None:
-        """A wedge shows the way that the knob has come since `from_volts`, and an arrow that it is turning."""
-        stuck = cabinet is not None and bool(cabinet.shafts.stuck[0, unit])
-        self.show(surface, float(snapshot.values_volts[unit]), int(snapshot.turning[unit]), from_volts, stuck=stuck)
-
-    def show(
         self, surface: Surface, volts: float, turning: int = 0, from_volts: float | None = None, *, stuck: bool = False
     ) -> None:
-        """The same for a value that comes from elsewhere."""
+        """A wedge shows how far the knob has come from `from_volts`, and an arrow the way that it is `turning`."""
         centre, radius, degrees = self.rect.center, self.radius, volts / self._volts * STOP_DEGREES
         stamp(surface, _face(radius, self._steps, turning), centre)
         if from_volts is not None and from_volts != volts:
@@ -67,16 +53,18 @@ class Dial:
             fault_mark(surface, centre, radius * 0.4)
 
 
-@kept(megabytes=8)
+@sprite_cache(megabytes=8)
 def _face(radius: float, steps: float, turning: int) -> Surface:
-    sheet = Sheet(radius, 1.08)
-    facing = -(0.55 * sheet.x + 0.83 * sheet.y)
-    sheet.lay(BLACK, ((1.04 - ((sheet.x - 0.01) ** 2 + (sheet.y - 0.04) ** 2) ** 0.5) / 0.08).clip(0, 1) * 0.5)
-    sheet.lay(signed(turning) if turning else STEEL, sheet.inside(sheet.r - 1), (1 if turning else 0.8) + 0.25 * facing)
-    sheet.lay(INK, sheet.inside(sheet.r - 0.915))
-    sheet.lay(mix(IVORY, WHITE, 0.2), sheet.inside(sheet.r - 0.9), 0.95 - 0.05 * facing)
-    face = Surface(sheet.r.shape, pygame.SRCALPHA)
-    face.blit(sheet.surface())
+    canvas = Canvas(radius, 1.08)
+    facing = -(0.55 * canvas.x + 0.83 * canvas.y)
+    canvas.paint(BLACK, ((1.04 - ((canvas.x - 0.01) ** 2 + (canvas.y - 0.04) ** 2) ** 0.5) / 0.08).clip(0, 1) * 0.5)
+    canvas.paint(
+        signed(turning) if turning else STEEL, canvas.inside(canvas.r - 1), (1 if turning else 0.8) + 0.25 * facing
+    )
+    canvas.paint(INK, canvas.inside(canvas.r - 0.915))
+    canvas.paint(mix(IVORY, WHITE, 0.2), canvas.inside(canvas.r - 0.9), 0.95 - 0.05 * facing)
+    face = Surface(canvas.r.shape, pygame.SRCALPHA)
+    face.blit(canvas.surface())
     centre, stride = face.get_rect().center, math.ceil(steps / _MOST_MARKS)
     for mark in range(-int(steps / stride + 1e-9), int(steps / stride + 1e-9) + 1):
         degrees, major = mark * stride / steps * STOP_DEGREES, mark % 5 == 0

@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from markone.cards.card import Picture
 from markone.ui.materials import inner_shadow, shadow
 from markone.ui.palette import BLACK, STEEL, WHITE, Colour, mix
-from markone.ui.shapes import Point, Sheet, box, polyline, stamp
+from markone.ui.shapes import Canvas, Point, box, polyline, stamp
 
 _WALL: Colour = (44, 41, 37)
 _LAMPLIGHT: Colour = (255, 226, 170)
@@ -39,8 +39,8 @@ class Easel:
     def _stand(self) -> Surface:
         face, place = Surface(self.rect.size, depth=32), self._place
         face.fill(_WALL)
-        pool = Sheet(32)
-        pool.lay(_LAMPLIGHT, pool.spot(0, -0.25, 0.85) * 0.5)
+        pool = Canvas(32)
+        pool.paint(_LAMPLIGHT, pool.spot(0, -0.25, 0.85) * 0.5)
         stamp(
             face,
             pygame.transform.smoothscale(pool.surface(), face.get_rect().scale_by(1.1).size),
@@ -84,17 +84,17 @@ class Easel:
 
 def _floodlamp(face: Surface, centre: Point, radius: float, side: int) -> None:
     """A reflector on a gooseneck, seen from behind, as in the Navy's photograph."""
-    sheet = Sheet(radius, 3)
-    x, y = sheet.x * side, sheet.y
-    sheet.lay(_LAMPLIGHT, sheet.spot(-0.75 * side, 0.3, 1.0) * 0.9)
+    canvas = Canvas(radius, 3)
+    x, y = canvas.x * side, canvas.y
+    canvas.paint(_LAMPLIGHT, canvas.spot(-0.75 * side, 0.3, 1.0) * 0.9)
     drop = np.linspace(0, 1, 24)
     bow = centre[0] + side * radius * (0.1 + 0.7 * np.sin(drop * 3.6))
     neck = list(zip(bow, centre[1] + drop * (face.height - centre[1]), strict=True))
     for colour, gauge in ((BLACK, 0.32), (mix(STEEL, BLACK, 0.55), 0.16)):
         polyline(face, colour, neck, radius * gauge)
-    sheet.lay(WHITE, sheet.inside(np.hypot(x + 0.14, y - 0.06) - 0.96))
-    sheet.lay(STEEL, sheet.inside(sheet.r - 1), 0.5 - 0.22 * x - 0.2 * y + 0.6 * sheet.spot(-0.3, -0.45, 0.35))
-    stamp(face, sheet.surface(), centre)
+    canvas.paint(WHITE, canvas.inside(np.hypot(x + 0.14, y - 0.06) - 0.96))
+    canvas.paint(STEEL, canvas.inside(canvas.r - 1), 0.5 - 0.22 * x - 0.2 * y + 0.6 * canvas.spot(-0.3, -0.45, 0.35))
+    stamp(face, canvas.surface(), centre)
 
 
 def _flat(like: Surface, colour: Colour) -> Surface:

@@ -28,10 +28,22 @@ class Meter:
         self._case, self._glass = self._scale(), self._gleam()
         self._face, self._shown = self._case, math.nan
 
-    def draw(self, surface: Surface, volts: float, seconds: float = math.inf) -> None:
-        """The needle swings toward `volts` for the `seconds` since the last frame; by default it gets there."""
-        self._swing(self._angle(volts), seconds)
-        if (degrees := round(self._degrees, 1)) != self._shown:
+    def swing(self, volts: float, seconds: float = math.inf) -> bool:
+        """Move the needle toward `volts` for `seconds`, by default all the way. Returns whether it is still moving."""
+        target = self._angle(volts)
+        self._spring(target, seconds)
+        return self._degrees != target
+
+    @property
+    def degrees(self) -> float:
+        """The angle at which the needle is drawn."""
+        return round(self._degrees, 1)
+
+    def draw(self, surface: Surface, volts: float | None = None) -> None:
+        """Draw the meter with its needle at `volts`, or else where `swing` left it."""
+        if volts is not None:
+            self.swing(volts)
+        if (degrees := self.degrees) != self._shown:
             self._shown, self._face = degrees, self._case.copy()
             self._face.set_clip(self._window)
             tip, width = around(self._pivot, self._length * 1.02, degrees), max(1.3, self.rect.height / 42)
@@ -43,7 +55,7 @@ class Meter:
         share = math.asinh(volts / self._full_volts * 200) / math.asinh(200)
         return max(-1.06, min(1.06, share)) * _SWING_DEGREES
 
-    def _swing(self, target: float, seconds: float) -> None:
+    def _spring(self, target: float, seconds: float) -> None:
         """A damped spring, solved exactly, so that any frame rate gives the same swing."""
         offset, decay, rate = self._degrees - target, _DAMPING_PER_SECOND, _RADIANS_PER_SECOND
         if seconds > 1 or (abs(offset) < 0.05 and abs(self._speed) < 0.5):

@@ -6,7 +6,7 @@ from pygame import Rect, Surface
 
 from markone.core.arrays import Bools, Floats
 from markone.core.cabinet import Cabinet
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import AMBER, BLACK, BLUE, GLOW, INK, SLATE, WELL, WHITE, mix, signed
 from markone.ui.shapes import Point, disc, line, stamp
 from markone.ui.sprites import fault_mark, lamp
@@ -117,14 +117,14 @@ def _clear(reach: float) -> tuple[Surface, Point]:
     return Surface((2 * half, 2 * half), pygame.SRCALPHA), (half, half)
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _bulb(pitch: float, lit: bool) -> Surface:
     sprite, middle = _clear(pitch)
     lamp(sprite, middle, pitch * (0.42 if lit else 0.33), GLOW, lit)
     return sprite
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _fault(pitch: float) -> Surface:
     sprite, middle = _clear(pitch)
     fault_mark(sprite, middle, pitch * 0.45)
@@ -136,7 +136,7 @@ def _value(pitch: float, shade: int) -> Surface:
     return _sign(pitch * (0.36 + 0.14 * share), 1 if shade > 0 else -1, 0.12 + 0.88 * share**0.7)
 
 
-@kept(megabytes=2)
+@sprite_cache(megabytes=2)
 def _sign(radius: float, sign: int, brightness: float) -> Surface:
     sprite, (x, y) = _clear(radius + 1)
     disc(sprite, BLACK, (x, y), radius + 1)

@@ -22,7 +22,7 @@ _BENDS = 44
 _INSULATION = 128, 124, 116
 
 
-class Plugboard:
+class PlugboardView:
     """Draws a sample of the real wires. Those from lit cells glow: amber if they excite, blue if they inhibit.
 
     The sample is drawn once, as a map of which wire lies on top at each pixel; a card only recolours the map.

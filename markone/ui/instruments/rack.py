@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from markone.core.cabinet import Cabinet
 from markone.machine.events import Snapshot
 from markone.spec.loading import Spec
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.materials import inner_shadow
 from markone.ui.palette import BLACK, GLOW, RED, SLATE, WELL, WHITE, mix, signed
 from markone.ui.shapes import Point, arc, box, disc, line, polygon
@@ -34,6 +34,8 @@ class Rack:
         self._face = Surface(rect.size, depth=32)
         self._face.fill(WELL)
         self._cells = self._mount()
+        self.reach = rect.inflate((self._cells[0].width // 2 + 4,) * 2)
+        """`rect`, with room for the frame round a selected knob."""
         self._shown = np.full((len(self.units), 4), np.iinfo(np.int64).min)
 
     def cell(self, unit: int) -> Rect:
@@ -118,7 +120,7 @@ class Rack:
         return cells[: len(self.units)]
 
 
-@kept(megabytes=8)
+@sprite_cache(megabytes=8)
 def _tile(size: tuple[int, int], notches: int, active: int, turning: int, faults: int) -> Surface:
     tile = _ground(size, active, turning, bool(faults & _DEAD)).copy()
     (centre, radius), degrees = _seat(size), notches * _NOTCH_DEGREES
@@ -132,7 +134,7 @@ def _tile(size: tuple[int, int], notches: int, active: int, turning: int, faults
     return tile
 
 
-@kept(megabytes=2)
+@sprite_cache(megabytes=2)
 def _ground(size: tuple[int, int], active: int, turning: int, dead: bool) -> Surface:
     tile = Surface(size, depth=32)
     tile.fill(SLATE)

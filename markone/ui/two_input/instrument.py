@@ -1,16 +1,35 @@
 """The two-input perceptron as one instrument with no words: a screen and three knobs."""
 
+from collections.abc import Sequence
+
 from pygame import Rect, Surface
 
+from markone.spec.loading import load_spec
+from markone.ui.instruments.dial import Dial
 from markone.ui.materials import enamel, recess
 from markone.ui.palette import INK
 from markone.ui.shapes import Point, around, line, polygon
-from markone.ui.two_input.knobs import Knobs
-from markone.ui.two_input.lesson import Lesson
 from markone.ui.two_input.scope import Scope
+from markone.ui.two_input.walkthrough import Walkthrough, knobs
+
+_MARKS = 10
 
 
-class Instrument:
+class WeightDials:
+    """Three dials, drawn over whatever is there. A wedge on each shows how far the latest mistake has turned it."""
+
+    def __init__(self, rects: Sequence[Rect]) -> None:
+        scale = load_spec("ideal", {"potentiometer.travel_volts": _MARKS, "potentiometer.step_volts": 1})
+        self._dials = [Dial(rect, scale) for rect in rects]
+
+    def draw(self, surface: Surface, walkthrough: Walkthrough) -> None:
+        plane, marks = walkthrough.plane, _MARKS / walkthrough.dial
+        before, after = (walkthrough.latest.before, walkthrough.latest.after) if walkthrough.latest else (plane, plane)
+        for dial, value, old, new in zip(self._dials, knobs(plane), knobs(before), knobs(after), strict=True):
+            dial.draw(surface, value * marks, ((new > old) - (new < old)) * walkthrough.turning, old * marks)
+
+
+class TwoInputInstrument:
     """An enamel panel that fills `rect`, with the knobs beside the screen, or below it if the rect is tall.
 
     Arrows name the knobs: across for the first input, upright for the second, and a sliding line for the bias.
@@ -30,7 +49,7 @@ class Instrument:
         self.scope = Scope(Rect(turned(start, inset), (side, side)))
         dials_along = start + side * 1.05
         self._cells = [Rect(turned(dials_along, inset + cell * row), (cell, cell)) for row in range(3)]
-        self._knobs = Knobs(self._cells)
+        self._knobs = WeightDials(self._cells)
 
         self._backdrop = Surface(rect.size, depth=32)
         scale = side / 700
@@ -40,10 +59,10 @@ class Instrument:
             x, y = turned(dials_along + cell + sign * 0.6, inset + cell * (row + 0.5))
             _sign(self._backdrop, (x - rect.x, y - rect.y), sign * 0.48, row)
 
-    def draw(self, surface: Surface, lesson: Lesson) -> None:
+    def draw(self, surface: Surface, walkthrough: Walkthrough) -> None:
         surface.blit(self._backdrop, self.rect)
-        self.scope.draw(surface, lesson)
-        self._knobs.draw(surface, lesson)
+        self.scope.draw(surface, walkthrough)
+        self._knobs.draw(surface, walkthrough)
 
 
 def _sign(surface: Surface, centre: Point, reach: float, knob: int) -> None:

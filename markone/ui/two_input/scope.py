@@ -8,12 +8,11 @@ import pygame
 from pygame import Rect, Surface, Vector2
 
 from markone.theory.textbook import Plane
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import AMBER, BLACK, BLUE, FADED, GREEN, INK, IVORY, RED, WELL, WHITE, Colour, mix
-from markone.ui.shapes import Point, Sheet, stamp, tinted
+from markone.ui.shapes import Canvas, Point, stamp, tinted
 from markone.ui.text import Style, write
-from markone.ui.two_input.lesson import HIGH, LOW, Lesson
-from markone.ui.two_input.presets import Place
+from markone.ui.two_input.walkthrough import HIGH, LOW, Place, Walkthrough
 
 _DIVISIONS = 8
 _GLOW_BANDS = 7
@@ -43,33 +42,36 @@ class Scope:
         x, y = self._pixel(place) + self.rect.topleft
         return x, y
 
-    def draw(self, surface: Surface, lesson: Lesson, cursor: Place | None = None) -> None:
+    def draw(self, surface: Surface, walkthrough: Walkthrough, cursor: Place | None = None) -> None:
         """`cursor` is where the keys would put a point."""
-        if (shown := (lesson, lesson.version, cursor)) != self._shown:
+        if (shown := (walkthrough, walkthrough.version, cursor)) != self._shown:
             self._shown = shown
-            self._paint(lesson, cursor)
+            self._paint(walkthrough, cursor)
         surface.blit(self._face, self.rect)
 
-    def _paint(self, lesson: Lesson, cursor: Place | None) -> None:
-        face, unit, plane, latest = self._face, self._unit, lesson.plane, lesson.latest
-        colour = GREEN if lesson.settled else IVORY
-        margin = max(0.0, lesson.margin or 0)
+    def _paint(self, walkthrough: Walkthrough, cursor: Place | None) -> None:
+        face, unit, plane, latest = self._face, self._unit, walkthrough.plane, walkthrough.latest
+        colour = GREEN if walkthrough.settled else IVORY
+        margin = max(0.0, walkthrough.margin or 0)
         self._paint_ground(plane, margin, colour)
         face.blit(self._glass)
         if latest and latest.mistake and plane != latest.before:
             self._rule(latest.before, 0, mix(WELL, FADED, 0.6), 0.25 * unit, dashed=True)
         for side in (-margin, margin) if margin else ():
             self._rule(plane, side, mix(WELL, colour, 0.75), 0.2 * unit)
-        if (shortfall := lesson.margin or 0) < 0:
+        if (shortfall := walkthrough.margin or 0) < 0:
             self._rule(
-                plane, shortfall if lesson.positive[lesson.worst] else -shortfall, mix(WELL, RED, 0.8), 0.2 * unit
+                plane,
+                shortfall if walkthrough.positive[walkthrough.worst] else -shortfall,
+                mix(WELL, RED, 0.8),
+                0.2 * unit,
             )
         self._rule(plane, 0, mix(colour, WHITE, 0.4), 0.6 * unit)
-        radius = unit * (3.4 if len(lesson.places) <= 6 else 2.4 if len(lesson.places) <= 24 else 1.9)
-        for place, positive in zip(lesson.places, lesson.positive, strict=True):
+        radius = unit * (3.4 if len(walkthrough.places) <= 6 else 2.4 if len(walkthrough.places) <= 24 else 1.9)
+        for place, positive in zip(walkthrough.places, walkthrough.positive, strict=True):
             stamp(face, marker(radius, positive), self._at(place))
-        if latest and not lesson.settled:
-            stamp(face, _verdict(radius * 1.85, latest.mistake), self._at(lesson.places[latest.index]))
+        if latest and not walkthrough.settled:
+            stamp(face, _verdict(radius * 1.85, latest.mistake), self._at(walkthrough.places[latest.index]))
         if cursor:
             stamp(face, _crosshair(4.2 * unit), self._at(cursor))
 
@@ -149,49 +151,49 @@ class Scope:
 
 def _cut(corners: Sequence[Vector2], heights: Sequence[float]) -> list[Vector2]:
     """The part of a convex polygon on which a height, given at each corner, is not negative."""
-    kept_corners = []
+    inside = []
     for index, (corner, height) in enumerate(zip(corners, heights, strict=True)):
         before = heights[index - 1]
         if (before < 0) != (height < 0):
-            kept_corners.append(corners[index - 1].lerp(corner, before / (before - height)))
+            inside.append(corners[index - 1].lerp(corner, before / (before - height)))
         if height >= 0:
-            kept_corners.append(corner)
-    return kept_corners
+            inside.append(corner)
+    return inside
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def marker(radius: float, positive: bool) -> Surface:
     """A point: round with a plus, or square with a minus."""
-    sheet, colour = Sheet(radius, 2.0), AMBER if positive else BLUE
-    x, y = np.abs(sheet.x), np.abs(sheet.y)
-    edge = sheet.r - 1 if positive else np.hypot((x - 0.68).clip(0), (y - 0.68).clip(0)) - 0.22
-    sheet.lay(colour, 0.45 * (1 - edge / 0.95).clip(0, 1) ** 3)
-    sheet.lay(BLACK, sheet.inside(edge - 0.07) * 0.7)
-    sheet.lay(colour, sheet.inside(edge), 1 - 0.12 * sheet.y)
-    sheet.lay(WHITE, sheet.inside(edge) * 0.4 * sheet.spot(-0.35, -0.5, 0.55))
+    canvas, colour = Canvas(radius, 2.0), AMBER if positive else BLUE
+    x, y = np.abs(canvas.x), np.abs(canvas.y)
+    edge = canvas.r - 1 if positive else np.hypot((x - 0.68).clip(0), (y - 0.68).clip(0)) - 0.22
+    canvas.paint(colour, 0.45 * (1 - edge / 0.95).clip(0, 1) ** 3)
+    canvas.paint(BLACK, canvas.inside(edge - 0.07) * 0.7)
+    canvas.paint(colour, canvas.inside(edge), 1 - 0.12 * canvas.y)
+    canvas.paint(WHITE, canvas.inside(edge) * 0.4 * canvas.spot(-0.35, -0.5, 0.55))
     bar = np.maximum(x - 0.55, y - 0.13)
-    sheet.lay(INK, sheet.inside(np.minimum(bar, np.maximum(y - 0.55, x - 0.13)) if positive else bar))
-    return sheet.surface()
+    canvas.paint(INK, canvas.inside(np.minimum(bar, np.maximum(y - 0.55, x - 0.13)) if positive else bar))
+    return canvas.surface()
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _verdict(radius: float, mistake: bool) -> Surface:
     """A ring for the point in hand, with a badge that holds a cross or a tick."""
-    sheet, colour = Sheet(radius, 1.4), RED if mistake else GREEN
-    sheet.lay(BLACK, sheet.inside(np.abs(sheet.r - 1) - 0.11) * 0.6)
-    sheet.lay(colour, sheet.inside(np.abs(sheet.r - 1) - 0.06))
-    x, y = sheet.x - 0.85, sheet.y + 0.85
-    sheet.lay(colour, sheet.inside(np.hypot(x, y) - 0.46))
+    canvas, colour = Canvas(radius, 1.4), RED if mistake else GREEN
+    canvas.paint(BLACK, canvas.inside(np.abs(canvas.r - 1) - 0.11) * 0.6)
+    canvas.paint(colour, canvas.inside(np.abs(canvas.r - 1) - 0.06))
+    x, y = canvas.x - 0.85, canvas.y + 0.85
+    canvas.paint(colour, canvas.inside(np.hypot(x, y) - 0.46))
     strokes = [(-0.18, -0.18, 0.36, 0.36), (-0.18, 0.18, 0.36, -0.36)]
     for left, top, across, down in strokes if mistake else [(-0.22, 0.02, 0.15, 0.16), (-0.07, 0.18, 0.29, -0.35)]:
         along = (((x - left) * across + (y - top) * down) / (across**2 + down**2)).clip(0, 1)
-        sheet.lay(BLACK, sheet.inside(np.hypot(x - left - along * across, y - top - along * down) - 0.06))
-    return sheet.surface()
+        canvas.paint(BLACK, canvas.inside(np.hypot(x - left - along * across, y - top - along * down) - 0.06))
+    return canvas.surface()
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _crosshair(radius: float) -> Surface:
-    sheet = Sheet(radius)
-    arms = np.maximum(np.minimum(np.abs(sheet.x), np.abs(sheet.y)) - 0.04, np.abs(sheet.r - 0.65) - 0.33)
-    sheet.lay(WHITE, sheet.inside(arms))
-    return sheet.surface()
+    canvas = Canvas(radius)
+    arms = np.maximum(np.minimum(np.abs(canvas.x), np.abs(canvas.y)) - 0.04, np.abs(canvas.r - 0.65) - 0.33)
+    canvas.paint(WHITE, canvas.inside(arms))
+    return canvas.surface()

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
-from markone.ui.cache import kept
+from markone.ui.cache import sprite_cache
 from markone.ui.palette import BLACK, GREEN, INK, RED, WHITE, Colour, mix
 from markone.ui.shapes import Point, disc, line
 
@@ -68,7 +68,7 @@ def paint_mark(surface: Surface, rect: Rect, right: bool) -> None:
     surface.blit(_mark(rect.width, right), rect)
 
 
-@kept(megabytes=1)
+@sprite_cache(megabytes=1)
 def _mark(side: int, right: bool) -> Surface:
     sprite, inner = Surface((side, side), pygame.SRCALPHA), round(side * 0.66)
     disc(sprite, BLACK, (side / 2, side / 2), side / 2 - 0.5)
@@ -77,7 +77,7 @@ def _mark(side: int, right: bool) -> Surface:
     return sprite
 
 
-@kept(megabytes=2)
+@sprite_cache(megabytes=2)
 def _sprite(icon: Icon, side: int, colour: Colour, pen: float) -> Surface:
     sprite, unit = Surface((side, side), pygame.SRCALPHA), side / 24
     for stroke in _STROKES[icon]:

@@ -1,6 +1,7 @@
-"""Whether somebody is still there."""
+"""The kiosk's reading of its input: which button the keyboard is on, and whether a visitor is still there."""
 
 import math
+from collections.abc import Sequence
 
 Place = tuple[float, float] | int
 """A point on the screen in millimetres, or a key."""
@@ -46,3 +47,19 @@ class Presence:
         if isinstance(place, tuple) and isinstance(self._place, tuple):
             return math.dist(place, self._place) < _PALM_MM
         return place == self._place
+
+
+class Focus:
+    """Rests on the target that the screen suggests, until the visitor moves it or the suggestion changes."""
+
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self._suggestion: tuple[object, str | None] | None = None
+
+    def follow(self, screen: object, names: Sequence[str], suggested: str | None) -> None:
+        if self._suggestion != (screen, suggested) or self.name not in names:
+            self._suggestion, self.name = (screen, suggested), suggested if suggested in names else None
+
+    def move(self, names: Sequence[str], step: int) -> None:
+        place = names.index(self.name) + step if self.name in names else min(0, step)
+        self.name = names[place % len(names)]

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from pygame import Rect, Surface
 
 from markone.ui.two_input import commentary
-from markone.ui.two_input.instrument import Instrument
-from markone.ui.two_input.lesson import LOOK_SECONDS, MAX_POINTS, TURN_SECONDS, Lesson, knobs
+from markone.ui.two_input.instrument import TwoInputInstrument
 from markone.ui.two_input.scope import Scope
 from markone.ui.two_input.view import FAST, TwoInputView
+from markone.ui.two_input.walkthrough import LOOK_SECONDS, MAX_POINTS, TURN_SECONDS, Walkthrough, knobs
 
 
 def click(view, point, button=1):
@@ -25,25 +25,25 @@ def pixels(surface):
 
 
 def test_and_ends_on_the_textbook_weights():
-    lesson = Lesson("and")
-    lesson.set_convention("threshold")
-    lesson.skip()
-    assert (lesson.settled, lesson.passes, knobs(lesson.plane)) == (True, 6, (1, 0.5, 1))
+    walkthrough = Walkthrough("and")
+    walkthrough.set_convention("threshold")
+    walkthrough.skip()
+    assert (walkthrough.settled, walkthrough.passes, knobs(walkthrough.plane)) == (True, 6, (1, 0.5, 1))
 
 
 @pytest.mark.parametrize("convention", ["signed", "threshold", "step"])
 def test_xor_never_settles(convention):
-    lesson = Lesson("xor")
-    lesson.set_convention(convention)
-    lesson.skip()
-    assert not lesson.settled
-    assert lesson.mistakes >= lesson.passes == 1000
-    assert "never settle" in commentary.theorem(lesson)
+    walkthrough = Walkthrough("xor")
+    walkthrough.set_convention(convention)
+    walkthrough.skip()
+    assert not walkthrough.settled
+    assert walkthrough.mistakes >= walkthrough.passes == 1000
+    assert "never settle" in commentary.theorem(walkthrough)
 
 
 @pytest.mark.parametrize("preset", ["clouds", "and", "or"])
 def test_watching_gives_what_skipping_gives_within_the_bound(preset):
-    watched, skipped = Lesson(preset), Lesson(preset)
+    watched, skipped = Walkthrough(preset), Walkthrough(preset)
     watched.running = True
     for seconds in (*[0.07] * 100, 200):
         watched.advance(seconds)
@@ -55,16 +55,16 @@ def test_watching_gives_what_skipping_gives_within_the_bound(preset):
 
 
 def test_the_knobs_wait_then_turn_smoothly_on_a_mistake():
-    lesson = Lesson("empty")
-    lesson.add((1, 0.5), True)
-    lesson.step()
-    lesson.advance(LOOK_SECONDS)
-    assert knobs(lesson.plane) == (0, 0, 0)
-    lesson.advance(TURN_SECONDS / 2)
-    assert lesson.turning
-    assert knobs(lesson.plane) == pytest.approx((0.25, 0.125, 0.25))
-    lesson.advance(TURN_SECONDS)
-    assert knobs(lesson.plane) == (0.5, 0.25, 0.5)
+    walkthrough = Walkthrough("empty")
+    walkthrough.add((1, 0.5), True)
+    walkthrough.step()
+    walkthrough.advance(LOOK_SECONDS)
+    assert knobs(walkthrough.plane) == (0, 0, 0)
+    walkthrough.advance(TURN_SECONDS / 2)
+    assert walkthrough.turning
+    assert knobs(walkthrough.plane) == pytest.approx((0.25, 0.125, 0.25))
+    walkthrough.advance(TURN_SECONDS)
+    assert knobs(walkthrough.plane) == (0.5, 0.25, 0.5)
 
 
 def test_the_fastest_pace_flashes_less_than_twice_a_second():
@@ -72,48 +72,48 @@ def test_the_fastest_pace_flashes_less_than_twice_a_second():
 
 
 def test_the_board_takes_only_so_many_points_and_one_to_a_place():
-    lesson = Lesson("empty")
-    assert [lesson.add((0, 0), True), lesson.add((0.01, 0), False)] == [True, False]
+    walkthrough = Walkthrough("empty")
+    assert [walkthrough.add((0, 0), True), walkthrough.add((0.01, 0), False)] == [True, False]
     for number in range(MAX_POINTS + 5):
-        lesson.add((number % 10 / 10, 0.1 + number // 10 / 10), True)
-    assert len(lesson.places) == MAX_POINTS
+        walkthrough.add((number % 10 / 10, 0.1 + number // 10 / 10), True)
+    assert len(walkthrough.places) == MAX_POINTS
 
 
 @pytest.mark.parametrize("convention", ["signed", "threshold", "step"])
 def test_each_side_of_the_line_has_the_colour_of_its_answer(convention):
-    lesson, scope, surface = Lesson("and"), Scope(Rect(10, 20, 300, 300)), Surface((320, 340), depth=32)
-    lesson.set_convention(convention)
-    lesson.skip()
-    scope.draw(surface, lesson)
+    walkthrough, scope, surface = Walkthrough("and"), Scope(Rect(10, 20, 300, 300)), Surface((320, 340), depth=32)
+    walkthrough.set_convention(convention)
+    walkthrough.skip()
+    scope.draw(surface, walkthrough)
     for place in ((1.3, 1.3), (1.35, 0.85), (0.35, 0.35), (-0.3, 1.3)):
         colour = surface.get_at([round(at) for at in scope.point_of(place)])
-        assert (colour.r > colour.b) == lesson.plane.outputs([place])[0]
+        assert (colour.r > colour.b) == walkthrough.plane.outputs([place])[0]
 
 
 @pytest.mark.parametrize("rect", [Rect(20, 30, 480, 300), Rect(20, 30, 200, 420), Rect(20, 30, 300, 300)])
 def test_the_instrument_keeps_within_its_rect(rect):
-    surface, lesson = Surface((520, 480), depth=32), Lesson("xor")
-    lesson.skip()
-    Instrument(rect).draw(surface, lesson)
+    surface, walkthrough = Surface((520, 480), depth=32), Walkthrough("xor")
+    walkthrough.skip()
+    TwoInputInstrument(rect).draw(surface, walkthrough)
     surface.set_colorkey((0, 0, 0))
     assert surface.get_bounding_rect() == rect
 
 
 def test_points_are_placed_and_removed_with_the_mouse_in_a_letterboxed_window():
     view = TwoInputView((700, 700))
-    click(view, view.front.keys["EMPTY"].center)
+    click(view, view.targets()["EMPTY"].center)
     for place, button in (((0, 0), 1), ((1, 0.5), 3), ((0.5, 1), 1), ((0, 0), 1)):
-        click(view, view.front.scope.point_of(place), button)
-    assert (view.lesson.places, view.lesson.positive) == ([(1, 0.5), (0.5, 1)], [False, True])
+        click(view, view.layout.scope.point_of(place), button)
+    assert (view.walkthrough.places, view.walkthrough.positive) == ([(1, 0.5), (0.5, 1)], [False, True])
 
 
 def test_keys_alone_place_points_learn_them_and_leave():
     view = TwoInputView((640, 360))
     press(view, pygame.K_5, pygame.K_UP, pygame.K_RETURN, pygame.K_MINUS, *[pygame.K_LEFT] * 5, pygame.K_RETURN)
-    assert (view.lesson.places, view.lesson.positive) == ([(0.5, 0.6), (0, 0.6)], [True, False])
+    assert (view.walkthrough.places, view.walkthrough.positive) == ([(0.5, 0.6), (0, 0.6)], [True, False])
     press(view, pygame.K_k, pygame.K_ESCAPE)
-    assert view.lesson.settled
-    assert view.wants_back
+    assert view.walkthrough.settled
+    assert view.wants_exit
 
 
 KEYS = [*map(ord, "1245sssfzr  -"), pygame.K_UP, pygame.K_RETURN]

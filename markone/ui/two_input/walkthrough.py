@@ -2,13 +2,16 @@
 
 import math
 from collections import deque
+from dataclasses import dataclass
 
 import numpy as np
 
 from markone.core.arrays import Floats
 from markone.theory.separation import Separation, separate
 from markone.theory.textbook import Convention, Perceptron, Plane, Step
-from markone.ui.two_input.presets import PRESETS, Place
+
+Place = tuple[float, float]
+"""The values of the two inputs."""
 
 LOW, HIGH = -0.5, 1.5
 """The range of both inputs."""
@@ -22,12 +25,40 @@ _SKIPPED_EXAMPLES = 4000
 _LEAST_DIAL = 2.5
 
 
-class Lesson:
+@dataclass(frozen=True)
+class Preset:
+    """A ready-made set of points, with the rule that shows it best."""
+
+    points: tuple[tuple[Place, bool], ...]
+    """Each place with whether it is positive, in the order shown."""
+    convention: Convention = "signed"
+
+
+def _gate(*outputs: int) -> tuple[tuple[Place, bool], ...]:
+    return tuple(zip(((0, 0), (0, 1), (1, 0), (1, 1)), map(bool, outputs), strict=True))
+
+
+_ABOVE = ((1.25, 1.05), (1.2, 0.6), (0.75, 1.25), (0.8, 0.75), (0.3, 1.15), (0.0, 1.3))
+_BELOW = ((0.45, -0.15), (-0.15, 0.7), (0.85, 0.05), (0.35, 0.4), (0.05, 0.15), (1.2, -0.25))
+
+PRESETS = {
+    "clouds": Preset(
+        tuple(point for above, below in zip(_ABOVE, _BELOW, strict=True) for point in ((above, True), (below, False)))
+    ),
+    "and": Preset(_gate(0, 0, 0, 1)),
+    "or": Preset(_gate(0, 1, 1, 1)),
+    # Under the signed convention XOR's weights cycle through zero, where there is no line to watch.
+    "xor": Preset(_gate(0, 1, 1, 0), "threshold"),
+    "empty": Preset(()),
+}
+
+
+class Walkthrough:
     """Points, and a perceptron that learns them. Any change to the points starts the learning again from zero."""
 
     def __init__(self, preset: str = "clouds") -> None:
         self.running = False
-        """Whether each step follows the last by itself. It stays on while the lesson is settled or has no points."""
+        """Whether each step follows the last by itself. It stays on when learning settles, or there are no points."""
         self.version = 0
         """Changes whenever there is something new to draw."""
         self.load(preset)
@@ -77,7 +108,7 @@ class Lesson:
         self.version += 1
 
     def step(self) -> None:
-        """Take the next example, at once finishing any turn that is under way. A settled lesson takes none."""
+        """Take the next example, at once finishing any turn that is under way. A settled walkthrough takes none."""
         if self._learner and not self._learner.converged:
             self.latest = self._learner.step()
             self.wrong.append(self.latest.mistake)
@@ -87,7 +118,7 @@ class Lesson:
             self.version += 1
 
     def skip(self) -> None:
-        """Go straight on until the lesson settles, or for a great many examples."""
+        """Go straight on until the walkthrough settles, or for a great many examples."""
         for _ in range(_SKIPPED_EXAMPLES):
             self.step()
         self._seconds = self._length

@@ -1,1 +1,0 @@
-"""What visitors do with their hands: touches, keys, and walking away."""

@@ -1,0 +1,194 @@
+"""A page lists all that one frame shows and offers. A painter compares it with the last, and redraws what differs."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Concatenate, ParamSpec
+
+from pygame import Rect, Surface
+
+from markone.ui.palette import BLACK
+from markone.ui.shapes import Point
+from markone.ui.text import Align, Lettering, Style, placed
+from markone.ui.viewport import Box, Viewport
+
+Looks = ParamSpec("Looks")
+Action = Callable[[], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Something painted within `area`, in pixels. Pieces with equal areas and looks must paint the same pixels."""
+
+    area: tuple[int, ...]
+    look: Hashable
+    paint: Callable[[Surface], object] = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    """A push button. `name` identifies it on its page, and `text` is what it shows."""
+
+    name: str
+    text: str
+    action: Action | None
+    """None while the button is disabled."""
+    icon: Hashable = None
+    lit: bool = False
+    hint: str = ""
+    """The keyboard shortcut, as it is shown."""
+    keys: tuple[int, ...] = ()
+    """The key codes that press it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A place that can be pressed: `rect` in design units, and `area` in pixels."""
+
+    rect: Rect
+    area: Rect
+    action: Action
+
+
+class Page:
+    """Fixtures are slow to paint and seldom change; pieces are painted over them in order.
+
+    A parameter named `rect` is in design units, and one named `area` is in pixels.
+    """
+
+    def __init__(self, viewport: Viewport, *, focus: str | None = None, pressed: str | None = None) -> None:
+        """`focus` names the one button to light, in place of those that ask to be lit. `pressed` is shown held down."""
+        self.viewport, self.focus, self.pressed = viewport, focus, pressed
+        self.fixtures: list[Piece] = []
+        self.pieces: list[Piece] = []
+        self.words: list[tuple[Rect, Lettering]] = []
+        """Each fitted text with its area, for proofreading."""
+        self.targets: dict[str, Target] = {}
+        self.shortcuts: dict[int, Action] = {}
+        """The buttons' actions by key code."""
+
+    # Fixtures
+
+    def fixture(self, rect: Box, paint: Callable[[Surface, Rect, float], object]) -> None:
+        """Add a fixture that `paint(surface, area, scale)` draws."""
+        area, scale = self.viewport.rect(*rect), self.viewport.scale
+        self.fixtures.append(Piece(tuple(area), paint, lambda surface: paint(surface, area, scale)))
+
+    def backdrop(self, picture: Surface) -> None:
+        """Add a fixture that is already painted, and covers the window. It must not be changed afterwards."""
+        self.fixtures.append(Piece(tuple(picture.get_rect()), picture, lambda surface: surface.blit(picture)))
+
+    # Pieces
+
+    def add(self, area: Rect, look: Hashable, paint: Callable[[Surface], object]) -> None:
+        """Add a piece that `paint` draws, clipped to `area`. It is painted again when `look` changes."""
+        self.pieces.append(Piece(tuple(area), look, paint))
+
+    def draw(
+        self,
+        area: Rect,
+        paint: Callable[Concatenate[Surface, Looks], object],
+        *looks: Looks.args,
+        **named: Looks.kwargs,
+    ) -> None:
+        """Add a piece that `paint(surface, *looks)` draws. It must depend only on its arguments, which are hashable."""
+        self.add(area, (paint, looks, *named.items()), lambda surface: paint(surface, *looks, **named))
+
+    def piece(
+        self,
+        rect: Box,
+        paint: Callable[Concatenate[Surface, Rect, Looks], object],
+        *looks: Looks.args,
+        **named: Looks.kwargs,
+    ) -> None:
+        """Like `draw`, for a function that fills a rectangle: `paint(surface, area, *looks)`."""
+        area = self.viewport.rect(*rect)
+        self.add(area, (paint, looks, *named.items()), lambda surface: paint(surface, area, *looks, **named))
+
+    def sprite(self, sprite: Surface, corner: tuple[int, int]) -> None:
+        """Add a picture with its top left at the pixel `corner`. It must not be changed afterwards."""
+        self.pieces.append(Piece((*corner, *sprite.size), sprite, lambda surface: surface.blit(sprite, corner)))
+
+    def write(self, text: str, style: Style, at: Point, align: Align = "centre", max_width: float = math.inf) -> None:
+        """Add one line of text, placed in pixels as `text.write` places it."""
+        self.sprite(*placed(text, style, at, align, max_width))
+
+    def lettering(self, area: Rect, lettering: Lettering) -> None:
+        """Add text that `text.fit` has fitted to the size of `area`."""
+        self.words.append((area, lettering))
+        self.add(area.inflate(0, lettering.overhang), lettering, lambda surface: lettering.paint(surface, area))
+
+    # Things to press
+
+    def button(
+        self,
+        button: Button,
+        rect: Box,
+        paint: Callable[Concatenate[Surface, Rect, bool, bool, Looks], object],
+        *looks: Looks.args,
+        **named: Looks.kwargs,
+    ) -> None:
+        """Add a button whose face `paint(surface, area, lit, pressed, *looks)` draws, and enable it."""
+        lit = button.name == self.focus if self.focus else button.lit
+        self.piece(rect, paint, lit, button.name == self.pressed, *looks, **named)
+        if button.action:
+            self.target(button.name, rect, button.action)
+            self.shortcuts |= dict.fromkeys(button.keys, button.action)
+
+    def target(self, name: str, rect: Box, action: Action) -> None:
+        """Make a place pressable, without drawing anything."""
+        self.targets[name] = Target(Rect(rect), self.viewport.rect(*rect), action)
+
+    def target_at(self, point: Point) -> str | None:
+        """The name of the first target under this pixel, or None."""
+        return next((name for name, target in self.targets.items() if target.area.collidepoint(point)), None)
+
+
+class Painter:
+    """Paints one page after another on the same surface."""
+
+    def __init__(self) -> None:
+        self._backdrop: Surface | None = None
+        self._fixtures: list[Piece] = []
+        self._page: Page | None = None
+        self._pieces: set[Piece] = set()
+
+    def forget(self) -> None:
+        """Drop all references to what was shown. The next page is painted whole."""
+        self._page, self._pieces = None, set()
+
+    def paint(self, surface: Surface, page: Page) -> list[Rect]:
+        """Paint what differs from the last page, and return the areas of `surface` that were redrawn."""
+        if self._backdrop is None or self._backdrop.size != surface.size:
+            self._backdrop, self._fixtures, self._page = Surface(surface.size, 0, surface), [], None
+        if page is self._page:
+            return []
+        if page.fixtures != self._fixtures:
+            self._backdrop.fill(BLACK)
+            for fixture in page.fixtures:
+                fixture.paint(self._backdrop)
+            self._fixtures, self._page = page.fixtures, None
+        pieces = set(page.pieces)
+        if self._page is None:
+            stale = [surface.get_rect()]
+        else:
+            stale = _outermost([Rect(piece.area) for piece in pieces ^ self._pieces])
+        self._page, self._pieces = page, pieces
+        areas = [piece.area for piece in page.pieces]
+        for area in stale:
+            surface.set_clip(area)
+            surface.blit(self._backdrop, area, area)
+            for index in area.collidelistall(areas):
+                surface.set_clip(area.clip(areas[index]))
+                page.pieces[index].paint(surface)
+        surface.set_clip(None)
+        return stale
+
+
+def _outermost(areas: list[Rect]) -> list[Rect]:
+    """The areas, without any that lies inside another."""
+    outer: list[Rect] = []
+    for area in sorted(areas, key=lambda area: -area.width * area.height):
+        if not any(larger.contains(area) for larger in outer):
+            outer.append(area)
+    return outer

@@ -1,0 +1,18 @@
+from markone.ui import text
+
+
+def test_text_is_never_markup_and_no_two_labels_look_alike():
+    style = text.Style(24)
+    labels = ["b", "<b>b", "\u043a\u043e\u0442", "\u732b", "\u72d7", "\U0010fff0", "\U0010fff1", "\0"]
+    drawn = {text.render(label, style).get_view("0").raw for label in labels}
+    assert len(drawn) == len(labels)
+    assert text.missing("<b> \u043a\u043e\u0442 \u732b \U0010fff0", style) == {"\U0010fff0"}
+
+
+def test_long_text_fits_and_keeps_its_end():
+    first, second = (text.render("a long label " * 9 + end, text.Style(24), 120) for end in "12")
+    assert first.width <= 124
+    assert first.get_view("0").raw != second.get_view("0").raw
+    lines = text.wrap("\u732b" * 30 + " " + "w" * 40 + " and words", text.Style(20), 100)
+    assert max(text.width(line, text.Style(20)) for line in lines) <= 100
+    assert "".join(lines).count("w") == 41
