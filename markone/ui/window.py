@@ -1,9 +1,11 @@
 """The display, the window on it, and the frame loop that runs an app in the window."""
 
 import logging
+import math
 import os
 import sys
 import time
+from collections.abc import Callable
 
 import pygame
 from pygame import Event, Surface
@@ -149,6 +151,19 @@ class Window:
         return self._screen - 1 if self._screen <= pygame.display.get_num_displays() else 0
 
 
+class FrameClock:
+    """Paces the frames in real time."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def tick(self) -> float:
+        """Wait until the next frame is due, and return the seconds since the last one."""
+        time.sleep(max(0, self._last + FRAME_SECONDS - time.monotonic()))
+        before, self._last = self._last, time.monotonic()
+        return self._last - before
+
+
 class FrameLoop:
     """Runs an app in an open window. It reads only the monotonic clock, so setting the date changes nothing."""
 
@@ -164,14 +179,12 @@ class FrameLoop:
         """Whether the loop was stopped, or the app wants to exit."""
         return self.stopped or self.app.wants_exit
 
-    def run(self) -> None:
-        """Make up to 60 frames a second, until finished."""
-        last = time.monotonic()
-        while not self.finished:
-            began = time.monotonic()
-            self.frame(began - last)
-            last = began
-            time.sleep(max(0, began + FRAME_SECONDS - time.monotonic()))
+    def run(self, tick: Callable[[], float] | None = None, frames: float = math.inf) -> None:
+        """Run until finished, or for `frames`. `tick` gives each frame's seconds, by default from a `FrameClock`."""
+        tick = tick or FrameClock().tick
+        while frames > 0 and not self.finished:
+            self.frame(tick())
+            frames -= 1
 
     def frame(self, seconds: float) -> None:
         """Handle the waiting events, let `seconds` pass, and show what has changed."""

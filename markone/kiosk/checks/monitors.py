@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from markone.kiosk.checks.visitor import SoakError
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.supervisor import Timeouts
-from markone.kiosk.service.window import Window
 from markone.kiosk.view.page import BAR
+from markone.ui.window import Window
 
 WARM_UP_MB = 120
 """What the exhibit may take while it warms up: its sprite caches are capped at about 60 MB in all, and as much again

@@ -27,6 +27,7 @@ from markone.kiosk.service.process import import_slow_modules, open_loop
 from markone.kiosk.service.speaker import Speaker
 from markone.kiosk.service.supervisor import Timeouts
 from markone.kiosk.service.usage import Usage
+from markone.ui.window import start_display
 
 SIZE = 640, 360
 _LEAST_WARM_UP, _MOST_WARM_UP = 32, 150
@@ -150,7 +151,8 @@ class _LoopVisitor(Visitor):
 @contextmanager
 def _headless() -> Iterator[MonitoredWindow]:
     with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
-        window = MonitoredWindow(1, SIZE, locked=False)
+        start_display()
+        window = MonitoredWindow(SIZE)
         gc.collect()
         gc.freeze()  # The kiosk collects garbage at each reset, and then need not walk through the libraries.
         try:

@@ -4,6 +4,7 @@ import ctypes
 import faulthandler
 import json
 import logging
+import os
 import signal
 import sys
 import traceback
@@ -25,7 +26,7 @@ from markone.kiosk.service.sound import Sound
 from markone.kiosk.service.speaker import Speaker
 from markone.kiosk.service.supervisor import Launch, stop_signals
 from markone.kiosk.service.usage import Usage
-from markone.kiosk.service.window import Window
+from markone.ui.window import HEADLESS_DRIVERS, Window, start_display
 
 _PR_SET_PDEATHSIG = 1
 
@@ -75,14 +76,27 @@ def open_loop(
 def _prepare(launch: Launch) -> Loop:
     exhibit = _load(launch)
     size = (launch.window[0], launch.window[1]) if launch.window else None
+    _start_display()
     # Without a PIN there is no staff exit, and a locked keyboard would trap whoever tries the exhibit at a desk.
-    window = Window(exhibit.screen.number, size, locked=exhibit.pin is not None)
+    window = Window(size, screen=exhibit.screen.number, locked=exhibit.pin is not None)
     import_slow_modules()
     usage = Usage(Path(launch.state_folder))
     usage.listeners.append(partial(report, "count"))
     speaker = Speaker()
     speaker.open()
     return open_loop(exhibit, window, speaker, usage, partial(report, "beat"))
+
+
+def _start_display() -> None:
+    """A driver that shows nothing is accepted only if it was asked for by name."""
+    asked_for = os.environ.get("SDL_VIDEODRIVER")
+    try:
+        if start_display() not in HEADLESS_DRIVERS or asked_for:
+            return
+        cause = "none was found"
+    except pygame.error as error:
+        cause = str(error)
+    raise InputError(f"the exhibit needs a display ({cause}); --check, --screenshots and --soak work without one")
 
 
 def _load(launch: Launch) -> Exhibit:

@@ -8,7 +8,8 @@ from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.process import describe_crash
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.window import Window
+from markone.ui.viewport import Viewport
+from markone.ui.window import Window, start_display
 
 
 class Rig:
@@ -17,8 +18,10 @@ class Rig:
     def __init__(self, window_size=None, screen=1):
         self.kiosk = create_autospec(Kiosk, instance=True)
         self.kiosk.configure_mock(touches=0, screen_name="attract", wants_exit=False)
-        self.window, self.beats = Window(screen, window_size, locked=True), []
+        start_display()
+        self.window, self.beats = Window(window_size, screen=screen, locked=True), []
         self.window.open()
+        self.kiosk.viewport = Viewport(self.window.surface.size)
         self.loop = Loop(self.kiosk, self.window, Sound(), self.beats.append)
         self.loop.frame(0)
 
