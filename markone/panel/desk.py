@@ -194,11 +194,10 @@ class Desk:
 
     # Files
 
-    def save(self) -> Path | None:
-        """Store the machine in the current folder, under a name that is not taken."""
+    def save(self, folder: Path = Path()) -> Path | None:
+        """Store the machine in `folder` under a name that is not taken. Returns the file, or None if that failed."""
         try:
-            path = unused_name(Path(_SAVED_NAME))
-            (self.session.operator or self.session.machine).save(path, force=False)
+            path = self._store(folder / _SAVED_NAME)
         except (InputError, OSError) as error:
             self.say(f"Not saved: {error}")
             return None
@@ -228,6 +227,18 @@ class Desk:
         question, self.question = self.question, None
         if question and (choice == "drop" or (choice == "save" and self.save())):
             question.action()
+
+    def _store(self, wanted: Path) -> Path:
+        """Another panel may take the same name first, as when several save at a logout."""
+        while True:
+            path = unused_name(wanted)
+            try:
+                (self.session.operator or self.session.machine).save(path, force=False)
+            except InputError:
+                if not path.exists():
+                    raise
+            else:
+                return path
 
     def _guarded(self, verb: str, action: Callable[[], None]) -> None:
         if self.session.unsaved:

@@ -7,15 +7,16 @@ from pathlib import Path
 
 import pygame
 
-from markone.files.writing import check_writable, unused_name, write_atomically
+from markone.files.writing import check_writable, unused_name, write_file
 from markone.panel.app import FrontPanel
 from markone.panel.desk import Desk
+from markone.panel.rescue import Rescue
 from markone.panel.session import Session
 from markone.panel.sources import open_session
 from markone.spec.options import Options
 from markone.spec.units import duration
-from markone.ui.shapes import as_image
-from markone.ui.window import FrameLoop, Window, comfortable_size, has_display
+from markone.ui.shapes import Size, as_image
+from markone.ui.window import FrameClock, FrameLoop, Window, comfortable_size, has_display
 from markone.wording import counted
 
 PICTURE_SIZE = 1920, 1080
@@ -38,45 +39,58 @@ def play_record(path: Path) -> None:
     launch(Desk(session))
 
 
-def launch(desk: Desk, size: tuple[int, int] | None = None, tell: Tell = _tell, *, runs_on: bool = True) -> None:
-    """Open the window. With no display, say so, do the same run unless told not to, and leave a picture."""
-    if not has_display():
-        _run_unseen(desk, size, tell, runs_on)
-        return
-    try:
-        _run_window(desk, size)
-    except KeyboardInterrupt:
-        if desk.session.unsaved and desk.session.handled:
-            desk.save()
-            tell(desk.notice)
-        raise
+def launch(desk: Desk, size: Size | None = None, tell: Tell = _tell, *, runs_on: bool = True) -> None:
+    """Open the window, and run until it is closed. Unsaved teaching is saved if it ends in any other way.
+
+    With no display, say so to `tell`, do the same run if `runs_on`, and leave a picture.
+    """
+    if has_display():
+        _run_window(desk, size, tell)
+    else:
+        _run_headless(desk, size, tell, runs_on)
 
 
-def screenshot(desk: Desk, path: Path, size: tuple[int, int] | None = None) -> None:
+def screenshot(desk: Desk, path: Path, size: Size | None = None, *, force: bool = False) -> None:
+    """Write the panel as a PNG. Raises `InputError` if it cannot, or if the file exists and `force` is not set."""
+    write_file(path, _png(desk, size), force=force)
+
+
+def _png(desk: Desk, size: Size | None) -> bytes:
     packed = io.BytesIO()
     as_image(FrontPanel(size or PICTURE_SIZE, desk).picture()).save(packed, "PNG", compress_level=3)
-    write_atomically(path, packed.getvalue())
+    return packed.getvalue()
 
 
-def _run_window(desk: Desk, size: tuple[int, int] | None) -> None:
-    window = Window(size or comfortable_size())
+def _run_window(desk: Desk, size: Size | None, tell: Tell) -> None:
+    window, clock = Window(size or comfortable_size()), FrameClock()
     try:
-        window.open()
-        FrameLoop(FrontPanel(window.surface.size, desk, _BUDGET_SECONDS, window.toggle_fullscreen), window).run()
+        with Rescue(desk, tell) as rescue:
+            if window.driver == "x11":
+                rescue.watch_x11()
+
+            def tick() -> float:
+                rescue.check()
+                return clock.tick()
+
+            window.open()
+            loop = FrameLoop(FrontPanel(window.surface.size, desk, _BUDGET_SECONDS, window.toggle_fullscreen), window)
+            loop.run(tick)
     finally:
         pygame.display.quit()
 
 
-def _run_unseen(desk: Desk, size: tuple[int, int] | None, tell: Tell, runs_on: bool) -> None:
+def _run_headless(desk: Desk, size: Size | None, tell: Tell, runs_on: bool) -> None:
     tell("There is no display, so the panel runs unseen and leaves a picture.")
-    check_writable(path := unused_name(Path(_PICTURE_NAME)), force=False)
+    check_writable(unused_name(Path(_PICTURE_NAME)), force=False)
     if runs_on and desk.session.operator and desk.overlay is None:
-        tell(_work_through(desk.session))
-    screenshot(desk, path, size)
+        with Rescue(desk, tell) as rescue:
+            tell(_work_through(desk.session, rescue.check))
+    picture = _png(desk, size)
+    write_file(path := unused_name(Path(_PICTURE_NAME)), picture)
     tell(f"The panel is in {path}")
 
 
-def _work_through(session: Session) -> str:
+def _work_through(session: Session, after_pass: Callable[[], None]) -> str:
     """To the end of a script, or else to the end of the first pass without an error."""
     assert session.operator is not None
     operator, began = session.operator, session.machine.time
@@ -84,6 +98,7 @@ def _work_through(session: Session) -> str:
     operator.listeners.append(lambda reading: errors.append(not reading.right))
     for _ in range(1 if session.length else _MOST_PASSES):
         operator.run(len(operator.deck) - session.lessons % len(operator.deck))
+        after_pass()
         if session.learned:
             break
     session.paused = True

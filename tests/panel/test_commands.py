@@ -9,6 +9,7 @@ from PIL import Image, ImageSequence
 
 from markone.cards.figures import Pose, figure_picture
 from markone.lab.runs import shipped_names
+from markone.panel.app import FrontPanel
 from markone.panel.sources import open_session
 from markone.spec.options import Options
 from tests.panel.helpers import letters
@@ -139,3 +140,14 @@ def test_a_film_moves_and_lasts_as_long_as_asked(cli, name, options):
     assert sum(duration for _, duration in frames) == 2000
     racks = [frame[50:230, 215:515] for frame, _ in frames]
     assert max((np.abs(rack - racks[0]) > 60).sum() for rack in racks) > 300
+
+
+@pytest.mark.parametrize("force", [False, True])
+@pytest.mark.parametrize("command", ["film --seconds 1 --out f.gif", "panel --screenshot f.png"])
+def test_a_file_that_appears_during_the_work_is_replaced_only_with_force(cli, monkeypatch, command, force):
+    path, compose = Path(command.split()[-1]), FrontPanel.compose
+    monkeypatch.setattr(FrontPanel, "compose", lambda panel: (path.write_text("the first"), compose(panel))[1])
+    done = cli(*command.split(), *SMALL, *(["--force"] if force else []))
+    assert (done.code, "--force" in done.err) == ((0, False) if force else (2, True))
+    assert (path.read_bytes() == b"the first") != force
+    assert list(Path().iterdir()) == [path]

@@ -68,7 +68,7 @@ def panel(
         desk.two_input.walkthrough.running = at is not None
         desk.two_input.walkthrough.advance(_seconds(at))
     if screenshot:
-        launch.screenshot(desk, screenshot, pixels)
+        launch.screenshot(desk, screenshot, pixels, force=force)
         say(f"The panel is in {screenshot}")
     else:
         launch.launch(desk, pixels, say, runs_on=at is None)
@@ -103,7 +103,7 @@ def film(
     from markone.files.writing import check_writable
     from markone.panel.film import Shoot
 
-    shoot = Shoot(out, pixels_of(size), seconds, speed)
+    shoot = Shoot(out, pixels_of(size), seconds, speed, force)
     check_writable(out, force=force)
     session = _open(source, seed, spec, settings, variant, _seconds(at))
     with progress("Filming") as advance:
