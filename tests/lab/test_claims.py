@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -10,7 +8,6 @@ from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
 from markone.lab.runs import load_setup, perform
 from markone.lab.scoring import mean_interval, share_interval
-from markone.lab.studies.robustness import doubts, try_assumptions
 from tests.lab.helpers import SMALL, claim, write
 
 
@@ -109,57 +106,3 @@ def test_a_fit_that_enters_through_a_variant_confirms_nothing_either(tmp_path):
 def test_a_claim_beyond_a_shortened_run_is_untestable():
     setup = load_setup("alphabet-1960", settings={"procedure.passes": 5}, machines=2)
     assert perform(setup, "claims").judgements[0].verdict == "untestable"
-
-
-NOISY = """
-title = "Noisy"
-origin = "ibm-704"
-machines = 6
-[set]
-"association.threshold" = { value = 2, range = [1, 30] }
-"association.excitatory" = { value = 10, range = [10, 300] }
-[cards]
-figures = "EX"
-copies = 20
-[test]
-noise = 0.01
-[procedure]
-passes = 2
-[[assumptions]]
-key = "test.noise"
-range = [0, 0.5]
-why = "Unknown."
-"""
-
-
-def test_robustness_names_the_assumptions_that_turn_a_verdict(tmp_path):
-    setup = load_setup(write(tmp_path, NOISY + claim(id="tight") + claim(tolerance=1, id="loose")))
-    robustness = try_assumptions(setup, perform(setup))
-    assert [(each.key, each.value) for each in robustness.flips("tight")] == [
-        ("association.threshold", 30),
-        ("test.noise", 0.5),
-    ]
-    assert robustness.depends_on("loose") == []
-    assert [(key, value) for key, value, _ in robustness.impossible] == [("association.excitatory", 300)]
-
-
-def test_robustness_finds_a_verdict_that_turns_only_inside_a_range(tmp_path):
-    setup = load_setup(write(tmp_path, NOISY + claim(published=0.75, tolerance=0.08, id="c")))
-    robustness = try_assumptions(setup, perform(setup))
-    (noise,) = (change.value for change in robustness.flips("c") if change.key == "test.noise")
-    assert 0.01 < noise < 0.5
-    assert perform(setup.with_settings({"test.noise": noise})).judgements[0].verdict == "agrees"
-
-
-def test_robustness_takes_every_assumed_range_of_the_spec_but_what_the_user_has_fixed():
-    setup = load_setup("alphabet-1960", settings={"photocell.noise": 0.01})
-    ranged = {key for key, entry in setup.base.entries.items() if entry.grade == "assumed" and entry.range}
-    assert {key for key, _ in doubts(setup)} == ranged - {"photocell.noise"} | {"training.reinforcement"}
-    assert {value for key, value in doubts(setup) if key == "association.threshold"} == {1, 4}
-
-
-def test_robustness_reaches_timed_assumptions_whatever_engine_was_asked_for(tmp_path):
-    text = SMALL.replace("machines = 4", 'origin = "ibm-704"\nmachines = 2')
-    text += '[set]\n"photocell.linger_seconds" = { value = 0.0, range = [0, 900] }\n' + claim(tolerance=0.3, id="c")
-    setup = replace(load_setup(write(tmp_path, text)), engine="ensemble")
-    assert try_assumptions(setup, perform(setup)).depends_on("c") == ["photocell.linger_seconds"]

@@ -8,6 +8,7 @@ import typer
 
 from markone.cli.options import DEFAULT_SEED, AsJson, EngineOption, Force, Machines, Seed, Settings, SpecName, example
 from markone.cli.output import note, print_json, print_table, progress, say
+from markone.cli.workers import Processes, running
 from markone.errors import InputError, suggestion
 from markone.version import __version__
 
@@ -73,6 +74,7 @@ def run(
     robustness: Annotated[
         bool, typer.Option("--robustness", help="Run again with each assumption at the ends of its range.")
     ] = False,
+    processes: Processes = None,
     seed: Seed = DEFAULT_SEED,
     spec: SpecName = None,
     settings: Settings = None,
@@ -86,6 +88,8 @@ def run(
 
     if every == (scenario is not None):
         raise InputError("name one scenario, or give --all; `markone list` shows the scenarios")
+    if processes and not robustness:
+        raise InputError("--processes goes only with --robustness")
     options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine)
     setups = shipped_setups(options) if scenario is None else [setup_from_options(scenario, options)]
 
@@ -95,7 +99,7 @@ def run(
         folder = ResultsFolder(out or Path("reports"), [setup.name for setup in setups], force=force)
     else:
         folder = ResultsFolder(out or Path(setups[0].name), force=force)
-    reports = _run_all(setups, robustness)
+    reports = _run_all(setups, robustness, processes)
     folder.write(reports)
     if as_json:
         print_json([each.document() for each in reports] if every else reports[0].document())
@@ -164,6 +168,7 @@ def claims(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The default is standard output.")] = None,
     machines: Machines = None,
+    processes: Processes = None,
     seed: Seed = DEFAULT_SEED,
     spec: SpecName = None,
     settings: Settings = None,
@@ -183,7 +188,7 @@ def claims(
         check_writable(out, force=force)
     options = Options(spec, parse_settings(settings or ()), seed, machines=machines)
     setups = [setup_from_options(name, options) for name in scenarios] if scenarios else shipped_setups(options)
-    reports = _run_all(setups, robustness=True)
+    reports = _run_all(setups, robustness=True, processes=processes)
     command = ["markone", "claims", *(scenarios or ())]
     given = [("--seed", seed), ("--machines", machines), ("--spec", spec), *(("--set", one) for one in settings or ())]
     command += [word for option, value in given if value is not None for word in (option, str(value))]
@@ -198,17 +203,22 @@ def claims(
         say(f"Wrote {out}" if out else page)
 
 
-def _run_all(setups: list["Setup"], robustness: bool) -> list["Report"]:
+def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> list["Report"]:
     """Check every setup before any is run."""
+    from markone.lab.studies.sensitivity import assumption_changes, vary_assumptions
+
     for setup in setups:
         setup.check()
-    return [_run_one(setup, robustness) for setup in setups]
+    reports = [_run_one(setup) for setup in setups]
+    if not robustness:
+        return reports
+    with running(sum(len(assumption_changes(setup)) for setup in setups), processes) as runner:
+        return [replace(each, robustness=vary_assumptions(each.setup, each.outcome, runner)) for each in reports]
 
 
-def _run_one(setup: "Setup", robustness: bool) -> "Report":
+def _run_one(setup: "Setup") -> "Report":
     from markone.lab.report.pages import Report
     from markone.lab.runs import perform
-    from markone.lab.studies.robustness import try_assumptions
 
     with progress(setup.name) as advance:
         outcome = perform(setup, progress=advance)
@@ -216,12 +226,7 @@ def _run_one(setup: "Setup", robustness: bool) -> "Report":
     finished = Report(setup, outcome)
     for remark in finished.notes:
         note(remark)
-    if not robustness:
-        return finished
-    with progress(f"{setup.name}, robustness") as advance:
-        tried = try_assumptions(setup, outcome, advance)
-        advance(1, 1)
-    return replace(finished, robustness=tried)
+    return finished
 
 
 def _print_claims(run: "Report") -> None:

@@ -1,10 +1,8 @@
 """`sweep`, `calibrate` and `fidelity`: many runs at once."""
 
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -20,19 +18,12 @@ from markone.cli.options import (
     chosen_spec,
     example,
 )
-from markone.cli.output import note, note_engine, print_json, print_table, progress, say
+from markone.cli.output import note, note_engine, print_json, print_table, say
+from markone.cli.workers import Processes, Scheduler, running, stage_bars
 from markone.errors import InputError
-
-if TYPE_CHECKING:
-    from markone.lab.studies.jobs import Runner, Watcher
-    from markone.lab.studies.journal import Journal
 
 commands = typer.Typer()
 
-Processes = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="The default is one for each core.")]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. Needs the cluster extra.")
-]
 _MOST_PRINTED_POINTS = 60
 
 
@@ -64,41 +55,44 @@ def sweep(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a scenario over a grid of settings. If it is interrupted, the same command takes it up again."""
+    """Run a scenario over a grid of settings. If it is interrupted, the same command resumes it."""
     from markone.files.toml import parse_settings
-    from markone.lab.studies.grid import label, parse_axes
+    from markone.lab.studies.grid import parse_axes, typed_value
 
     axes = parse_axes(vary or ())
     if plot == "map" and len(axes) < 2:
         raise InputError("a heat map needs two keys; add another --vary")
 
     from markone import wording
+    from markone.files.output import OutputFolder
     from markone.lab.studies.journal import Journal
     from markone.lab.studies.sweep import plan_sweep
     from markone.spec.options import Options
 
     options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine)
     plan, remarks = plan_sweep(scenario, options, axes, variant or (), measure or ())
-    with _bars() as watch:
-        work, notes = plan.check(watch)
-    journal = Journal(out or Path(f"{plan.setup.name}-sweep"), work, ("sweep.csv", "sweep.png"), force=force)
+    with stage_bars() as show:
+        work, notes = plan.check(show)
+    output = OutputFolder(out or Path(f"{plan.setup.name}-sweep"), "sweep", ("sweep.csv", "sweep.png"), force=force)
+    journal = Journal(output.path, work, force=force)
     for remark in (*remarks, *notes):
         note(remark)
-    with _running(len(plan.points), processes, scheduler, journal) as runner:
+    with running(len(plan.points), processes, scheduler, journal) as runner:
         results = plan.run(runner)
 
     from markone.plots.curves import draw_grid
     from markone.plots.style import figure_bytes
 
     picture = figure_bytes(draw_grid(plan.plots(results, plot)), "png")
-    files = journal.finish({"sweep.csv": plan.csv(results), "sweep.png": picture})
+    files = output.write({"sweep.csv": plan.csv(results), "sweep.png": picture})
+    journal.remove()
     if as_json:
         print_json({"points": plan.document(results), "files": list(map(str, files))})
         return
     if len(results) <= _MOST_PRINTED_POINTS:
         shown = plan.shown(results[0])
         rows = (
-            [*map(label, point.values())]
+            [*map(typed_value, point.values())]
             + [wording.number(found[name].value, found[name].unit) if name in found else "" for name in shown]
             for point, found in zip(plan.points, results, strict=True)
         )
@@ -119,42 +113,32 @@ def calibrate(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search the assumed constants for machines that give the 1960 results. Takes minutes, and can be taken up again.
+    """Search the assumed constants for machines that give the 1960 results. Takes minutes, and can be resumed.
 
     The ranges are the spec's. A constant given with --set is held at that value.
     """
-    from markone.lab.studies import finding
+    from markone.files.output import OutputFolder
+    from markone.lab.studies import calibration_report as report
     from markone.lab.studies.calibration import Search
     from markone.lab.studies.journal import Journal
-    from markone.lab.studies.prior import prior_of
+    from markone.lab.studies.sampling import prior_of
 
     search = Search(prior_of(chosen_spec(spec, settings)), seed, samples, machines)
-    outputs = ("report.md", "samples.csv", "constants.png", "region.png", "best-fit.toml")
-    journal = Journal(out, search.check(), outputs, force=force)
-    with _running(samples, processes, scheduler, journal) as runner:
+    work = search.check()
+    output = OutputFolder(out, "calibrate", report.FILE_NAMES, force=force)
+    journal = Journal(out, work, force=force)
+    with running(samples, processes, scheduler, journal) as runner:
         calibration = search.run(runner)
-
-    from markone.lab.studies.pages import calibration_page
-
-    sections = finding.sections(calibration)
     command = _command("calibrate", spec, settings, samples=samples, machines=machines, seed=seed)
-    pictures = finding.pictures(calibration)
-    texts = {
-        "report.md": calibration_page(sections, command, pictures),
-        "samples.csv": finding.samples_csv(calibration),
-    }
-    if best := calibration.best_spec:
-        texts["best-fit.toml"] = best.toml()
-    files = journal.finish({**texts, **pictures})
+    files = output.write(report.calibration_files(calibration, command))
+    journal.remove()
+    if not calibration.best and (out / report.BEST_FIT).exists():
+        note(f"{out / report.BEST_FIT} is not from this search, and was left as it is.")
     if as_json:
-        print_json(finding.document(calibration) | {"files": list(map(str, files))})
-        return
-    for section in sections:
-        say(f"{section.title.upper()}\n{section.caption}\n")
-        if section.rows:
-            print_table(section.header, section.rows)
-            say()
-    say(f"Wrote {', '.join(file.name for file in files)} in {out}")
+        print_json(report.calibration_document(calibration) | {"files": list(map(str, files))})
+    else:
+        say(report.calibration_page(calibration, command))
+        say(f"Wrote {', '.join(file.name for file in files)} in {out}")
 
 
 @commands.command(epilog=example("markone fidelity", "markone fidelity --out docs/fidelity.md --force"))
@@ -170,59 +154,22 @@ def fidelity(
     as_json: AsJson = False,
 ) -> None:
     """Write a page of every constant: its grade, its source, and how much it moves the 1960 results. Takes minutes."""
-    from markone.files.writing import check_writable, write_atomically
-    from markone.lab.studies.fidelity import plan_survey, survey_document
-    from markone.lab.studies.pages import fidelity_page
+    from markone.files.writing import check_writable, write_file
+    from markone.lab.studies.fidelity import fidelity_document, fidelity_page, fidelity_setups
+    from markone.lab.studies.sensitivity import constant_changes, vary_constants
 
     constants = chosen_spec(spec, settings)
     check_writable(out, force=force)
     note_engine(constants)
-    survey = plan_survey(constants, seed, machines)
-    with _running(len(survey.changes) + 1, processes, scheduler) as runner:
-        start, effects = survey.run(runner)
-    page = fidelity_page(survey, start, effects, _command("fidelity", spec, settings, machines=machines, seed=seed))
-    check_writable(out, force=force)
-    write_atomically(out, page)
+    setups, changes = fidelity_setups(constants, seed, machines), constant_changes(constants)
+    with running(len(changes), processes, scheduler) as runner:
+        sensitivity = vary_constants(setups, changes, runner)
+    command = _command("fidelity", spec, settings, machines=machines, seed=seed)
+    write_file(out, fidelity_page(setups, sensitivity, command), force=force)
     if as_json:
-        print_json(survey_document(constants, effects))
+        print_json(fidelity_document(constants, sensitivity))
     else:
         say(f"Wrote {out}")
-
-
-@contextmanager
-def _running(
-    jobs: int, processes: int | None, scheduler: str | None, journal: "Journal | None" = None
-) -> Iterator["Runner"]:
-    from markone.lab.studies.executors import open_pool
-    from markone.lab.studies.jobs import Runner
-
-    if journal and journal.entries:
-        note(f"Taking up unfinished work, with {len(journal.entries):,} done.")
-    try:
-        with open_pool(jobs, processes, scheduler) as pool, _bars() as watch:
-            if not pool.workers:
-                note("The cluster has no workers yet; waiting for some.")
-            yield Runner(pool, journal, watch)
-    except KeyboardInterrupt:
-        if journal and journal.entries:
-            note(f"Interrupted, with {len(journal.entries):,} done and kept. The same command takes it up again.")
-        raise
-
-
-@contextmanager
-def _bars() -> Iterator["Watcher"]:
-    """A progress bar for each stage in turn."""
-    current: dict[str, Callable[[int, int], None]] = {}
-
-    def watch(stage: str, done: int, total: int) -> None:
-        if total and stage not in current:
-            stack.close()
-            current[stage] = stack.enter_context(progress(stage))
-        if total:
-            current[stage](done, total)
-
-    with ExitStack() as stack:
-        yield watch
 
 
 def _command(name: str, spec: str | None, settings: list[str] | None, **numbers: int) -> str:

@@ -13,7 +13,7 @@ from markone import wording
 from markone.lab.claims import Verdict
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
-from markone.lab.studies.robustness import Robustness
+from markone.lab.studies.sensitivity import Sensitivity
 from markone.lab.templates import render
 from markone.plots.galleries import data_address
 from markone.spec.loading import SHIPPED_SPECS, load_spec
@@ -34,7 +34,7 @@ class Report:
 
     setup: Setup
     outcome: Outcome
-    robustness: Robustness | None = None
+    robustness: Sensitivity | None = None
 
     @property
     def scenario_name(self) -> str:

@@ -1,1 +1,1 @@
-"""Many runs at once: sweeps over settings, the calibration and the fidelity page."""
+"""Many runs at once: sweeps, the sensitivity study and the calibration, and the jobs that they run as."""

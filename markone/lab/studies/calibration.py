@@ -8,16 +8,16 @@ from random import Random
 import numpy as np
 
 from markone.lab.studies import headlines
-from markone.lab.studies.constraints import Constraint, constraints_of
-from markone.lab.studies.headlines import TWO_TYPEFACES, Examination, Headline, check_spec, examine
-from markone.lab.studies.jobs import Measures, Runner, fingerprint
-from markone.lab.studies.prior import Draw, Prior
+from markone.lab.studies.headlines import TWO_TYPEFACES, Headline, HeadlineJob, checked_setups, measure_headlines
+from markone.lab.studies.jobs import Runner
+from markone.lab.studies.journal import Measures, fingerprint
+from markone.lab.studies.sampling import Constraint, Draw, Prior, constraints_of
 from markone.spec.loading import Spec
 
 CRITERIA = (headlines.ALPHABET, TWO_TYPEFACES, headlines.E_X)
 """What a draw must give, in the order in which it is tried."""
 CHECKS = (headlines.EIGHT_LETTERS, headlines.NAVY_85, headlines.NOISE_HELD, headlines.NOISE_FELL)
-"""Kept out of the fit: they choose nothing."""
+"""Held out: they have no part in choosing a draw."""
 PROBES = (
     replace(TWO_TYPEFACES, name="longer", title="100 passes, not 40", settings={"procedure.passes": 100}),
     replace(
@@ -37,6 +37,8 @@ FINAL_FACTOR, LAST_FACTOR = 4, 20
 
 @dataclass(frozen=True)
 class Search:
+    """A calibration that is yet to run."""
+
     prior: Prior
     seed: int
     samples: int
@@ -45,26 +47,27 @@ class Search:
 
     @cached_property
     def draws(self) -> list[Draw]:
+        """Every draw, in order."""
         return [self.prior.draw(self.seed, number) for number in range(1, self.samples + 1)]
 
     def check(self) -> str:
-        """Refuse a spec that cannot sit the tasks. Returns the search's fingerprint."""
-        setups = check_spec(self.prior.spec, (*CRITERIA, *CHECKS, *PROBES))
+        """Return the search's fingerprint. Raises `InputError` if the spec cannot run the headlines' scenarios."""
+        setups = checked_setups(self.prior.spec, (*CRITERIA, *CHECKS, *PROBES))
         values = [draw.values for draw in self.draws]
         return fingerprint(setups, "calibration", self.seed, self.machines, values)
 
     def run(self, runner: Runner) -> "Calibration":
-        """Try every draw; put the first that fit to the checks; choose the best; and measure it anew."""
+        """Try every draw, run the checks on the first that fit, choose the best, and measure it on new wirings."""
 
         def stage(name: str, draws: Sequence[Draw | None], factor: int, tasks: tuple[Headline, ...]) -> list[Measures]:
-            def job(index: int) -> Examination:
+            def job(index: int) -> HeadlineJob:
                 draw, spec = draws[index], self.prior.spec
-                # Each draw meets wirings in each stage that nothing has met before.
+                # Every draw gets new wirings in every stage.
                 seed = Random(f"{self.seed} {name} {index}").getrandbits(63)
                 spec = spec.with_settings(draw.values) if draw else spec
-                return Examination(spec, seed, factor * self.machines, tasks, stops_at_failure=name == "Sampling")
+                return HeadlineJob(spec, seed, factor * self.machines, tasks, stops_at_failure=name == "Sampling")
 
-            return runner.map(name, examine, len(draws), job)
+            return runner.map(name, measure_headlines, len(draws), job)
 
         tried = stage("Sampling", self.draws, 1, CRITERIA)
         fits = [draw for draw, measures in zip(self.draws, tried, strict=True) if fit(measures)]
@@ -77,6 +80,8 @@ class Search:
 
 @dataclass(frozen=True)
 class Calibration:
+    """What a search found."""
+
     search: Search
     tried: Sequence[Measures]
     """For each draw, as far as the first criterion that it failed."""
@@ -90,12 +95,18 @@ class Calibration:
 
     @cached_property
     def fits(self) -> list[bool]:
+        """Whether each draw meets every criterion."""
         return [fit(measures) for measures in self.tried]
+
+    @property
+    def fit_again(self) -> int:
+        """How many of the followed draws fit on new wirings too."""
+        return sum(map(fit, self.followed))
 
     @cached_property
     def constraints(self) -> list[Constraint]:
         """Empty if no draw fits."""
-        keys = [each.key for each in self.search.prior.dimensions]
+        keys = [each.key for each in self.search.prior.ranges]
         values = np.array([[draw.values[key] for key in keys] for draw in self.search.draws], float)
         return constraints_of(keys, values, np.array(self.fits)) if any(self.fits) else []
 
@@ -117,6 +128,7 @@ class Calibration:
 
 
 def fit(measures: Measures) -> bool:
+    """Whether these results meet every criterion."""
     return all(criterion.holds(measures) for criterion in CRITERIA)
 
 

@@ -1,16 +1,18 @@
-"""How much each constant moves the headline results: one at a time, on the same wirings."""
+"""The fidelity page: every constant of a spec, with how far it moves the headline results."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, get_args
+from dataclasses import replace
+from typing import Any
 
-from markone.errors import InputError
+from markone.lab.claims import Judgement
+from markone.lab.findings import Measure
+from markone.lab.runs import Setup
 from markone.lab.studies import headlines
-from markone.lab.studies.grid import plain
-from markone.lab.studies.headlines import Examination, check_spec, examine
-from markone.lab.studies.jobs import Measures, Runner
-from markone.spec.loading import Spec
+from markone.lab.studies.grid import json_value
+from markone.lab.studies.sensitivity import Effect, Sensitivity
+from markone.lab.templates import render
+from markone.spec.loading import Spec, load_spec
 from markone.spec.schema import MEANINGS
 
 COLUMNS = {
@@ -21,103 +23,107 @@ COLUMNS = {
     "E/X, noise": headlines.NOISE_FELL,
     "eight letters": headlines.EIGHT_LETTERS,
 }
-EVENTS_DIVISOR = 10
-"""The event engine is given so many times fewer wirings."""
 
 
-@dataclass(frozen=True)
-class Change:
-    key: str
-    value: Any
-    examination: Examination
+def fidelity_setups(spec: Spec, seed: int, machines: int) -> list[Setup]:
+    """The scenarios of the page's columns, each with only those claims, so that no other variant is run.
+
+    Raises:
+        InputError: The spec cannot run one of them.
+    """
+    setups = []
+    for name in dict.fromkeys(each.scenario for each in COLUMNS.values()):
+        columns = [each for each in COLUMNS.values() if each.scenario == name]
+        setup = columns[0].setup(spec)
+        scenario = setup.scenario.model_copy(update={"claims": [each.claim for each in columns]})
+        setups.append(replace(setup, scenario=scenario, seed=seed, machines=machines))
+        setups[-1].check("claims")
+    return setups
 
 
-@dataclass(frozen=True)
-class Effect:
-    change: Change
-    before: Measures
-    after: Measures
-    """Both on the same wirings."""
+def fidelity_page(setups: Sequence[Setup], sensitivity: Sensitivity, command: str) -> str:
+    """The page in Markdown, from what `vary_constants` found for these setups. `command` is printed as its source."""
+    spec = setups[0].base
+    greatest: dict[str, float] = {}
+    for effect in sensitivity.effects:
+        shifts = (abs(after.value - before.value) for before, after in _pairs(effect))
+        greatest[effect.key] = max(greatest.get(effect.key, 0), *shifts)
+    moving = [effect for effect in sensitivity.effects if greatest[effect.key]]
+    tried = {*greatest, *(key for key, _, _ in sensitivity.impossible)}
+    return render(
+        "fidelity.md",
+        spec=spec,
+        command=command,
+        seed=setups[0].seed,
+        machines=setups[0].machines,
+        grades=sorted(Counter(entry.grade for entry in spec.entries.values()).items(), key=lambda each: each[::-1]),
+        constants=constants_section(spec),
+        columns=COLUMNS,
+        sensitivity=sensitivity,
+        rows=[
+            (effect, [_shift(*pair) for pair in _pairs(effect)])
+            for effect in sorted(moving, key=lambda effect: -greatest[effect.key])
+        ],
+        unmoved=[key for key, shift in greatest.items() if not shift],
+        untried=[key for key in MEANINGS if key not in tried],
+    )
 
 
-@dataclass(frozen=True)
-class Survey:
-    spec: Spec
-    seed: int
-    machines: int
-    changes: Sequence[Change]
-    impossible: Sequence[tuple[str, Any]]
-    """(key, value) for each change that gives no machine that can sit every task."""
-
-    def run(self, runner: Runner) -> tuple[Measures, list[Effect]]:
-        """The results of the spec itself, and the effect of each change."""
-        counts = list(dict.fromkeys([self.machines, *(change.examination.machines for change in self.changes)]))
-        jobs = [_examination(self.spec, self.seed, count) for count in counts]
-        jobs += [change.examination for change in self.changes]
-        results = runner.map("Measuring", examine, len(jobs), jobs.__getitem__)
-        return results[0], [
-            Effect(change, results[counts.index(change.examination.machines)], after)
-            for change, after in zip(self.changes, results[len(counts) :], strict=True)
-        ]
+def constants_section(spec: Spec) -> str:
+    """The part of the page that needs no run: a table of constants for each part, and their numbered sources."""
+    worn = load_spec("worn")
+    parts: dict[str, list[str]] = {}
+    for key in MEANINGS:
+        parts.setdefault(key.split(".")[0], []).append(key)
+    sources = list(dict.fromkeys(each.entries[key].source for key in MEANINGS for each in (spec, worn)))
+    return render("constants.md", spec=spec, worn=worn, parts=parts, sources=sources)
 
 
-def plan_survey(spec: Spec, seed: int, machines: int, keys: Sequence[str] = tuple(MEANINGS)) -> Survey:
-    check_spec(spec, COLUMNS.values())
-    changes, impossible = [], []
-    for key in keys:
-        for value in other_values(spec, key):
-            try:
-                changed = spec.with_settings({key: value})
-                check_spec(changed, COLUMNS.values())
-            except InputError:
-                impossible.append((key, value))
-                continue
-            count = -(-machines // EVENTS_DIVISOR) if changed.clock_reasons() else machines
-            changes.append(Change(key, value, _examination(changed, seed, count)))
-    return Survey(spec, seed, machines, changes, impossible)
-
-
-def other_values(spec: Spec, key: str) -> list[Any]:
-    """The ends of a constant's range. Without one, its other choices, or half and twice its value."""
-    part, name = key.split(".")
-    table, entry = getattr(spec, part), spec.entries[key]
-    value = getattr(table, name)
-    values: Sequence[Any]
-    if entry.range:
-        values = entry.range
-    elif isinstance(value, bool):
-        values = [not value]
-    elif isinstance(value, str):
-        values = get_args(type(table).model_fields[name].annotation)
-    else:
-        values = [value // 2 if isinstance(value, int) else value / 2, value * 2] if math.isfinite(value) else []
-    return [other for other in dict.fromkeys(values) if other != value]
-
-
-def survey_document(spec: Spec, effects: Sequence[Effect]) -> list[dict[str, Any]]:
-    """Each constant as plain data, with each result before and after each change of it."""
+def fidelity_document(spec: Spec, sensitivity: Sensitivity) -> list[dict[str, Any]]:
+    """Each constant as plain data, with the results before and after each change of it."""
 
     def results(effect: Effect) -> dict[str, Any]:
-        names = [each.name for each in COLUMNS.values()]
         return {
-            "value": plain(effect.change.value),
-            "machines": effect.change.examination.machines,
-            "before": {name: effect.before[name].value for name in names},
-            "after": {name: effect.after[name].value for name in names},
+            "value": json_value(effect.value),
+            "machines": effect.machines,
+            "before": {each.name: effect.before[each.claim_id].measured for each in COLUMNS.values()},
+            "after": {each.name: effect.after[each.claim_id].measured for each in COLUMNS.values()},
         }
 
     return [
         {
             "key": key,
             "meaning": MEANINGS[key],
-            "value": plain(entry.value),
-            "range": list(map(plain, entry.range or ())),
+            "value": json_value(entry.value),
+            "range": list(map(json_value, entry.range or ())),
+            "unit": entry.unit,
+            "grade": entry.grade,
+            "source": entry.source,
+            "changes": [results(effect) for effect in sensitivity.effects if effect.key == key],
         }
-        | entry.model_dump(include={"unit", "grade", "source"})
-        | {"changes": [results(effect) for effect in effects if effect.change.key == key]}
         for key, entry in spec.entries.items()
     ]
 
 
-def _examination(spec: Spec, seed: int, machines: int) -> Examination:
-    return Examination(spec, seed, machines, tuple(COLUMNS.values()))
+def _pairs(effect: Effect) -> list[tuple[Measure, Measure]]:
+    """Each column's measure before and after."""
+    return [
+        (_measure(effect.before[each.claim_id]), _measure(effect.after[each.claim_id])) for each in COLUMNS.values()
+    ]
+
+
+def _measure(judgement: Judgement) -> Measure:
+    assert judgement.measure
+    return judgement.measure
+
+
+def _shift(before: Measure, after: Measure) -> tuple[str, bool]:
+    """The change in percentage points, empty if there is none; and whether the two intervals lie apart."""
+    points = 100 * (after.value - before.value)
+    if not points:
+        return "", False
+    text = f"{points:+.0f}" if abs(points) >= 9.95 or round(points, 9).is_integer() else f"{points:+.1f}"
+    apart = False
+    if before.interval and after.interval:
+        apart = before.interval[1] < after.interval[0] or after.interval[1] < before.interval[0]
+    return text if float(text) else "0.0", apart

@@ -1,4 +1,4 @@
-"""The settings that a sweep varies, as they are typed."""
+"""The grid of settings that a sweep varies, read from `--vary`."""
 
 import itertools
 import math
@@ -21,14 +21,16 @@ _FORMS = "KEY=a,b,c, KEY=FROM..TO for whole numbers, KEY=FROM..TO/COUNT or KEY=F
 
 
 @dataclass(frozen=True)
-class Axis:
+class GridAxis:
+    """One varied key and its values."""
+
     key: str
     values: Sequence[Any]
     log: bool = False
 
 
-def parse_axes(texts: Sequence[str]) -> list[Axis]:
-    """An axis for each `KEY=VALUES`. A grid past the limit is refused before any of it is made."""
+def parse_axes(texts: Sequence[str]) -> list[GridAxis]:
+    """Return an axis for each `KEY=VALUES`. Raises `InputError` for a mistyped one, or at once for too many points."""
     axes = [_axis(text) for text in texts]
     keys = [axis.key for axis in axes]
     if not axes:
@@ -39,29 +41,30 @@ def parse_axes(texts: Sequence[str]) -> list[Axis]:
     return axes
 
 
-def points_of(axes: Sequence[Axis]) -> list[dict[str, Any]]:
+def points_of(axes: Sequence[GridAxis]) -> list[dict[str, Any]]:
     """The settings at each point of the grid. The last key changes fastest."""
     keys = [axis.key for axis in axes]
     return [dict(zip(keys, values, strict=True)) for values in itertools.product(*(axis.values for axis in axes))]
 
 
-def plain(value: Any) -> Any:
+def json_value(value: Any) -> Any:
     """A setting's value as JSON can hold it."""
     return "unlimited" if value == math.inf else value
 
 
-def label(value: Any) -> str:
+def typed_value(value: Any) -> str:
     """A setting's value as it would be typed."""
     if isinstance(value, list):
-        return f"[{', '.join(map(label, value))}]"
-    return str(value).lower() if isinstance(value, bool) else str(plain(value))
+        return f"[{', '.join(map(typed_value, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(json_value(value))
 
 
 def describe(point: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {label(value)}" for key, value in point.items())
+    """A point's settings, as "key = value, key = value"."""
+    return ", ".join(f"{key} = {typed_value(value)}" for key, value in point.items())
 
 
-def _axis(text: str) -> Axis:
+def _axis(text: str) -> GridAxis:
     key, _, given = (part.strip() for part in text.partition("="))
     if not key or not given.strip(", "):
         raise InputError(f"--vary {text!r} needs one of the forms {_FORMS}")
@@ -75,24 +78,26 @@ def _axis(text: str) -> Axis:
             raise InputError(f"--vary {text!r} needs one of the forms {_FORMS}")
         if any(isinstance(value, dict) for value in values):
             raise InputError(f"--vary {key} takes bare values, not tables")
-        axis = Axis(key, values)
+        axis = GridAxis(key, values)
     _check_size(len(axis.values))
     seen = set()
     for value in axis.values:
-        if (same := value if type(value) in (int, float) and value != math.inf else label(value)) in seen:
-            raise InputError(f"--vary {key} has the value {label(value)} twice; decimals are written with a point")
+        if (same := value if type(value) in (int, float) and value != math.inf else typed_value(value)) in seen:
+            raise InputError(
+                f"--vary {key} has the value {typed_value(value)} twice; decimals are written with a point"
+            )
         seen.add(same)
     return axis
 
 
-def _ranged(key: str, first: str, last: str, count: str | None, log: str | None) -> Axis:
+def _ranged(key: str, first: str, last: str, count: str | None, log: str | None) -> GridAxis:
     start, stop = float(first), float(last)
     if count is None:
         if not (start.is_integer() and stop.is_integer()):
             raise InputError(f"--vary {key}: say how many values, as in {first}..{last}/5")
         _check_size(int(abs(stop - start)) + 1)
         step = 1 if stop >= start else -1
-        return Axis(key, list(range(int(start), int(stop) + step, step)))
+        return GridAxis(key, list(range(int(start), int(stop) + step, step)))
     _check_size(int(count))
     if int(count) < 2 or start == stop:
         raise InputError(f"--vary {key}: a range needs two different ends, and after / a count of at least 2 values")
@@ -101,7 +106,7 @@ def _ranged(key: str, first: str, last: str, count: str | None, log: str | None)
     inner = (np.geomspace if log else np.linspace)(start, stop, int(count))[1:-1]
     values = [start, *(float(f"{round(value, 14):.6g}") for value in inner), stop]
     whole = all(value.is_integer() for value in values)
-    return Axis(key, [int(value) for value in values] if whole else values, bool(log))
+    return GridAxis(key, [int(value) for value in values] if whole else values, bool(log))
 
 
 def _check_size(points: int) -> None:

@@ -1,41 +1,59 @@
-"""The reported Mark I results, as the scenarios' claims state them, measured on any spec."""
+"""The headline results: the claims reported of the Mark I, to be measured on any spec."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from statistics import median
 from typing import Any
 
-from markone.lab.claims import Claim
+from markone.lab.claims import Claim, Judgement, judge
 from markone.lab.kinds.standard.metrics import terms_of
-from markone.lab.runs import Setup, load_setup
-from markone.lab.studies.jobs import Measures, measure
+from markone.lab.runs import Setup, load_setup, perform
+from markone.lab.studies.journal import Measures
 from markone.spec.loading import Spec
 
 
 @dataclass(frozen=True)
 class Headline:
+    """One claim of a shipped scenario. Methods that take `Measures` take those of `measure_headlines`."""
+
     name: str
+    """Its key in CSV and JSON."""
     title: str
     scenario: str
     claim_id: str
-    """The claim says what is measured, and which values agree with the record."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Changes to the scenario's own choices."""
 
     @property
     def claim(self) -> Claim:
+        """Says what is measured, and which values agree with the source."""
         return _shipped(self.scenario).scenario.claim(self.claim_id)
 
     @property
     def variants(self) -> list[str]:
+        """The variants that the claim needs."""
         return [term.point[0] for term in terms_of(self.claim.metric)]
 
     def setup(self, spec: Spec) -> Setup:
-        """The scenario's own constants, such as the 240 A-units of E against X, lie over the spec's."""
+        """The scenario on this spec. Its own settings, such as the 240 A-units of E against X, override the spec's."""
         return replace(_shipped(self.scenario), base=spec).with_settings(self.settings)
 
+    def judgement(self, measures: Measures) -> Judgement:
+        """The claim's verdict; untestable if it was not measured."""
+        return judge(self.claim, measures.get(self.name))
+
     def holds(self, measures: Measures) -> bool:
-        return self.name in measures and self.claim.holds(measures[self.name].value)
+        """Whether it was measured, and agrees."""
+        return self.judgement(measures).verdict == "agrees"
+
+    def count(self, results: Iterable[Measures]) -> int:
+        """In how many of the results it holds."""
+        return sum(map(self.holds, results))
+
+    def median_accuracy(self, results: Iterable[Measures]) -> float:
+        """The median of its first variant's final accuracy."""
+        return median(measures[f"{self.name}.accuracy"].value for measures in results)
 
     def margin(self, measures: Measures) -> float:
         """How far the measure could move before the claim failed; below 0 if it does."""
@@ -61,8 +79,8 @@ NOISE_FELL = Headline("noise_fell", "Under noise, the one that fell: right", "e-
 
 
 @dataclass(frozen=True)
-class Examination:
-    """So many machines of one spec, put to some of the reported tasks."""
+class HeadlineJob:
+    """Some headlines, to measure on so many machines of one spec."""
 
     spec: Spec
     seed: int
@@ -71,24 +89,24 @@ class Examination:
     stops_at_failure: bool = False
 
 
-def examine(examination: Examination) -> Measures:
+def measure_headlines(job: HeadlineJob) -> Measures:
     """Each headline's measure under its name, and under `NAME.accuracy` the final score of its first variant."""
     measures: Measures = {}
     runs: dict[str, Measures] = {}
-    for headline in examination.headlines:
+    for headline in job.headlines:
         variants = headline.variants
         if (run := repr((headline.scenario, headline.settings, variants))) not in runs:
-            setup = replace(headline.setup(examination.spec), seed=examination.seed, machines=examination.machines)
-            runs[run] = measure(setup, "claims", variants)
+            setup = replace(headline.setup(job.spec), seed=job.seed, machines=job.machines)
+            runs[run] = dict(perform(setup, "claims", variants).measures)
         measures[headline.name] = runs[run][headline.claim.metric]
         measures[f"{headline.name}.accuracy"] = runs[run][f"{variants[0]}.accuracy"]
-        if examination.stops_at_failure and not headline.holds(measures):
+        if job.stops_at_failure and not headline.holds(measures):
             break
     return measures
 
 
-def check_spec(spec: Spec, headlines: Iterable[Headline]) -> list[Setup]:
-    """Refuse a spec that cannot sit these tasks. Returns their setups, with the cards on the shelves."""
+def checked_setups(spec: Spec, headlines: Iterable[Headline]) -> list[Setup]:
+    """The headlines' setups, with their cards cached. Raises `InputError` if the spec cannot run one."""
     setups = []
     for headline in headlines:
         setups.append(headline.setup(spec))

@@ -1,62 +1,101 @@
-"""Handing jobs to a pool, and keeping what comes back."""
+"""Running jobs in this process, in several, or on a Dask cluster, with the same results."""
 
-import hashlib
-import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from dataclasses import asdict, dataclass
+import logging
+import multiprocessing
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from markone.errors import InputError
-from markone.lab.findings import Measure
-from markone.lab.runs import Setup, perform
-from markone.lab.scenario import Scope
-from markone.lab.studies.executors import Pool
 from markone.lab.studies.journal import Journal
 from markone.version import __version__
 
-Measures = dict[str, Measure]
-Watcher = Callable[[str, int, int], None]
-"""Called with (stage, done, total)."""
+CONNECT_SECONDS = 10
+_MOST_WINDOWS_PROCESSES = 61
+"""`ProcessPoolExecutor` refuses more there."""
+_LEAST_CLUSTER_JOBS = 64
+"""A cluster that grows with its load must be shown more jobs than it can take."""
+_ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>\d{1,5})/?")
+
+StageProgress = Callable[[str, int, int], None]
+"""Called with the stage's name, the jobs done and the jobs in all."""
 
 _Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 
 
-def unwatched(stage: str, done: int, total: int) -> None:
-    """The watcher for work that nobody is watching."""
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `StageProgress` that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Pool:
+    """An executor, from `open_pool`."""
+
+    executor: Executor
+    capacity: int
+    """How many jobs to submit at a time."""
+    workers: int
 
 
 @dataclass(frozen=True)
 class Runner:
+    """Runs batches of jobs on a pool. With a journal, jobs must return `Measures`, and none is run twice."""
+
     pool: Pool
     journal: Journal | None = None
-    watch: Watcher = unwatched
+    progress: StageProgress = no_progress
 
     def map(
-        self, stage: str, function: Callable[[_Job], Measures], count: int, job: Callable[[int], _Job]
-    ) -> list[Measures]:
-        """The results of so many jobs, in the jobs' order."""
+        self, stage: str, function: Callable[[_Job], _Result], count: int, job: Callable[[int], _Job]
+    ) -> list[_Result]:
+        """Return the results of `as_done` in the jobs' order."""
         results = dict(self.as_done(stage, function, count, job))
         return [results[number] for number in range(count)]
 
     def as_done(
-        self, stage: str, function: Callable[[_Job], Measures], count: int, job: Callable[[int], _Job]
-    ) -> Iterator[tuple[int, Measures]]:
-        """(number, result) for each job as it ends, those in the journal first. A job is made when it is needed."""
-        entries = self.journal.entries if self.journal else {}
+        self, stage: str, function: Callable[[_Job], _Result], count: int, job: Callable[[int], _Job]
+    ) -> Iterator[tuple[int, _Result]]:
+        """Yield each job's number and result as it ends, those in the journal first.
+
+        Args:
+            stage: Names the batch, for progress and in the journal.
+            function: Runs one job. It, the job and the result must pickle.
+            count: The number of jobs.
+            job: Makes the job of a number, just before it is submitted.
+
+        Raises:
+            InputError: The workers were lost, or have another version of markone.
+        """
+        entries: dict[str, Any] = self.journal.entries if self.journal else {}
         kept = {number: entries[name] for number in range(count) if (name := f"{stage} {number}") in entries}
-        self.watch(stage, len(kept), count)
-        yield from ((number, _measures(result)) for number, result in kept.items())
+        self.progress(stage, len(kept), count)
+        yield from kept.items()
         jobs = ((number, job(number)) for number in range(count) if number not in kept)
         for done, (number, result) in enumerate(self._run(function, jobs), len(kept) + 1):
             if self.journal:
                 self.journal.add(f"{stage} {number}", result)
-            self.watch(stage, done, count)
-            yield number, _measures(result)
+            self.progress(stage, done, count)
+            yield number, result
 
-    def _run(self, function: Callable[[_Job], Measures], jobs: Iterable[tuple[int, _Job]]) -> Iterator[tuple[int, Any]]:
+    def _run(self, function: Callable[[_Job], Any], jobs: Iterable[tuple[int, _Job]]) -> Iterator[tuple[int, Any]]:
         running: dict[Future[Any], int] = {}
 
         def collect(timeout: float | None) -> Iterator[tuple[int, Any]]:
@@ -68,41 +107,112 @@ class Runner:
         try:
             for number, job in jobs:
                 running[self.pool.executor.submit(_work, __version__, function, job)] = number
-                yield from collect(None if len(running) >= self.pool.room else 0)
+                yield from collect(None if len(running) >= self.pool.capacity else 0)
             while running:
                 yield from collect(None)
         except (BrokenExecutor, CancelledError) as error:
-            advice = "; the same command takes the work up again" if self.journal else ""
-            raise InputError(f"the workers were lost, perhaps for want of memory or of a connection{advice}") from error
+            advice = "; the same command resumes the work" if self.journal else ""
+            raise InputError(
+                f"the workers were lost, perhaps because memory ran out or a connection broke{advice}"
+            ) from error
 
 
-def measure(setup: Setup, scope: Scope, variants: Collection[str] | None = None) -> Measures:
-    return dict(perform(setup, scope, variants).measures)
+def cores() -> int:
+    """The number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def fingerprint(setups: Iterable[Setup], *rest: object) -> str:
-    """A digest of all that decides these setups' results, their cards included, and of some plain data."""
-    digest = hashlib.sha256(json.dumps([__version__, rest]).encode())
-    for setup in setups:
-        specs = [spec.document() for spec in (setup.base, *setup.inputs.specs.values())]
-        decks = {key: deck.labels for key, deck in setup.inputs.decks.items()}
-        facts = [setup.name, setup.scenario.model_dump(), specs, decks, setup.seed, setup.machines, setup.settings]
-        digest.update(json.dumps(facts, sort_keys=True, default=str).encode())
-        for deck in setup.inputs.decks.values():
-            digest.update(deck.light.tobytes() + deck.answers.tobytes())
-    return digest.hexdigest()
+def open_pool(jobs: int, processes: int | None = None, scheduler: str | None = None) -> AbstractContextManager[Pool]:
+    """Open a pool as a context manager. Leaving it abandons the jobs that still run.
+
+    Args:
+        jobs: No more processes are started than this.
+        processes: The default is one for each core. With one, jobs run in this process.
+        scheduler: The address of a Dask scheduler to use instead.
+
+    Raises:
+        InputError: Both were given, Dask is not installed, or the scheduler cannot be reached.
+    """
+    if scheduler is not None:
+        if processes is not None:
+            raise InputError("--processes does not go with --scheduler, whose cluster has its own workers")
+        return _cluster(scheduler)
+    count = min(processes or cores(), jobs)
+    if sys.platform == "win32":
+        count = min(count, _MOST_WINDOWS_PROCESSES)
+    return _processes(count) if count > 1 else nullcontext(Pool(_Inline(), 1, 1))
 
 
-def _work(version: str, function: Callable[[_Job], Measures], job: _Job) -> dict[str, Any]:
-    """One job, on one thread, with its result as plain data."""
+def _work(version: str, function: Callable[[_Job], _Result], job: _Job) -> _Result:
+    """Run one job, on one thread."""
     if version != __version__:
         raise InputError(f"a worker has markone {__version__}; install {version} there, as it is here")
     with threadpool_limits(1):
-        return {name: asdict(each) for name, each in function(job).items()}
+        return function(job)
 
 
-def _measures(result: Mapping[str, Any]) -> Measures:
-    return {
-        name: Measure(**{**each, "interval": each["interval"] and tuple(each["interval"])})
-        for name, each in result.items()
-    }
+class _Inline(Executor):
+    def submit(self, function: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
+        future: Future[_Result] = Future()
+        future.set_result(function(*args, **kwargs))
+        return future
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Pool]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(count, context, _exit_with_parent, (lifeline,)) as executor, held:
+        with _interrupts_blocked():
+            for _ in range(count):
+                executor.submit(int)
+        yield Pool(executor, 2 * count, count)
+
+
+def _exit_with_parent(lifeline: Any) -> None:
+    """Make this worker end when its parent closes the pipe, which even a killed parent does."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """Workers started in the block inherit the mask, so that an early Ctrl-C prints no traceback from them."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Pool]:
+    if not (match := _ADDRESS.fullmatch(address)) or not 0 < int(match["port"]) < 2**16:
+        raise InputError(f"--scheduler needs a host and a port, such as tcp://127.0.0.1:8786, not {address!r}")
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "--scheduler needs Dask, which is not installed: in markone's folder, pip install '.[cluster]'"
+        ) from error
+    # Dask would log tracebacks for a lost scheduler, which the runner reports in a sentence.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
+    try:
+        client = Client(address.rstrip("/"), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    try:
+        threads = client.nthreads()
+        yield Pool(client.get_executor(pure=False), max(2 * sum(threads.values()), _LEAST_CLUSTER_JOBS), len(threads))
+    finally:
+        client.close()

@@ -1,80 +1,118 @@
-"""A folder of results, and the journal by which unfinished work in it is taken up again."""
+"""The journal, from which an interrupted sweep or calibration is resumed."""
 
 import hashlib
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from markone.errors import InputError
-from markone.files.writing import check_writable, write_atomically
+from markone.files.writing import check_writable, explaining_write_errors, write_file
+from markone.lab.findings import Measure
+from markone.lab.runs import Setup
+from markone.version import __version__
 
 JOURNAL_NAME = "unfinished.journal"
-_WRITING = "writing"
+
+Measures = dict[str, Measure]
+"""A job's results, by name."""
+
+_FORMAT = "2"
+"""Format 1 is that of markone 1.0.0, whose results can differ: it rounds decay and reads some pictures otherwise."""
 
 
 class Journal:
-    """Each finished job is one line, on the disk before the next is awaited.
+    """The results of finished jobs, one to a line, each on the disk before the next is awaited.
 
-    A line is sealed with a digest of itself and of the `work`, so one that is cut short, altered or from other work is
-    passed over, and its job is run again.
+    A line starts with a digest of itself and of the work. One that is cut short, altered or from other work is
+    skipped, and its job is run again. Nothing is written before the first result.
+
+    Args:
+        folder: Where the results will go.
+        work: From `fingerprint`.
+        force: Replace the journal of other work.
+
+    Raises:
+        InputError: The folder cannot be written, or holds the journal of other work and `force` is not set.
     """
 
-    def __init__(self, folder: Path, work: str, outputs: Collection[str], *, force: bool = False) -> None:
-        """`work` is a digest of all that decides the results, and `outputs` names every file that they may go to.
-
-        Refuses, unless forced, a folder that holds results or the journal of other work. Writes nothing yet.
-        """
-        self._path, self._work, self._outputs, self._force = folder / JOURNAL_NAME, work, outputs, force
-        self._heading = f"markone journal 1 {work}".encode()
-        self.entries: dict[str, Any] = {}
+    def __init__(self, folder: Path, work: str, *, force: bool = False) -> None:
+        self._path, self._work, self._force = folder / JOURNAL_NAME, work, force
+        self._heading = f"markone journal {_FORMAT} {__version__} {work}".encode()
+        self._started = False
+        self.entries: dict[str, Measures] = {}
         check_writable(self._path, force=True)
-        heading, *lines = self._path.read_bytes().split(b"\n") if self._path.exists() else [b""]
-        self._begun = heading == self._heading
-        if not self._begun and not force and (lines or not self._heading.startswith(heading)):
-            raise InputError(
-                f"{folder} holds the unfinished results of other work; repeat the command that began it, "
-                "choose another --out, or add --force to discard them"
-            )
-        for line in lines:
+        lines = self._read()
+        self._check(lines)
+        for line in lines[1:]:
             seal, _, entry = line.partition(b" ")
-            if self._begun and seal == self._seal(entry):
-                name, result = json.loads(entry)
-                self.entries[name] = result
-        self._check_outputs()
+            if lines[0] == self._heading and seal == self._seal(entry):
+                name, rows = json.loads(entry)
+                self.entries[name] = {key: _measure(*row) for key, row in rows.items()}
 
-    def add(self, name: str, result: object) -> None:
-        """`result` is plain data."""
-        if not self._begun:
-            write_atomically(self._path, self._heading)
-            self._begun = True
-        entry = json.dumps([name, result]).encode()
-        try:
-            with self._path.open("ab") as file:
-                file.write(b"\n" + self._seal(entry) + b" " + entry)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise InputError(f"cannot write {self._path}: {error.strerror or error}") from error
-        self.entries[name] = result
+    def add(self, name: str, measures: Measures) -> None:
+        """Append one job's results. Raises `InputError` if that fails, or if other work has begun here meanwhile."""
+        if not self._started or not self._path.exists():
+            lines = self._read()
+            self._check(lines)
+            if lines[:1] != [self._heading]:
+                write_file(self._path, self._heading, force=bool(lines))
+            self._started = True
+        rows = {key: [each.value, each.meaning, each.interval, each.unit] for key, each in measures.items()}
+        entry = json.dumps([name, rows]).encode()
+        with explaining_write_errors(self._path), self._path.open("ab") as file:
+            file.write(b"\n" + self._seal(entry) + b" " + entry)
+            file.flush()
+            os.fsync(file.fileno())
+        self.entries[name] = measures
 
-    def finish(self, files: Mapping[str, bytes | str]) -> list[Path]:
-        """Write the results, remove any outputs that earlier work left beside them, and drop the journal."""
-        self._check_outputs()
-        self.add(_WRITING, True)
-        folder = self._path.parent
-        for name, content in files.items():
-            write_atomically(folder / name, content)
-        for name in set(self._outputs) - set(files):
-            (folder / name).unlink(missing_ok=True)
-        self._path.unlink(missing_ok=True)
-        return [folder / name for name in files]
+    def remove(self) -> None:
+        """Delete the file once the results are written, unless other work has replaced it."""
+        if self._read()[:1] == [self._heading]:
+            with explaining_write_errors(self._path):
+                self._path.unlink(missing_ok=True)
 
-    def _check_outputs(self) -> None:
-        """Once this work has begun to write its results, the files there are its own."""
-        for name in self._outputs:
-            check_writable(self._path.parent / name, force=self._force or _WRITING in self.entries)
+    def _read(self) -> list[bytes]:
+        with explaining_write_errors(self._path):
+            return self._path.read_bytes().split(b"\n") if self._path.exists() else []
+
+    def _check(self, lines: list[bytes]) -> None:
+        """Refuse a journal that is not this work's. A heading that was cut short holds nothing to lose."""
+        if self._force or not lines or lines[0] == self._heading:
+            return
+        if len(lines) == 1 and self._heading.startswith(lines[0]):
+            return
+        what, advice = "of other work", "repeat the command that began it"
+        match lines[0].decode(errors="replace").split():
+            case ["markone", "journal", "1", _]:
+                what, advice = "of markone 1.0.0, which can differ from this version's", "finish them with 1.0.0"
+            case ["markone", "journal", _, version, _] if version != __version__:
+                what, advice = (
+                    f"of markone {version}, which can differ from this version's",
+                    f"finish them with {version}",
+                )
+        raise InputError(
+            f"{self._path.parent} holds the unfinished results {what}; {advice}, choose another --out, "
+            "or add --force to discard them"
+        )
 
     def _seal(self, entry: bytes) -> bytes:
         return hashlib.sha256(self._work.encode() + entry).hexdigest()[:16].encode()
+
+
+def fingerprint(setups: Iterable[Setup], *rest: object) -> str:
+    """A digest of the version, of all that decides these setups' results, cards included, and of other plain data."""
+    digest = hashlib.sha256(json.dumps([__version__, rest]).encode())
+    for setup in setups:
+        specs = [spec.document() for spec in (setup.base, *setup.inputs.specs.values())]
+        decks = {key: deck.labels for key, deck in setup.inputs.decks.items()}
+        facts = [setup.name, setup.scenario.model_dump(), specs, decks, setup.seed, setup.machines, setup.settings]
+        digest.update(json.dumps(facts, sort_keys=True, default=str).encode())
+        for deck in setup.inputs.decks.values():
+            digest.update(deck.light.tobytes() + deck.answers.tobytes())
+    return digest.hexdigest()
+
+
+def _measure(value: float, meaning: str, interval: list[float] | None, unit: Any) -> Measure:
+    return Measure(value, meaning, (interval[0], interval[1]) if interval else None, unit)

@@ -12,10 +12,11 @@ from markone.core.arrays import Floats
 from markone.errors import InputError, suggestion
 from markone.files.tables import csv_text
 from markone.lab.kinds.standard.experiment import StandardScenario
-from markone.lab.runs import Setup, setup_from_options
+from markone.lab.runs import Setup, perform, setup_from_options
 from markone.lab.scenario import split_settings
-from markone.lab.studies.grid import Axis, describe, label, plain, points_of
-from markone.lab.studies.jobs import Measures, Runner, Watcher, fingerprint, measure, unwatched
+from markone.lab.studies.grid import GridAxis, describe, json_value, points_of, typed_value
+from markone.lab.studies.jobs import Runner, StageProgress, no_progress
+from markone.lab.studies.journal import Measures, fingerprint
 from markone.plots.data import Curve, HeatMap, Plot, PlotGrid
 from markone.spec.options import Options
 from markone.wording import counted
@@ -31,7 +32,7 @@ class Sweep:
 
     setup: Setup
     """At the first point."""
-    axes: Sequence[Axis]
+    axes: Sequence[GridAxis]
     variants: Sequence[str] = ()
     """Empty for all."""
     plotted: Sequence[str] = ()
@@ -39,19 +40,20 @@ class Sweep:
 
     @cached_property
     def points(self) -> list[dict[str, Any]]:
+        """The settings at each point."""
         return points_of(self.axes)
 
-    def check(self, watch: Watcher = unwatched) -> tuple[str, list[str]]:
-        """Refuse a sweep with any impossible point. Returns its fingerprint, and what the user should be told."""
+    def check(self, progress: StageProgress = no_progress) -> tuple[str, list[str]]:
+        """Return the sweep's fingerprint, and notes for the user. Raises `InputError` if any point is impossible."""
         notes = self._overridden()
         timed: dict[str, None] = {}
-        self.setup.check("measures", self.variants or None)  # Shelves the cards that the points share.
+        self.setup.check("measures", self.variants or None)  # Caches the cards that the points share.
 
         def setups() -> Iterator[Setup]:
             for number in range(len(self.points)):
                 setup, reasons = self._at(number)
                 timed.update(dict.fromkeys(reasons))
-                watch("Checking", number + 1, len(self.points))
+                progress("Checking", number + 1, len(self.points))
                 yield setup
 
         work = fingerprint(setups(), "sweep", sorted(self.variants))
@@ -62,7 +64,7 @@ class Sweep:
     def run(self, runner: Runner) -> list[Measures]:
         """The measures at each point."""
         results: dict[int, Measures] = {}
-        function = partial(measure, scope="measures", variants=self.variants or None)
+        function = partial(_measure, variants=self.variants or None)
         for number, measures in runner.as_done("Sweeping", function, len(self.points), lambda at: self._at(at)[0]):
             if not results:
                 self.shown(measures)
@@ -82,16 +84,17 @@ class Sweep:
     def csv(self, results: Sequence[Measures]) -> str:
         """A row for each measure at each point."""
         rows = (
-            [*map(label, point.values()), name, *_numbers(each.value, *each.interval or ()), each.unit]
+            [*map(typed_value, point.values()), name, *_numbers(each.value, *each.interval or ()), each.unit]
             for point, measures in zip(self.points, results, strict=True)
             for name, each in measures.items()
         )
         return csv_text([*(axis.key for axis in self.axes), "measure", "value", "low", "high", "unit"], rows)
 
     def document(self, results: Sequence[Measures]) -> list[dict[str, Any]]:
+        """Each point's settings and measures as plain data."""
         return [
             {
-                "settings": {key: plain(value) for key, value in point.items()},
+                "settings": {key: json_value(value) for key, value in point.items()},
                 "measures": {name: {"value": each.value, "interval": each.interval} for name, each in measures.items()},
             }
             for point, measures in zip(self.points, results, strict=True)
@@ -113,7 +116,7 @@ class Sweep:
         return PlotGrid(self.setup.scenario.title, plots[:_MOST_PLOTS], footnote)
 
     def _at(self, number: int) -> tuple[Setup, list[str]]:
-        """One point's setup with its cards on the shelf, so that a worker needs no file; and why it needs events."""
+        """One point's setup, with its cards cached so that a worker needs no file; and why it needs the clock."""
         point = self.points[number]
         try:
             setup = self.setup.with_settings(point)
@@ -144,18 +147,22 @@ class Sweep:
 
 
 def plan_sweep(
-    scenario: str, options: Options, axes: Sequence[Axis], variants: Sequence[str] = (), plotted: Sequence[str] = ()
+    scenario: str, options: Options, axes: Sequence[GridAxis], variants: Sequence[str] = (), plotted: Sequence[str] = ()
 ) -> tuple[Sweep, list[str]]:
     """The sweep, and remarks on the options that it leaves unused."""
     if both := [axis.key for axis in axes if axis.key in options.settings]:
         raise InputError(f"{both[0]} is both set and varied; choose one")
-    # The settings alone may be no machine that can be built, so the first point's values go with them.
+    # The settings may give a possible machine only together with a point's values.
     first = {axis.key: axis.values[0] for axis in axes}
     setup = setup_from_options(scenario, replace(options, settings={**options.settings, **first}))
     return Sweep(setup, axes, variants, plotted), setup.remarks
 
 
-def _curve_plots(axes: Sequence[Axis], results: Sequence[Measures], names: Sequence[str]) -> list[Plot]:
+def _measure(setup: Setup, variants: Collection[str] | None) -> Measures:
+    return dict(perform(setup, "measures", variants).measures)
+
+
+def _curve_plots(axes: Sequence[GridAxis], results: Sequence[Measures], names: Sequence[str]) -> list[Plot]:
     """A plot for each measure, with a curve for each setting of the later keys.
 
     With a single key, measures of the same meaning share a plot.
@@ -188,7 +195,7 @@ def _curve_plots(axes: Sequence[Axis], results: Sequence[Measures], names: Seque
     return plots
 
 
-def _heat_maps(axes: Sequence[Axis], results: Sequence[Measures], names: Sequence[str]) -> list[HeatMap]:
+def _heat_maps(axes: Sequence[GridAxis], results: Sequence[Measures], names: Sequence[str]) -> list[HeatMap]:
     """A heat map for each measure and each setting of the keys after the first two."""
     across, up, others = axes[0], axes[1], points_of(axes[2:])
     labels = across.key, up.key, _tick_names(across), _tick_names(up)
@@ -224,10 +231,13 @@ def _shared_range(
     return (0, 1) if example.unit == "share" else (low - 1, high + 1)
 
 
-def _tick_names(axis: Axis) -> list[str]:
-    return [f"{value:.4g}" if isinstance(value, float) and value != math.inf else label(value) for value in axis.values]
+def _tick_names(axis: GridAxis) -> list[str]:
+    return [
+        f"{value:.4g}" if isinstance(value, float) and value != math.inf else typed_value(value)
+        for value in axis.values
+    ]
 
 
 def _numbers(value: float, low: float | None = None, high: float | None = None) -> list[str]:
-    """To ten figures, which are the same on every computer."""
+    """To ten digits, which are the same on every computer."""
     return ["" if number is None else f"{number:.10g}" for number in (value, low, high)]

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from markone.lab.studies import jobs
+from markone.lab.studies import headlines, sweep
 from tests.lab.studies.helpers import start
 
 
@@ -15,7 +15,7 @@ def performed(monkeypatch):
     class Performed(list):
         limit = None
 
-    setups, perform = Performed(), jobs.perform
+    setups, perform = Performed(), sweep.perform
 
     def counting(setup, *rest):
         if len(setups) == setups.limit:
@@ -23,7 +23,8 @@ def performed(monkeypatch):
         setups.append(setup)
         return perform(setup, *rest)
 
-    monkeypatch.setattr(jobs, "perform", counting)
+    for module in (sweep, headlines):
+        monkeypatch.setattr(module, "perform", counting)
     return setups
 
 

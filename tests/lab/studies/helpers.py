@@ -4,8 +4,10 @@ import sys
 import time
 from pathlib import Path
 
+from markone.lab.studies.jobs import Runner, open_pool
 from markone.lab.studies.journal import JOURNAL_NAME
 
+INLINE = Runner(open_pool(1).__enter__())
 ROOT = Path(__file__).resolve().parents[3]
 SCENARIO = """
 title = "Dots"
@@ -50,4 +52,4 @@ def await_lines(process, folder, count):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.iterdir() if not file.name.startswith(".")}

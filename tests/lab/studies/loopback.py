@@ -39,7 +39,7 @@ if __name__ == "__main__":
         asyncio.run(serve())
     else:
         from markone.cli.main import main
-        from markone.lab.studies import executors
+        from markone.lab.studies import jobs
 
-        executors.CONNECT_SECONDS = float(os.environ.get("CONNECT_SECONDS", 60))
+        jobs.CONNECT_SECONDS = float(os.environ.get("CONNECT_SECONDS", 60))
         main()

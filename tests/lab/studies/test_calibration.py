@@ -7,13 +7,11 @@ from markone import load_spec
 from markone.lab.findings import Measure
 from markone.lab.runs import load_setup, perform
 from markone.lab.studies import calibration as calibrations
-from markone.lab.studies import finding
 from markone.lab.studies.calibration import CHECKS, CRITERIA, Search
-from markone.lab.studies.executors import open_pool
-from markone.lab.studies.headlines import Examination, examine
-from markone.lab.studies.jobs import Runner
-from markone.lab.studies.prior import prior_of
-from tests.lab.studies.helpers import contents
+from markone.lab.studies.calibration_report import calibration_page
+from markone.lab.studies.headlines import HeadlineJob, measure_headlines
+from markone.lab.studies.sampling import prior_of
+from tests.lab.studies.helpers import INLINE, contents
 
 STEP = "potentiometer.step_volts"
 
@@ -27,7 +25,7 @@ def write_spec(folder, **ranges):
     return "narrow.toml"
 
 
-def searched(monkeypatch, checks_hold):
+def searched(monkeypatch, checks_hold, samples=120):
     """A search in a made-up world, where only steps from 0.5 to 1 V fit. Returns it, and the seeds that it used."""
     seeds = []
 
@@ -43,9 +41,8 @@ def searched(monkeypatch, checks_hold):
                 break
         return found
 
-    monkeypatch.setattr(calibrations, "examine", pretend)
-    with open_pool(1) as pool:
-        return Search(prior_of(load_spec()), 1, 120, 10).run(Runner(pool)), seeds
+    monkeypatch.setattr(calibrations, "measure_headlines", pretend)
+    return Search(prior_of(load_spec()), 1, samples, 10).run(INLINE), seeds
 
 
 def test_the_criteria_are_the_three_reported_results_and_no_check_is_among_them():
@@ -61,21 +58,24 @@ def test_a_known_region_is_recovered_on_wirings_that_are_never_reused(monkeypatc
     named = [(each.key, each.verdict) for each in calibration.constraints if each.verdict != "not constrained"]
     assert named == [(STEP, "pinned down")]
     assert len(set(seeds)) == len(seeds)
-    assert "passes 4 of 4" in finding.sections(calibration)[3].caption
+    page = calibration_page(calibration, "")
+    assert "passes 4 of 4" in page
+    assert "pin down 1 and push none to one side" in page
+    assert f"| `{STEP}` | pinned down |" in page
 
 
 def test_the_checks_choose_nothing_and_can_fail(monkeypatch):
     first, _ = searched(monkeypatch, lambda step: True)
     second, _ = searched(monkeypatch, lambda step: step != first.best.values[STEP])
     assert second.best == first.best
-    assert "passes 0 of 4" in finding.sections(second)[3].caption
+    assert "passes 0 of 4" in calibration_page(second, "")
     fallen = replace(second, best_measures=second.best_measures | {"alphabet": Measure(0.8, "", None, "share")})
-    assert "does not give all three" in finding.sections(fallen)[3].caption
+    assert "does not give all three" in calibration_page(fallen, "")
 
 
 def test_a_headline_is_measured_as_its_scenario_measures_it():
     spec = load_spec("worn", {"association.units": 300})
-    found = examine(Examination(spec, 5, 2, CHECKS[2:]))
+    found = measure_headlines(HeadlineJob(spec, 5, 2, CHECKS[2:]))
     judgements = perform(load_setup("e-x-noise-1960", spec, seed=5, machines=2), "claims").judgements
     assert [found[each.name] for each in CHECKS[2:]] == [each.measure for each in judgements[1:]]
 
@@ -106,16 +106,25 @@ def test_the_best_fit_is_no_evidence_for_what_it_was_fitted_to(cli, performed, t
     assert contents(tmp_path / "cut") == contents(tmp_path / "calibration")
 
 
-def test_no_region_is_a_finding_and_leaves_no_earlier_spec_behind(cli, tmp_path):
-    (tmp_path / "calibration").mkdir()
-    (tmp_path / "calibration/best-fit.toml").write_text("from an earlier search")
-    options = ("--spec", write_spec(tmp_path, step_volts=[0.2, 0.5]), "--samples", 3, "--machines", 1, "--processes", 1)
-    assert "--force" in cli("calibrate", *options).err
-    finished = cli("calibrate", *options, "--force")
+@pytest.mark.parametrize("edited", [False, True])
+def test_no_region_is_a_finding_and_removes_an_earlier_spec_unless_it_was_edited(cli, monkeypatch, tmp_path, edited):
+    searched(monkeypatch, lambda step: True, samples=1)
+    options = ("calibrate", "--samples", 3, "--machines", 1, "--processes", 1, "--spec")
+    assert cli(*options, write_spec(tmp_path, step_volts=[0.6, 0.9])).code == 0
+    best = tmp_path / "calibration/best-fit.toml"
+    text = best.read_text()
+    if edited:
+        best.write_text(text + "# My notes")
+    narrow = write_spec(tmp_path, step_volts=[0.2, 0.4])
+    assert "--force" in cli(*options, narrow).err
+    finished = cli(*options, narrow, "--force")
     assert (finished.code, "No region was found" in finished.out) == (0, True)
-    assert sorted(contents(tmp_path / "calibration")) == ["constants.png", "region.png", "report.md", "samples.csv"]
+    left = contents(tmp_path / "calibration")
+    assert sorted(set(left) - {best.name}) == ["constants.png", "region.png", "report.md", "samples.csv"]
+    assert left.get(best.name, b"").endswith(b"# My notes") == (best.name in left) == edited
+    assert ("not from this search" in finished.err) == edited
 
 
-def test_a_spec_that_cannot_sit_the_tasks_is_refused_at_once(cli, performed):
+def test_a_spec_that_cannot_run_the_tasks_is_refused_at_once(cli, performed):
     finished = cli("calibrate", "--set", "response.units=4", "--processes", 1)
     assert (finished.code, "26 labels are too many" in finished.err, performed) == (2, True, [])

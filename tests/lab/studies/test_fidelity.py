@@ -2,34 +2,32 @@ import pytest
 
 from markone import load_spec
 from markone.lab.runs import load_setup, perform
-from markone.lab.studies.executors import open_pool
-from markone.lab.studies.fidelity import other_values, plan_survey
-from markone.lab.studies.jobs import Runner
-from markone.lab.studies.pages import constants_section, fidelity_page
+from markone.lab.studies import sensitivity
+from markone.lab.studies.fidelity import COLUMNS, constants_section, fidelity_page, fidelity_setups
+from markone.lab.studies.sensitivity import constant_changes, vary_constants
 from markone.spec.schema import MEANINGS
-from tests.lab.studies.helpers import ROOT
+from tests.lab.studies.helpers import INLINE, ROOT
 
 
-@pytest.mark.parametrize(
-    ("key", "values"),
-    [
-        ("association.threshold", [1, 4]),
-        ("photocell.noise", [0.2]),
-        ("association.units", [256, 1024]),
-        ("training.reinforcement", ["gamma"]),
-        ("operator.waits_for_motors", [False]),
-        ("faults.strike_seconds", []),
-    ],
-)
-def test_the_values_tried(key, values):
-    assert other_values(load_spec(), key) == values
+def test_the_columns_claims_have_different_ids():
+    assert len({each.claim_id for each in COLUMNS.values()}) == len(COLUMNS)
+
+
+def test_a_page_that_appears_meanwhile_is_not_replaced(cli, monkeypatch, tmp_path):
+    def write_meanwhile(spec):
+        (tmp_path / "fidelity.md").write_text("mine")
+        return []
+
+    monkeypatch.setattr(sensitivity, "constant_changes", write_meanwhile)
+    finished = cli("fidelity", "--machines", 1)
+    assert (finished.code, "--force" in finished.err, (tmp_path / "fidelity.md").read_text()) == (2, True, "mine")
 
 
 def test_the_page_shows_what_a_run_measures():
     keys = ("association.threshold", "potentiometer.slew_seconds", "response.coding")
-    survey = plan_survey(load_spec(), 3, 3, keys)
-    with open_pool(1) as pool:
-        page = fidelity_page(survey, *survey.run(Runner(pool)), "markone fidelity")
+    setups = fidelity_setups(load_spec(), 3, 3)
+    changes = [change for change in constant_changes(load_spec()) if change[0] in keys]
+    page = fidelity_page(setups, vary_constants(setups, changes, INLINE), "markone fidelity")
     before, after = (
         perform(load_setup("eight-letters-1960", None, settings, seed=3, machines=3), "claims").judgements[0].measured
         for settings in ({}, {"association.threshold": 4})

@@ -1,15 +1,17 @@
 import csv
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from markone.lab.findings import Measure
 from markone.lab.runs import load_setup, perform
 from markone.lab.studies.grid import parse_axes
 from markone.lab.studies.journal import JOURNAL_NAME
-from markone.lab.studies.sweep import plan_sweep
+from markone.lab.studies.sweep import Sweep, plan_sweep
 from markone.spec.options import Options
 from tests.lab.studies.helpers import SCENARIO, contents, journal_lines, write_scenario
 
@@ -89,7 +91,7 @@ def test_users_text_stays_text(cli, tmp_path):
         (("--vary", "cards.dots=10,20", "--variant", "mian"), "did you mean 'main'"),
         (("--vary", "cards.dots=10,20", "--plot", "map"), "two keys"),
         (("--vary", "cards.dots=10,20", "--scheduler", ""), "does not go with"),
-        (("--vary", "cards.dots=10,20", "--out", "dots.toml"), "cannot write"),
+        (("--vary", "cards.dots=10,20", "--out", "dots.toml"), "is a file"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(sweep, performed, tmp_path, options, cause):
@@ -138,7 +140,7 @@ def test_an_interrupted_sweep_redoes_only_the_line_that_was_cut(sweep, performed
     performed.limit = 4
     stopped = sweep(*GRID)
     assert (stopped.code, journal_lines(tmp_path / "dots-sweep")) == (130, 4)
-    assert "The same command takes it up again" in stopped.err
+    assert "The same command resumes it" in stopped.err
     journal = tmp_path / "dots-sweep" / JOURNAL_NAME
     journal.write_bytes(journal.read_bytes()[:-20])
     performed.limit = None
@@ -146,6 +148,58 @@ def test_an_interrupted_sweep_redoes_only_the_line_that_was_cut(sweep, performed
     assert len(performed) == 4 + 3
     sweep(*GRID, "--out", "whole")
     assert contents(tmp_path / "dots-sweep") == contents(tmp_path / "whole")
+
+
+def test_a_journal_of_1_0_0_is_refused_by_name_and_kept(sweep, performed, tmp_path):
+    journal = tmp_path / "dots-sweep" / JOURNAL_NAME
+    journal.parent.mkdir()
+    journal.write_bytes(old := b"markone journal 1 " + b"ab" * 32 + b'\n0123456789abcdef ["Sweeping 0", {}]')
+    refused = sweep(*GRID)
+    assert (refused.code, performed, journal.read_bytes()) == (2, [], old)
+    assert "markone 1.0.0" in refused.err
+    assert (sweep(*GRID, "--force").code, len(performed), journal.exists()) == (0, 6, False)
+
+
+def test_a_file_that_appears_meanwhile_is_not_replaced_and_no_work_is_lost(sweep, performed, monkeypatch, tmp_path):
+    folder, csv_of = tmp_path / "dots-sweep", Sweep.csv
+
+    def write_meanwhile(*arguments):
+        (folder / "sweep.png").write_text("mine")
+        return csv_of(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Sweep, "csv", write_meanwhile)
+        assert "already exists" in sweep(*GRID).err
+    assert sorted(contents(folder)) == ["sweep.png", JOURNAL_NAME]
+    assert (folder / "sweep.png").rename(folder / "mine.png").read_text() == "mine"
+    assert (sweep(*GRID).code, len(performed)) == (0, 6)
+
+
+def test_an_interruption_while_the_results_are_published_leaves_none_and_is_resumed(
+    sweep, performed, monkeypatch, tmp_path
+):
+    folder, replace = tmp_path / "dots-sweep", Path.replace
+
+    def interrupted(source, target):
+        if Path(target).name == "sweep.png" and Path(target).parent.name == folder.name:
+            raise KeyboardInterrupt
+        return replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", interrupted)
+        assert sweep(*GRID).code == 130
+    assert list(contents(folder)) == [JOURNAL_NAME]
+    assert (sweep(*GRID).code, len(performed), sorted(contents(folder))) == (0, 6, ["sweep.csv", "sweep.png"])
+
+
+def test_the_plots_show_each_points_own_result(tmp_path):
+    axes = parse_axes(["cards.dots=30,10,20", "training.reinforcement=alpha,gamma"])
+    plan = Sweep(load_setup(tmp_path / write_scenario(tmp_path)), axes)
+    values = [point["cards.dots"] + (point["training.reinforcement"] == "gamma") for point in plan.points]
+    results = [{"main.accuracy": Measure(value, "")} for value in values]
+    assert plan.plots(results).plots[0].values.tolist() == [[30, 31], [10, 11], [20, 21]]
+    gamma = plan.plots(results, "curves").plots[0].curves[1]
+    assert (gamma.name, gamma.x, gamma.mean) == ("training.reinforcement = gamma", (10, 20, 30), (11, 21, 31))
 
 
 def test_any_change_of_the_work_is_noticed(sweep, performed, tmp_path):

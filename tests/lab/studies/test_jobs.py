@@ -2,14 +2,14 @@ import os
 import signal
 import socket
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 
 import pytest
 
 from markone.errors import InputError
 from markone.lab.studies import jobs
-from markone.lab.studies.executors import open_pool
-from markone.lab.studies.jobs import Runner
+from markone.lab.studies.jobs import Runner, open_pool
 from tests.lab.studies.helpers import await_lines, contents, journal_lines, write_scenario
 
 SHORT = ("--vary", "association.threshold=1..3", "--vary", "photocell.noise=0,0.2", "--spec", "worn")
@@ -57,6 +57,16 @@ def test_killed_or_interrupted_and_resumed_it_gives_the_same_files(cli, sweep, p
     assert contents(folder) == contents(tmp_path / "whole")
 
 
+@pytest.mark.parametrize("asked", [None, 62, 256])
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch, asked):
+    """The executor is the real one, which enforces the limit on Windows; only its processes are not started."""
+    monkeypatch.setattr(ProcessPoolExecutor, "submit", lambda *arguments: None)
+    monkeypatch.setattr(jobs, "cores", lambda: 128)
+    monkeypatch.setattr(sys, "platform", "win32")
+    with open_pool(1000, asked) as pool:
+        assert pool.workers == 61
+
+
 def test_a_worker_that_dies_is_reported():
     with pytest.raises(InputError, match="workers were lost"), open_pool(2, 2) as pool:
         Runner(pool).map("Dying", os._exit, 2, lambda number: 1)
@@ -102,7 +112,7 @@ def test_a_cluster_that_is_lost_loses_no_result(sweep, python, tmp_path, monkeyp
         os.kill(client.pid, signal.SIGCONT)
         _, said = client.communicate(timeout=120)
     assert (client.returncode, "Traceback" in said) == (2, False), said
-    assert "the same command takes the work up again" in said
+    assert "the same command resumes the work" in said
     assert journal_lines(tmp_path / "dots-sweep") >= 2
 
 

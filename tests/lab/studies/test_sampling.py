@@ -1,28 +1,29 @@
+import math
+
 import numpy as np
 import pytest
 
 from markone import load_spec
 from markone.errors import InputError
-from markone.lab.studies.constraints import constraints_of
-from markone.lab.studies.prior import FLAW_CHANCE, prior_of
+from markone.lab.studies.sampling import FLAW_CHANCE, constraints_of, prior_of
 
 
 def test_each_assumed_constant_is_sampled_or_said_to_be_left_out():
     spec = load_spec("mark-i", {"photocell.noise": 0.1})
     prior = prior_of(spec)
     sampled, left_out = (
-        [each.key for each in prior.dimensions],
+        [each.key for each in prior.ranges],
         [key for keys in prior.left_out.values() for key in keys],
     )
     assert sorted(sampled + left_out) == sorted(key for key, each in spec.entries.items() if each.grade == "assumed")
     assert {"photocell.noise", "potentiometer.slew_seconds", "potentiometer.decay_per_second"} <= set(left_out)
-    assert not spec.with_settings({each.key: each.high for each in prior.dimensions}).clock_reasons()
+    assert not spec.with_settings({each.key: each.high for each in prior.ranges}).clock_reasons()
 
 
 def test_draws_follow_the_stated_prior():
     prior = prior_of(load_spec("worn"))
     draws = [prior.draw(1, number).values for number in range(600)]
-    for each in prior.dimensions:
+    for each in prior.ranges:
         values = np.array([draw[each.key] for draw in draws])
         assert each.low <= values.min() < values.max() <= each.high
         if each.kind == "flaw":
@@ -32,6 +33,13 @@ def test_draws_follow_the_stated_prior():
         (0.11 * 2.2) ** 0.5, rel=0.2
     )
     assert prior.draw(1, 5).values == draws[5] != prior.draw(2, 5).values
+
+
+def test_a_key_without_a_range_changes_no_other_keys_draws():
+    whole = prior_of(load_spec()).draw(1, 7).values
+    held = prior_of(load_spec("mark-i", {"photocell.noise": 0, "plugboard.max_fan_out": math.inf}))
+    assert "plugboard.max_fan_out" in held.left_out["no range"]
+    assert held.draw(1, 7).values == {key: value for key, value in whole.items() if key != "photocell.noise"}
 
 
 def test_only_machines_that_can_be_built_are_drawn():

@@ -1,0 +1,291 @@
+"""The sensitivity study: run again with one setting changed at a time, and see what becomes of each claim.
+
+`vary_assumptions` asks whether a scenario's verdicts rest on guesses, for `run --robustness` and `claims`.
+`vary_constants` asks how far each constant of a spec moves some results, for `fidelity`.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+from markone.errors import InputError
+from markone.lab.claims import Judgement
+from markone.lab.runs import Outcome, Setup, perform
+from markone.lab.scenario import split_settings
+from markone.lab.studies.jobs import Runner
+from markone.spec.loading import Spec
+
+CLOCK_DIVISOR = 10
+"""In `vary_constants`, a change that needs the event engine is run on this many times fewer machines."""
+
+_MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 200, 20
+_MOST_HALVINGS = 5
+_PLAUSIBLE_CHOICES = {"training.reinforcement": ["alpha", "gamma"], "training.mode": ["error-correction", "forced"]}
+"""What stands for a range, where an assumed constant is a choice."""
+
+KeyValue = tuple[str, Any]
+Judgements = Mapping[str, Judgement]
+"""By claim id."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The claims before and after one setting is changed, both judged on the same `machines` wirings."""
+
+    key: str
+    value: Any
+    machines: int
+    needs_clock: bool
+    before: Judgements
+    after: Judgements
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """What a study found."""
+
+    baseline: Judgements
+    """With nothing changed, on all the machines."""
+    effects: Sequence[Effect]
+    impossible: Sequence[tuple[str, Any, str]]
+    """The key, the value and the reason, for each change that could not be run."""
+
+    @property
+    def keys(self) -> list[str]:
+        """The keys that were varied."""
+        return list(dict.fromkeys(effect.key for effect in self.effects))
+
+    def flips(self, claim_id: str) -> list[Effect]:
+        """The changes that give this claim the opposite verdict."""
+        was = self.baseline[claim_id].verdict
+        return [effect for effect in self.effects if {was, effect.after[claim_id].verdict} == {"agrees", "disagrees"}]
+
+    def depends_on(self, claim_id: str) -> list[str]:
+        """The keys of those changes."""
+        return list(dict.fromkeys(effect.key for effect in self.flips(claim_id)))
+
+
+def assumption_changes(setup: Setup) -> list[KeyValue]:
+    """Each assumption of the spec and of the scenario, at each end of its range. The user's settings are left alone."""
+    scenario, spec = setup.scenario, setup.spec
+    used, chosen = scenario.constants(), split_settings(scenario.set)[0]
+    values = {
+        key: _PLAUSIBLE_CHOICES[key] if entry.value in _PLAUSIBLE_CHOICES.get(key, ()) else entry.range or []
+        for key, entry in spec.entries.items()
+        if entry.grade == "assumed" and key in used and (scenario.of_hardware or key in chosen)
+    }
+    values |= {assumption.key: assumption.range for assumption in scenario.assumptions}
+    free = [key for key in values if key not in setup.settings]
+    return [change for key in free for change in _changes(key, _value_of(setup, key), values[key])]
+
+
+def constant_changes(spec: Spec) -> list[KeyValue]:
+    """Each constant at the ends of its range; without a range, at its other choices or half and twice its value."""
+    changes = []
+    for key, entry in spec.entries.items():
+        value = spec.value_of(key)
+        values: Iterable[Any]
+        if entry.range:
+            values = entry.range
+        elif isinstance(value, bool):
+            values = [not value]
+        elif isinstance(value, str):
+            part, name = key.split(".")
+            values = get_args(type(getattr(spec, part)).model_fields[name].annotation)
+        else:
+            values = [value // 2 if isinstance(value, int) else value / 2, value * 2]
+        changes += _changes(key, value, values)
+    return changes
+
+
+def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitivity:
+    """Try each of `assumption_changes`, and values inside a range where a measure jumps over the published one.
+
+    Fewer machines are used if, with nothing changed, they give the verdicts of the full run. A verdict that they turn
+    only narrowly is checked on all.
+
+    Args:
+        setup: The run to vary. Its choice of engine is ignored, since a change may need the other.
+        outcome: What `perform` gave for it.
+        runner: Runs the jobs.
+    """
+    baseline = _by_id(outcome)
+    if all(each.verdict == "untestable" for each in baseline.values()):
+        return Sensitivity(baseline, [], [])
+    study = _Study([replace(setup, engine=None)], Setup.with_settings, runner, {setup.machines: baseline})
+    stage = f"{setup.name}, robustness"
+
+    def fewest_machines(needs_clock: bool) -> int:
+        few = _MOST_MACHINES_WITH_CLOCK if needs_clock else _MOST_MACHINES
+        if few < setup.machines and not _turned(baseline, study.baseline(stage, few)):
+            return few
+        return setup.machines
+
+    def run(changes: Iterable[KeyValue]) -> dict[KeyValue, Effect]:
+        effects = study.run(stage, changes, fewest_machines)
+        narrow = [
+            change
+            for change, effect in effects.items()
+            if effect.machines < setup.machines and any(each.close for each in _turned(baseline, effect.after))
+        ]
+        return effects | study.run(stage, narrow, lambda needs_clock: setup.machines)
+
+    ends = run(assumption_changes(setup))
+    between = _bisect(setup, baseline, ends, run)
+    effects = [effect for change, end in ends.items() for effect in (end, *between.get(change, {}).values())]
+    return Sensitivity(baseline, effects, study.impossible)
+
+
+def vary_constants(setups: Sequence[Setup], changes: Sequence[KeyValue], runner: Runner) -> Sensitivity:
+    """Make each change to the spec under several scenarios, whose own settings still override it.
+
+    Args:
+        setups: With one spec and one number of machines, and claims whose ids all differ.
+        changes: Some or all of `constant_changes`.
+        runner: Runs the jobs.
+    """
+
+    def with_constants(setup: Setup, settings: Mapping[str, Any]) -> Setup:
+        return replace(setup, base=setup.base.with_settings(settings), inputs=setup.inputs.copy())
+
+    study, machines = _Study(setups, with_constants, runner, {}), setups[0].machines
+    few = math.ceil(machines / CLOCK_DIVISOR)
+    effects = study.run("Measuring", changes, lambda needs_clock: few if needs_clock else machines)
+    return Sensitivity(study.baseline("Measuring", machines), list(effects.values()), study.impossible)
+
+
+class _Study:
+    """Runs changed copies of some setups as jobs, and keeps the baselines and the changes that cannot be run."""
+
+    def __init__(
+        self,
+        setups: Sequence[Setup],
+        change: Callable[[Setup, Mapping[str, Any]], Setup],
+        runner: Runner,
+        baselines: dict[int, Judgements],
+    ) -> None:
+        self._setups, self._change, self._runner, self._baselines = setups, change, runner, baselines
+        self.impossible: list[tuple[str, Any, str]] = []
+
+    def baseline(self, stage: str, machines: int) -> Judgements:
+        """The claims with nothing changed, on so many machines."""
+        if machines not in self._baselines:
+            (result,) = self._runner.map(stage, _judge, 1, lambda number: (self._setups, machines))
+            self._keep_baseline(machines, result)
+        return self._baselines[machines]
+
+    def run(
+        self, stage: str, changes: Iterable[KeyValue], machines_for: Callable[[bool], int]
+    ) -> dict[KeyValue, Effect]:
+        """The effect of each change that can be run. `machines_for` is told whether the change needs the clock."""
+        jobs: dict[KeyValue, tuple[Sequence[Setup], int]] = {}
+        needs_clock = {}
+        for key, value in changes:
+            try:
+                setups = [self._change(setup, {key: value}) for setup in self._setups]
+                specs = [spec for setup in setups for spec in setup.check("claims")]
+            except InputError as error:
+                self._refuse(key, value, error)
+                continue
+            needs_clock[key, value] = any(spec.clock_reasons() for spec in specs)
+            jobs[key, value] = setups, machines_for(needs_clock[key, value])
+
+        counts = sorted({machines for _, machines in jobs.values()} - set(self._baselines))
+        queue = [*((self._setups, machines) for machines in counts), *jobs.values()]
+        results = self._runner.map(stage, _judge, len(queue), queue.__getitem__)
+        for machines, result in zip(counts, results, strict=False):
+            self._keep_baseline(machines, result)
+
+        effects = {}
+        for (change, (_, machines)), result in zip(jobs.items(), results[len(counts) :], strict=True):
+            if isinstance(result, InputError):
+                self._refuse(*change, result)
+            else:
+                effects[change] = Effect(*change, machines, needs_clock[change], self._baselines[machines], result)
+        return effects
+
+    def _keep_baseline(self, machines: int, result: Judgements | InputError) -> None:
+        if isinstance(result, InputError):
+            raise result
+        self._baselines[machines] = result
+
+    def _refuse(self, key: str, value: Any, error: InputError) -> None:
+        reason = str(error).removeprefix("settings: ").removeprefix(f"{self._setups[0].file}: ")
+        self.impossible.append((key, value, reason))
+
+
+def _judge(job: tuple[Sequence[Setup], int]) -> Judgements | InputError:
+    """Run in a worker. A refusal is returned, so that one impossible change does not end the study."""
+    setups, machines = job
+    try:
+        return _by_id(*(perform(replace(setup, machines=machines), "claims") for setup in setups))
+    except InputError as error:
+        return error
+
+
+def _bisect(
+    setup: Setup,
+    baseline: Judgements,
+    ends: Mapping[KeyValue, Effect],
+    run: Callable[[Iterable[KeyValue]], Mapping[KeyValue, Effect]],
+) -> dict[KeyValue, dict[Any, Effect]]:
+    """Where a claim is missed on one side at the baseline and on the other at a range's end, look between for a hit.
+
+    All the searches take each step together, as one batch of jobs. Returns the effects by end, and then by value.
+    """
+    brackets = {}
+    for (key, end), effect in ends.items():
+        value = _value_of(setup, key)
+        start = value[0] if isinstance(value, list) else value
+        for claim_id, was in baseline.items():
+            if (
+                isinstance(start, int | float)
+                and math.isfinite(start)
+                and _side(was) * _side(effect.after[claim_id]) < 0
+            ):
+                brackets[key, end, claim_id] = start, end, isinstance(start + end, int)
+
+    found: dict[KeyValue, dict[Any, Effect]] = {}
+    for _ in range(_MOST_HALVINGS):
+        middles = {}
+        for search, (near, far, whole) in brackets.items():
+            middle = (near + far) // 2 if whole else float(f"{(near + far) / 2:.3g}")
+            if middle not in (near, far):
+                middles[search] = middle
+        effects = run(dict.fromkeys((key, middle) for (key, _, _), middle in middles.items()))
+        halved = {}
+        for (key, end, claim_id), middle in middles.items():
+            if (key, middle) not in effects:
+                continue
+            found.setdefault((key, end), {})[middle] = effects[key, middle]
+            near, far, whole = brackets[key, end, claim_id]
+            if side := _side(effects[key, middle].after[claim_id]):
+                same_side = side == _side(baseline[claim_id])
+                halved[key, end, claim_id] = (middle, far, whole) if same_side else (near, middle, whole)
+        brackets = halved
+    return found
+
+
+def _side(judgement: Judgement) -> int:
+    """+1 for a claim missed from above, -1 from below, and 0 for one that is not missed."""
+    if judgement.verdict != "disagrees" or judgement.measured is None or judgement.claim.published is None:
+        return 0
+    return 1 if judgement.measured > judgement.claim.published else -1
+
+
+def _turned(before: Judgements, after: Judgements) -> list[Judgement]:
+    return [each for claim_id, each in after.items() if each.verdict != before[claim_id].verdict]
+
+
+def _by_id(*outcomes: Outcome) -> Judgements:
+    return {each.claim.id: each for outcome in outcomes for each in outcome.judgements}
+
+
+def _value_of(setup: Setup, key: str) -> Any:
+    entries = setup.spec.entries
+    return entries[key].value if key in entries else setup.scenario.value_of(key)
+
+
+def _changes(key: str, present: Any, values: Iterable[Any]) -> list[KeyValue]:
+    return [(key, value) for value in dict.fromkeys(values) if value != present]
