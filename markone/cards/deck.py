@@ -1,7 +1,8 @@
 """A labelled stack of cards, as the retina receives them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,23 +15,65 @@ Light = NDArray[np.uint8]
 MAX_CARDS = 100_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Deck:
-    """Cards for an operator to show."""
+    """Labelled cards, ready for an `Operator` or an `Ensemble` to show. `len(deck)` counts them.
+
+    Attributes:
+        labels: The names of the classes.
+        light: uint8 [cards, side, side]: the light on each photocell, from 0 (dark) to 255.
+        answers: int64 [cards]: the index in `labels` of each card's label.
+        picture: Given a card's index, returns its picture for display: grey [height, width] or RGB
+            [height, width, 3]. None if the cards have no pictures.
+        groups: int64 [cards]: equal for cards that are copies of one picture, which a split must keep together. It
+            suits the `groups` of scikit-learn's splitters. None if no copies were looked for.
+    """
 
     labels: tuple[str, ...]
     light: Light
-    """[cards, side, side]"""
     answers: NDArray[np.int64]
-    """[cards]: the index in `labels` of each card's label."""
     picture: Callable[[int], NDArray[np.uint8]] | None = None
-    """Makes a card's picture on demand, for display alone: grey [height, width] or RGB [height, width, 3]."""
+    groups: NDArray[np.int64] | None = None
 
     def __len__(self) -> int:
         return len(self.answers)
 
-    def take(self, cards: NDArray[np.int64]) -> "Deck":
-        """The deck of these cards, in this order; a card may repeat."""
-        picture = self.picture
-        taken = None if picture is None else lambda index: picture(int(cards[index]))
-        return Deck(self.labels, self.light[cards], self.answers[cards], taken)
+    def __repr__(self) -> str:
+        side = self.light.shape[-1]
+        return f"<Deck of {len(self):,} cards, {side} x {side}, labels {summarise(self.labels)}>"
+
+    def take(self, cards: Sequence[int] | NDArray[np.int64]) -> "Deck":
+        """Select cards.
+
+        Args:
+            cards: Their indices, in the order wanted. An index may repeat.
+
+        Returns:
+            A deck of those cards, with the same labels.
+
+        Raises:
+            IndexError: An index is outside the deck.
+        """
+        chosen = np.arange(len(self))[list(cards) if isinstance(cards, Sequence) else cards]
+        picture = None if self.picture is None else partial(_selected_picture, self.picture, chosen)
+        groups = None if self.groups is None else self.groups[chosen]
+        return Deck(self.labels, self.light[chosen], self.answers[chosen], picture, groups)
+
+    def originals(self) -> NDArray[np.int64]:
+        """[cards]: the index of the first card in each card's group of copies; its own if it has no copy."""
+        if self.groups is None:
+            return np.arange(len(self))
+        _, first, group = np.unique(self.groups, return_index=True, return_inverse=True)
+        return first[group]
+
+
+def summarise(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, separated by commas, and the number of the rest."""
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def _selected_picture(
+    picture: Callable[[int], NDArray[np.uint8]], chosen: NDArray[np.int64], card: int
+) -> NDArray[np.uint8]:
+    return picture(int(chosen[card]))

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from string import ascii_uppercase
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from markone.cards.card import Picture
@@ -37,14 +39,27 @@ UPRIGHT = Pose()
 
 
 def figure_light(name: str, typeface: str = "block", pose: Pose = UPRIGHT, side: int = 20) -> Light:
-    """The light on each photocell, [side, side]. A shape is the same in every typeface."""
+    """Draw a letter or shape on the retina.
+
+    Args:
+        name: A capital from A to Z, or one of `SHAPES`.
+        typeface: "block" or "roman". A shape is the same in both.
+        pose: Its place, turn and size.
+        side: The retina's side, in cells.
+
+    Returns:
+        uint8 [side, side]: the light on each photocell, from 0 to 255.
+
+    Raises:
+        InputError: There is no such figure or typeface, or the size is not above 0.
+    """
     return _project(name, typeface, pose, side, side, _SAMPLES_PER_CELL)
 
 
 def figure_picture(
     name: str, typeface: str = "block", pose: Pose = UPRIGHT, side: int = 20, pixels: int = 400
 ) -> Picture:
-    """The same card for display, grey [pixels, pixels]."""
+    """The card of `figure_light` for display: grey uint8 [pixels, pixels]. The arguments and errors are the same."""
     return _project(name, typeface, pose, side, pixels, 3)
 
 
@@ -58,9 +73,22 @@ def letter_deck(
     seed: int = 0,
     side: int = 20,
 ) -> Deck:
-    """Each letter (or shape) upright, then `copies` more of each, shifted and turned at random up to the limits given.
+    """Draw a deck of letters or shapes: each one upright, and then in random poses.
 
-    The cards go round the labels in turn. Figures and shifts are those of a 20 x 20 retina, scaled to `side`.
+    Args:
+        letters: The figures, which are also the labels: "EX", or ["disc", "square"].
+        typeface: "block" or "roman".
+        copies: How many more cards of each figure follow the upright one.
+        shift_cells: The largest shift each way, in cells of a 20 x 20 retina.
+        turn_degrees: The largest turn each way.
+        seed: Decides the poses.
+        side: The retina's side, in cells. Figures and shifts are scaled to it.
+
+    Returns:
+        The deck, in which the labels take turns.
+
+    Raises:
+        InputError: There is no such figure or typeface, or the deck would be empty or above 100,000 cards.
     """
     labels = tuple(letters)
     count = len(labels) * (copies + 1)
@@ -72,8 +100,22 @@ def letter_deck(
     draws[: len(labels)] = 0
     poses = [Pose(x, y, turn, UPRIGHT.size_cells * scale) for x, y, turn in draws.tolist()]
     answers = np.arange(count, dtype=np.int64) % len(labels)
-    light = np.stack([figure_light(labels[answers[card]], typeface, poses[card], side) for card in range(count)])
-    return Deck(labels, light, answers, lambda card: figure_picture(labels[answers[card]], typeface, poses[card], side))
+    figures = [(labels[answer], typeface, pose) for answer, pose in zip(answers, poses, strict=True)]
+    return figure_deck(labels, figures, answers, side)
+
+
+def figure_deck(
+    labels: tuple[str, ...], figures: Sequence[tuple[str, str, Pose]], answers: NDArray[np.int64], side: int
+) -> Deck:
+    """The deck of these figures, each given as (name, typeface, pose). Equal figures are copies of each other."""
+    light = np.stack([figure_light(*figure, side) for figure in figures])
+    first_seen: dict[tuple[str, str, Pose], int] = {}
+    groups = np.array([first_seen.setdefault(figure, card) for card, figure in enumerate(figures)], np.int64)
+    return Deck(labels, light, answers, partial(_card_picture, figures, side), groups)
+
+
+def _card_picture(figures: Sequence[tuple[str, str, Pose]], side: int, card: int) -> Picture:
+    return figure_picture(*figures[card], side)
 
 
 def _project(name: str, typeface: str, pose: Pose, side: int, pixels: int, samples: int) -> Light:

@@ -1,152 +1,322 @@
-"""Folders of image files: one subfolder a label."""
+"""Reading folders of images: a folder settles its ambiguous cards, and becomes decks to teach and to test on."""
 
-import hashlib
-import os
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
 from markone.cards.camera import expose
-from markone.cards.deck import MAX_CARDS, Deck, Framing, Light
-from markone.cards.images import is_image, load_card, read_picture
-from markone.errors import InputError
+from markone.cards.card import BLANK_NOTE, Card, Picture, Polarity
+from markone.cards.copies import Fingerprint, find_copies, fingerprint
+from markone.cards.deck import Deck, Framing, Light, summarise
+from markone.cards.images import load_card, read_picture
+from markone.cards.listing import Subset, find_images, list_folder, sort_images
+from markone.cards.pages import count_figures
+from markone.core.arrays import Ints
+from markone.errors import InputError, suggestion
 
-_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
-_UNREAD_PICTURES = {".pdf", ".svg", ".eps", ".psd", ".xcf", ".tga", ".ico", ".pcx", ".dib", ".qoi", ".jxl"}
-_UNREAD_PICTURES |= {".dng", ".cr2", ".cr3", ".nef", ".arw"}  # Camera raw.
-_UNREAD_NOTE = "this kind of file is not read, so save it as PNG or JPEG"
-_TWIN_NOTE = "the same picture is under two labels, so one copy must be answered wrongly; remove the misplaced one"
-_LAYOUT = "make one subfolder for each label, and put that label's images in it"
+FRAMINGS: tuple[Framing, ...] = get_args(Framing)
+"""In order of preference."""
+
+_MAJORITY = 0.75
+_FEWEST_VOTERS = 3
+_FEWEST_CLEAR_SHARE = 0.05
+"""Where fewer cards are unambiguous, the best guesses of the others vote too."""
+_MOST_NAMED_DOUBTS = 20
+_FIGURES_OF_A_LONE_PAGE = 8
+"""A label of only one or two pictures, each with so many figures, is pages even if the figures are solid."""
+
+_TWO_LABELS_NOTE = "the same picture is under two labels, so one copy must be answered wrongly; remove the wrong one"
+_MANY_FIGURES_NOTE = "several separate figures are shown as one; `markone cut` makes a card of each"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
+class ImageFile:
+    """What is kept of an image once it is read. Its picture is not, so that a large folder fits in memory."""
+
+    path: Path
+    light: Mapping[Framing, Light] = field(repr=False)
+    polarity: str | None
+    ambiguous: bool
+    remarks: tuple[str, ...]
+    doubts: tuple[str, ...]
+    """The reasons why the retina may not show the figure that was meant."""
+    figures: int
+    is_page: bool
+    fingerprint: Fingerprint | None = field(repr=False)
+    """None for a blank card."""
+
+    @property
+    def blank(self) -> bool:
+        """Whether there is no figure."""
+        return self.fingerprint is None
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """The doubts, and being blank."""
+        return (BLANK_NOTE, *self.doubts) if self.blank else self.doubts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Folder:
-    """The cards of a folder, exposed under both framings. Their pictures are not kept."""
+    """The cards of a folder of images, as `read_folder` returns them. `len(folder)` counts the cards to teach.
+
+    Attributes:
+        labels: The names of the label folders, in order.
+        files: The file of each card to teach, in the order of the decks.
+        figure: The polarity that the cards were read in, to give to a `Machine`: "usually-dark" or "usually-light" if
+            the folder has a clear majority, "auto" if it is mixed, or what was asked for.
+        notes: What the owner should be told, as sentences that name their files.
+        images: Every image that was read, including those left out and those to test on.
+        decks: The decks by subset and framing; `deck` looks one up.
+        uniform: The labels whose cards are all one figure in different poses.
+    """
 
     labels: tuple[str, ...]
-    files: tuple[Path, ...] = field(repr=False)
-    """The file of each card, in the order of the decks."""
+    files: tuple[Path, ...]
+    figure: Polarity
     notes: tuple[str, ...]
-    """What the owner should be told, each a sentence that names its files."""
-    decks: Mapping[Framing, Deck] = field(repr=False)
+    images: tuple[ImageFile, ...]
+    decks: Mapping[Subset, Mapping[Framing, Deck]]
+    uniform: tuple[str, ...]
 
-    def deck(self, framing: Framing) -> Deck:
-        return self.decks[framing]
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __repr__(self) -> str:
+        tests = "".join(f", {len(self.deck('fit', subset)):,} for {subset}" for subset in self.held_out)
+        return f"<Folder of {len(self):,} cards{tests}, labels {summarise(self.labels)}>"
+
+    @property
+    def held_out(self) -> tuple[Subset, ...]:
+        """Which of "test" and "validation" the folder has cards for, in that order."""
+        order: tuple[Subset, ...] = ("test", "validation")
+        return tuple(subset for subset in order if subset in self.decks)
+
+    @property
+    def doubts(self) -> dict[Path, tuple[str, ...]]:
+        """For each doubtful image, the reasons why the retina may not show the figure that was meant."""
+        return {image.path: image.doubts for image in self.images if image.doubts}
+
+    def deck(self, framing: Framing = "fit", subset: Subset = "train") -> Deck:
+        """The cards as the retina receives them.
+
+        Args:
+            framing: "fit" centres and enlarges each figure; "fixed" keeps its place and size.
+            subset: "train" for the cards to teach, or one of `held_out`.
+
+        Raises:
+            InputError: There is no such framing, or the folder has no such subset.
+        """
+        if framing not in FRAMINGS:
+            raise InputError(f"there is no framing {framing!r}; {suggestion(framing, FRAMINGS)}")
+        if subset not in self.decks:
+            raise InputError(f"the folder has no {subset!r} cards; it has {', '.join(self.decks)}")
+        return self.decks[subset][framing]
 
 
-def find_images(paths: Iterable[str | Path]) -> list[Path]:
-    """Each named file, and the images at any depth in each named folder, in the same order on every system."""
-    found: list[Path] = []
-    for path in map(Path, paths):
-        if not os.path.lexists(path):
-            raise InputError(f"{path} does not exist")
-        images = _within_limit(filter(is_image, _files(path)), path, len(found)) if path.is_dir() else [path]
-        if not images:
-            raise InputError(f"{path} holds no images")
-        found += images
-    return found
+def read_folder(
+    folder: str | Path,
+    side: int = 20,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    figure: Polarity = "auto",
+    test_folder: str | Path | None = None,
+    whole_pages: bool = False,
+) -> Folder:
+    """Read a folder that has one subfolder of images for each label, or train/ and test/ that each do.
+
+    Blank cards are left out, and so are test cards that are copies of training cards. `Folder.notes` names them.
+
+    Args:
+        folder: The folder.
+        side: The retina's side, in cells.
+        progress: Called with (images read, all images) after each one.
+        figure: "dark" or "light" if every figure is darker or lighter than its ground. With "auto" each card shows
+            which it is, and the rest of the folder decides for an ambiguous one.
+        test_folder: Another such folder, whose cards (those of its test/, if it has one) are the ones to test on.
+        whole_pages: Take a page of many figures as one card, where it would be refused.
+
+    Returns:
+        The cards under both framings, in order of label and then of name.
+
+    Raises:
+        InputError: An image cannot be read or is a page of many figures, there are fewer than two labels, a label has
+            no card, or there are more than 100,000 images.
+    """
+    listing = list_folder(Path(folder))
+    paths, notes = dict(listing.subsets), list(listing.notes)
+    labels = tuple(paths["train"])
+    if test_folder is not None:
+        other = list_folder(Path(test_folder))
+        paths = {"train": paths["train"], "test": other.subsets.get("test", other.subsets["train"])}
+        notes += other.notes
+        if untaught := [label for label in paths["test"] if label not in labels]:
+            raise InputError(f"the test has the label {untaught[0]!r}, which the lessons lack")
+    images, figure = _read_subsets(paths, side, FRAMINGS, figure, progress)
+    if not whole_pages:
+        _refuse_pages(images)
+    for label, cards in images["train"].items():
+        if all(card.blank for card in cards):
+            raise InputError(f"every image of the label {label!r} is blank: {summarise(paths['train'][label])}")
+
+    every = [(subset, label, card) for subset in images for label in images[subset] for card in images[subset][label]]
+    notes += _card_notes(card for _, _, card in every)
+    shown = [(subset, labels.index(label), card) for subset, label, card in every if not card.blank]
+    subsets, answers = np.array([row[0] for row in shown]), np.array([row[1] for row in shown], np.int64)
+    cards = [card for _, _, card in shown]
+    fingerprints = [card.fingerprint for card in cards if card.fingerprint]
+    notes += _two_labels_notes(cards, fingerprints, answers)
+
+    copies = find_copies(fingerprints, answers)
+    # Training cards come first, so a group that has one starts with one.
+    leaked = (subsets != "train") & (subsets[copies.groups] == "train")
+    if leaked.any():
+        pairs = [f"{cards[card].path} = {cards[copies.groups[card]].path}" for card in np.flatnonzero(leaked)]
+        notes.append(f"{summarise(pairs)}: a copy of a training card is no test; it was left out")
+    decks: dict[Subset, dict[Framing, Deck]] = {}
+    for subset in images:
+        if len(chosen := np.flatnonzero((subsets == subset) & ~leaked)):
+            decks[subset] = _decks(labels, [cards[card] for card in chosen], answers[chosen], copies.groups[chosen])
+    files = tuple(card.path for subset, _, card in shown if subset == "train")
+    uniform = tuple(labels[label] for label in copies.uniform)
+    return Folder(labels, files, figure, tuple(notes), tuple(card for _, _, card in every), decks, uniform)
 
 
-def read_folder(folder: str | Path, side: int = 20, progress: Callable[[int, int], None] | None = None) -> Folder:
-    """Reads each image once, calling `progress(done, total)` after it. Blank cards are left out, with a note."""
-    shelves, notes = _survey(Path(folder))
-    labels = tuple(shelves)
-    total = sum(map(len, shelves.values()))
-    light: dict[Framing, Light] = {framing: np.zeros((total, side, side), np.uint8) for framing in get_args(Framing)}
-    files: list[Path] = []
-    answers: list[int] = []
-    first_seen: dict[bytes, int] = {}
-    noted: dict[str, list[Path | str]] = {}
-    shelved = ((answer, file) for answer, label in enumerate(labels) for file in shelves[label])
-    for done, (answer, file) in enumerate(shelved, start=1):
-        card = load_card(file)
-        for note in card.notes:
-            noted.setdefault(note + ("; it was left out" if card.blank else ""), []).append(file)
-        if not card.blank:
-            for framing, stack in light.items():
-                stack[len(files)] = expose(card, framing, side)
-            digest = hashlib.sha256(repr(card.picture.shape).encode() + card.picture.tobytes()).digest()
-            twin = first_seen.setdefault(digest, len(files))
-            files.append(file)
-            answers.append(answer)
-            if answers[twin] != answer:
-                noted.setdefault(_TWIN_NOTE, []).append(f"{files[twin]} = {file}")
+def read_images(paths: Sequence[Path], side: int, framing: Framing, figure: Polarity = "auto") -> list[ImageFile]:
+    """Read files, and folders laid out in any way, in the order of `find_images`. A folder votes as in `read_folder`.
+
+    Raises:
+        InputError: As `find_images` does, or an image cannot be read.
+    """
+    files = find_images(paths)
+    voted: dict[Path, ImageFile] = {}
+    for folder in filter(Path.is_dir, paths):
+        subsets, _ = _read_subsets(sort_images(folder), side, [framing], figure)
+        voted |= {card.path: card for labels in subsets.values() for card in chain(*labels.values())}
+    return [voted.get(file) or read_image(file, side, [framing], figure) for file in files]
+
+
+def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polarity) -> ImageFile:
+    """Read one image and expose it under each framing. Raises InputError if it cannot be read."""
+    card = load_card(path, figure)
+    figures, is_page = _count_figures(card)
+    return ImageFile(
+        path=path,
+        light={framing: expose(card, framing, side) for framing in framings},
+        polarity=card.polarity,
+        ambiguous=card.ambiguous,
+        remarks=card.remarks,
+        doubts=(_MANY_FIGURES_NOTE, *card.doubts) if figures > 1 else card.doubts,
+        figures=figures,
+        is_page=is_page,
+        fingerprint=None if card.blank else fingerprint(card),
+    )
+
+
+def _count_figures(card: Card) -> tuple[int, bool]:
+    """The highlights of a photograph with no plain ground are not figures."""
+    return count_figures(card.figure >= 128) if card.polarity else (int(not card.blank), False)
+
+
+def _read_subsets(
+    paths: Mapping[Subset, Mapping[str, Sequence[Path]]],
+    side: int,
+    framings: Sequence[Framing],
+    figure: Polarity,
+    progress: Callable[[int, int], None] | None = None,
+) -> tuple[dict[Subset, dict[str, list[ImageFile]]], Polarity]:
+    """The images by subset and label, and the polarity that the training cards voted for."""
+    total, done = sum(len(files) for labels in paths.values() for files in labels.values()), count(1)
+
+    def read(path: Path, polarity: Polarity) -> ImageFile:
+        image = read_image(path, side, framings, polarity)
         if progress:
-            progress(done, total)
-    for answer, label in enumerate(labels):
-        if answer not in answers:
-            raise InputError(f"every image of the label {label!r} is blank: {_some(shelves[label])}")
-    notes += [f"{_some(paths)}: {note}" for note, paths in noted.items()]
-    decks = {
-        framing: Deck(labels, stack[: len(files)], np.array(answers, np.int64), lambda at: read_picture(files[at])[0])
-        for framing, stack in light.items()
+            progress(next(done), total)
+        return image
+
+    training = {label: [read(path, figure) for path in files] for label, files in paths["train"].items()}
+    if figure == "auto":
+        figure, by_label = _vote(training)
+        for label, cards in training.items():
+            if by_label[label] != "auto":
+                cards[:] = [read_image(c.path, side, framings, by_label[label]) if c.ambiguous else c for c in cards]
+    # Test cards are read as a stored machine would read them: their labels must not help.
+    others: dict[Subset, dict[str, list[ImageFile]]] = {
+        subset: {label: [read(path, figure) for path in files] for label, files in labels.items()}
+        for subset, labels in paths.items()
+        if subset != "train"
     }
-    return Folder(labels, tuple(files), tuple(notes), decks)
+    return {"train": training, **others}, figure
 
 
-def _survey(folder: Path) -> tuple[dict[str, list[Path]], list[str]]:
-    """The images of each label, and notes on what was passed over. Opens no image."""
-    entries = list(_entries(folder))
-    shelves: dict[str, list[Path]] = {}
-    unread: list[Path] = []
-    for shelf in (Path(entry) for entry in entries if entry.is_dir()):
-        before = sum(map(len, shelves.values()))
-        pictures = (file for file in _files(shelf) if is_image(file) or file.suffix.lower() in _UNREAD_PICTURES)
-        files = _within_limit(pictures, folder, before)
-        unread += [file for file in files if file.suffix.lower() in _UNREAD_PICTURES]
-        images = [file for file in files if file.suffix.lower() not in _UNREAD_PICTURES]
-        if not images:
-            advice = f"{_some(files)}: {_UNREAD_NOTE}" if files else "add some, or remove the folder"
-            raise InputError(f"the label folder {shelf} holds no images; {advice}")
-        shelves.setdefault(_name(shelf.name), []).extend(images)
-    loose = [Path(entry) for entry in entries if not entry.is_dir() and is_image(Path(entry))]
-    if not shelves:
-        raise InputError(f"{folder} holds {'images but no label folders' if loose else 'no images'}; {_LAYOUT}")
-    if len(shelves) == 1:
-        (label,) = shelves
-        raise InputError(f"{folder} has only one label, {label!r}, and the machine needs two to tell apart; {_LAYOUT}")
-    left_out = ((loose, "not in a label folder"), (unread, _UNREAD_NOTE))
-    return shelves, [f"left out {_some(paths)}: {why}" for paths, why in left_out if paths]
+def _vote(labels: Mapping[str, Sequence[ImageFile]]) -> tuple[Polarity, dict[str, Polarity]]:
+    """The usual polarity of the folder and of each label. A folder whose labels disagree has none."""
+    own: dict[str, Polarity] = {}
+    for label, cards in labels.items():
+        clear = [card for card in cards if card.polarity and not card.ambiguous]
+        own[label] = _majority(clear) if len(clear) >= min(_FEWEST_VOTERS, len(cards) / 2) else "auto"
+    if {"usually-dark", "usually-light"} <= set(own.values()):
+        return "auto", own
+    voters = [card for card in chain(*labels.values()) if card.polarity]
+    clear = [card for card in voters if not card.ambiguous]
+    if clear and len(clear) >= _FEWEST_CLEAR_SHARE * len(voters):
+        usual = _majority(clear)
+    else:
+        usual = _majority(voters) if len(voters) >= _FEWEST_VOTERS else "auto"
+    by_label = {label: usual if polarity == "auto" else polarity for label, polarity in own.items()}
+    return usual if set(by_label.values()) == {usual} else "auto", by_label
 
 
-def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
-    """What a folder holds, in order of name, without what is hidden or belongs to the system."""
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: _name(entry.name))
-    except OSError as error:
-        raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
-    return (entry for entry in entries if not entry.name.startswith(".") and entry.name not in _SYSTEM_FOLDERS)
+def _majority(cards: Sequence[ImageFile]) -> Polarity:
+    votes = Counter(card.polarity for card in cards)
+    if not cards or max(votes.values()) < _MAJORITY * len(cards):
+        return "auto"
+    return "usually-dark" if votes["dark"] > votes["light"] else "usually-light"
 
 
-def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """The files at any depth. A link to a folder is followed, unless it leads back to a folder that holds it."""
-    above = (*above, folder.resolve())
-    for entry in _entries(folder):
-        path = folder / entry.name
-        if not entry.is_dir():
-            yield path
-        elif not any(holder.is_relative_to(path.resolve()) for holder in above):
-            yield from _files(path, above)
+def _refuse_pages(images: Mapping[Subset, Mapping[str, Sequence[ImageFile]]]) -> None:
+    pages: list[ImageFile] = []
+    for cards in (cards for labels in images.values() for cards in labels.values()):
+        lone = len(cards) <= 2 and all(card.figures >= _FIGURES_OF_A_LONE_PAGE for card in cards)
+        pages += [card for card in cards if lone or card.is_page]
+    if pages:
+        named = summarise([f"{page.path} ({page.figures} figures)" for page in pages])
+        raise InputError(
+            f"{named}: a card holds one figure. Cut each page up with `markone cut PICTURE --out FOLDER/LABEL`,"
+            " and move the page out of the folder. To teach a page as one card, use `markone train --whole-pages`"
+        )
 
 
-def _within_limit(files: Iterable[Path], source: Path, already: int) -> list[Path]:
-    taken = list(islice(files, max(0, MAX_CARDS - already) + 1))
-    if already + len(taken) > MAX_CARDS:
-        raise InputError(f"{source} brings more than the limit of {MAX_CARDS:,} images")
-    return taken
+def _card_notes(cards: Iterable[ImageFile]) -> list[str]:
+    noted: dict[tuple[str, int], list[Path]] = {}
+    for card in cards:
+        remarks = (*card.remarks, f"{BLANK_NOTE}; it was left out") if card.blank else card.remarks
+        for key in [(remark, 5) for remark in remarks] + [(doubt, _MOST_NAMED_DOUBTS) for doubt in card.doubts]:
+            noted.setdefault(key, []).append(card.path)
+    return [f"{summarise(paths, most)}: {note}" for (note, most), paths in noted.items()]
 
 
-def _name(name: str) -> str:
-    """A file's name as valid text, the same whether or not the system stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+def _two_labels_notes(cards: Sequence[ImageFile], fingerprints: Sequence[Fingerprint], answers: Ints) -> list[str]:
+    first_seen: dict[bytes, int] = {}
+    twins = [first_seen.setdefault(each.digest, card) for card, each in enumerate(fingerprints)]
+    clashes = np.flatnonzero(answers[twins] != answers).tolist()
+    pairs = [f"{cards[twins[card]].path} = {cards[card].path}" for card in clashes]
+    return [f"{summarise(pairs)}: {_TWO_LABELS_NOTE}"] if pairs else []
 
 
-def _some(paths: Sequence[Path | str]) -> str:
-    shown = ", ".join(map(str, paths[:5]))
-    return shown if len(paths) <= 5 else f"{shown} and {len(paths) - 5} more"
+def _decks(labels: tuple[str, ...], cards: Sequence[ImageFile], answers: Ints, groups: Ints) -> dict[Framing, Deck]:
+    picture = partial(_file_picture, tuple(card.path for card in cards))
+    return {
+        framing: Deck(labels, np.stack([card.light[framing] for card in cards]), answers, picture, groups)
+        for framing in FRAMINGS
+    }
+
+
+def _file_picture(files: Sequence[Path], card: int) -> Picture:
+    return read_picture(files[card])[0]

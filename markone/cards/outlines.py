@@ -17,36 +17,36 @@ PIXELS_PER_UNIT = 40
 
 
 @cache
-def stencil(sheet: str, name: str) -> Image.Image:
+def stencil(typeface: str, name: str) -> Image.Image:
     """A figure, white on black, in the middle of a square of STENCIL_UNITS.
 
     An outline is a list of closed contours, painted in order; one that starts with "cut" is cut out. A contour is
-    points "x,y", with y downward. A point "~x,y" pulls a quadratic curve toward itself, as in TrueType.
+    points "x,y", with y downward. A point "~x,y" is the control point of a quadratic curve, as in TrueType.
     """
     image = Image.new("L", (STENCIL_UNITS * PIXELS_PER_UNIT,) * 2)
     pen = ImageDraw.Draw(image)
     margin = (STENCIL_UNITS - FIGURE_UNITS) / 2
-    for contour in _sheet(sheet)[name]:
+    for contour in _outlines(typeface)[name]:
         points = (_polygon(contour.removeprefix("cut").split()) + margin) * PIXELS_PER_UNIT
         pen.polygon(points.round().ravel().tolist(), fill=0 if contour.startswith("cut") else 255)
     return image
 
 
 @cache
-def _sheet(sheet: str) -> dict[str, list[str]]:
-    return tomllib.loads((ASSETS / "typefaces" / f"{sheet}.toml").read_text(encoding="utf-8"))
+def _outlines(typeface: str) -> dict[str, list[str]]:
+    return tomllib.loads((ASSETS / "typefaces" / f"{typeface}.toml").read_text(encoding="utf-8"))
 
 
 def _polygon(words: list[str]) -> NDArray[np.float64]:
-    pulls = [word.startswith("~") for word in words]
+    is_control = [word.startswith("~") for word in words]
     points = np.array([word.removeprefix("~").split(",") for word in words], dtype=np.float64)
     along = np.linspace(0, 1, 17)[:, None]
-    pieces = []
+    segments = []
     for index, point in enumerate(points):
-        if pulls[index]:
+        if is_control[index]:
             neighbours = (index - 1, (index + 1) % len(points))
-            start, end = ((points[other] + point) / 2 if pulls[other] else points[other] for other in neighbours)
-            pieces.append((1 - along) ** 2 * start + 2 * along * (1 - along) * point + along**2 * end)
+            start, end = ((points[other] + point) / 2 if is_control[other] else points[other] for other in neighbours)
+            segments.append((1 - along) ** 2 * start + 2 * along * (1 - along) * point + along**2 * end)
         else:
-            pieces.append(point[None])
-    return np.concatenate(pieces)
+            segments.append(point[None])
+    return np.concatenate(segments)

@@ -109,6 +109,8 @@ def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
     arrays: dict[str, Any] = {}
     for number, deck in enumerate(inputs.decks.values()):
         arrays |= {f"light-{number}": deck.light, f"answers-{number}": deck.answers}
+        if deck.groups is not None:
+            arrays[f"groups-{number}"] = deck.groups
     write_archive(path, Archive("record", data, arrays))
 
 
@@ -146,7 +148,10 @@ def _deck(archive: Archive, number: int, labels: list[str]) -> Deck:
     labelled = answers.ndim == 1 and answers.dtype == np.int64 and 0 <= answers.min() <= answers.max() < len(labels)
     if not (square and labelled):
         raise ValueError("its cards are not a deck")
-    return Deck(tuple(map(str, labels)), light, answers)
+    groups = archive.arrays.get(f"groups-{number}")
+    if groups is not None and (groups.shape != answers.shape or groups.dtype != np.int64):
+        raise ValueError("its groups of copies do not fit its cards")
+    return Deck(tuple(map(str, labels)), light, answers, groups=groups)
 
 
 def _rows_by_name(results: Mapping[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:

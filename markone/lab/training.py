@@ -1,94 +1,157 @@
 """Teaching the machine a folder of images, and estimating how it will do on new ones."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
-from markone.cards.deck import Framing
-from markone.cards.folders import Folder
+from markone.cards.deck import Deck, Framing, summarise
+from markone.cards.folders import FRAMINGS, Folder
+from markone.cards.listing import Subset
 from markone.core import streams
 from markone.core.arrays import Bools, Floats, Ints
-from markone.core.ensemble import Tray
 from markone.core.response import NO_ANSWER
 from markone.lab.scoring import best_assignment, confusion, renamed
-from markone.machine.engines import make_batch
+from markone.machine.ensemble import Ensemble
 from markone.machine.machine import Machine
-from markone.machine.operator import Operator, card_order
+from markone.machine.operator import Operator
 from markone.spec.loading import Spec
+from markone.wording import counted
 
 FOLDS = 5
 DEFAULT_PASSES = 10
-FRAMINGS: tuple[Framing, ...] = ("fit", "fixed")
-"""In order of preference, which settles a tie."""
 
 _MOST_WIRINGS = 4
 _CARDS_FOR_A_STEADY_SCORE = 2000
+_LEARNED = 0.9
+"""With a lower share right of its own cards, the machine has not learned them."""
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class Score:
     """Answers to cards that the answering machine had not been taught."""
 
     counts: Ints
     """[labels, labels + 1], as `scoring.confusion` gives it."""
-    taught_accuracy: float
-    """The same machines' share right of the cards that they had been taught."""
 
     @property
     def accuracy(self) -> float | None:
-        """None unless at least two labels have a second card to hold out."""
-        return float(self.counts.trace() / self.counts.sum()) if self.tested.sum() > 1 else None
+        """The share right; None if there were no such cards."""
+        return float(self.counts.trace() / self.counts.sum()) if self.counts.any() else None
 
     @property
     def tested(self) -> Bools:
-        """The labels of which any card was held out."""
+        """[labels]: whether any card had that label."""
         return np.asarray(self.counts.any(axis=1))
 
     @property
     def shares(self) -> Floats:
+        """The counts as shares of each label's cards."""
         shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         return shares
 
 
 @dataclass(frozen=True)
-class Training:
-    machine: Machine
-    accuracy: float
-    """On the cards that it was taught, afterwards."""
-    chance: float
-    """What always naming the commonest label would score."""
-    errors_per_pass: list[int]
-    trials: dict[Framing, HeldOut]
-    """The cross-validation of each framing that was tried."""
+class CrossValidation(Score):
+    taught_accuracy: float
+    """The same machines' share right of the cards that they had been taught."""
 
     @property
-    def held_out(self) -> HeldOut:
-        return self.trials[self.machine.framing]
+    def accuracy(self) -> float | None:
+        """None unless at least two labels have a second picture to hold out."""
+        return super().accuracy if self.tested.sum() > 1 else None
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """A trained machine and its scores."""
+
+    folder: Folder
+    machine: Machine
+    taught_accuracy: float
+    """On the cards that it was taught, afterwards. This is no test."""
+    errors_per_pass: list[int]
+    cross_validations: dict[Framing, CrossValidation]
+    """Of each framing that was tried, on the training cards alone."""
+    tests: dict[Subset, Score]
+    """On the folder's own test and validation cards, in that order."""
+
+    @property
+    def cross_validation(self) -> CrossValidation:
+        """Of the machine's framing."""
+        return self.cross_validations[self.machine.framing]
+
+    @property
+    def held_out_by(self) -> str:
+        """Where `held_out` comes from: "test", "validation" or "cross-validation"."""
+        return next(iter(self.tests), "cross-validation")
+
+    @property
+    def held_out(self) -> Score:
+        """The best evidence of how the machine does on new cards."""
+        return next(iter(self.tests.values()), self.cross_validation)
+
+    @property
+    def chance(self) -> float:
+        """What always naming the commonest label would score, on the folder's test cards if it has any."""
+        answers = self.folder.deck(subset=next(iter(self.tests), "train")).answers
+        return float(np.bincount(answers).max() / len(answers))
+
+    def caveats(self) -> list[str]:
+        """What the scores leave out."""
+        folder, deck, caveats = self.folder, self.folder.deck(), []
+        if copies := len(deck) - len(np.unique(deck.originals())):
+            caveats.append(
+                f"{counted(copies, 'card is a copy', 'cards are copies')} or near copies of others. "
+                "Cross-validation holds out all the copies of a picture together."
+            )
+        if self.held_out.accuracy is None:
+            return caveats
+        untested = [label for label, tested in zip(folder.labels, self.held_out.tested, strict=True) if not tested]
+        if untested and self.tests:
+            caveats.append(f"There are no {self.held_out_by} cards of these labels: {summarise(untested, 20)}.")
+        elif untested:
+            caveats.append(
+                f"The cross-validation leaves out the labels that have only one card: {summarise(untested, 20)}."
+            )
+        if folder.uniform:
+            caveats.append(
+                f"The cards of each of these labels are near copies of one figure: {summarise(folder.uniform)}. "
+                "The score overstates how the machine will do on figures that are drawn otherwise."
+            )
+        return caveats
 
     def advice(self) -> str | None:
-        """Why the result is poor and what would help, if it is poor."""
-        machine, held_out = self.machine, self.held_out.accuracy
-        units, labels = machine.spec.association.units, len(machine.labels)
-        forgets = self.accuracy < 0.9
-        if not forgets and (held_out is None or held_out >= self.chance + 0.5 * (1 - self.chance)):
+        """What to check and what would help, if the result is poor."""
+        held_out = self.held_out.accuracy
+        halfway = (1 + self.chance) / 2
+        if self.taught_accuracy >= _LEARNED and (held_out is None or held_out >= halfway):
             return None
-        if machine.spec.training.mode != "error-correction":
-            return (
-                f"{machine.spec.training.mode.capitalize()} training does poorly here; error correction may do better."
-            )
-        if forgets and len(self.errors_per_pass) < DEFAULT_PASSES:
+        doubtful = f" ({counted(len(self.folder.doubts), 'card')} in doubt)" if self.folder.doubts else ""
+        return (
+            f"First check that the retina shows each figure: --contact-sheet PNG draws it beside its picture"
+            f"{doubtful}. If it does:\n{self._diagnosis()}"
+        )
+
+    def _diagnosis(self) -> str:
+        spec, labels = self.machine.spec, len(self.machine.labels)
+        learned = self.taught_accuracy >= _LEARNED
+        if spec.training.mode != "error-correction":
+            return f"{spec.training.mode.capitalize()} training does poorly here; error correction may do better."
+        if not learned and len(self.errors_per_pass) < DEFAULT_PASSES:
             return "It is still making mistakes on its own cards: give it more --passes."
-        if not forgets and labels == 2:
+        if learned and labels == 2:
             return (
                 "It has learned its own cards by heart, but gets new ones wrong. More cards of each label would help, "
                 "and figures that are more alike within a label than between labels."
             )
-        helps = ["fewer labels at a time (two is what it does best)"] * (labels > 2)
+        units = spec.association.units
         bigger = f"--spec ideal --set association.units={min(8 * units, 100_000)}"
-        helps += ["more cards, drawn more alike", f"a bigger machine than the Mark I was: {bigger}"]
-        return f"This task is beyond {units} knobs. What would help: {'; '.join(helps)}."
+        remedies = ["more cards, drawn more alike", f"a bigger machine than the Mark I was: {bigger}"]
+        if labels > 2:
+            remedies.insert(0, "fewer labels at a time (two is what it does best)")
+        return f"This task is beyond {units} knobs. What would help: {'; '.join(remedies)}."
 
 
 def train(
@@ -98,94 +161,98 @@ def train(
     passes: int = DEFAULT_PASSES,
     framing: Framing | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Training:
-    """Choose the framing, unless it is given, and have the operator teach every card to a new machine."""
+) -> TrainingResult:
+    """Choose the framing, unless it is given, have an operator teach a new machine, and score it.
+
+    The folder's test and validation cards play no part until the machine is trained.
+    """
     framings = (framing,) if framing else FRAMINGS
-    done = iter(range(1, (total := passes * (len(framings) + 1)) + 1))
+    done = count(1)
 
-    def passed() -> None:
-        progress(next(done), total)
+    def after_pass() -> None:
+        progress(next(done), passes * (len(framings) + 1))
 
-    trials = {each: cross_validate(spec, folder, each, seed, passes, passed) for each in framings}
-    deck = folder.deck(chosen := _best(trials))
-    machine = Machine(spec, deck.labels, seed, chosen)
+    tried = {each: cross_validate(spec, folder.deck(each), seed, passes, after_pass) for each in framings}
+    deck = folder.deck(chosen := _best(tried))
+    machine = Machine(spec, deck.labels, seed, chosen, figure=folder.figure)
     operator, index_of = Operator(machine, deck), {label: index for index, label in enumerate(deck.labels)}
     given = np.empty((passes, len(deck)), np.int64)
     for number in range(passes):
         for reading in operator.run(len(deck)):
             given[number, reading.card] = NO_ANSWER if reading.response is None else index_of[reading.response]
-        passed()
+        after_pass()
     machine.settle()
 
-    final = machine.cabinet.probe(deck.light[None], machine.positions[None], 0)[0]
-    if spec.training.mode == "spontaneous":
-        assignment = best_assignment(final, deck.answers, len(deck.labels))
-        machine.labels = [deck.labels[label] for label in assignment]
-        final, given[:] = renamed(final, assignment), renamed(given, assignment)
-    return Training(
+    def responses(cards: Deck) -> Ints:
+        answers: Ints = machine.cabinet.probe(cards.light[None], machine.positions[None], 0)[0]
+        return answers
+
+    labels = len(deck.labels)
+    meanings = _meanings(spec, responses(deck), deck.answers, labels)
+    machine.labels = [deck.labels[label] for label in meanings]
+    tests = {subset: folder.deck(chosen, subset) for subset in folder.held_out}
+    return TrainingResult(
+        folder=folder,
         machine=machine,
-        accuracy=float(np.mean(final == deck.answers)),
-        chance=float(np.bincount(deck.answers).max() / len(deck)),
-        errors_per_pass=(given != deck.answers).sum(axis=1).tolist(),
-        trials=trials,
+        taught_accuracy=float(np.mean(renamed(responses(deck), meanings) == deck.answers)),
+        errors_per_pass=(renamed(given, meanings) != deck.answers).sum(axis=1).tolist(),
+        cross_validations=tried,
+        tests={
+            subset: Score(confusion(renamed(responses(cards), meanings), cards.answers, labels))
+            for subset, cards in tests.items()
+        },
     )
 
 
 def choose_framing(spec: Spec, folder: Folder, seed: int) -> Framing:
     """The framing that `train` would choose."""
-    return _best({each: cross_validate(spec, folder, each, seed, DEFAULT_PASSES) for each in FRAMINGS})
+    return _best({each: cross_validate(spec, folder.deck(each), seed, DEFAULT_PASSES) for each in FRAMINGS})
 
 
 def cross_validate(
-    spec: Spec, folder: Folder, framing: Framing, seed: int, passes: int, passed: Callable[[], None] = lambda: None
-) -> HeldOut:
+    spec: Spec, deck: Deck, seed: int, passes: int, after_pass: Callable[[], None] = lambda: None
+) -> CrossValidation:
     """Hold out each fold in turn from machines taught the rest. A small deck is averaged over several wirings."""
-    deck, labels = folder.deck(framing), len(folder.labels)
+    labels = len(deck.labels)
     wirings = 1 if spec.clock_reasons() else int(np.clip(_CARDS_FOR_A_STEADY_SCORE // len(deck), 1, _MOST_WIRINGS))
     wiring_seeds = streams.member_seeds(seed, 0, wirings)
-    seeds = wiring_seeds.repeat(FOLDS)
-    held = np.vstack([_folds(folder, int(each)) == np.arange(FOLDS)[:, None] for each in wiring_seeds])
-    # Machines keep step, so one whose fold is larger sees some of its cards twice.
+    held = np.vstack([_folds(deck, int(each)) == np.arange(FOLDS)[:, None] for each in wiring_seeds])
+    # All machines get as many lessons, so one whose fold is larger sees some of its cards twice.
     lessons = int((~held).sum(axis=1).max())
     taught = np.stack([np.resize(np.flatnonzero(~row), lessons) for row in held])
 
-    batch, tray = make_batch(spec, labels, seeds), Tray(deck.light[None], deck.answers[None])
-    for number in range(passes):
-        batch.train(tray, np.take_along_axis(taught, card_order(seeds, number, lessons), axis=1))
-        passed()
-    batch.settle()
-    given = batch.probe(tray)
-    if spec.training.mode == "spontaneous":
-        for row, cards in zip(given, taught, strict=True):
-            row[:] = renamed(row, best_assignment(row[cards], deck.answers[cards], labels))
+    ensemble = Ensemble(spec, deck.labels, seeds=wiring_seeds.repeat(FOLDS))
+    for _ in range(passes):
+        ensemble.train(deck, cards=taught)
+        after_pass()
+    ensemble.settle()
+    given = ensemble.answers(deck)
+    for row, cards in zip(given, taught, strict=True):
+        row[:] = renamed(row, _meanings(spec, row[cards], deck.answers[cards], labels))
     answers = np.broadcast_to(deck.answers, held.shape)
-    return HeldOut(confusion(given[held], answers[held], labels), float(np.mean((given == answers)[~held])))
+    return CrossValidation(confusion(given[held], answers[held], labels), float(np.mean((given == answers)[~held])))
 
 
-def _folds(folder: Folder, seed: int) -> Ints:
-    """Each card's fold, dealt evenly within each label. A label's only card is never held out, and gets -1.
-
-    Copies of one picture share a fold, or each would give the other away, unless their label has no other picture.
-    """
-    answers, seen = folder.deck("fit").answers, np.hstack([folder.deck(framing).light for framing in FRAMINGS])
-    first: dict[tuple[int, int], int] = {}
-    keys = zip(answers.tolist(), (zlib.crc32(light) for light in seen), strict=True)
-    original = np.array([first.setdefault(key, card) for card, key in enumerate(keys)])
-    varied = np.bincount(answers[np.unique(original)]) > 1
-    original = np.where(varied[answers], original, np.arange(len(answers)))
-
-    dealt = streams.random_state(seed, streams.Stream.CARDS).permutation(np.unique(original))
-    dealt = dealt[np.bincount(answers)[answers[dealt]] > 1]
-    folds = np.full(len(answers), -1)
-    folds[dealt[np.argsort(answers[dealt], kind="stable")]] = np.arange(len(dealt)) % FOLDS
-    return folds.take(original)
+def _meanings(spec: Spec, given: Ints, answers: Ints, labels: int) -> Ints:
+    """The label of each response. A machine with no trainer has its responses named after its own cards."""
+    return best_assignment(given, answers, labels) if spec.training.mode == "spontaneous" else np.arange(labels)
 
 
-def _best(trials: dict[Framing, HeldOut]) -> Framing:
-    """With no card to hold out, all that can be asked of a framing is that the cards can be learned under it."""
+def _folds(deck: Deck, seed: int) -> Ints:
+    """Each card's fold, dealt evenly within each label. Copies share a fold, and a label's only picture gets -1."""
+    originals = deck.originals()
+    dealt = streams.random_state(seed, streams.Stream.CARDS).permutation(np.unique(originals))
+    dealt = dealt[np.bincount(deck.answers[dealt])[deck.answers[dealt]] > 1]
+    folds = np.full(len(deck), -1)
+    folds[dealt[np.argsort(deck.answers[dealt], kind="stable")]] = np.arange(len(dealt)) % FOLDS
+    return folds.take(originals)
+
+
+def _best(tried: dict[Framing, CrossValidation]) -> Framing:
+    """The first of the best. With no card to hold out, the best is the one under which the cards are learned."""
 
     def score(framing: Framing) -> float:
-        trial = trials[framing]
-        return trial.taught_accuracy if trial.accuracy is None else trial.accuracy
+        result = tried[framing]
+        return result.taught_accuracy if result.accuracy is None else result.accuracy
 
-    return max(trials, key=score)
+    return max(tried, key=score)

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from markone.cards import folders
+from markone.cards import listing
 from markone.cards.camera import expose
 from markone.cards.figures import Pose, figure_picture
-from markone.cards.folders import find_images, read_folder
+from markone.cards.folders import read_folder
 from markone.cards.images import load_card
+from markone.cards.listing import find_images
 from markone.errors import InputError
 
 
@@ -130,7 +131,7 @@ def test_files_are_found_in_the_order_given(letters):
 
 def test_too_many_cards_are_refused_before_any_is_read(letters, monkeypatch):
     (letters / "E" / "0.png").write_text("torn")
-    monkeypatch.setattr(folders, "MAX_CARDS", 3)
+    monkeypatch.setattr(listing, "MAX_CARDS", 3)
     with pytest.raises(InputError, match="limit of 3 images"):
         read_folder(letters)
     with pytest.raises(InputError, match="limit of 3 images"):

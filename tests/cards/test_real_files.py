@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from markone.cards.camera import expose
-from markone.cards.folders import find_images
 from markone.cards.images import load_card
+from markone.cards.listing import find_images
 from tests.cards.helpers import overlap
 
 

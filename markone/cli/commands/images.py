@@ -1,6 +1,6 @@
-"""`look`, `train` and `classify`: the machine and your own images."""
+"""`look`, `cut`, `train` and `classify`: the machine and your own images."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,51 +8,103 @@ import typer
 
 from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, chosen_spec, example
 from markone.cli.output import note, note_engine, print_json, print_table, progress, say
+from markone.errors import InputError
+from markone.wording import counted
 
 if TYPE_CHECKING:
-    from markone.lab.training import Training
+    from markone.cards.deck import Framing
+    from markone.cards.folders import ImageFile
+    from markone.lab.training import Score, TrainingResult
     from markone.machine.machine import Machine
 
 commands = typer.Typer()
 
 Images = Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Image files, or folders of them.")]
+FigureOption = Annotated[
+    Literal["auto", "dark", "light"],
+    typer.Option(help="Whether figures are darker or lighter than their ground. auto lets a folder settle any doubt."),
+]
+ContactSheet = Annotated[
+    Path | None, typer.Option(metavar="PNG", help="Draw each picture beside its retina, doubtful ones first.")
+]
 _WIDEST_TABLE_LABELS = 10
 
 
-@commands.command(epilog=example("markone look scan.jpg", "markone look --framing fixed cards/left"))
+@commands.command(epilog=example("markone look scan.jpg", "markone look letters --contact-sheet letters.png"))
 def look(
     images: Images,
     framing: Annotated[
         Literal["fit", "fixed"], typer.Option(help="fit frames the figure; fixed keeps its place and size.")
     ] = "fit",
+    figure: FigureOption = "auto",
+    contact_sheet: ContactSheet = None,
     spec: SpecName = None,
     settings: Settings = None,
     seed: Seed = DEFAULT_SEED,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Show what the retina sees of each image."""
+    from markone.cards.folders import read_images
     from markone.machine.machine import Machine
 
     machine = Machine(chosen_spec(spec, settings), ["0", "1"], seed, framing)
-    seen = [
-        (str(file), ["".join("01"[cell] for cell in row) for row in machine.lit.tolist()])
-        for file in _show_each(machine, images)
-    ]
+    _check_contact_sheet(contact_sheet, force)
+    cards = read_images(images, machine.spec.retina.side, framing, figure)
+    retinas = []
+    for card in cards:
+        _show(machine, card)
+        retinas.append(["".join("01"[cell] for cell in row) for row in machine.lit.tolist()])
+    _write_contact_sheet(contact_sheet, cards, framing, images, force)
     if as_json:
-        print_json([{"file": file, "retina": rows} for file, rows in seen])
+        print_json([_card_json(card, retina=rows) for card, rows in zip(cards, retinas, strict=True)])
         return
-    for file, rows in seen:
-        say("\n".join([file, *(row.replace("0", " .").replace("1", "##") for row in rows), ""]))
+    for card, rows in zip(cards, retinas, strict=True):
+        say("\n".join([str(card.path), *(row.replace("0", " .").replace("1", "##") for row in rows), ""]))
+
+
+@commands.command(epilog=example("markone cut page-of-x.jpg --out letters/X"))
+def cut(
+    picture: Annotated[Path, typer.Argument(metavar="PICTURE", help="A scan or photograph of a page.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the cards. Several pages can share one.")],
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Cut a page of many figures into one card for each."""
+    from PIL import Image
+
+    from markone.cards.pages import cut_page
+    from markone.files.output import OutputFolder
+
+    # Each page is a kind of its own, so that cutting one never removes the cards of another.
+    name = picture.stem.lstrip(".")[:50]
+    output = OutputFolder(out, f"cut-{name}", force=force)
+    cards = cut_page(picture)
+    files = [f"{name}-{number:0{max(3, len(str(len(cards))))}}.png" for number in range(1, len(cards) + 1)]
+    with output.staging() as draft:
+        for file, card in zip(files, cards, strict=True):
+            Image.fromarray(card).save(draft / file)
+    if as_json:
+        print_json({"cards": len(files), "files": [str(out / file) for file in files]})
+    else:
+        say(f"Wrote {counted(len(files), 'card')} to {out}, in reading order.")
+    if picture.resolve().is_relative_to(out.resolve()):
+        note(f"Move {picture} out of {out} before you train on it.")
 
 
 @commands.command(epilog=example("markone train letters --save letters.markone"))
 def train(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="One subfolder of images for each label.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="One subfolder of images for each label, or train/ and test/.")
+    ],
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to store the trained machine.")] = None,
     passes: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Times through the cards.")] = 10,
     framing: Annotated[
         Literal["auto", "fit", "fixed"], typer.Option(help="auto takes the better of the two in cross-validation.")
     ] = "auto",
+    figure: FigureOption = "auto",
+    whole_pages: Annotated[bool, typer.Option("--whole-pages", help="Teach a page of figures as one card.")] = False,
+    contact_sheet: ContactSheet = None,
     spec: SpecName = None,
     settings: Settings = None,
     seed: Seed = DEFAULT_SEED,
@@ -67,8 +119,11 @@ def train(
     constants = chosen_spec(spec, settings)
     if save:
         check_writable(save, force=force)
+    if save and contact_sheet and save.resolve() == contact_sheet.resolve():
+        raise InputError(f"--save and --contact-sheet both name {save}; give each a file of its own")
+    _check_contact_sheet(contact_sheet, force)
     with progress("Reading images") as advance:
-        cards = read_folder(folder, constants.retina.side, advance)
+        cards = read_folder(folder, constants.retina.side, advance, figure=figure, whole_pages=whole_pages)
     for remark in cards.notes:
         note(remark)
     note_engine(constants)
@@ -79,15 +134,15 @@ def train(
         check_writable(save, force=force)
         result.machine.save(save)
     if as_json:
-        print_json(_training_json(result, list(cards.labels)))
+        print_json(_training_json(result))
     else:
-        _print_training(result, list(cards.labels))
-    untested = [label for label, tested in zip(cards.labels, result.held_out.tested, strict=True) if not tested]
-    if untested and result.held_out.accuracy is not None:
-        note(f"The cross-validation leaves out the labels that have only one card: {', '.join(untested)}.")
+        _print_training(result)
+    for caveat in result.caveats():
+        note(caveat)
     if advice := result.advice():
         (note if as_json else say)(f"\n{advice}")
     note(f"Saved {save}." if save else "The machine was not kept: add --save FILE to store it.")
+    _write_contact_sheet(contact_sheet, cards.images, result.machine.framing, [folder], force)
 
 
 @commands.command(epilog=example("markone classify letters.markone scan.jpg more-scans"))
@@ -97,63 +152,109 @@ def classify(
     as_json: AsJson = False,
 ) -> None:
     """Have a stored machine name each image."""
+    from markone.cards.folders import read_image
+    from markone.cards.listing import find_images
     from markone.machine.machine import Machine
 
     machine = Machine.load(file)
-    answers = [(str(image), machine.response) for image in _show_each(machine, images)]
+    answers = []
+    for path in find_images(images):
+        card = read_image(path, machine.spec.retina.side, [machine.framing], machine.figure)
+        _show(machine, card)
+        answers.append(_card_json(card, label=machine.response))
     if as_json:
-        print_json([{"file": image, "label": label} for image, label in answers])
+        print_json(answers)
         return
-    for image, label in answers:
-        say(f"{image}: {'(no answer)' if label is None else label}")
+    for answer in answers:
+        say(f"{answer['file']}: {'(no answer)' if answer['label'] is None else answer['label']}")
 
 
-def _show_each(machine: "Machine", images: list[Path]) -> Iterator[Path]:
-    """Yields each file while it stands, settled, before the camera."""
-    from markone.cards.folders import find_images
-    from markone.cards.images import load_card
-
-    for file in find_images(images):
-        card = load_card(file)
-        for remark in card.notes:
-            note(f"{file}: {remark}")
-        machine.show(card)
-        machine.settle()
-        yield file
+def _show(machine: "Machine", card: "ImageFile") -> None:
+    """Put the card before the camera, wait for the machine to settle, and pass on any notes."""
+    for remark in (*card.remarks, *card.problems):
+        note(f"{card.path}: {remark}")
+    machine.show_light(card.light[machine.framing])
+    machine.settle()
 
 
-def _training_json(result: "Training", labels: list[str]) -> dict[str, object]:
+def _card_json(card: "ImageFile", **results: object) -> dict[str, object]:
+    doubts = {"doubts": card.doubts} if card.doubts else {}
+    return {"file": str(card.path), **results, **doubts}
+
+
+def _check_contact_sheet(path: Path | None, force: bool) -> None:
+    from markone.files.writing import check_writable
+
+    if path is None:
+        return
+    if path.suffix.lower() != ".png":
+        raise InputError(f"a contact sheet is a PNG, so its name must end in .png: {path}")
+    check_writable(path, force=force)
+
+
+def _write_contact_sheet(
+    path: Path | None, cards: Sequence["ImageFile"], framing: "Framing", sources: Sequence[Path], force: bool
+) -> None:
+    if path is None:
+        return
+    from markone.files.writing import write_file
+    from markone.plots.contact_sheet import contact_sheet
+
+    if path.exists() and any(path.samefile(card.path) for card in cards):
+        raise InputError(f"{path} is one of the images that were read; put the contact sheet somewhere else")
+    title = sources[0].resolve().name if len(sources) == 1 else "Contact sheet"
+    write_file(path, contact_sheet(cards, framing, title), force=force)
+    note(f"Wrote {path}.")
+
+
+def _training_json(result: "TrainingResult") -> dict[str, object]:
+    folder, held_out = result.folder, result.held_out
     return {
-        "labels": labels,
-        "accuracy": result.accuracy,
-        "held_out_accuracy": result.held_out.accuracy,
+        "labels": folder.labels,
+        "cards": {subset: len(folder.deck(subset=subset)) for subset in folder.decks},
+        "accuracy": result.taught_accuracy,
+        "held_out_accuracy": held_out.accuracy,
+        "held_out_by": None if held_out.accuracy is None else result.held_out_by,
+        "cross_validated_accuracy": result.cross_validation.accuracy,
+        **{f"{subset}_accuracy": score.accuracy for subset, score in result.tests.items()},
         "chance": result.chance,
         "errors_per_pass": result.errors_per_pass,
         "machine_seconds": result.machine.time,
         "framing": result.machine.framing,
-        "framings_tried": {framing: trial.accuracy for framing, trial in result.trials.items()},
-        "confusion": result.held_out.shares.tolist(),
+        "framings_tried": {framing: tried.accuracy for framing, tried in result.cross_validations.items()},
+        "figure": folder.figure,
+        "confusion": held_out.shares.tolist(),
+        "doubtful": [_card_json(card) for card in folder.images if card.doubts],
+        "notes": [*folder.notes, *result.caveats()],
         "advice": result.advice(),
     }
 
 
-def _print_training(result: "Training", labels: list[str]) -> None:
+def _print_training(result: "TrainingResult") -> None:
     from markone.spec.units import duration
 
-    held_out, framing = result.held_out.accuracy, str(result.machine.framing)
-    if held_out is not None and len(result.trials) > 1:
-        scores = ", ".join(f"{each} {trial.accuracy:.1%}" for each, trial in result.trials.items())
+    validated, framing = result.cross_validation.accuracy, str(result.machine.framing)
+    if validated is not None and len(result.cross_validations) > 1:
+        scores = ", ".join(f"{each} {tried.accuracy:.1%}" for each, tried in result.cross_validations.items())
         framing += f" (chosen by cross-validation: {scores})"
+    no_score = "needs two cards of each label that are not copies"
     say(f"Framing           {framing}")
+    say(f"Figure            {result.folder.figure.replace('-', ' ').replace('auto', 'judged card by card')}")
     say(f"Errors each pass  {' '.join(map(str, result.errors_per_pass))}")
-    say(f"Training cards    {result.accuracy:.1%} right")
-    say(f"Cross-validated   {'needs two cards of each label' if held_out is None else f'{held_out:.1%} right'}")
+    say(f"Training cards    {result.taught_accuracy:.1%} right (the cards that it was taught)")
+    say(f"Cross-validated   {no_score if validated is None else f'{validated:.1%} right'}")
+    for subset, score in reversed(result.tests.items()):
+        cards = counted(int(score.counts.sum()), "card")
+        say(f"{f'{subset.capitalize()} cards':18}{score.accuracy:.1%} right ({cards} that it was never taught)")
     say(f"Chance            {result.chance:.1%} (always naming the commonest label)")
     say(f"Machine time      {duration(result.machine.time)} (from assumed timings: none is on record)")
-    if held_out is None:
-        return
-    say("\nAnswers to held-out cards:")
-    shares = [(index, row) for index, row in enumerate(result.held_out.shares.tolist()) if any(row)]
+    if result.held_out.accuracy is not None:
+        say(f"\nAnswers to {result.held_out_by if result.tests else 'held-out'} cards:")
+        _print_confusion(result.held_out, result.folder.labels)
+
+
+def _print_confusion(score: "Score", labels: Sequence[str]) -> None:
+    shares = [(index, row) for index, row in enumerate(score.shares.tolist()) if any(row)]
     answers = [*labels, "none"]
     if len(labels) <= _WIDEST_TABLE_LABELS:
         rows = [[labels[index], *(f"{share:.0%}" for share in row)] for index, row in shares]

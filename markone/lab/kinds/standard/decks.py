@@ -1,23 +1,21 @@
 """From a scenario's tables to the cards for the lessons and the cards for the test."""
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from markone.cards.card import Picture
 from markone.cards.deck import MAX_CARDS, Deck
-from markone.cards.figures import Pose, figure_light, figure_picture
-from markone.cards.folders import find_images, read_folder
-from markone.cards.images import read_picture
+from markone.cards.figures import Pose, figure_deck
+from markone.cards.folders import Folder, read_folder
+from markone.cards.listing import find_images, list_folder
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, random_state
 from markone.errors import InputError
 from markone.lab.kinds.standard.sections import Cards, FreshCards
-from markone.lab.scenario import InputCache
+from markone.lab.scenario import InputCache, recipe_key
 
 MAX_CELLS = 100_000_000
 """In all the cards of one deck."""
@@ -27,18 +25,24 @@ _NOISE_STEPS = 1 << 16
 
 
 def make_decks(cards: Cards, test: FreshCards | None, side: int, seed: int, inputs: InputCache) -> tuple[Deck, Deck]:
-    """(lessons, test). With no `test` table they are the same deck."""
-    _check_size(max(cards.count, test.over(cards).count if test else 0), side)
+    """(lessons, test). They are the same deck if there is no `test` table, and no folder with test cards of its own."""
+    fresh = test.over(cards) if test else cards
+    _check_size(max(cards.count, fresh.count), side)
+    unseen = _other_folder(cards, fresh, side, inputs)
     taught = _source(cards, _LESSONS, side, seed, inputs)
-    if test is None:
-        taught = _copied(taught, cards, seed, _LESSON_NOISE)
-        return taught, taught
-    fresh = test.over(cards)
-    if test.held_out:
-        taught, tested = _split(taught, test.held_out, seed)
+    if test and test.held_out:
+        # Noise makes each drawing of a figure a card of its own.
+        pictures = replace(taught, groups=None) if cards.figures and cards.noise else taught
+        taught, tested = _split(pictures, test.held_out, seed)
+    elif unseen:
+        tested = unseen
     else:
-        tested = _relabelled(_source(fresh, _TEST, side, seed, inputs), taught.labels)
-    return _copied(taught, cards, seed, _LESSON_NOISE), _copied(tested, fresh, seed, _TEST_NOISE)
+        source = _source(fresh, _TEST, side, seed, inputs) if test else taught
+        tested = inputs.decks.get(_own_test_key(fresh, side), source)
+    lessons = _copied(taught, cards, seed, _LESSON_NOISE)
+    if tested is taught and not test:
+        return lessons, lessons
+    return lessons, _copied(_relabelled(tested, taught.labels), fresh, seed, _TEST_NOISE)
 
 
 def _check_size(cards: int, side: int) -> None:
@@ -50,12 +54,15 @@ def _source(cards: Cards, draw: int, side: int, seed: int, inputs: InputCache) -
     """The cards before noise. Each copy of a drawn figure has its own pose, so those are all made here."""
     random = {"seed": None if cards.folder else seed, "draw": draw if cards.figures else None}
 
-    def make(folder: Path) -> Deck:
-        if cards.folder:
-            return _read(cards, folder / cards.folder, side, inputs.notes)
-        return _drawn(cards, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
+    def make(base: Path) -> Deck:
+        if not cards.folder:
+            return _drawn(cards, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
+        folder = _read(base, [cards], side, inputs.notes)
+        if folder.held_out:
+            inputs.decks[_own_test_key(cards, side)] = folder.deck(cards.framing, folder.held_out[0])
+        return folder.deck(cards.framing)
 
-    deck = inputs.deck(cards.recipe() | {"side": side} | random, make)
+    deck = inputs.deck(_recipe(cards, side) | random, make)
     if deck.light.shape[1:] != (side, side):
         raise InputError(f"the stored cards do not fit a retina of side {side}")
     return deck
@@ -72,8 +79,7 @@ def _drawn(cards: Cards, side: int, seed: int, draw: int) -> Deck:
         pose = Pose((x + dx * across) * scale, (y + dy * down) * scale, turn * cards.turn_degrees, size_cells * scale)
         figures.append((figure, typeface, pose))
         answers.append(labels.index(place if cards.places else figure))
-    light = np.stack([figure_light(*figure, side) for figure in figures])
-    return Deck(labels, light, np.array(answers, np.int64), partial(_drawn_picture, figures, side))
+    return figure_deck(labels, figures, np.array(answers, np.int64), side)
 
 
 def _dotted(cards: Cards, side: int, seed: int) -> Deck:
@@ -88,14 +94,48 @@ def _dotted(cards: Cards, side: int, seed: int) -> Deck:
     return Deck(tuple(cards.labels), light.reshape(count, side, side), answers)
 
 
-def _read(cards: Cards, path: Path, side: int, notes: list[str]) -> Deck:
-    assert cards.folder
-    _check_size(len(find_images([path])) * cards.copies, side)
-    folder = read_folder(path, side)
-    # A report travels, so it names files as the scenario does.
-    remarks = (note.replace(str(path), cards.folder.rstrip("/")) + "." for note in folder.notes)
-    notes += [remark for remark in remarks if remark not in notes]
-    return replace(folder.deck(cards.framing), picture=partial(_file_picture, folder.files))
+def _recipe(cards: Cards, side: int) -> dict[str, Any]:
+    return cards.recipe() | {"side": side, "seed": None, "draw": None}
+
+
+def _own_test_key(cards: Cards, side: int) -> str:
+    """Where the input cache keeps the cards of a folder's own test/, if it has one."""
+    return recipe_key(_recipe(cards, side) | {"subset": "test"})
+
+
+def _other_folder(cards: Cards, fresh: Cards, side: int, inputs: InputCache) -> Deck | None:
+    """The cards of a separate test folder, without copies of the lessons' cards.
+
+    None if there is no such folder, or if the inputs are a record's that holds the folder only as a whole.
+    """
+    if not cards.folder or fresh.folder in (None, cards.folder):
+        return None
+
+    def make(base: Path) -> Deck:
+        folder = _read(base, [cards, fresh], side, inputs.notes)
+        if not folder.held_out:
+            raise InputError(f"every image in {fresh.folder} is blank, or a copy of one in {cards.folder}")
+        if len(list_folder(base / str(cards.folder)).subsets) == 1:  # Saves reading the lessons' cards again.
+            inputs.decks.setdefault(recipe_key(_recipe(cards, side)), folder.deck(cards.framing))
+        return folder.deck(fresh.framing, "test")
+
+    recipe = _recipe(fresh, side) | {"without_copies_of": cards.folder}
+    return inputs.deck(recipe, make) if inputs.folder or recipe_key(recipe) in inputs.decks else None
+
+
+def _read(base: Path, tables: list[Cards], side: int, notes: list[str]) -> Folder:
+    """The first table's folder, with the second's, if any, as its test."""
+    paths = [base / str(table.folder) for table in tables]
+    for path, table in zip(paths, tables, strict=True):
+        _check_size(len(find_images([path])) * table.copies, side)
+    test_folder = paths[1] if len(paths) > 1 else None
+    folder = read_folder(paths[0], side, test_folder=test_folder, whole_pages=tables[0].framing == "fixed")
+    for note in folder.notes:
+        for path, table in zip(paths, tables, strict=True):  # A report travels, so it names files as the scenario does.
+            note = note.replace(str(path), str(table.folder).rstrip("/"))
+        if f"{note}." not in notes:
+            notes.append(f"{note}.")
+    return folder
 
 
 def _copied(deck: Deck, cards: Cards, seed: int, draw: int) -> Deck:
@@ -107,19 +147,22 @@ def _copied(deck: Deck, cards: Cards, seed: int, draw: int) -> Deck:
         return deck
     chance = random_state(seed, Stream.CARDS, draw).randint(0, _NOISE_STEPS, deck.light.shape, np.uint16)
     light = np.where(chance < cards.noise * _NOISE_STEPS, FULL_LIGHT - deck.light, deck.light)
-    return Deck(deck.labels, light, deck.answers)
+    return replace(deck, light=light, picture=None)
 
 
 def _split(deck: Deck, share: float, seed: int) -> tuple[Deck, Deck]:
-    """(kept, held out): that share of each label's cards is held out, but at least one and never all."""
+    """(kept, held out): that share of each label's pictures, but at least one and never all, with all their copies."""
+    originals = deck.originals()
     order = random_state(seed, Stream.CARDS, _HOLDING_OUT).permutation(len(deck))
+    order = order[originals[order] == order]
     held = np.zeros(len(deck), bool)
     for answer, label in enumerate(deck.labels):
         cards = order[deck.answers[order] == answer]
         if len(cards) < 2:
-            raise InputError(f"test.held_out needs at least two cards of each label, and {label!r} has one")
+            copies = ", not counting copies" if np.count_nonzero(deck.answers == answer) > 1 else ""
+            raise InputError(f"test.held_out needs at least two cards of each label, and {label!r} has one{copies}")
         held[cards[: min(max(round(share * len(cards)), 1), len(cards) - 1)]] = True
-    return deck.take(np.flatnonzero(~held)), deck.take(np.flatnonzero(held))
+    return deck.take(np.flatnonzero(~held[originals])), deck.take(np.flatnonzero(held[originals]))
 
 
 def _relabelled(deck: Deck, labels: tuple[str, ...]) -> Deck:
@@ -127,11 +170,3 @@ def _relabelled(deck: Deck, labels: tuple[str, ...]) -> Deck:
         raise InputError(f"the test has the label {untaught[0]!r}, which the lessons lack")
     answers = np.array([labels.index(label) for label in deck.labels], np.int64)[deck.answers]
     return replace(deck, labels=labels, answers=answers)
-
-
-def _drawn_picture(figures: Sequence[tuple[str, str, Pose]], side: int, card: int) -> Picture:
-    return figure_picture(*figures[card], side)
-
-
-def _file_picture(files: Sequence[Path], card: int) -> Picture:
-    return read_picture(files[card])[0]

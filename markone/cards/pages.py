@@ -1,0 +1,198 @@
+"""Pages of many figures: recognising one, and cutting it into cards.
+
+The ink's connected components are joined into figures, nearest first, as long as the whole stays about as large as
+one figure of the page. Lengths are in multiples of that typical size.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markone.cards.card import Picture
+from markone.cards.images import read_picture
+from markone.cards.regions import stroke_width
+from markone.cards.segmentation import PAGE_PIXELS, find_page_ink
+from markone.errors import InputError
+
+Boxes = NDArray[np.intp]
+"""[boxes, 4]: top, left, bottom and right, in pixels."""
+
+MAX_COMPONENTS = 3000
+
+_WIDEST_GAP = 0.7
+"""Between two parts of one figure."""
+_LARGEST_FIGURE = (1.9, 1.6)
+"""The height and width that joined parts may reach. Two figures, one above the other, are higher."""
+_SMALL_PART = 0.4
+"""A dot or a crumb, which is never a figure of its own."""
+_CLOSE = 0.5
+"""Larger parts are joined only across less than this share of the usual gap between figures."""
+_MARGIN = 0.25
+"""Round a figure on its card."""
+
+# When one card is taken to hold several figures.
+_SMALLEST_FIGURE_PIXELS = 10
+_LEAST_EXTENT = 2.2
+_CLEAR_GAP = 0.3
+"""The letters of a word and the parts of a Chinese character are closer."""
+_PAGE_FIGURES = 4
+_CROWDED_PAGE_FIGURES = 10
+"""So many make a page even without clear gaps."""
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The separate figures in some ink, in reading order."""
+
+    numbers: NDArray[np.int32]
+    """[height, width]: the figure of each pixel, from 1; 0 for the ground and for dust."""
+    boxes: Boxes
+    size: float
+    """The longer side of a typical figure, in pixels."""
+
+
+def cut_page(path: Path) -> list[Picture]:
+    """Cut a page into one card for each figure, in reading order.
+
+    Returns:
+        Square grey pictures, each with the ink of one figure alone, black on white, at the page's scale.
+
+    Raises:
+        InputError: The file cannot be read, or has no figures or too many marks.
+    """
+    from scipy import ndimage
+
+    ink = find_page_ink(read_picture(path, PAGE_PIXELS)[0])
+    if ndimage.label(ink >= 128, np.ones((3, 3)))[1] > MAX_COMPONENTS:
+        raise InputError(f"{path} has more than the limit of {MAX_COMPONENTS:,} separate marks; crop it")
+    figures = find_figures(ink >= 128)
+    if not len(figures.boxes):
+        raise InputError(f"{path} is blank: no figure stands out from the ground")
+    # The faint rim of a stroke goes with it.
+    numbers = np.where(figures.numbers, figures.numbers, ndimage.maximum_filter(figures.numbers, 3))
+    cards = []
+    for number, window in enumerate(ndimage.find_objects(numbers), start=1):
+        figure = np.where(numbers[window] == number, ink[window], 0)
+        spare = round(max(*figure.shape, figures.size) * (1 + 2 * _MARGIN)) - np.array(figure.shape)
+        cards.append(255 - np.pad(figure, np.column_stack([spare // 2, spare - spare // 2])))
+    return cards
+
+
+def count_figures(ink: NDArray[np.bool_]) -> tuple[int, bool]:
+    """How many separate figures one card's ink makes, and whether it is surely a page of them.
+
+    A word or a character of several parts is one figure. Dots, dashes and solid shapes are counted, but make no page:
+    their number or pattern may be what the card shows.
+    """
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    if not len(rows):
+        return 0, False
+    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    figures = find_figures(ink)
+    count, size = len(figures.boxes), figures.size
+    if count < 2 or size < _SMALLEST_FIGURE_PIXELS or max(ink.shape) < _LEAST_EXTENT * size:
+        return 1, False
+    gap = float(np.median(np.sort(_gaps(figures.boxes), axis=1)[:, 1]))
+    drawn = sum(
+        _is_line_drawing(figures.numbers[top:bottom, left:right] == number)
+        for number, (top, left, bottom, right) in enumerate(figures.boxes, start=1)
+    )
+    if gap >= _CLEAR_GAP * size:
+        return count, drawn >= max(_PAGE_FIGURES, count / 2)
+    if drawn >= max(_CROWDED_PAGE_FIGURES, count / 2) and gap > stroke_width(ink):
+        return count, True
+    return 1, False
+
+
+def find_figures(ink: NDArray[np.bool_]) -> Figures:
+    """Group ink into figures. The dot of an i, the bars of an = and the pieces of a broken stroke stay together."""
+    from scipy import ndimage
+
+    numbers, count = ndimage.label(ink, np.ones((3, 3)))
+    if not 0 < count <= MAX_COMPONENTS:
+        return Figures(np.zeros_like(numbers), np.zeros((0, 4), np.intp), 0.0)
+    boxes = np.array([(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(numbers)])
+    areas, figure_of = np.bincount(numbers.ravel())[1:], np.arange(count)
+    # Twice, since the size of a broken figure shows only once its pieces are joined.
+    for _ in range(2):
+        joined, boxes = _join(boxes, _typical_size(boxes, areas))
+        figure_of, areas = joined[figure_of], np.bincount(joined, areas)
+    size = _typical_size(boxes, areas)
+    kept = np.flatnonzero(_sides(boxes).max(axis=1) >= _SMALL_PART * min(size, _typical_height(boxes, areas)))
+    kept = kept[_reading_order(boxes[kept])]
+    places = np.zeros(len(boxes), np.int32)
+    places[kept] = np.arange(1, len(kept) + 1)
+    return Figures(np.append(np.int32(0), places[figure_of])[numbers], boxes[kept], size)
+
+
+def _join(boxes: Boxes, size: float) -> tuple[NDArray[np.intp], Boxes]:
+    """(the figure of each box, the figures' boxes)."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    figure_of, whole = np.arange(len(boxes)), boxes.copy()
+    if len(boxes) == 1:
+        return figure_of, whole
+    gaps = _gaps(boxes)
+    large = np.flatnonzero(_sides(boxes).max(axis=1) >= _SMALL_PART * size)
+    links = minimum_spanning_tree(gaps[np.ix_(large, large)] + 1).data - 1
+    # Most links may lie within figures, as on a page of equals signs; the longer ones lie between them.
+    usual_gap = np.quantile(links, 0.75, method="lower") if len(links) > 1 else np.inf
+    pairs = np.argwhere(np.triu(gaps <= _WIDEST_GAP * size, 1))
+    for pair in pairs[np.argsort(gaps[tuple(pairs.T)], kind="stable")]:
+        one, other = figure_of[pair]
+        if one == other:
+            continue
+        parts = whole[[one, other]]
+        both = np.append(parts[:, :2].min(axis=0), parts[:, 2:].max(axis=0))
+        room = np.maximum(size * np.array(_LARGEST_FIGURE), _sides(parts).max(axis=0))
+        is_small = _sides(parts).max(axis=1).min() < _SMALL_PART * size
+        fits = (_sides(both) <= room + is_small * _SMALL_PART * size).all()
+        if fits and (is_small or gaps[tuple(pair)] <= _CLOSE * usual_gap):
+            figure_of[figure_of == other], whole[one] = one, both
+    roots, figure_of = np.unique(figure_of, return_inverse=True)
+    return figure_of, whole[roots]
+
+
+def _reading_order(boxes: Boxes) -> list[int]:
+    """Rows from the top, and each from the left. A row is followed from figure to figure, so it may slope."""
+    middles, sides = (boxes[:, :2] + boxes[:, 2:]) / 2, _sides(boxes)
+    reach = 0.6 * max(np.median(sides[:, 0]), 0.5 * np.median(sides.max(axis=1)))
+    rows: list[list[int]] = []
+    for figure in np.argsort(middles[:, 1], kind="stable").tolist():
+        steps = [abs(middles[row[-2:], 0].mean() - middles[figure, 0]) for row in rows]
+        if steps and min(steps) <= max(reach, 0.6 * sides[figure, 0]):
+            rows[int(np.argmin(steps))].append(figure)
+        else:
+            rows.append([figure])
+    slopes = [np.divide(*(middles[row[-1]] - middles[row[0]])) for row in rows if np.ptp(middles[row, 1])]
+    levels = middles[:, 0] - middles[:, 1] * (np.median(slopes) if slopes else 0)
+    return [figure for row in sorted(rows, key=lambda row: levels[row].mean()) for figure in row]
+
+
+def _is_line_drawing(figure: NDArray[np.bool_]) -> bool:
+    """Whether strokes span an area, as those of a letter do and a dot, a dash or a solid shape does not."""
+    points = np.argwhere(figure)
+    across = np.sqrt(max(0.0, np.linalg.eigvalsh(np.cov(points.T, bias=True))[0]))
+    return bool(across > 0.9 * stroke_width(figure) and across > 0.1 * max(figure.shape))
+
+
+def _typical_size(boxes: Boxes, areas: NDArray[np.number]) -> float:
+    """The median of the longer sides, by ink, so that dots and dust count for little."""
+    return float(np.quantile(_sides(boxes).max(axis=1), 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
+
+
+def _typical_height(boxes: Boxes, areas: NDArray[np.number]) -> float:
+    return float(np.quantile(_sides(boxes)[:, 0], 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
+
+
+def _sides(boxes: Boxes) -> NDArray[np.intp]:
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def _gaps(boxes: Boxes) -> NDArray[np.float32]:
+    """[boxes, boxes]: the distance between each two; 0 where they overlap."""
+    top, left, bottom, right = boxes.T.astype(np.float32)
+    down, across = np.maximum(top[:, None] - bottom, 0), np.maximum(left[:, None] - right, 0)
+    return np.asarray(np.hypot(down + down.T, across + across.T))
