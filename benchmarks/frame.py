@@ -12,7 +12,8 @@ from markone.panel.desk import Desk  # isort: skip (it silences pygame's greetin
 import pygame
 
 from markone.panel.app import FrontPanel
-from markone.panel.sources import open_session
+from markone.panel.playback import Playback
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from markone.ui.sprites import knob
 
@@ -62,7 +63,7 @@ def bare_frame_seconds() -> float:
 
 def panel_frame_seconds() -> float:
     """Running the machine and drawing it, from the first turn of the motors on, with no sprite made beforehand."""
-    session = open_session(None, Options(settings=BUSY))
+    session = Playback(open_session(None, Options(settings=BUSY)))
     session.speed = "1"
     session.skip(0.5)
     desk = Desk(session)

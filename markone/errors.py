@@ -1,6 +1,7 @@
 """The one error that is the user's to fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,3 +15,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(word.lower(), choices, n=1, cutoff=0.5):
         return f"did you mean {choices[nearest[0]]!r}?"
     return "choose from " + ", ".join(choices.values())
+
+
+@contextmanager
+def error_context(place: str) -> Iterator[None]:
+    """Start the message of any `InputError` in the block with `place`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {str(error).removeprefix('settings: ')}") from error

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 
 from markone.cards.deck import Deck
+from markone.errors import error_context
 from markone.files.archive import FORMAT_VERSIONS, Archive, read_archive, refusing_damage, write_archive
 from markone.lab.kinds import scenario_from_document
 from markone.lab.record_upgrades import UPGRADES
 from markone.lab.runs import Outcome, Setup
-from markone.lab.scenario import InputCache, error_context, recipe_key
+from markone.lab.scenario import InputCache, recipe_key
 from markone.spec.loading import spec_from_document
 from markone.version import __version__
 from markone.wording import counted, listed

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from markone.errors import InputError, suggestion
+from markone.errors import InputError, error_context, suggestion
 from markone.files.shipped import SCENARIOS
 from markone.files.toml import read_toml
 from markone.lab.claims import Judgement, judge
@@ -20,7 +20,6 @@ from markone.lab.scenario import (
     Progress,
     Scenario,
     Scope,
-    error_context,
     split_settings,
 )
 from markone.plots.data import Curve

@@ -2,8 +2,7 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -218,15 +217,6 @@ def recipe_key(recipe: Mapping[str, Any]) -> str:
         return int(float(text)) if float(text).is_integer() else float(text)
 
     return json.dumps(json.loads(json.dumps(dict(sorted(recipe.items()))), parse_float=simplest))
-
-
-@contextmanager
-def error_context(place: str) -> Iterator[None]:
-    """Start the message of any `InputError` in the block with `place`."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {str(error).removeprefix('settings: ')}") from error
 
 
 def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -5,7 +5,7 @@ import numpy as np
 from markone.machine.events import Snapshot
 from markone.machine.operator import Reading
 from markone.panel.desk import Desk
-from markone.panel.session import Session
+from markone.panel.playback import Playback
 from markone.wording import counted
 
 _LONGEST_LABEL = 24
@@ -36,12 +36,12 @@ def commentary(desk: Desk, snapshot: Snapshot) -> str:
     return f"{_firing(snapshot)}, and the machine {_says(snapshot.response)}. Press a TEACH key to correct it."
 
 
-def recent_errors(session: Session) -> str:
+def recent_errors(session: Playback) -> str:
     recent = list(session.wrong)[-max(20, len(session.machine.labels)) :]
     return f"{counted(sum(recent), 'error')} in the last {counted(len(recent), 'card')}"
 
 
-def _verdict(session: Session, reading: Reading) -> str:
+def _verdict(session: Playback, reading: Reading) -> str:
     mode, motors = session.machine.spec.training.mode, session.motors
     said = f"The card is {_named(reading.label)}, and the machine {_says(reading.response, 'said', 'gave')}"
     turning = counted(motors, "knob")
@@ -56,7 +56,7 @@ def _verdict(session: Session, reading: Reading) -> str:
     return f"{said}. Correct, so nothing turns.{learned}"
 
 
-def _unit(session: Session, unit: int, snapshot: Snapshot) -> str:
+def _unit(session: Playback, unit: int, snapshot: Snapshot) -> str:
     cabinet = session.machine.cabinet
     board = cabinet.plugboard
     live = board.signs[0, :, unit][snapshot.lit.ravel()[board.cells[0, :, unit]] & ~board.broken[0, :, unit]]

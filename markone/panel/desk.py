@@ -14,9 +14,8 @@ from markone.cards.images import load_card
 from markone.errors import InputError
 from markone.files.writing import unused_name
 from markone.machine.operator import Reading
-from markone.panel.session import SPEEDS, Session
-from markone.panel.sources import open_session
-from markone.spec.options import Options
+from markone.panel.playback import SPEEDS, Playback
+from markone.session.sources import open_session
 
 if TYPE_CHECKING:
     from markone.ui.two_input.view import TwoInputView
@@ -38,13 +37,13 @@ class Question:
 
 
 class Desk:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Playback) -> None:
         self.overlay: Overlay | None = None
         self.question: Question | None = None
         self.closed = self.shows_values = False
         self._sit_at(session)
 
-    def _sit_at(self, session: Session) -> None:
+    def _sit_at(self, session: Playback) -> None:
         self.session, self.notice, self._notice_seconds = session, "", 0.0
         self.unit: int | None = None
         """The A-unit whose wires are shown."""
@@ -212,9 +211,8 @@ class Desk:
         self.overlay = None
         try:
             if path.is_dir() or path.suffix.lower() in (".markone", ".toml"):
-                notes: list[str] = []
-                session = open_session(path, Options(), notes.append)
-                self._guarded(f"Open {path.name}", lambda: self._open(session, notes))
+                opened = open_session(path)
+                self._guarded(f"Open {path.name}", lambda: self._open(Playback(opened), list(opened.notes)))
             else:
                 self._put_up(load_card(path))
         except InputError as error:
@@ -246,7 +244,7 @@ class Desk:
         else:
             action()
 
-    def _open(self, session: Session, notes: list[str]) -> None:
+    def _open(self, session: Playback, notes: list[str]) -> None:
         self._sit_at(session)
         session.skip(0)
         self.say(" ".join(notes))

@@ -12,11 +12,10 @@ from pygame import Surface
 
 from markone.errors import InputError
 from markone.files.writing import write_file
-from markone.machine.operator import Operator
 from markone.panel.app import FrontPanel
 from markone.panel.commentary import recent_errors
 from markone.panel.desk import Desk
-from markone.panel.session import SPEEDS, Session
+from markone.panel.playback import SPEEDS, Playback
 from markone.ui.palette import AMBER, BLUE, GLOW, GREEN, RED, SLATE
 from markone.ui.shapes import as_image
 from markone.ui.sprites import lamp
@@ -52,7 +51,7 @@ class Shoot:
         if not 1 <= self.seconds <= most_seconds:
             raise InputError(f"a film of this kind and --size must last from 1 to {math.floor(most_seconds)} --seconds")
 
-    def film(self, session: Session, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+    def film(self, session: Playback, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         if session.operator is None:
             raise InputError(f"{session.title} was saved without cards, so there is nothing to film")
         count, packed = max(2, round(self.seconds / FRAME_SECONDS)), io.BytesIO()
@@ -66,7 +65,7 @@ class Shoot:
             next(coloured).save(packed, "GIF", append_images=coloured, **options)
         write_file(self.path, packed.getvalue(), force=self.force)
 
-    def _frames(self, session: Session, count: int, progress: Callable[[int, int], None]) -> Iterator[Image.Image]:
+    def _frames(self, session: Playback, count: int, progress: Callable[[int, int], None]) -> Iterator[Image.Image]:
         desk, surface = Desk(session), Surface(self.size, depth=32)
         panel = FrontPanel(self.size, desk)
         session.speed = self.speed or "auto"
@@ -106,18 +105,19 @@ class _Reel(Image.Image):
         return self._frame
 
 
-def _last_lesson(session: Session) -> int:
+def _last_lesson(session: Playback) -> int:
     """Where the time-lapse should end: soon after the last error, found by a rehearsal on a twin of the machine."""
     assert session.operator is not None
     machine, deck = session.machine, session.operator.deck
-    twin = Operator.from_state(machine.copy(), session.operator.state)
+    twin = session.session.copy().operator
+    assert twin
     end = session.length or session.lessons + min(_MOST_PASSES * len(deck), 20_000)
     errors = [reading.lesson for reading in twin.run(end - session.lessons) if not reading.right]
     clean = max(_LEAST_CLEAN_CARDS, 2 * len(machine.labels))
     return min(end - 4, max(errors, default=session.lessons) + clean)
 
 
-def _leap(session: Session, lessons: int) -> None:
+def _leap(session: Playback, lessons: int) -> None:
     """On to the card of this number, and half way through the turn that it starts, if any."""
     machine = session.machine
     while session.operator and session.working and session.lessons < lessons:

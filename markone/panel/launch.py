@@ -10,10 +10,9 @@ import pygame
 from markone.files.writing import check_writable, unused_name, write_file
 from markone.panel.app import FrontPanel
 from markone.panel.desk import Desk
+from markone.panel.playback import Playback
 from markone.panel.rescue import Rescue
-from markone.panel.session import Session
-from markone.panel.sources import open_session
-from markone.spec.options import Options
+from markone.session.sources import open_session
 from markone.spec.units import duration
 from markone.ui.shapes import Size, as_image
 from markone.ui.window import FrameClock, FrameLoop, Window, comfortable_size, has_display
@@ -34,7 +33,7 @@ def _tell(text: str) -> None:
 
 def play_record(path: Path) -> None:
     """Play a record's first machine, with pause, step and seek."""
-    session = open_session(path, Options())
+    session = Playback(open_session(path))
     session.run()
     launch(Desk(session))
 
@@ -90,7 +89,7 @@ def _run_headless(desk: Desk, size: Size | None, tell: Tell, runs_on: bool) -> N
     tell(f"The panel is in {path}")
 
 
-def _work_through(session: Session, after_pass: Callable[[], None]) -> str:
+def _work_through(session: Playback, after_pass: Callable[[], None]) -> str:
     """To the end of a script, or else to the end of the first pass without an error."""
     assert session.operator is not None
     operator, began = session.operator, session.machine.time

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 import markone
 from markone.errors import InputError
 from markone.files.archive import Archive, read_archive, write_archive
-from markone.lab.lessons import open_lessons
 from markone.lab.record import read_record, write_record
 from markone.lab.runs import load_setup, perform
+from markone.session.sources import open_session
+from markone.spec.options import Options
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "record-v1.markone"
@@ -56,15 +57,19 @@ def test_a_record_replays_with_its_scenario_specs_and_images_gone(cli, tmp_path)
     path = write(home, WITH_FILES + claim())
     ran, lessons = (
         cli("run", path, "--set", "photocell.noise=0.1", "--seed", 5, "--json").json,
-        open_lessons(path, seed=5),
+        open_session(path, Options(seed=5)),
     )
     shutil.rmtree(home)
     for engine in ("events", "ensemble"):
         replayed = cli("replay", "small/record.markone", "--engine", engine, "--json")
         assert (replayed.code, replayed.json["matches"], replayed.json["checksum"]) == (0, True, ran["checksum"])
-    stored = open_lessons(tmp_path / "small/record.markone")
-    assert np.array_equal(stored.deck.light, lessons.deck.light)
-    assert (stored.seed, stored.spec.association.units, stored.spec.photocell.noise) == (5, 200, 0.1)
+    stored = open_session(tmp_path / "small/record.markone")
+    assert np.array_equal(stored.operator.deck.light, lessons.operator.deck.light)
+    assert (stored.machine.seed, stored.machine.spec.association.units, stored.machine.spec.photocell.noise) == (
+        5,
+        200,
+        0.1,
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +108,7 @@ def test_a_mismatch_exits_1_and_names_both_versions(cli, archive, tmp_path, chan
 
 def test_a_record_takes_no_other_settings(archive, tmp_path):
     with pytest.raises(InputError, match="has its own spec"):
-        open_lessons(rewritten(archive, tmp_path / "r.markone", lambda data: None), spec="worn")
+        open_session(rewritten(archive, tmp_path / "r.markone", lambda data: None), Options(spec="worn"))
 
 
 def test_a_record_that_is_cut_short_is_refused_by_name(cli, archive, tmp_path):

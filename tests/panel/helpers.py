@@ -7,8 +7,9 @@ from markone.cards.deck import Deck
 from markone.machine.operator import Operator
 from markone.panel.app import FrontPanel
 from markone.panel.desk import Desk
-from markone.panel.session import Session
-from markone.panel.sources import open_session
+from markone.panel.playback import Playback
+from markone.session.session import Session
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from tests.ui.helpers import pixels
 
@@ -19,14 +20,18 @@ SIZE = 960, 540
 
 def letters(spec=None, **settings):
     """E against X. Keys are written with __ for the dot."""
-    return open_session(None, Options(spec=spec, settings={k.replace("__", "."): v for k, v in settings.items()}))
+    return Playback(
+        open_session(None, Options(spec=spec, settings={k.replace("__", "."): v for k, v in settings.items()}))
+    )
 
 
 def dots(labels, settings=None, spec="ideal"):
     """A session with one card of random dots for each label."""
     machine = markone.Machine(markone.load_spec(spec, settings), labels)
     light = (np.random.RandomState(0).rand(len(labels), *machine.light.shape) > 0.6).astype(np.uint8) * 255
-    return Session("dots", machine, Operator(machine, Deck(tuple(labels), light, np.arange(len(labels)))))
+    return Playback(
+        Session("letters", "dots", machine, Operator(machine, Deck(tuple(labels), light, np.arange(len(labels)))))
+    )
 
 
 def settle(desk):

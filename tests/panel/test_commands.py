@@ -10,7 +10,8 @@ from PIL import Image, ImageSequence
 from markone.cards.figures import Pose, figure_picture
 from markone.lab.runs import shipped_names
 from markone.panel.app import FrontPanel
-from markone.panel.sources import open_session
+from markone.panel.playback import Playback
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from tests.panel.helpers import letters
 
@@ -53,7 +54,7 @@ def test_a_machine_stored_in_mid_turn_carries_on_with_its_operator(tmp_path):
     unbroken = letters()
     unbroken.skip(4.2)
     unbroken.operator.save(tmp_path / "m.markone")
-    opened = open_session(tmp_path / "m.markone", Options())
+    opened = Playback(open_session(tmp_path / "m.markone", Options()))
     for session in (unbroken, opened):
         session.skip(100)
     assert opened.machine.values.tolist() == unbroken.machine.values.tolist()
@@ -72,7 +73,7 @@ def test_a_folder_is_learned_and_its_notes_are_told(cli):
     assert "none in the last pass" in done.out
     assert "blank.png" in done.err
 
-    session = open_session("cards", Options())
+    session = Playback(open_session("cards", Options()))
     session.skip(5)
     assert session.unsaved
 
@@ -89,8 +90,8 @@ def test_a_record_plays_to_the_end_of_its_run(cli):
 
 
 def test_the_nameplate_claims_only_the_mark_is_own_experiments():
-    assert "IBM 704" in open_session("left-right-1958", Options()).caveat
-    assert not open_session("e-x-noise-1960", Options()).caveat
+    assert "IBM 704" in Playback(open_session("left-right-1958", Options())).caveat
+    assert not Playback(open_session("e-x-noise-1960", Options())).caveat
 
 
 @pytest.mark.slow

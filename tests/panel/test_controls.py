@@ -9,7 +9,8 @@ from PIL import Image
 from markone.cards.figures import figure_picture
 from markone.machine.machine import Machine
 from markone.panel.commentary import commentary
-from markone.panel.sources import open_session
+from markone.panel.playback import Playback
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from markone.ui.shapes import around
 from tests.panel.helpers import Visitor, dots, letters, settle
@@ -196,7 +197,7 @@ def test_zeroing_asks_and_then_takes_motor_time(teacher):
 
 
 def test_seeking_asks_before_it_undoes_a_hand():
-    visitor = Visitor(open_session("bars", Options()))
+    visitor = Visitor(Playback(open_session("bars", Options())))
     visitor.type("RIGHT")
     settle(visitor.desk)
     visitor.type("k", "u", "ESCAPE", "HOME")
@@ -255,7 +256,7 @@ def test_the_machine_waits_behind_an_overlay(visitor, opens, closes):
 @pytest.mark.slow
 @pytest.mark.parametrize("source", [None, "xor"])
 def test_mashing_breaks_nothing(source):
-    dice, visitor = random.Random(2), Visitor(open_session(source, Options(spec="worn")), (640, 400))
+    dice, visitor = random.Random(2), Visitor(Playback(open_session(source, Options(spec="worn"))), (640, 400))
     names = [*"abcdhijklnoruz1290", "SPACE", "TAB", "HOME", "END", "LEFT", "RIGHT", "UP", "DOWN", "RETURN", "ESCAPE"]
     screen = visitor.panel.picture()
     for _ in range(400):

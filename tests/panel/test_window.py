@@ -9,7 +9,8 @@ import pytest
 from PIL import ImageGrab
 
 from markone.machine.machine import Machine
-from markone.panel.sources import open_session
+from markone.panel.playback import Playback
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from tests.kiosk.service.helpers import started, wait_for, x_server, xdotool
 from tests.panel.helpers import Visitor, letters, pointer_degrees
@@ -48,7 +49,7 @@ def panel(folder, **settings):
     session = letters(**settings)
     session.skip(3.5)
     session.machine.save(path := folder / "start.markone")
-    twin = Visitor(open_session(path, Options()), SIZE)
+    twin = Visitor(Playback(open_session(path, Options())), SIZE)
     twin.desk.session.skip(0)
     command = [sys.executable, "-m", "markone", "panel", path, "--size", "{}x{}".format(*SIZE)]
     with x_server(SIZE) as environment, started(command, env=environment, cwd=folder) as process:

@@ -12,8 +12,8 @@ from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.bench.runs import Run
     from markone.bench.selftest import Report
+    from markone.session.session import Session
     from markone.spec.options import Options
 
 commands = typer.Typer()
@@ -107,20 +107,23 @@ def trace(
 
     table, dump = out / "trace.csv", out / "trace.vcd"
     output = OutputFolder(out, "trace", [table.name, dump.name], force=force)
-    run = _open(source, options_of(spec, settings, seed), stored)
-    assert run.operator
-    if (left := run.cards_within(skip + 1)) <= skip:
+    session = _open(source, options_of(spec, settings, seed), stored)
+    assert session.operator
+    if (left := session.cards_within(skip + 1)) <= skip:
         raise InputError(f"{source} has only {left:,} cards, so --skip {skip} leaves none")
-    cards, parts = run.cards_within(skip + cards) - skip, run.machine.spec.cells + run.machine.spec.association.units
+    cards, parts = (
+        session.cards_within(skip + cards) - skip,
+        session.machine.spec.cells + session.machine.spec.association.units,
+    )
     if cards * parts > _MOST_TRACED:
         raise InputError(
             f"a trace of this machine holds at most {_MOST_TRACED // parts:,} cards; take the rest with --skip"
         )
     if skip:
-        run.operator.run(skip)
-    traced = Trace(run.machine)
-    run.operator.run(cards)
-    run.machine.settle()
+        session.operator.run(skip)
+    traced = Trace(session.machine)
+    session.operator.run(cards)
+    session.machine.settle()
     with progress("Tracing") as advance:
         changes: list[Change] = []
         for time_us, simultaneous in groupby(traced, lambda change: change.time_us):
@@ -130,9 +133,9 @@ def trace(
         write_csv(draft / table.name, changes)
         write_vcd(draft / dump.name, changes, traced.end_us)
     if as_json:
-        print_json({"cards": cards, "machine_seconds": run.machine.time, "files": [str(table), str(dump)]})
+        print_json({"cards": cards, "machine_seconds": session.machine.time, "files": [str(table), str(dump)]})
     else:
-        say(f"Traced {cards:,} cards, to {run.machine.time:g} s of machine time, in {table} and {dump}.")
+        say(f"Traced {cards:,} cards, to {session.machine.time:g} s of machine time, in {table} and {dump}.")
 
 
 @commands.command(
@@ -155,12 +158,12 @@ def export(
     from markone.bench.entries import check_size
     from markone.bench.tables import export_machine
 
-    run = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
-    if run.machine.quiet_us > run.machine.time_us:
+    session = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
+    if session.machine.quiet_us > session.machine.time_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
-    check_size(out / "cards.csv", 2 * run.machine.spec.cells * run.cards_within(cards or 0))
-    deck = run.next_cards(cards or len(run.operator.deck)) if run.operator else None
-    files = export_machine(run.machine, out, deck, force=force)
+    check_size(out / "cards.csv", 2 * session.machine.spec.cells * session.cards_within(cards or 0))
+    deck = session.next_cards(cards or len(session.operator.deck)) if session.operator else None
+    files = export_machine(session.machine, out, deck, force=force)
     if as_json:
         print_json({"files": [str(file) for file in files]})
     else:
@@ -228,10 +231,10 @@ def log(
     from markone.files.writing import check_writable
 
     check_writable(out, force=force)
-    run = _open(source, options_of(spec, settings, seed), stored)
-    check_log_size(out, run.machine, run.cards_within(cards), stages or READINGS)
-    deck = run.next_cards(cards)
-    write_log(out, run.machine, deck, stages or READINGS, force=force)
+    session = _open(source, options_of(spec, settings, seed), stored)
+    check_log_size(out, session.machine, session.cards_within(cards), stages or READINGS)
+    deck = session.next_cards(cards)
+    write_log(out, session.machine, deck, stages or READINGS, force=force)
     if as_json:
         print_json({"cards": len(deck), "files": [str(out)]})
     else:
@@ -280,14 +283,14 @@ def compare(
     raise typer.Exit(0 if result.passed else 1)
 
 
-def _open(source: str | None, options: "Options", stored: Path | None, *, needs_cards: bool = True) -> "Run":
-    from markone.bench.runs import open_run
+def _open(source: str | None, options: "Options", stored: Path | None, *, needs_cards: bool = True) -> "Session":
+    from markone.session.sources import open_session
 
-    run = open_run(source, options, stored)
-    run = run.with_cards() if needs_cards else run
-    for remark in run.notes:
+    session = open_session(source, options, machine_file=stored)
+    session = session.with_cards() if needs_cards else session
+    for remark in session.notes:
         note(remark)
-    return run
+    return session
 
 
 def _print_report(report: "Report") -> None:

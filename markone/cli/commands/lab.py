@@ -119,14 +119,14 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Run a record again and compare all its results. Exits 1 if they differ."""
-    from markone.lab.lessons import first_lessons
     from markone.lab.record import read_record
     from markone.lab.runs import perform
+    from markone.session.sources import session_of
 
     record = read_record(file)
     setup = replace(record.setup, engine=engine)
     if panel:
-        first_lessons(setup)
+        session_of(setup)
     for remark in setup.remarks:
         note(remark)
     with progress(setup.name) as advance:

@@ -12,7 +12,7 @@ from markone.cli.output import note, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.panel.session import Session
+    from markone.panel.playback import Playback
 
 commands = typer.Typer()
 
@@ -118,13 +118,17 @@ def _open(
     settings: list[str] | None,
     variant: str | None,
     at_seconds: float,
-) -> "Session":
-    from markone.panel.sources import open_session
+) -> "Playback":
+    from markone.panel.playback import Playback
+    from markone.session.sources import open_session
 
     options = options_of(spec, settings, seed, variant)
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(progress("Reading")))
-        session = open_session(source, options, note, lambda done, total: bar()(done, total))
+        opened = open_session(source, options, lambda done, total: bar()(done, total))
+    for remark in opened.notes:
+        note(remark)
+    session = Playback(opened)
     session.skip(at_seconds)
     return session
 

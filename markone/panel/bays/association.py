@@ -5,7 +5,7 @@ import pygame
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag
-from markone.panel.session import Start
+from markone.panel.playback import Start
 from markone.ui.instruments.dial import Dial
 from markone.ui.instruments.rack import Rack
 from markone.ui.materials import engrave

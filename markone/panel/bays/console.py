@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag
 from markone.panel.commentary import commentary
-from markone.panel.session import SPEEDS
+from markone.panel.playback import SPEEDS
 from markone.ui.instruments.chart import Chart
 from markone.ui.materials import enamel, engrave, inner_shadow, keycap
 from markone.ui.page import Action, Button, Page

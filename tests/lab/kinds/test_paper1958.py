@@ -6,10 +6,9 @@ import pytest
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.lab.kinds.theorems.xor import HiddenLayer, hidden_outputs, keep_random_changes
-from markone.lab.lessons import first_lessons
 from markone.lab.runs import load_setup, perform
-from markone.machine.machine import Machine
 from markone.machine.operator import Operator
+from markone.session.sources import session_of
 
 FIGURES = {number: f"rosenblatt-1958-fig{number}" for number in range(4, 12)} | {12: "bivalent-1958"}
 SMALL = {
@@ -112,9 +111,9 @@ def test_engines_and_batches_give_one_checksum(name, spec, monkeypatch):
 
 @pytest.mark.parametrize("name", SMALL)
 def test_the_panel_gets_the_first_machines_lessons(name):
-    lessons = first_lessons(load_setup(name, settings=SMALL[name]))
-    machine = Machine(lessons.spec, lessons.labels, lessons.seed)
-    Operator(machine, lessons.deck, shuffles=False).run(len(lessons.deck))
+    lessons = session_of(load_setup(name, settings=SMALL[name]))
+    machine = lessons.machine.copy()
+    Operator(machine, lessons.operator.deck, shuffles=False).run(len(lessons.operator.deck))
     assert machine.values.any()
 
 

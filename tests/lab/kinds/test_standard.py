@@ -10,12 +10,12 @@ from markone.errors import InputError
 from markone.lab.kinds.standard import trial as trials
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.sections import Cards, FreshCards, Procedure
-from markone.lab.lessons import open_lessons
 from markone.lab.runs import load_setup, perform, shipped_names
 from markone.lab.scenario import InputCache
-from markone.machine.machine import Machine
 from markone.machine.operator import Operator
+from markone.session.sources import open_session
 from markone.spec.loading import load_spec
+from markone.spec.options import Options
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
 DAMAGED = SMALL + "[test]\ncopies = 3\nnoise = 0.05\n[damage]\ndead_a_units = 200\ndead_cells = 30\npasses = 1\n"
@@ -130,11 +130,11 @@ def test_the_checksum_follows_seed_values_and_answers_but_not_timing(tmp_path):
 
 def test_the_measures_are_what_one_machine_does_by_hand(tmp_path):
     path = write(tmp_path)
-    setup, lessons = load_setup(path, seed=9, machines=1), open_lessons(path, seed=9)
-    machine = Machine(lessons.spec, lessons.labels, lessons.seed)
-    readings = Operator(machine, lessons.deck, shuffles=False).run(len(lessons.deck))
+    setup, lessons = load_setup(path, seed=9, machines=1), open_session(path, Options(seed=9))
+    machine = lessons.machine.copy()
+    readings = Operator(machine, lessons.operator.deck, shuffles=False).run(len(lessons.operator.deck))
     minutes, right = machine.time / 60, []
-    for light, answer in zip(lessons.deck.light[:12], lessons.deck.answers[:12], strict=True):
+    for light, answer in zip(lessons.operator.deck.light[:12], lessons.operator.deck.answers[:12], strict=True):
         machine.show_light(light)
         machine.settle()
         right.append(machine.response == lessons.labels[answer])
@@ -185,9 +185,9 @@ def test_a_checked_setup_can_be_sent_to_a_worker_without_its_files(tmp_path):
 
 
 def test_the_projection_shows_the_side_that_each_label_lies_on():
-    lessons = open_lessons("left-right-1958", variant="forced")
-    machine = Machine(lessons.spec, lessons.labels, lessons.seed)
-    Operator(machine, lessons.deck, shuffles=False).run(len(lessons.deck))
+    lessons = open_session("left-right-1958", Options(variant="forced"))
+    machine = lessons.machine.copy()
+    Operator(machine, lessons.operator.deck, shuffles=False).run(len(lessons.operator.deck))
     (cells,) = project(machine.cabinet, machine.values)
     assert cells[:, :10].sum() < 0 < cells[:, 10:].sum()
     assert cells.sum() == pytest.approx((3 - 1) * machine.values.sum())

@@ -7,14 +7,14 @@ from typing import Any, Self
 from pydantic import Field, ValidationInfo, model_validator
 
 from markone.cards.deck import Deck
-from markone.errors import InputError, suggestion
+from markone.errors import InputError, error_context, suggestion
 from markone.lab.findings import Findings
 from markone.lab.kinds.standard import presentation
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.metrics import MEASURES, Point, Term, evaluate, measure_of, terms_of
 from markone.lab.kinds.standard.sections import Cards, DamagePlan, FreshCards, Procedure, Variant, Vary
 from markone.lab.kinds.standard.trial import Trial, TrialResult, check_lessons, run_trial
-from markone.lab.scenario import Conditions, Scenario, error_context, is_stored, split_settings
+from markone.lab.scenario import Conditions, Scenario, is_stored, split_settings
 from markone.machine.engines import choose_engine
 from markone.spec.loading import Spec
 from markone.spec.schema import MEANINGS

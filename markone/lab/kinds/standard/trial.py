@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from markone.cards.deck import Deck
 from markone.core.arrays import Floats, Ints
 from markone.core.cabinet import FAULTS, Fault
-from markone.errors import InputError
+from markone.errors import InputError, error_context
 from markone.lab.kinds.standard.sections import MAX_LESSONS, Cards, DamagePlan, FreshCards, Procedure
-from markone.lab.scenario import error_context
 from markone.lab.scoring import accuracy
 from markone.machine.assembly import code_for
 from markone.machine.ensemble import Ensemble, TrainingLog

@@ -12,8 +12,8 @@ import numpy as np
 
 from markone.core.arrays import Floats, Ints
 from markone.machine.events import Event
-from markone.machine.machine import Machine
-from markone.machine.operator import Operator, Reading
+from markone.machine.operator import Reading
+from markone.session.session import Session
 from markone.spec.units import US_PER_SECOND, microseconds
 
 SPEEDS = {"1/10": 0.1, "1/3": 1 / 3, "1": 1.0, "auto": None, "10": 10.0, "100": 100.0, "max": math.inf}
@@ -24,6 +24,13 @@ LONGEST_FRAME_SECONDS = 0.1
 
 _AUTO_FETCH_SECONDS, _AUTO_WATCH_SECONDS, _AUTO_STEP_SECONDS, _AUTO_ZERO_SECONDS = 0.5, 0.7, 1.1, 3.0
 _CHARTED_CARDS = 1500
+_CAVEATS = {
+    "ibm-704": "Reconstructed from the IBM 704, not the Mark I",
+    "paper": "From the 1958 paper, not from the Mark I",
+    "textbook": "From the textbooks, not from the Mark I",
+    "ours": "Not a historical experiment",
+}
+"""By a scenario's origin: what must be said of it beside the Mark I's nameplate."""
 
 
 @dataclass(frozen=True)
@@ -34,25 +41,19 @@ class Start:
     drive: Ints
 
 
-class Session:
-    """`script` makes the operator go once through the deck, in which one can then seek.
+class Playback:
+    """Paces a session's clock, and keeps what the panel shows of its past. In a scenario one can seek."""
 
-    `precious` says that the operator's work would be a loss if dropped: it is done on the user's own cards.
-    """
-
-    def __init__(
-        self, title: str, machine: Machine, operator: Operator | None, *, script: bool = False, precious: bool = False
-    ) -> None:
-        self.title, self.caveat, self.precious = title, "", precious
-        self.length = len(operator.deck) if script and operator else None
+    def __init__(self, session: Session) -> None:
+        self.title, self.caveat, self.length = session.title, _CAVEATS.get(session.origin, ""), session.length
         self.speed, self.paused = "auto", True
-        self._first_state = machine.state
         self._until: int | None = None
         self._seeking = False
-        self._adopt(machine, operator)
+        self._adopt(session)
 
-    def _adopt(self, machine: Machine, operator: Operator | None) -> None:
-        self.machine, self.operator = machine, operator
+    def _adopt(self, session: Session) -> None:
+        self.session = session
+        self.machine, self.operator = machine, operator = session.machine, session.operator
         self.cards, self.right_in_a_row = machine.lessons, 0
         self.wrong: deque[bool] = deque(maxlen=_CHARTED_CARDS)
         self.reading: Reading | None = None
@@ -69,7 +70,7 @@ class Session:
 
     @property
     def working(self) -> bool:
-        return self.operator is not None and self.operator.working
+        return self.session.working
 
     @property
     def moving(self) -> bool:
@@ -88,7 +89,7 @@ class Session:
     @property
     def lessons(self) -> int:
         """Cards that the operator has taught."""
-        return self.operator.progress.lessons if self.operator else 0
+        return self.session.lessons
 
     @property
     def finished(self) -> bool:
@@ -114,8 +115,7 @@ class Session:
         assert self.length is not None
         lessons = max(0, min(self.length, lessons))
         if lessons < self.lessons or self.handled:
-            machine = Machine.from_state(self._first_state)
-            self._adopt(machine, Operator(machine, self.operator.deck, shuffles=False))
+            self._adopt(self.session.restarted())
         self.run()
         self._until, self._seeking = lessons, True
         self._pause_if_due()
@@ -167,7 +167,7 @@ class Session:
             self.card = self.operator.progress.card if self.operator and self.working else None
         elif event.kind == "motor_on" and (turn := self.machine.turn):
             self.start = Start(self.machine.values, np.sign(turn.drive[0]))
-            self.unsaved |= self.precious or not self.working
+            self.unsaved |= self.session.source in ("folder", "machine") or not self.working
         elif event.kind == "set_values":
             self.start, self.unsaved, self.handled, self.right_in_a_row = None, True, True, 0
 

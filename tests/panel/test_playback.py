@@ -3,12 +3,10 @@ import random
 import numpy as np
 import pytest
 
-from markone.lab.lessons import open_lessons
-from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.panel.desk import Desk
-from markone.panel.session import LONGEST_FRAME_SECONDS, SPEEDS
-from markone.panel.sources import open_session
+from markone.panel.playback import LONGEST_FRAME_SECONDS, SPEEDS, Playback
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from tests.panel.helpers import Visitor, letters, settle
 
@@ -94,13 +92,13 @@ def test_a_pause_holds_the_shafts_in_mid_turn():
 
 
 def test_seeking_back_and_forth_ends_where_the_run_does():
-    lessons = open_lessons("bars", "worn")
-    desk = Desk(open_session("bars", Options(spec="worn")))
+    lessons = open_session("bars", Options("worn"))
+    desk = Desk(Playback(open_session("bars", Options(spec="worn"))))
     for goal in (30, 7, 0, 8, 10**6):
         desk.seek(goal)
         settle(desk)
-        machine, cards = Machine(lessons.spec, lessons.labels, lessons.seed), min(goal, len(lessons.deck))
-        Operator(machine, lessons.deck, shuffles=False).run(cards)
+        machine, cards = lessons.machine.copy(), min(goal, len(lessons.operator.deck))
+        Operator(machine, lessons.operator.deck, shuffles=False).run(cards)
         assert desk.session.lessons == cards
         assert desk.session.machine.time == machine.time
         assert desk.session.machine.positions.tolist() == machine.positions.tolist()

@@ -1,0 +1,111 @@
+"""Opening a session from a scenario, a record, a folder of images or a stored machine."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import is_zipfile
+
+from markone.cards.folders import read_folder
+from markone.cards.images import SUFFIXES
+from markone.errors import InputError, error_context
+from markone.files.archive import read_archive
+from markone.lab.training import choose_framing
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator, load_with_operator
+from markone.session.session import Session, drawing_operator
+from markone.spec.options import Options
+
+if TYPE_CHECKING:
+    from markone.lab.runs import Setup
+
+_RECORD = "record.markone"
+
+
+def open_session(
+    source: str | Path | None = None,
+    options: Options | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    machine_file: Path | None = None,
+) -> Session:
+    """Open a machine with its cards.
+
+    Args:
+        source: A scenario, a record or its folder, a folder of images, or a stored machine. None is E against X.
+        options: The user's spec, settings, seed and variant.
+        progress: Called with (done, total) while images are read.
+        machine_file: A stored machine to take the cards of `source`, in place of a new one.
+
+    Raises:
+        InputError: The source cannot be read, its cards do not suit the machine, or an option could have no effect.
+    """
+    options, path = options or Options(), Path(source or "")
+    if machine_file:
+        options.refuse(machine_file)
+        if source is None:
+            return _from_stored(machine_file)
+    if source is None:
+        options.refuse_variant()
+        new = Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
+        return Session("letters", "E against X", new, drawing_operator(new))
+
+    machine = Machine.load(machine_file) if machine_file else None
+    if path.is_dir() and not (path / _RECORD).is_file():
+        return _from_folder(path, options, progress, machine)
+    if path.suffix.lower() in SUFFIXES:
+        raise InputError(f"{path} is one image; name a folder with a subfolder for each label, or a stored machine")
+    if _is_stored(path) and read_archive(path).kind == "machine":
+        if machine:
+            raise InputError(f"{path} is a second machine; with --machine, name a folder or a scenario")
+        options.refuse(path)
+        return _from_stored(path)
+    return session_of(_setup(source, options), options.variant, machine)
+
+
+def session_of(setup: "Setup", variant: str | None = None, machine: Machine | None = None) -> Session:
+    """The first machine of a run, or else `machine`, with that run's cards in order, up to any damage."""
+    scenario = setup.scenario
+    first = scenario.first_machine(setup.conditions(variants=[variant] if variant else None))
+    if first is None:
+        raise InputError(
+            f"{setup.name} does not run on the Mark I's model; `markone run {setup.name}` writes its report"
+        )
+    spec, deck = first
+    machine = machine or Machine(spec, deck.labels, setup.seed)
+    with error_context(setup.name):
+        operator = Operator(machine, deck, shuffles=False)
+    return Session("scenario", scenario.title, machine, operator, origin=scenario.origin)
+
+
+def _from_stored(path: Path) -> Session:
+    return Session("machine", path.name, *load_with_operator(path))
+
+
+def _from_folder(
+    path: Path, options: Options, progress: Callable[[int, int], None] | None, machine: Machine | None
+) -> Session:
+    options.refuse_variant()
+    spec, seed = machine.spec if machine else options.load_spec(), options.seed_or_default
+    folder = read_folder(path, spec.retina.side, progress)
+    machine = machine or Machine(spec, folder.labels, seed, choose_framing(spec, folder, seed))
+    with error_context(str(path)):
+        operator = Operator(machine, folder.deck(machine.framing))
+    return Session("folder", path.resolve().name, machine, operator, folder.notes)
+
+
+def _setup(source: str | Path, options: Options) -> "Setup":
+    # The laboratory is slow to import, and the panel's first frame must not wait for it.
+    from markone.lab.record import read_record
+    from markone.lab.runs import load_setup, shipped_names
+
+    path = Path(source)
+    if str(source) in shipped_names() or not (path.is_dir() or _is_stored(path)):
+        return load_setup(source, options.spec, options.settings, seed=options.seed_or_default)
+    setup = read_record(path / _RECORD if path.is_dir() else path).setup
+    if options.spec or options.settings or options.seed not in (None, setup.seed):
+        raise InputError(f"{source} is a record, which has its own spec, settings and seed; leave those options out")
+    return setup
+
+
+def _is_stored(path: Path) -> bool:
+    return path.suffix == ".markone" or is_zipfile(path)
