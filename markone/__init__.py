@@ -1,28 +1,109 @@
-"""A hardware-emulation simulator of the Mark I Perceptron."""
+"""A hardware-emulation simulator of the Mark I Perceptron.
+
+Start with `load_spec`, then build a `Machine` or an `Ensemble`. Cards come from `load_card`, `read_folder` and
+`letter_deck`. Bad input raises `InputError`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from markone.version import __version__ as __version__
+from markone.version import __version__
 
 if TYPE_CHECKING:
-    from markone.cards.images import load_card
+    from markone.bench.compare import Tolerances, compare
+    from markone.bench.selftest import selftest
+    from markone.bench.trace import Trace
+    from markone.bench.waves import write_vcd
+    from markone.cards.camera import expose
+    from markone.cards.card import Card
+    from markone.cards.deck import Deck
+    from markone.cards.figures import Pose, figure_light, figure_picture, letter_deck
+    from markone.cards.folders import Folder, read_folder
+    from markone.cards.images import card_from_image, load_card
+    from markone.cards.strokes import card_from_strokes
     from markone.errors import InputError
+    from markone.lab.runs import load_setup, perform
+    from markone.machine.ensemble import Ensemble, TrainingLog
+    from markone.machine.events import Event, Snapshot
     from markone.machine.machine import Machine
-    from markone.spec.loading import load_spec
+    from markone.machine.operator import Operator, Reading
+    from markone.machine.recording import play, record
+    from markone.machine.state import MachineState
+    from markone.spec.loading import Spec, load_spec
+    from markone.theory.separation import separate
+    from markone.theory.textbook import Perceptron
 
-__all__ = ["InputError", "Machine", "load_card", "load_spec"]
-
-# Imported on first use, so that `markone --help` loads neither numpy nor Pillow.
-_HOMES = {
-    "InputError": "errors",
-    "Machine": "machine.machine",
-    "load_card": "cards.images",
-    "load_spec": "spec.loading",
+# Each name is imported on first use, so that `markone --help` loads neither numpy nor Pillow.
+_NAMES_BY_MODULE = {
+    "bench.compare": ("Tolerances", "compare"),
+    "bench.selftest": ("selftest",),
+    "bench.trace": ("Trace",),
+    "bench.waves": ("write_vcd",),
+    "cards.camera": ("expose",),
+    "cards.card": ("Card",),
+    "cards.deck": ("Deck",),
+    "cards.figures": ("Pose", "figure_light", "figure_picture", "letter_deck"),
+    "cards.folders": ("Folder", "read_folder"),
+    "cards.images": ("card_from_image", "load_card"),
+    "cards.strokes": ("card_from_strokes",),
+    "errors": ("InputError",),
+    "lab.runs": ("load_setup", "perform"),
+    "machine.ensemble": ("Ensemble", "TrainingLog"),
+    "machine.events": ("Event", "Snapshot"),
+    "machine.machine": ("Machine",),
+    "machine.operator": ("Operator", "Reading"),
+    "machine.recording": ("play", "record"),
+    "machine.state": ("MachineState",),
+    "spec.loading": ("Spec", "load_spec"),
+    "theory.separation": ("separate",),
+    "theory.textbook": ("Perceptron",),
 }
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+__all__ = [
+    "Card",
+    "Deck",
+    "Ensemble",
+    "Event",
+    "Folder",
+    "InputError",
+    "Machine",
+    "MachineState",
+    "Operator",
+    "Perceptron",
+    "Pose",
+    "Reading",
+    "Snapshot",
+    "Spec",
+    "Tolerances",
+    "Trace",
+    "TrainingLog",
+    "__version__",
+    "card_from_image",
+    "card_from_strokes",
+    "compare",
+    "expose",
+    "figure_light",
+    "figure_picture",
+    "letter_deck",
+    "load_card",
+    "load_setup",
+    "load_spec",
+    "perform",
+    "play",
+    "read_folder",
+    "record",
+    "selftest",
+    "separate",
+    "write_vcd",
+]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'markone' has no attribute {name!r}")
-    return getattr(import_module(f"markone.{_HOMES[name]}"), name)
+    return getattr(import_module(f"markone.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -29,7 +29,7 @@ _SIGNALS_AT_ONCE = 1 << 19
 _FIRST_PROBE_SHOWING = 1 << 62
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cabinet:
     """Everything about the machines but where their shafts stand."""
 
@@ -42,6 +42,10 @@ class Cabinet:
     r_units: RUnits
     code: Code
     rule: Rule
+
+    def __repr__(self) -> str:
+        machines, sockets, units = self.plugboard.cells.shape
+        return f"<Cabinet of {machines:,} x {units:,} A-units with {sockets} sockets, {self.code.r_units} R-units>"
 
     def faulty(self, kind: Fault) -> Bools:
         """[machines, parts]. Wires are numbered socket by socket: socket * A-units + A-unit."""

@@ -85,7 +85,7 @@ def choose_engine(spec: Spec, asked: Engine | None = None) -> Engine:
 
 
 def make_batch(spec: Spec, labels: int, seeds: Seeds, engine: Engine | None = None) -> Batch:
-    """New machines, one for each seed."""
+    """New machines, one for each seed, for so many labels. `Ensemble` is the same with decks and card order."""
     if choose_engine(spec, engine) == "events":
         return EventBatch(spec, labels, seeds)
     card_us = microseconds(spec.operator.card_change_seconds) + microseconds(spec.operator.wait_seconds)

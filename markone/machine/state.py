@@ -26,7 +26,7 @@ class Ramp:
     target: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Turn:
     """One run of the motors, latched when they were switched on. Arrays are [1, A-units], in ticks."""
 
@@ -40,6 +40,9 @@ class Turn:
     """The travel at which a motor halts early, as it does at the centre in zeroing."""
     done: Ints | None = None
     """The travel that the resting positions already include."""
+
+    def __repr__(self) -> str:
+        return f"<Turn of {np.count_nonzero(self.drive):,} motors, from {self.start_us:,} to {self.end_us:,} us>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

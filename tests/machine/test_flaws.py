@@ -238,3 +238,29 @@ def test_flaws_leave_the_wiring_and_one_another_alone():
     plain, one, two = build(), build({"faults.stuck_motors": 9}), build({"faults.stuck_motors": 9}, spec="worn")
     assert np.array_equal(plain.cabinet.plugboard.cells, two.cabinet.plugboard.cells)
     assert np.array_equal(faulty(one, "stuck_motors"), faulty(two, "stuck_motors"))
+
+
+@pytest.mark.parametrize("start_volts", [0.55, -0.55])
+def test_decay_of_less_than_a_tick_a_second_adds_up(start_volts):
+    machine = build({"potentiometer.decay_per_second": 0.00004, "association.units": 2})
+    machine.set_values(start_volts)
+    machine.advance(20_000)
+    assert machine.values == pytest.approx(start_volts * (1 - 0.00004) ** 20_000, abs=0.0005)
+
+
+def test_decay_of_less_than_a_tick_a_lesson_adds_up():
+    machine = looking_at(DARK, {"potentiometer.decay_per_lesson": 0.00004, "association.units": 2})
+    machine.set_values(0.55)
+    for _ in range(2000):
+        machine.teach("E")
+    assert machine.values == pytest.approx(0.55 * (1 - 0.00004) ** 2000, abs=0.0005)
+
+
+@pytest.mark.parametrize("key", ["potentiometer.decay_per_second", "potentiometer.decay_per_lesson"])
+def test_decay_leaves_a_seized_shaft_alone(key):
+    machine = looking_at(DARK, {key: 0.5})
+    machine.set_values(2.2)
+    machine.strike("stuck_motors", [1])
+    machine.teach("E")
+    machine.advance(1)
+    assert machine.values[:2] == pytest.approx([1.1, 2.2])
