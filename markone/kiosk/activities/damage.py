@@ -10,6 +10,7 @@ from markone.cards.deck import Deck
 from markone.cards.figures import LETTERS, Pose, figure_picture, letter_deck
 from markone.core.arrays import Floats, Ints
 from markone.kiosk.activities.machines import paced
+from markone.machine.ensemble import Ensemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.spec.loading import Spec
@@ -30,12 +31,13 @@ def alphabet() -> Deck:
 
 def learn_alphabet(spec: Spec, seed: int) -> Floats:
     """The values, in volts, of a machine that has been taught the alphabet."""
-    machine, deck = Machine(paced(spec), LETTERS, seed), alphabet()
-    operator = Operator(machine, deck)
+    ensemble, deck = Ensemble(paced(spec), LETTERS, seed=seed), alphabet()
     for _ in range(_MOST_FIRST_PASSES):
-        if (machine.answers(deck.light) != deck.answers).any():
-            operator.run(len(deck))
-    return machine.values
+        if (ensemble.answers(deck) == deck.answers).all():
+            break
+        ensemble.train(deck)
+    values_volts: Floats = ensemble.values[0]
+    return values_volts
 
 
 class Damage:
@@ -54,7 +56,7 @@ class Damage:
         return int(self.machine.cabinet.faulty("dead_a_units").sum())
 
     def score(self) -> int:
-        return int((self.machine.answers(alphabet().light) == alphabet().answers).sum())
+        return int((self.machine.answers(alphabet()) == alphabet().answers).sum())
 
     def pull(self) -> None:
         self.machine.strike("dead_a_units", self._handful())

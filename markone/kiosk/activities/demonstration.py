@@ -72,7 +72,7 @@ class Demonstration:
     def _note(self, reading: Reading) -> None:
         self.wrong.append(not reading.right)
         passed = self._until_perfect and len(self.wrong) % len(self.deck) == 0
-        if passed and (self.machine.answers(self.deck.light) == self.deck.answers).all():
+        if passed and (self.machine.answers(self.deck) == self.deck.answers).all():
             self._operator.stand_by()
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.random import RandomState
 
-from markone.cards.deck import Light
+from markone.cards.deck import Deck, Light
 from markone.cards.figures import UPRIGHT, Pose
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.likeness import Trouble, choose_lens, find_trouble
@@ -18,6 +18,7 @@ from markone.kiosk.activities.machines import LOOK_SECONDS, TURN_SECONDS, Steps,
 from markone.kiosk.activities.samples import Drawing, Lens, Sample
 from markone.kiosk.activities.things import X_AND_O, Thing, redrawn
 from markone.machine.machine import Machine
+from markone.machine.operator import Operator
 from markone.spec.loading import Spec
 
 CARDS = 6
@@ -141,10 +142,10 @@ def ready_taught(spec: Spec, seed: int, chance: RandomState) -> Lesson:
     """X against O from ready-made cards, for a visitor who has taught nothing."""
     lesson = Lesson(spec, X_AND_O, seed, chance)
     for _ in range(CARDS):
-        lesson.show(sample := lesson.ready_made(lesson.wanted))
-        lesson.machine.settle()
-        lesson.machine.teach(X_AND_O[lesson.wanted].label)
-        lesson.machine.settle()
-        lesson.cards.append(Taught(sample, lesson.wanted, lesson.machine.light))
+        sample = lesson.ready_made(lesson.wanted)
+        lesson.cards.append(Taught(sample, lesson.wanted, sample.light()))
+    deck = Deck(tuple(lesson.machine.labels), np.array(lesson._lights), np.array(lesson._names))
+    Operator(lesson.machine, deck, shuffles=False).run(CARDS)
+    lesson.shown = sample
     lesson.phase = "taught"
     return lesson

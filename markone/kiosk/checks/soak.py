@@ -24,7 +24,7 @@ from markone.kiosk.checks.visits import ROUND, check_learning, play_visit
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.service.process import import_slow_modules, open_loop
-from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.sound import Speaker
 from markone.kiosk.service.supervisor import Timeouts
 from markone.kiosk.service.usage import Usage
 from markone.ui.window import start_display

@@ -34,6 +34,7 @@ class Mixer:
     def __init__(self) -> None:
         self._clatters: list[list[pygame.mixer.Sound]] = []
         self._whirr: pygame.mixer.Sound | None = None
+        self._knock: pygame.mixer.Sound | None = None
         self._clicks = 0
         self._search_at_seconds = -float("inf")
 
@@ -54,6 +55,11 @@ class Mixer:
             sound.set_volume(loudness)
             sound.play()
 
+    def knock(self, loudness: float) -> None:
+        if self._knock:
+            self._knock.set_volume(loudness)
+            self._knock.play()
+
     def hum(self, loudness: float) -> None:
         if self._whirr is None:
             return
@@ -68,14 +74,14 @@ class Mixer:
             pygame.mixer.init(RATE_HZ, -16, 1, 1024, allowedchanges=0)
             pygame.mixer.set_reserved(1)
             self._clatters = [[_sound(clatter(relays, take)) for take in range(_TAKES)] for relays in CLATTER_RELAYS]
-            self._whirr = _sound(whirr())
+            self._whirr, self._knock = _sound(whirr()), _sound(thud())
             report("device", pygame.mixer.get_driver())
         except pygame.error as error:
             self._close()
             report("log", f"no sound: {error}")
 
     def _close(self) -> None:
-        self._clatters, self._whirr = [], None
+        self._clatters, self._whirr, self._knock = [], None, None
         pygame.mixer.quit()
 
 
@@ -91,7 +97,7 @@ def main() -> None:
         mixer.check_device(time.monotonic())
         with suppress(queue.Empty):
             name, *arguments = commands.get(timeout=_POLL_SECONDS)
-            (mixer.click if name == "click" else mixer.hum)(*arguments)
+            getattr(mixer, name)(*arguments)
 
 
 def _read_commands(commands: queue.Queue[list[Any]]) -> None:
@@ -114,6 +120,12 @@ def clatter(relays: int, seed: int) -> Floats:
         for offset, strength in ((start, 1), (start + random.randint(130, 350), 0.3)):
             samples[offset : offset + len(click)] += strength * click
     return _at_peak(samples, 0.7)
+
+
+def thud() -> Floats:
+    """A shaft that meets its stop: lower and longer than a relay."""
+    seconds = np.arange(int(0.09 * RATE_HZ)) / RATE_HZ
+    return _at_peak(np.sin(2 * np.pi * 190 * seconds) * np.exp(-seconds / 0.012), 0.6)
 
 
 def whirr() -> Floats:

@@ -22,8 +22,7 @@ from markone.kiosk.config.exhibit import Exhibit, load_exhibit
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.reports import ReportHandler, report
-from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.sound import Sound, Speaker
 from markone.kiosk.service.supervisor import Launch, stop_signals
 from markone.kiosk.service.usage import Usage
 from markone.ui.window import HEADLESS_DRIVERS, Window, start_display

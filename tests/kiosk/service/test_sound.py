@@ -1,8 +1,7 @@
 import pytest
 
 from markone.cards.figures import figure_light
-from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.sound import Sound, Speaker
 from markone.machine.machine import Machine
 from markone.spec.loading import load_spec
 
@@ -14,6 +13,9 @@ class Ear(Speaker):
 
     def click(self, size, loudness):
         self.heard.append("click")
+
+    def knock(self, loudness):
+        self.heard.append("knock")
 
     def hum(self, loudness):
         self.heard.append("whirr" if loudness else "still")
@@ -61,6 +63,16 @@ def test_a_machine_dropped_in_mid_turn_stops_whirring_and_is_let_go(machine):
     sound.play(0.2)
     assert ear.heard[-2:] == ["whirr", "still"]
     assert machine.listeners == []
+
+
+def test_shafts_knock_when_they_meet_their_stops_and_the_motors_whirr_on():
+    machine = Machine(load_spec("mark-i", {"training.mode": "forced"}), ["E", "X"])
+    potentiometer = machine.spec.potentiometer
+    machine.set_values(potentiometer.travel_volts - potentiometer.step_volts / 2)
+    sound = Sound(60, ear := Ear())
+    sound.follow(machine)
+    teach(machine, sound, "X")
+    assert ear.heard[-3:] == ["whirr", "knock", "still"]
 
 
 def test_a_fast_machine_does_not_buzz(machine):

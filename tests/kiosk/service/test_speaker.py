@@ -7,8 +7,7 @@ import pytest
 
 from markone.kiosk.service.mixer import SEARCH_SECONDS, Mixer, clatter, whirr
 from markone.kiosk.service.reports import parse
-from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.speaker import Speaker
+from markone.kiosk.service.sound import Sound, Speaker
 from tests.kiosk.service.helpers import is_alive, wait_for, written
 
 
@@ -34,6 +33,7 @@ def test_a_device_may_be_absent_come_later_and_be_unplugged(monkeypatch, capsys)
     def devices_reported(now_seconds):
         mixer.check_device(now_seconds)
         mixer.click(0, 1)
+        mixer.knock(1)
         mixer.hum(1)
         return [content for kind, content in map(parse, capsys.readouterr().out.split("\n")) if kind == "device"]
 
