@@ -10,6 +10,7 @@ from markone.kiosk.screens.bench import PAD
 from markone.kiosk.service.usage import Usage
 from tests.kiosk.helpers import visitor_at
 from tests.kiosk.service.helpers import kiosk_command, started, status_in, wait_for, written, x_server, xdotool
+from tests.ui.helpers import KEYCODES, set_layout
 
 pytestmark = pytest.mark.slow
 SIZE = 1024, 768
@@ -96,3 +97,16 @@ def test_a_whole_visit_with_keys_alone(tmp_path):
         stand.reach("inside")
         stand.send("key", "Escape")
         stand.reach("menu")
+
+
+def test_arcade_buttons_work_under_a_russian_layout(tmp_path):
+    path = written(tmp_path, 'state_folder = "state"\n[keys]\nnext = "x"\nselect = "z"\nstart_over = "1"')
+    with x_server(SIZE) as environment:
+        set_layout(environment, "ru")
+        with started(kiosk_command(path), env=environment):
+            stand = Stand(environment, tmp_path / "state")
+            stand.reach("attract")
+            stand.send("mousemove", 500, 400)
+            for places, screen in (("z", "menu"), ("xz", "inside"), ("1", "menu")):
+                stand.send("key", *(KEYCODES[place] for place in places))
+                stand.reach(screen)

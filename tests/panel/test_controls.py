@@ -13,7 +13,7 @@ from markone.panel.playback import Playback
 from markone.session.sources import open_session
 from markone.spec.options import Options
 from markone.ui.shapes import around
-from tests.panel.helpers import Visitor, dots, letters, settle
+from tests.panel.helpers import SIZE, Visitor, dots, letters, settle
 
 
 @pytest.fixture(autouse=True)
@@ -268,3 +268,27 @@ def test_mashing_breaks_nothing(source):
         visitor.panel.draw(screen)
     assert visitor.machine.showings + visitor.machine.lessons > 0
     assert np.abs(visitor.machine.values).max() <= 11
+
+
+def test_a_finger_presses_buttons_and_a_second_finger_does_not_steal_a_stroke(visitor):
+    def finger(kind, point, number):
+        visitor.send(kind, touch_id=1, finger_id=number, x=point[0] / SIZE[0], y=point[1] / SIZE[1])
+
+    centre = visitor.panel.sensory.monitor.centre
+    finger(pygame.FINGERDOWN, visitor.button("CLEAR").center, 0)
+    finger(pygame.FINGERDOWN, centre(62), 1)
+    finger(pygame.FINGERMOTION, centre(300), 0)
+    finger(pygame.FINGERUP, centre(300), 0)
+    finger(pygame.FINGERMOTION, centre(65), 1)
+    settle(visitor.desk)
+    assert np.flatnonzero(visitor.machine.lit).tolist() == [62, 63, 64, 65]
+
+
+def test_a_held_key_teaches_once_but_goes_on_turning_a_knob(visitor):
+    for key in (pygame.K_1, pygame.K_1, pygame.K_k):
+        visitor.send(pygame.KEYDOWN, key=key)
+    settle(visitor.desk)
+    before = visitor.machine.values[0]
+    for _ in range(3):
+        visitor.send(pygame.KEYDOWN, key=pygame.K_u)
+    assert (visitor.machine.lessons, visitor.machine.values[0] - before) == (1, pytest.approx(3 * 0.55))

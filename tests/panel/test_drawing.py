@@ -2,8 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from pygame import Surface
 
 from markone.panel.app import FrontPanel
+from markone.panel.sources import open_session
+from markone.spec.options import Options
+from markone.ui.page import Painter
 from tests.panel.helpers import SIZE, Visitor, dots, letters, pointer_degrees
 from tests.ui.helpers import pixels
 
@@ -81,3 +85,43 @@ def test_other_machines_are_drawn_and_go_on_learning(labels, settings):
         visitor.type(*keys)
         assert (visitor.sees() != before).any()
     assert visitor.desk.session.lessons == 1
+
+
+@pytest.mark.parametrize("source", [None, "bars"])
+def test_partial_redraws_leave_no_stale_pixel_and_a_panel_at_rest_redraws_nothing(source):
+    visitor = Visitor(open_session(source, Options(spec="worn")), (701, 433))
+    panel, screen = visitor.panel, Surface((701, 433), depth=32)
+    visitor.desk.session.skip(3.5)
+    for key in [
+        "1",
+        "k",
+        "RIGHT",
+        "u",
+        "u",
+        "l",
+        "r",
+        "DOWN",
+        "RETURN",
+        "h",
+        "ESCAPE",
+        "MINUS",
+        "SPACE",
+        "n",
+        "c",
+        "t",
+        "4",
+        "t",
+        "TAB",
+        "o",
+    ]:
+        visitor.type(key)
+        for _ in range(3):
+            panel.update(0.1)
+            panel.draw(screen)
+        Painter().paint(whole := Surface(screen.size, depth=32), panel.page)
+        assert (pixels(screen) == pixels(whole)).all(), key
+    for _ in range(60):
+        panel.update(0.1)
+        redrawn = panel.draw(screen)
+    assert redrawn == []
+    assert (pixels(screen) == visitor.sees()).all()

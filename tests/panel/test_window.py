@@ -14,7 +14,7 @@ from markone.session.sources import open_session
 from markone.spec.options import Options
 from tests.kiosk.service.helpers import started, wait_for, x_server, xdotool
 from tests.panel.helpers import Visitor, letters, pointer_degrees
-from tests.ui.helpers import pixels
+from tests.ui.helpers import KEYCODES, pixels, set_layout
 
 SIZE = 1280, 720
 
@@ -38,13 +38,21 @@ class Screen:
         height, width, _ = wanted.shape
         wait_for(lambda: (np.abs(self.grab()[:height, :width] - wanted) > 8).mean() < 0.001)
 
+    def teach_x(self, *keys):
+        """With these keys of xdotool's, and wait until the knobs are seen at rest."""
+        self.do("key", *keys)
+        self.twin.type("2")
+        self.twin.panel.picture()
+        self.twin.machine.settle()
+        self.wait_to_show(self.twin.sees())
+
     def push(self, legend):
         x, y = self.twin.button(legend).center
         self.do("mousemove", x, y, "click", 1)
 
 
 @contextmanager
-def panel(folder, **settings):
+def panel(folder, layout=None, **settings):
     """An untaught machine that looks at a card, and waits."""
     session = letters(**settings)
     session.skip(3.5)
@@ -52,8 +60,11 @@ def panel(folder, **settings):
     twin = Visitor(Playback(open_session(path, Options())), SIZE)
     twin.desk.session.skip(0)
     command = [sys.executable, "-m", "markone", "panel", path, "--size", "{}x{}".format(*SIZE)]
-    with x_server(SIZE) as environment, started(command, env=environment, cwd=folder) as process:
-        yield Screen(environment, process, twin)
+    with x_server(SIZE) as environment:
+        if layout:
+            set_layout(environment, layout)
+        with started(command, env=environment, cwd=folder) as process:
+            yield Screen(environment, process, twin)
 
 
 def test_teaching_a_card_changes_the_knobs_and_quitting_offers_to_save(tmp_path):
@@ -99,3 +110,36 @@ def test_a_resized_window_is_drawn_afresh(tmp_path):
         screen.wait_to_show(pixels(Visitor(screen.twin.desk.session, (800, 600)).panel.picture()))
         screen.do("key", "q")
         assert screen.process.wait(60) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("end", ["SIGTERM", "SIGHUP", "windowkill", "windowclose"])
+def test_a_signal_or_the_loss_of_the_window_keeps_the_teaching(tmp_path, end):
+    """`windowkill` cuts the X connection, and `windowclose` destroys the window without asking."""
+    with panel(tmp_path) as screen:
+        screen.teach_x("2")
+        if end.startswith("SIG"):
+            screen.process.send_signal(getattr(signal, end))
+        else:
+            screen.do(end, screen.id)
+            screen.do("mousemove", 9, 9, "key", "l")
+        assert screen.process.wait(60) > 0
+    assert Machine.load(tmp_path / "machine.markone").values.tolist() == (0.55 * screen.twin.machine.active).tolist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("layout", "places"), [("ru", "t4qs"), ("gr", "t4qs"), ("fr", "t4as"), ("us(dvorak)", "k4x;")])
+def test_letters_and_digits_work_under_other_layouts(tmp_path, layout, places):
+    """`places` are the keys of a US keyboard at which the layout has T, 4, Q and S."""
+    t, four, q, s = (KEYCODES[place] for place in places)
+    with panel(tmp_path, layout) as screen:
+        screen.teach_x(KEYCODES["2"])
+        for key, name in ((t, "t"), (four, "4"), (s, "s"), (t, "t")):
+            screen.do("key", key)
+            screen.twin.type(name)
+            for _ in range(20):
+                screen.twin.panel.update(0.1)
+            screen.wait_to_show(screen.twin.sees())
+        screen.do("key", q, s)
+        assert screen.process.wait(60) == 0
+    assert Machine.load(tmp_path / "machine.markone").values.any()

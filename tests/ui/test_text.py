@@ -1,3 +1,6 @@
+import pygame
+from pygame import Rect, Surface
+
 from markone.ui import text
 
 
@@ -16,3 +19,13 @@ def test_long_text_fits_and_keeps_its_end():
     lines = text.wrap("\u732b" * 30 + " " + "w" * 40 + " and words", text.Style(20), 100)
     assert max(text.width(line, text.Style(20)) for line in lines) <= 100
     assert "".join(lines).count("w") == 41
+
+
+def test_a_label_shrinks_only_a_little_and_says_if_it_does_not_fit_while_prose_shrinks_until_it_does():
+    words, style = "some words to fit " * 8, text.Style(40)
+    label, prose = (text.fit(words, style, (300, 100), "left", prose=prose) for prose in (False, True))
+    assert (label.fits, label.style.size) == (False, 28)
+    assert (prose.fits, " ".join(prose.lines)) == (True, words.strip())
+    surface = Surface((500, 300), pygame.SRCALPHA)
+    prose.paint(surface, box := Rect(100, 100, 300, 100))
+    assert box.contains(surface.get_bounding_rect())

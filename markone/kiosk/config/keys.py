@@ -1,4 +1,7 @@
-"""The few keys that work the whole exhibit. Museums wire arcade buttons as keyboards."""
+"""The keys that operate the exhibit. Arcade buttons are wired as a keyboard, so they are keys too.
+
+A name means what `ui.input.key_code` reads: "z" is the key that types z, or in a Russian layout the key at its place.
+"""
 
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -36,7 +39,7 @@ _Names = Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_kn
 
 
 class Keys(Table):
-    """The names of the keys for each action. A key given to one action leaves the action that had it by default."""
+    """The names of the keys for each action. A key that is set for one action is taken from its default action."""
 
     next: _Names = ("right", "down", "tab")
     previous: _Names = ("left", "up")
@@ -52,7 +55,7 @@ class Keys(Table):
         return {_codes()[name]: action for action in defaults_first for name in getattr(self, action)}
 
     @model_validator(mode="after")
-    def _workable(self) -> Self:
+    def _check_usable(self) -> Self:
         for action in sorted(self.model_fields_set):
             for name in getattr(self, action):
                 if (other := self.actions[_codes()[name]]) != action:
