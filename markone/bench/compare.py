@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench import entries
-from markone.bench.logs import NOTHING, READINGS, SHOWINGS, Entry, Log, Timetable, read_log
-from markone.bench.waves import LAMP_WORDS
+from markone.bench import fields
+from markone.bench.logs import NOTHING, READINGS, SHOWINGS, Log, LogEntry, Timetable, read_log
+from markone.bench.rig import LAMP_WORDS, Rig
 from markone.cards.images import load_card
 from markone.errors import InputError
 from markone.files.tables import Row
@@ -32,6 +32,7 @@ class Tolerances:
     """By default a tenth of a step's time."""
 
     def by_stage(self, machine: Machine) -> dict[str, float]:
+        """The tolerance of each stage that has one. Raises `InputError` if one is negative or not finite."""
         pot = machine.spec.potentiometer
         limits = {
             "value": pot.step_volts / 10 if self.value_volts is None else self.value_volts,
@@ -46,6 +47,8 @@ class Tolerances:
 
 @dataclass(frozen=True)
 class Mismatch:
+    """A reading that is out of tolerance. `row` is its line in the log."""
+
     card: int
     stage: str
     unit: int | None
@@ -66,6 +69,8 @@ class Mismatch:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of `compare`. It is true if the replica passed, and its text says why not."""
+
     cards: int
     readings: int
     """How many were compared."""
@@ -74,6 +79,7 @@ class Comparison:
 
     @property
     def passed(self) -> bool:
+        """Whether every reading is within tolerance."""
         return not self.mismatches
 
     def __bool__(self) -> bool:
@@ -82,14 +88,23 @@ class Comparison:
     def __str__(self) -> str:
         if self.passed:
             return f"All {self.readings:,} readings on {self.cards:,} cards are within tolerance."
-        others = len(self.mismatches) - 1
-        return f"First out of tolerance: {self.mismatches[0]}." + f" {others:,} more at this stage." * bool(others)
+        first, others = f"First out of tolerance: {self.mismatches[0]}.", len(self.mismatches) - 1
+        return f"{first} {others:,} more at this stage." if others else first
 
 
 def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | None = None) -> Comparison:
-    """`machine` is the model as the replica stood when the log began. It is left as it is."""
+    """Run the model beside a log, as far as the first card and stage that is out of tolerance.
+
+    Args:
+        log: The log, or its path.
+        machine: The model, as the replica stood when the log began. It is left as it is.
+        tolerances: How far a reading may lie from the model's.
+
+    Raises:
+        InputError: The log is faulty, or does not fit the machine.
+    """
     log = log if isinstance(log, Log) else read_log(Path(log))
-    timetable, limits = Timetable(machine.copy()), (tolerances or Tolerances()).by_stage(machine)
+    timetable, limits = Timetable(Rig(machine), machine.spec), (tolerances or Tolerances()).by_stage(machine)
     if any(entry.stage == "label" for entry in log.entries) and log.labels != [each.strip() for each in machine.labels]:
         raise InputError(f"{log.path} has the labels {log.labels}, and the machine has {machine.labels}")
     readings = 0
@@ -97,7 +112,7 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
         group = list(grouped)
         if stage == "label":
             continue
-        if time_us is not None and timetable.start_us + time_us < timetable.machine.time_us:
+        if time_us is not None and timetable.start_us + time_us < timetable.rig.time_us:
             raise group[0].row.error(
                 "its time is earlier than that of what came before; give seconds on those rows too"
             )
@@ -109,40 +124,40 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
             if mismatches := [mismatch for mismatch in found if mismatch]:
                 return Comparison(card, readings, mismatches)
         elif stage in SHOWINGS:
-            _show(timetable.machine, stage, group[0].row)
+            _show(timetable.rig, machine.spec.retina.side, stage, group[0].row)
         elif len(group) > 1:
             raise group[1].row.error(f"card {card} is already taught in row {group[0].row.line}")
         else:
             unlabelled = machine.spec.training.mode == "spontaneous" and group[0].row.text("value") == NOTHING
-            timetable.teach(None if unlabelled else entries.label(group[0].row, "value", machine.labels))
+            timetable.teach(None if unlabelled else fields.label(group[0].row, "value", machine.labels))
     return Comparison(log.entries[-1].card, readings, [])
 
 
-def _show(machine: Machine, stage: str, row: Row) -> None:
+def _show(rig: Rig, side: int, stage: str, row: Row) -> None:
     if stage == "light":
-        machine.show_light(entries.light(row, "value", len(machine.light)))
+        rig.show_light(fields.light(row, "value", side))
     elif stage == "switches":
-        on = [] if row.text("value") == NOTHING else entries.numbers(row, "value", machine.light.size - 1)
-        machine.show(np.isin(np.arange(machine.light.size), on).reshape(machine.light.shape))
+        on = [] if row.text("value") == NOTHING else fields.numbers(row, "value", side**2 - 1)
+        rig.switch_on(np.isin(np.arange(side**2), on))
     else:
         try:
-            machine.show(load_card(row.path.parent / row.text("value").replace("\\", "/")))
+            rig.show_card(load_card(row.path.parent / row.text("value").replace("\\", "/")))
         except InputError as error:
             raise row.error(str(error)) from error
 
 
-def _mismatch(entry: Entry, model: Sequence[float | str], tolerance: float, machine: Machine) -> Mismatch | None:
+def _mismatch(entry: LogEntry, model: Sequence[float | str], tolerance: float, machine: Machine) -> Mismatch | None:
     row, stage = entry.row, entry.stage
     unit = row.integer("unit", 0, len(model) - 1) if stage in _PARTS else None
     expected, text = model[unit or 0], row.text("value")
     measured: float | str
     if stage == "response":
-        measured = text if text == NOTHING else entries.label(row, "value", machine.labels)
+        measured = text if text == NOTHING else fields.label(row, "value", machine.labels)
     elif stage == "r_unit":
-        if (measured := entries.keyword(row, "value")) not in LAMP_WORDS.values():
+        if (measured := fields.keyword(row, "value")) not in LAMP_WORDS.values():
             raise row.error(f"an R-unit reads 1, 0 or undecided, not {text!r}")
     else:
-        measured = row.number("value") if stage in _UNITS else int(entries.flag(row, "value"))
+        measured = row.number("value") if stage in _UNITS else int(fields.flag(row, "value"))
     if isinstance(expected, str) or isinstance(measured, str):
         agrees = expected == measured
     else:

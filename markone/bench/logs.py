@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from markone.bench.entries import check_size, light_bytes, light_text, table_text
-from markone.bench.waves import LAMP_WORDS
+from markone.bench.fields import check_size, light_bytes, light_text, table_text
+from markone.bench.rig import LAMP_WORDS, Rig
 from markone.cards.deck import MAX_CARDS, Deck
 from markone.errors import InputError, suggestion
 from markone.files.tables import DITTO_MARKS, Row, read_table
 from markone.files.writing import write_file
 from markone.machine.machine import Machine
+from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND, microseconds
 
 SHOWINGS = ("light", "switches", "image")
@@ -25,7 +26,9 @@ NOTHING = "(none)"
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
+    """One thing done or read."""
+
     card: int
     """Counted from 1; card 0 is the machine before the first."""
     stage: str
@@ -35,8 +38,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Log:
+    """A log as `read_log` gives it."""
+
     path: Path
-    entries: list[Entry]
+    entries: list[LogEntry]
     """In the order in which they happened."""
 
     @property
@@ -55,45 +60,45 @@ class Log:
 
 
 class Timetable:
-    """Runs a machine's clock to each stage of each card, at the pace of the spec's operator unless told the time."""
+    """Takes a rig through the stages of each card, at the pace of the spec's operator unless it is told the time."""
 
-    def __init__(self, machine: Machine) -> None:
-        self.machine = machine
-        self.start_us = machine.time_us
+    def __init__(self, rig: Rig, spec: Spec) -> None:
+        self.rig, self._operator = rig, spec.operator
+        self.start_us = rig.time_us
         self._reading_us = self.start_us
         self._turn_us = 0
 
     def reach(self, stage: str, time_us: int | None = None) -> None:
-        """`time_us` counts from the start."""
-        machine, operator, turn = self.machine, self.machine.spec.operator, self.machine.turn
-        at_rest_us = turn.end_us if turn and operator.waits_for_motors else machine.time_us
-        due_us = max(machine.time_us, self._reading_us)
+        """Wait until a stage is due, or until `time_us` from the start."""
+        now_us, operator = self.rig.time_us, self._operator
+        at_rest_us = now_us + self.rig.turn_left_us if operator.waits_for_motors else now_us
+        due_us = max(now_us, self._reading_us)
         if time_us is not None:
             due_us = self.start_us + time_us
         elif stage in SHOWINGS:
             due_us = max(due_us, at_rest_us) + microseconds(operator.card_change_seconds)
         elif stage == "value":
             due_us = max(due_us, at_rest_us)
-        machine.run_until(due_us)
+        self.rig.wait(due_us - now_us)
         if stage in SHOWINGS:
             self._reading_us, self._turn_us = due_us + microseconds(operator.wait_seconds), 0
 
     def teach(self, label: str | None) -> None:
-        self.machine.teach(label)
-        turn, self._reading_us = self.machine.turn, self.machine.time_us
-        self._turn_us = turn.end_us - self._reading_us if turn else 0
+        """Teach the card that is up, and note how long the motors get current."""
+        self.rig.teach(label)
+        self._reading_us, self._turn_us = self.rig.time_us, self.rig.turn_left_us
 
     def read(self, stage: str) -> Sequence[float | str]:
-        """The model's reading of every unit of a stage, as a log writes it."""
-        machine = self.machine
+        """The reading of every unit of a stage, as a log writes it."""
+        rig = self.rig
         if stage in ("cell", "a_unit"):
-            return [int(lamp) for lamp in (machine.lit.ravel() if stage == "cell" else machine.active).tolist()]
+            return [int(lamp) for lamp in (rig.lit if stage == "cell" else rig.active).tolist()]
         if stage in ("sum", "value"):
-            return [round(each, 10) for each in (machine.sums_volts if stage == "sum" else machine.values).tolist()]
+            return [round(each, 10) for each in (rig.sums_volts if stage == "sum" else rig.values_volts).tolist()]
         if stage == "r_unit":
-            return [LAMP_WORDS[state] for state in machine.snapshot().states.tolist()]
+            return [LAMP_WORDS[state] for state in rig.r_unit_states.tolist()]
         if stage == "response":
-            return [NOTHING if machine.response is None else machine.response]
+            return [NOTHING if rig.response is None else rig.response]
         return [self._turn_us / US_PER_SECOND]
 
 
@@ -107,7 +112,7 @@ def write_log(
     """
     wanted = set(stages)
     check_log_size(path, machine, len(cards), wanted, light_bytes(cards.light))
-    rows = _rows(Timetable(machine.copy()), cards, wanted)
+    rows = _rows(Timetable(Rig(machine), machine.spec), machine.labels, cards, wanted)
     write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
 
 
@@ -118,19 +123,23 @@ def check_log_size(path: Path, machine: Machine, cards: int, stages: Iterable[st
     """
     if unknown := sorted(set(stages) - set(READINGS)):
         raise InputError(f"there is no reading {unknown[0]!r}; {suggestion(unknown[0], READINGS)}")
-    timetable, rows, size = Timetable(machine), 2, len(",light,,\r,teach,,E\r\n")
+    timetable, rows, size = Timetable(Rig(machine), machine.spec), 2, len(",light,,\r,teach,,E\r\n")
     for stage in set(stages):
         units = len(timetable.read(stage))
         shortest = "0.0" if stage in ("sum", "value", "turn") else "0"
         rows += units
         size += sum(len(f",{stage},{unit if stage in _NUMBERED else ''},{shortest}\r\n") for unit in range(units))
     card_digits = sum(max(0, cards - 10**power + 1) for power in range(len(str(cards))))
-    check_size(path, cards * size + rows * card_digits + max(light, 2 * machine.light.size * cards))
+    check_size(path, cards * size + rows * card_digits + max(light, 2 * machine.spec.cells * cards))
 
 
 def read_log(path: Path) -> Log:
-    """Rows may stand in any order. One with an empty value is passed over, unless it is a card or a lesson."""
-    cards: dict[int, list[Entry]] = {}
+    """Read a log, whose rows may stand in any order. A reading with an empty value was not taken, and is skipped.
+
+    Raises:
+        InputError: A row is faulty, a card is missing, or there is no reading.
+    """
+    cards: dict[int, list[LogEntry]] = {}
     for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds"), omissible=["seconds"]):
         card, stage = row.integer("card", 0, MAX_CARDS), row.text("stage").lower().replace("-", "_").replace(" ", "_")
         if stage not in STAGES:
@@ -143,7 +152,9 @@ def read_log(path: Path) -> Log:
         seconds = row.number("seconds") if row.text("seconds") else None
         if seconds is not None and not 0 <= seconds <= 10**7:
             raise row.error(f"seconds must be from 0 to 10,000,000, counted from the log's start, not {seconds:g}")
-        cards.setdefault(card, []).append(Entry(card, stage, None if seconds is None else microseconds(seconds), row))
+        cards.setdefault(card, []).append(
+            LogEntry(card, stage, None if seconds is None else microseconds(seconds), row)
+        )
     entries = [entry for card in sorted(cards) for entry in _in_order(cards[card], card <= 1 or card - 1 in cards)]
     if not any(entry.stage in READINGS for entry in entries):
         raise InputError(f"{path} holds no reading, so there is nothing to compare; a reading is {', '.join(READINGS)}")
@@ -159,7 +170,7 @@ def _check_unit(row: Row, stage: str) -> None:
         raise row.error(f"a {stage} row has no unit, but this has {row.text('unit')[:20]!r}; is a comma missing?")
 
 
-def _in_order(entries: list[Entry], follows_on: bool) -> list[Entry]:
+def _in_order(entries: list[LogEntry], follows_on: bool) -> list[LogEntry]:
     """One card's entries: by their times if all have one, and otherwise by stage."""
     card, shown = entries[0].card, [entry for entry in entries if entry.stage in SHOWINGS]
     if not follows_on:
@@ -173,14 +184,13 @@ def _in_order(entries: list[Entry], follows_on: bool) -> list[Entry]:
     return sorted(entries, key=lambda entry: (STAGES.index(entry.stage), entry.time_us is None, entry.time_us))
 
 
-def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple[object, ...]]:
-    machine = timetable.machine
-    yield from ((0, "label", number, label) for number, label in enumerate(machine.labels))
+def _rows(timetable: Timetable, labels: Sequence[str], cards: Deck, wanted: set[str]) -> Iterator[tuple[object, ...]]:
+    yield from ((0, "label", number, label) for number, label in enumerate(labels))
     for card, (light, answer) in enumerate(zip(cards.light, cards.answers, strict=True), 1):
         for stage in (each for each in STAGES if each in wanted or each in ("light", "teach")):
             timetable.reach(stage)
             if stage == "light":
-                machine.show_light(light)
+                timetable.rig.show_light(light)
                 yield card, stage, "", light_text(light)
             elif stage == "teach":
                 timetable.teach(cards.labels[answer])

@@ -9,14 +9,12 @@ from urllib.parse import quote
 
 from vcd.writer import VCDWriter
 
+from markone.bench.rig import LAMP_WORDS
 from markone.bench.trace import Change, Signal
 from markone.files.tables import csv_text
 from markone.files.writing import write_file
 from markone.spec.units import US_PER_SECOND
 from markone.version import __version__
-
-LAMP_WORDS = {1: "1", -1: "0", 0: "undecided"}
-"""An R-unit's states as tables write them."""
 
 _SCOPES: dict[Signal, str] = {
     "cell": "cells",
@@ -30,6 +28,7 @@ _SCOPES: dict[Signal, str] = {
 
 
 def write_csv(path: Path, changes: Iterable[Change]) -> None:
+    """Write a row for each change, replacing `path`. Raises `InputError` if it cannot be written."""
     rows = (
         (f"{time_us / US_PER_SECOND:.6f}", signal, unit, LAMP_WORDS[int(value)] if signal == "r_unit" else value)
         for time_us, signal, unit, value in changes
@@ -38,7 +37,16 @@ def write_csv(path: Path, changes: Iterable[Change]) -> None:
 
 
 def write_vcd(path: Path, changes: Iterable[Change], end_us: int) -> None:
-    """`changes` is a whole trace, which opens with every signal's first value and ends that with the response."""
+    """Write a value change dump, replacing `path`.
+
+    Args:
+        path: The file.
+        changes: A whole trace. It opens with every signal's first value, of which the response comes last.
+        end_us: The time at which the dump ends.
+
+    Raises:
+        InputError: The file cannot be written.
+    """
     pending, opening = iter(changes), []
     for change in pending:
         opening.append(change)

@@ -7,9 +7,8 @@ from PIL import Image
 
 import markone
 import markone.bench.selftest as package
-from markone.bench.selftest import selftest
-from markone.bench.selftest.procedure import examine
-from markone.bench.selftest.rig import Rig, paperwork
+from markone.bench.rig import Rig
+from markone.bench.selftest import blueprint_of, examine, selftest
 from markone.core.plugboard import Plugboard
 from markone.core.rule import Rule
 from markone.core.shafts import Shafts
@@ -216,11 +215,11 @@ def test_another_data_sheet_fails_fan_out_activity_and_dead_zone():
     assert {"A-unit activity against Pa", "dead zone"} <= set(found)
 
 
-def test_the_paperwork_does_not_show_the_faults():
-    sound, broken = paperwork(small()), paperwork(small(**{f"faults__{kind}": 3 for kind in CHECK_OF}))
-    assert sound.sheet == broken.sheet
+def test_the_blueprint_does_not_show_the_faults():
+    sound, broken = blueprint_of(small()), blueprint_of(small(**{f"faults__{kind}": 3 for kind in CHECK_OF}))
+    assert sound.data_sheet == broken.data_sheet
     assert all(np.array_equal(getattr(sound, name), getattr(broken, name)) for name in ("cells", "signs", "r_unit_of"))
-    assert set(vars(sound)) == {"sheet", "cells", "signs", "r_unit_of"}
+    assert set(vars(sound)) == {"data_sheet", "cells", "signs", "r_unit_of"}
 
 
 def test_the_tests_need_only_the_front_of_the_cabinet():
@@ -233,11 +232,11 @@ def test_the_tests_need_only_the_front_of_the_cabinet():
             assert not isinstance(found, markone.Machine)
             return found
 
-    assert list(failures(examine(Front(), paperwork(small())))) == ["stuck motors"]
+    assert list(failures(examine(Front(), blueprint_of(small())))) == ["stuck motors"]
     for path in Path(package.__file__).parent.glob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text())))
-        if path.stem not in ("rig", "__init__"):
-            assert not {node.attr for node in nodes if isinstance(node, ast.Attribute)} & {"cabinet", "__self__"}
+        if path.stem != "__init__":
+            assert not {node.attr for node in nodes if isinstance(node, ast.Attribute)} & {"cabinet", "_machine"}
             assert "markone.machine.machine" not in {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
 
 

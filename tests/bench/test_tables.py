@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import markone
+from markone.bench.export import export_machine
+from markone.bench.importing import import_machine
 from markone.bench.selftest import selftest
-from markone.bench.tables import export_machine, import_machine
 from markone.machine.operator import Operator, load_with_operator
 from markone.spec.options import Options
 from tests.bench.helpers import deck, machine

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from markone.bench.selftest import SelfTestReport
 from markone.bench.selftest.checks import Check
-from markone.bench.selftest.procedure import Report
 from markone.plots.parts import (
     ActivityCurve,
     CellMap,
@@ -20,21 +20,21 @@ _AXIS_LABELS = {"V": "volts", "s": "seconds", "of full light": "share of full li
 _MOTOR_CHECKS = ("stop-to-stop time", "step size", "backlash", "zeroing", "gamma conservation")
 
 
-def selftest_png(report: Report, name: str) -> bytes:
+def selftest_png(report: SelfTestReport, name: str) -> bytes:
     """A PNG of the report's twelve charts. `name` says which machine was tested."""
     failed = [check.name for check in report if not check.passed]
     verdict = f"failed on {', '.join(failed)}" if failed else "every check passed"
     return figure_bytes(draw_parts(f"Self-test of {name}: {verdict}", _charts(report)), "png", dpi=110)
 
 
-def _charts(report: Report) -> list[PartChart]:
+def _charts(report: SelfTestReport) -> list[PartChart]:
     def faults(*names: str) -> int:
         return sum(len(report[name].findings) for name in names)
 
     def readings(name: str) -> PartChart:
         return PartChart(name.capitalize(), faults(name), _readings(report[name]))
 
-    papers, spec, cells, activity = report.papers, report.papers.sheet, report.cells, report.activity
+    blueprint, spec, cells, activity = report.blueprint, report.blueprint.data_sheet, report.cells, report.activity
     firing_light = np.where(cells.working, cells.firing_light, np.nan).reshape(spec.retina.side, -1)
     dead, stuck = np.flatnonzero(cells.dead).tolist(), np.flatnonzero(cells.stuck).tolist()
     fan_out, wires, dead_units = report["fan-out"], report["broken wires"], report["dead A-units"]
@@ -50,7 +50,7 @@ def _charts(report: Report) -> list[PartChart]:
         PartChart(
             "Wires",
             faults("broken wires"),
-            WireMap(papers.cells, spec.cells, np.flatnonzero(papers.signs), wires.units, wires.suspects),
+            WireMap(blueprint.cells, spec.cells, np.flatnonzero(blueprint.signs), wires.units, wires.suspects),
         ),
         PartChart(
             "Relay thresholds and dead A-units",
@@ -61,7 +61,7 @@ def _charts(report: Report) -> list[PartChart]:
             "A-unit activity",
             len(activity.check.findings),
             ActivityCurve(
-                activity.lit, activity.measured, activity.expected, activity.allowance, activity.check.passed
+                activity.lit, activity.measured, activity.expected, activity.tolerance, activity.check.passed
             ),
         ),
         PartChart(
@@ -74,8 +74,8 @@ def _charts(report: Report) -> list[PartChart]:
 
 
 def _readings(check: Check, silent: list[int] | None = None) -> PartReadings:
-    assert check.scatter
-    readings, low, high = check.scatter.readings, check.scatter.low, check.scatter.high
+    assert check.readings
+    readings, low, high = check.readings.values, check.readings.low, check.readings.high
     if check.unit == "wires":
         # Widen the band to just under half a wire beyond the whole numbers that it allows, so that it can be seen.
         low, high = np.ceil(low) - 0.4, np.floor(high) + 0.4

@@ -12,7 +12,7 @@ from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
-    from markone.bench.selftest import Report
+    from markone.bench.selftest import SelfTestReport
     from markone.session.session import Session
     from markone.spec.options import Options
 
@@ -155,8 +155,8 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a machine's wiring, source sets, constants and voltages, and its next cards, as CSV."""
-    from markone.bench.entries import check_size
-    from markone.bench.tables import export_machine
+    from markone.bench.export import export_machine
+    from markone.bench.fields import check_size
 
     session = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
     if session.machine.quiet_us > session.machine.time_us:
@@ -176,7 +176,7 @@ def export(
     "import",
     epilog=example("markone import tables --save replica.markone", "markone import wiring.csv --save found.markone"),
 )
-def enter(
+def import_tables(
     tables: Annotated[Path, typer.Argument(metavar="FOLDER|WIRING.csv", help="A machine's tables, or a wiring list.")],
     save: Annotated[Path, typer.Option(metavar="FILE", help="Where to store the machine.")],
     labels: Annotated[
@@ -191,22 +191,22 @@ def enter(
     as_json: AsJson = False,
 ) -> None:
     """Build a stored machine from CSV tables. What they leave out comes from the spec and seed."""
-    from markone.bench.tables import import_machine
+    from markone.bench.importing import import_machine
     from markone.files.writing import check_writable
 
     check_writable(save, force=force)
-    entered = import_machine(
+    imported = import_machine(
         tables, options_of(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
     )
-    machine = entered.machine
-    (entered.operator or machine).save(save, force=force)
-    if entered.unread:
-        note(f"Did not read {', '.join(file.name for file in entered.unread)}.")
+    machine = imported.machine
+    (imported.operator or machine).save(save, force=force)
+    if imported.unread:
+        note(f"Did not read {', '.join(file.name for file in imported.unread)}.")
     units, wires = machine.spec.association.units, int((machine.cabinet.plugboard.signs != 0).sum())
     if as_json:
-        print_json({"read": [str(file) for file in entered.files], "a_units": units, "wires": wires})
+        print_json({"read": [str(file) for file in imported.files], "a_units": units, "wires": wires})
     else:
-        say(f"Read {', '.join(file.name for file in entered.files)}.")
+        say(f"Read {', '.join(file.name for file in imported.files)}.")
         say(f"Saved {save}: {units:,} A-units, {wires:,} wires, labels {', '.join(machine.labels)}.")
 
 
@@ -293,7 +293,7 @@ def _open(source: str | None, options: "Options", stored: Path | None, *, needs_
     return session
 
 
-def _print_report(report: "Report") -> None:
+def _print_report(report: "SelfTestReport") -> None:
     def figure(value: float | None, absent: str) -> str:
         return absent if value is None else f"{round(value, 4) + 0:.5g}"
 

@@ -4,20 +4,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from markone.bench.selftest.checks import DOUBT, MARGIN, SPREADS, Check, Finding, around, count, judge, share_below
-from markone.bench.selftest.rig import Paperwork, Rig
+from markone.bench.rig import Rig
+from markone.bench.selftest.checks import (
+    FALSE_ALARMS,
+    MARGIN,
+    SIGMAS,
+    Blueprint,
+    Check,
+    Finding,
+    around,
+    count_faults,
+    judge,
+    share_below,
+)
 from markone.cards.deck import Light
 from markone.core.arrays import Bools, Floats
 from markone.core.retina import FULL_LIGHT
 from markone.spec.units import US_PER_SECOND, microseconds
 
 _TRIES = 48
-"""So many that noise alone never holds a lamp on, or off, through them all."""
-_GLANCES = 200
+"""Showings in the dark and in full light: so many that noise alone never holds a lamp on, or off, through them all."""
+_SAMPLES = 200
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellResults:
+    """What was found of each cell."""
+
     dead: Bools
     stuck: Bools
     firing_light: Floats
@@ -26,12 +39,14 @@ class Cells:
 
     @property
     def working(self) -> Bools:
+        """The cells that are neither dead nor stuck."""
         return ~(self.dead | self.stuck)
 
 
-def measure_cells(rig: Rig, papers: Paperwork) -> Cells:
-    sheet = papers.sheet
-    light, lit = _sweep(rig, sheet.cells)
+def measure_cells(rig: Rig, blueprint: Blueprint) -> CellResults:
+    """Find dead and stuck cells, the light at which each other fires, and how fast it follows."""
+    data_sheet = blueprint.data_sheet
+    light, lit = _sweep(rig, data_sheet.cells)
     dead, stuck = lit.sum(axis=0) == 0, lit.sum(axis=0) == len(lit)
     order = np.argsort(light, axis=0, kind="stable")
     gaps = np.diff(np.take_along_axis(light, order, 0), axis=0)
@@ -39,30 +54,31 @@ def measure_cells(rig: Rig, papers: Paperwork) -> Cells:
     firing_light = ((gaps * silent[:-1]).sum(axis=0) - 0.5) / FULL_LIGHT
     firing_light[dead | stuck] = np.nan
 
-    cell, spread = sheet.photocell, SPREADS * sheet.photocell.sensitivity_spread
-    weakest = max((1 - spread) * (1 - sheet.camera.uneven_lighting), 1e-9)
+    cell, spread = data_sheet.photocell, SIGMAS * data_sheet.photocell.sensitivity_spread
+    weakest = max((1 - spread) * (1 - data_sheet.camera.uneven_lighting), 1e-9)
     resolution = gaps.max(axis=0) / FULL_LIGHT
-    allowance = resolution + MARGIN * cell.threshold
-    low = np.maximum((cell.threshold - SPREADS * cell.noise) / (1 + spread) - allowance, -1 / FULL_LIGHT)
-    high = np.minimum((cell.threshold + SPREADS * cell.noise) / weakest + allowance, 1)
-    lighting = 1 - sheet.camera.uneven_lighting * np.linspace(0, 1, sheet.retina.side)
+    tolerance = resolution + MARGIN * cell.threshold
+    low = np.maximum((cell.threshold - SIGMAS * cell.noise) / (1 + spread) - tolerance, -1 / FULL_LIGHT)
+    high = np.minimum((cell.threshold + SIGMAS * cell.noise) / weakest + tolerance, 1)
+    lighting = 1 - data_sheet.camera.uneven_lighting * np.linspace(0, 1, data_sheet.retina.side)
     too_weak = sum(share_below(cell.threshold - 1e-6, each, each * cell.sensitivity_spread) for each in lighting)
-    certain = bool(too_weak * sheet.retina.side < DOUBT)
+    certain = bool(too_weak * data_sheet.retina.side < FALSE_ALARMS)
     silence = "never fires" if certain else "never fires: it is dead, or too weak for its lighting"
     checks = [
-        count("dead cells", "cell", _named(dead, silence, papers, certain)),
-        count("stuck cells", "cell", _named(stuck, "fires in the dark", papers)),
+        count_faults("dead cells", "cell", _named(dead, silence, blueprint, certain)),
+        count_faults("stuck cells", "cell", _named(stuck, "fires in the dark", blueprint)),
         judge("cell response", "cell", "of full light", cell.threshold, firing_light, (low, high)),
-        *_timing(rig, papers, firing_light, resolution),
+        *_timing(rig, blueprint, firing_light, resolution),
     ]
-    return Cells(dead, stuck, firing_light, checks)
+    return CellResults(dead, stuck, firing_light, checks)
 
 
 def _sweep(rig: Rig, cells: int) -> tuple[Light, Bools]:
     """[showings, cells]: the light on each cell, and its lamp."""
     light, lit = [], []
     for level in [0] * _TRIES + list(range(1, FULL_LIGHT)):
-        light.append(rig.flood(level))
+        rig.show_light(np.full(cells, level, np.uint8))
+        light.append(rig.light)
         rig.settle()
         lit.append(rig.lit)
     for _ in range(_TRIES):
@@ -73,34 +89,34 @@ def _sweep(rig: Rig, cells: int) -> tuple[Light, Bools]:
     return np.array(light), np.array(lit)
 
 
-def _timing(rig: Rig, papers: Paperwork, firing_light: Floats, resolution: Floats) -> list[Check]:
+def _timing(rig: Rig, blueprint: Blueprint, firing_light: Floats, resolution: Floats) -> list[Check]:
     """A lamp changes when its cell's output passes the firing light, which gives the time of the whole passage."""
-    cell, checks = papers.sheet.photocell, []
+    cell, checks = blueprint.data_sheet.photocell, []
     for name, rising, nominal in (
         ("cell rise time", True, cell.settle_seconds),
         ("cell fall time", False, cell.settle_seconds + cell.linger_seconds),
     ):
         share = firing_light if rising else 1 - firing_light
         # Noise moves both ends of the passage and the firing light itself, in proportion to the cell's weakness.
-        blur = SPREADS * cell.noise * np.maximum(firing_light / cell.threshold, 1) + resolution
-        share = np.where(np.minimum(share / 2, 1 - share) > blur, share, np.nan)
-        glance_us = max(microseconds(nominal) // _GLANCES, 1)
+        uncertainty = SIGMAS * cell.noise * np.maximum(firing_light / cell.threshold, 1) + resolution
+        share = np.where(np.minimum(share / 2, 1 - share) > uncertainty, share, np.nan)
+        interval_us = max(microseconds(nominal) // _SAMPLES, 1)
         rig.switch_on(np.full(len(share), not rising))
         rig.settle()
         rig.switch_on(np.full(len(share), rising))
         unchanged = np.zeros(len(share))
-        for _ in range(2 * _GLANCES):
+        for _ in range(2 * _SAMPLES):
             unchanged += rig.lit != rising
-            rig.wait(glance_us)
-        glance = glance_us / US_PER_SECOND
-        readings = np.maximum(unchanged - 0.5, 0) * glance / share
-        allowance = nominal * (MARGIN + 2 * blur / share) + glance / share
-        checks.append(judge(name, "cell", "s", nominal, readings, around(nominal, allowance)))
+            rig.wait(interval_us)
+        interval = interval_us / US_PER_SECOND
+        readings = np.maximum(unchanged - 0.5, 0) * interval / share
+        tolerance = nominal * (MARGIN + 2 * uncertainty / share) + interval / share
+        checks.append(judge(name, "cell", "s", nominal, readings, around(nominal, tolerance)))
     return checks
 
 
-def _named(faulty: Bools, symptom: str, papers: Paperwork, certain: bool = True) -> list[Finding]:
-    side = papers.sheet.retina.side
+def _named(faulty: Bools, symptom: str, blueprint: Blueprint, certain: bool = True) -> list[Finding]:
+    side = blueprint.data_sheet.retina.side
     return [
         Finding((cell,), f"cell {cell} (row {cell // side}, column {cell % side}) {symptom}", certain)
         for cell in np.flatnonzero(faulty).tolist()

@@ -1,4 +1,4 @@
-"""The kinds of CSV cell that a machine's tables and a replica's log share."""
+"""The kinds of CSV field that a machine's tables and a replica's log share. Readers raise `InputError` by row."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,8 +11,6 @@ from markone.errors import InputError, suggestion
 from markone.files.tables import Row, csv_text, is_number, to_float
 from markone.files.text import MAX_TEXT_BYTES
 
-SKIP_CARDS = "skip_cards"
-"""The key of machine.toml by which an export disowns a list of cards that it found in its folder."""
 _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
 
@@ -39,6 +37,7 @@ def keyword(row: Row, column: str) -> str:
 
 
 def flag(row: Row, column: str) -> bool:
+    """1 or 0, also as yes or no, true or false, or on or off."""
     if (word := keyword(row, column)) not in _FLAGS:
         raise row.error(f"{column} must be 1 or 0 (or yes or no), not {row.text(column)!r}")
     return _FLAGS[word]
@@ -63,6 +62,7 @@ def numbers(row: Row, column: str, most: int) -> list[int]:
 
 
 def light(row: Row, column: str, side: int) -> Light:
+    """[side, side]: the light on each cell, from 0 to 255 with spaces between."""
     levels = numbers(row, column, FULL_LIGHT)
     if len(levels) != side**2:
         raise row.error(f"it gives the light on {len(levels)} cells, and the retina has {side**2}")
@@ -70,6 +70,7 @@ def light(row: Row, column: str, side: int) -> Light:
 
 
 def light_text(levels: Light) -> str:
+    """The field that `light` reads."""
     return " ".join(map(str, levels.ravel().tolist()))
 
 

@@ -1,0 +1,291 @@
+"""Building a machine from its tables. Whatever they leave out is as the spec and seed would draw it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from markone.bench import fields
+from markone.bench.export import (
+    CARDS,
+    FILES,
+    MACHINE,
+    PARTS,
+    SKIP_CARDS,
+    SPEC,
+    WIRING,
+    MachineFile,
+    PartColumn,
+    PartColumns,
+    columns_of,
+)
+from markone.cards.deck import MAX_CARDS, Deck, Framing
+from markone.core.arrays import Floats, Ints
+from markone.core.cabinet import Cabinet
+from markone.core.plugboard import Plugboard
+from markone.core.source_sets import SourceSets
+from markone.errors import InputError
+from markone.files.output import check_whole
+from markone.files.tables import Row, read_table
+from markone.files.toml import read_toml, validate
+from markone.machine.assembly import choose_parts
+from markone.machine.machine import Machine
+from markone.machine.operator import Operator
+from markone.machine.state import MachineState
+from markone.spec.loading import Spec, load_spec
+from markone.spec.options import Options
+from markone.spec.schema import MAX_WIRES
+from markone.spec.units import microseconds
+
+_SIGNS = dict.fromkeys(("excitatory", "e", "+", "1"), 1) | dict.fromkeys(("inhibitory", "i", "-", "-1"), -1)
+_MOST_SOCKETS = 800
+
+
+@dataclass(frozen=True)
+class ImportedMachine:
+    """A machine built from tables."""
+
+    machine: Machine
+    operator: Operator | None
+    """Ready to teach `cards.csv` in its order, if there is one."""
+    files: list[Path]
+    """Those that were read."""
+    unread: list[Path]
+    """Other tables in the folder."""
+
+
+def import_machine(
+    path: Path,
+    options: Options | None = None,
+    *,
+    labels: list[str] | None = None,
+    framing: Framing | None = None,
+    count_from: int = 0,
+) -> ImportedMachine:
+    """Build a machine from a folder of tables, any of which may be absent, or from a wiring list alone.
+
+    Args:
+        path: The folder, or the wiring list.
+        options: The spec and seed, where the folder gives none.
+        labels: The labels in code order, where the folder gives none; by default E and X.
+        framing: How the machine frames images, where the folder does not say.
+        count_from: The number of a table's first part, 0 or 1.
+
+    Raises:
+        InputError: A table is faulty, or contradicts another or an argument.
+    """
+    options, files = options or Options(), _files_in(path) if path.is_dir() else {WIRING: path}
+    if SPEC in files and (options.spec or options.settings):
+        raise InputError(f"{files[SPEC]} is this machine's spec; edit it, and leave out --spec and --set")
+    spec = load_spec(files[SPEC]) if SPEC in files else options.load_spec()
+    stated = read_toml(files[MACHINE]) if MACHINE in files else {}
+    if stated.pop(SKIP_CARDS, False):
+        files.pop(CARDS, None)
+    for key, given in {"labels": labels, "seed": options.seed, "framing": framing}.items():
+        if given is not None and stated.setdefault(key, given) != given:
+            raise InputError(f"{files[MACHINE]} has {key} = {stated[key]!r}; edit it, or leave out that option")
+    machine_file = validate(MachineFile, stated, files.get(MACHINE, "the options"))
+
+    machine = Machine(spec, machine_file.labels, machine_file.seed)
+    if WIRING in files:
+        plugboard = _read_wiring(files[WIRING], spec, machine.cabinet, count_from)
+        if SPEC not in files:
+            spec = _counting_wires(spec, plugboard, options, files[WIRING])
+        cabinet = replace(machine.cabinet, plugboard=plugboard)
+        machine = Machine.from_state(replace(machine.state, spec=spec, cabinet=cabinet))
+    columns = columns_of(machine)
+    columns["a_unit"]["slack_volts"].values[:] = np.nan
+    for part, name in PARTS.items():
+        if name in files:
+            _read_parts(files[name], part, columns, count_from)
+    machine = _machine_with(machine, machine_file, columns)
+    operator = Operator(machine, _read_cards(files[CARDS], machine), shuffles=False) if CARDS in files else None
+    unread = [each for each in sorted(path.glob("[!.~]*.[cC][sS][vV]")) if each not in files.values()]
+    return ImportedMachine(machine, operator, list(files.values()), unread)
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    check_whole(folder)
+    files: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.~]*")):
+        name = path.name.lower()
+        if name in files:
+            raise InputError(f"{folder} holds both {files[name].name} and {path.name}; move one away")
+        if name in FILES:
+            files[name] = path
+        elif meant := [each for each in get_close_matches(name, FILES, 1, 0.8) if not (folder / each).exists()]:
+            raise InputError(f"{path} would not be read; name it {meant[0]}, or move it away")
+    if not files:
+        raise InputError(f"{folder} holds none of a machine's tables: {', '.join(FILES)}")
+    return files
+
+
+def _counting_wires(spec: Spec, plugboard: Plugboard, options: Options, path: Path) -> Spec:
+    """The spec with the list's own number of wires to an A-unit, rounded down where units differ."""
+    units = spec.association.units
+    inhibitory = int((plugboard.signs < 0).sum()) // units
+    excitatory = int((plugboard.signs != 0).sum()) // units - inhibitory
+    changes = {}
+    for key, wires in (("association.excitatory", excitatory), ("association.inhibitory", inhibitory)):
+        if spec.entries[key].value != wires:
+            if key in options.settings:
+                raise InputError(f"{path} has {wires} such wires to an A-unit, which contradicts the setting {key}")
+            changes[key] = {"value": wires, "grade": "inferred", "source": f"counted in {path.name}"}
+    return spec.with_settings(changes)
+
+
+def _read_parts(path: Path, part: str, columns: PartColumns, first: int) -> None:
+    """Override `columns` with the cells that a table fills."""
+    own = columns[part]
+    parts = len(next(iter(own.values())).values)
+    rows: dict[int, Row] = {}
+    for row in read_table(path, [part], list(own)):
+        number = _part_number(row, part, parts, first)
+        if rows.setdefault(number, row) is not row:
+            raise row.error(f"{part} {number + first} already stands in row {rows[number].line}")
+        for name, column in own.items():
+            if row.text(name):
+                column.values[number] = _value(row, name, column, first)
+        if part == "a_unit" and own["slack_volts"].values[number] > own["backlash_volts"].values[number]:
+            raise row.error("slack_volts cannot be more than backlash_volts; leave it empty for half of that")
+    if part == "a_unit":
+        r_units = int(own["r_unit"].high) + 1
+        if empty := sorted(set(range(r_units)) - set(own["r_unit"].values.tolist())):
+            lines = [row.line for row in rows.values() if row.text("r_unit")]
+            raise InputError(
+                f"{path}, rows {min(lines)} to {max(lines)}: the source set of R-unit {empty[0] + first} is empty, "
+                f"and the labels need {r_units} R-units"
+            )
+
+
+def _value(row: Row, name: str, column: PartColumn, first: int) -> float:
+    if column.kind == "flag":
+        return fields.flag(row, name)
+    if column.kind == "part":
+        return _part_number(row, name, int(column.high) + 1, first, "the number of labels")
+    if column.kind == "whole":
+        return row.integer(name, int(column.low), int(column.high))
+    value = row.number(name)
+    if not column.low - column.rounding <= value <= column.high + column.rounding:
+        raise row.error(f"{name} must be from {column.low:g} to {column.high:g}, not {value:g}")
+    return value
+
+
+def _machine_with(like: Machine, machine_file: MachineFile, columns: PartColumns) -> Machine:
+    """The machine with the spec and wiring of `like`, and these parts. A slack of NaN is half the backlash."""
+    spec, old = like.spec, like.cabinet
+    cell, unit, r_unit = ({name: each.values[None] for name, each in columns[part].items()} for part in PARTS)
+
+    def ticks(values_volts: Floats) -> Ints:
+        whole: Ints = np.rint(values_volts * spec.ticks_per_volt).astype(np.int64)
+        return whole
+
+    backlash = ticks(unit["backlash_volts"])
+    cabinet: Cabinet = replace(
+        old,
+        retina=replace(old.retina, gain=cell["sensitivity"], dead=cell["dead"], stuck=cell["stuck"]),
+        relays=replace(old.relays, thresholds=unit["threshold"], dead=unit["dead"]),
+        sets=SourceSets(unit["r_unit"][0]),
+        shafts=replace(
+            old.shafts,
+            step_up_ticks=ticks(unit["step_up_volts"]),
+            step_down_ticks=ticks(unit["step_down_volts"]),
+            backlash_ticks=backlash,
+            stuck=unit["stuck_motor"],
+        ),
+        r_units=replace(old.r_units, offset_ticks=ticks(r_unit["offset_volts"])),
+    )
+    slack, light = unit["slack_volts"], cell["light"].reshape(like.light.shape)
+    state = replace(
+        MachineState.new(
+            spec, machine_file.labels, framing=machine_file.framing, figure=machine_file.figure, cabinet=cabinet
+        ),
+        time_us=microseconds(machine_file.seconds),
+        showings=machine_file.showings,
+        lessons=machine_file.lessons,
+        zeroings=machine_file.zeroings,
+        resting_ticks=cabinet.shafts.within_stops(ticks(unit["value_volts"])),
+        slack_ticks=np.where(np.isnan(slack), backlash // 2, ticks(np.nan_to_num(slack))),
+    )
+    return Machine.from_state(state.settled_on(light) if machine_file.showings or light.any() else state)
+
+
+def _read_cards(path: Path, machine: Machine) -> Deck:
+    cards: dict[int, Row] = {}
+    for row in read_table(path, ("card", "label", "light")):
+        number = row.integer("card", 0, MAX_CARDS)
+        if cards.setdefault(number, row) is not row:
+            raise row.error(f"card {number} already stands in row {cards[number].line}")
+    if not cards:
+        raise InputError(f"{path} lists no cards")
+    rows, labels = [cards[number] for number in sorted(cards)], machine.labels
+    light = np.stack([fields.light(row, "light", len(machine.light)) for row in rows])
+    return Deck(tuple(labels), light, np.array([labels.index(fields.label(row, "label", labels)) for row in rows]))
+
+
+def _read_wiring(path: Path, spec: Spec, drawn: Cabinet, first: int) -> Plugboard:
+    """Parts are counted from `first`. Wires that the list does not call broken or sound break as the spec says."""
+    rows = read_table(path, ("a_unit", "cell", "sign"), ("socket", "broken"), omissible=["broken"])
+    units, limit = spec.association.units, spec.plugboard.max_fan_out
+    most_sockets = min(_MOST_SOCKETS, MAX_WIRES // units)
+    numbered = any(row.text("socket") for row in rows)
+    wires: dict[tuple[int, int], tuple[int, int, Row]] = {}
+    first_rows: dict[tuple[int, ...], int] = {}
+    fan_out: Counter[int] = Counter()
+    filled: Counter[int] = Counter()
+    for row in rows:
+        unit = _part_number(row, "a_unit", units, first, "association.units")
+        cell, sign = _part_number(row, "cell", spec.cells, first, "retina.side"), _sign(row)
+        socket = _part_number(row, "socket", most_sockets, first) if numbered else filled[unit]
+        earlier = first_rows.setdefault((unit, socket) if numbered else (unit, cell, sign), row.line)
+        if earlier != row.line and numbered:
+            raise row.error(f"socket {socket + first} of A-unit {unit + first} already has the wire of row {earlier}")
+        if earlier != row.line:
+            raise row.error(f"it repeats row {earlier}; if two wires do run side by side, add a socket column")
+        if socket >= most_sockets:
+            raise row.error(f"A-unit {unit + first} has more than the limit of {most_sockets} wires")
+        if fan_out[cell] >= limit:
+            raise row.error(f"cell {cell + first} has more wires than plugboard.max_fan_out = {limit:g} allows")
+        fan_out[cell] += 1
+        filled[unit] += 1
+        wires[socket, unit] = cell, sign, row
+    if not wires:
+        raise InputError(f"{path} lists no wires")
+    if bare := sorted(set(range(units)) - set(filled)):
+        raise InputError(f"{path} gives no wire to A-unit {bare[0] + first}{_why_bare(bare, units)}")
+
+    shape = 1, max(socket for socket, _ in wires) + 1, units
+    board = Plugboard(np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.zeros(shape, bool))
+    breaks = 0 if microseconds(spec.faults.strike_seconds) else spec.faults.broken_wires
+    end_to_end = replace(drawn, plugboard=replace(board, broken=np.zeros((1, len(wires)), bool)))
+    for place, by_spec in zip(sorted(wires), choose_parts(end_to_end, "broken_wires", breaks)[0], strict=True):
+        board.cells[0][place], board.signs[0][place], row = wires[place]
+        board.broken[0][place] = fields.flag(row, "broken") if row.text("broken") else by_spec
+    return board
+
+
+def _part_number(row: Row, column: str, parts: int, first: int, key: str = "") -> int:
+    """The part that a cell names, counted from 0. `key` is the constant that says how many there are."""
+    try:
+        return row.integer(column, first, first + parts - 1) - first
+    except InputError as error:
+        if row.number(column) == parts and not first:
+            raise InputError(f"{error}; if the table counts from 1, add --count-from 1") from None
+        if key:
+            raise InputError(f"{error} ({key} sets how many there are)") from None
+        raise
+
+
+def _sign(row: Row) -> int:
+    word = fields.keyword(row, "sign").replace("\u2212", "-")
+    if word not in _SIGNS:
+        raise row.error(f"sign must be excitatory or inhibitory (or +1 or -1), not {row.text('sign')!r}")
+    return _SIGNS[word]
+
+
+def _why_bare(bare: list[int], units: int) -> str:
+    if bare[0] + len(bare) == units:
+        return f" or any after it; if the machine has only {bare[0]}, set association.units={bare[0]}"
+    return "; if the table counts from 1, add --count-from 1" if bare[0] == 0 else ""
