@@ -15,7 +15,17 @@ MAX_INPUTS = 1000
 
 
 def pa(lit: float, excitatory: int, inhibitory: int, threshold: int) -> float:
-    """Pa: the chance that an A-unit fires when the share `lit` of the retina (the paper's R) is lit."""
+    """Pa: the chance that an A-unit fires when the share `lit` of the retina (the paper's R) is lit.
+
+    Args:
+        lit: From 0 to 1.
+        excitatory: The unit's excitatory wires, the paper's x.
+        inhibitory: Its inhibitory wires, the paper's y.
+        threshold: The excess of excitation at which it fires, the paper's theta.
+
+    Raises:
+        InputError: A share or a number of wires is out of range.
+    """
     _check(lit, excitatory, inhibitory)
     joint = np.outer(_binomials(excitatory, lit)[-1], _binomials(inhibitory, lit)[-1])
     excess = np.subtract.outer(np.arange(excitatory + 1), np.arange(inhibitory + 1))
@@ -33,7 +43,11 @@ def pa_as_printed(lit: float, excitatory: int, inhibitory: int, threshold: int) 
 def pc(lit: float, excitatory: int, inhibitory: int, threshold: int, overlap: float = 0.0) -> float:
     """Pc: the chance that an A-unit which fires for one stimulus fires for another of the same area.
 
-    `overlap` (the paper's C) is the share of either stimulus's lit cells that the other lights too.
+    `overlap` (the paper's C) is the share of either stimulus's lit cells that the other lights too. The other
+    arguments are those of `pa`.
+
+    Raises:
+        InputError: An argument is out of range, the overlap is impossible, or the unit never fires.
     """
     first = pa(lit, excitatory, inhibitory, threshold)
     if not 0 <= overlap <= 1:
@@ -56,7 +70,7 @@ def pc(lit: float, excitatory: int, inhibitory: int, threshold: int, overlap: fl
 
 
 def least_overlap(lit: float) -> float:
-    """Stimuli that each light more than half of the retina cannot avoid one another."""
+    """The least overlap of two stimuli of this area. It is above 0 if each lights more than half of the retina."""
     return 2 - 1 / lit if lit > 0.5 else 0.0
 
 

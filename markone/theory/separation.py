@@ -32,6 +32,9 @@ def separate(points: ArrayLike, positive: ArrayLike, *, bias: bool = True) -> Se
 
     Without `bias` the plane must pass through the origin. The margin is measured on the plane that is returned, so the
     bound holds even where rounding keeps that plane from being the very best.
+
+    Raises:
+        InputError: The points are scaled so badly that neither answer can be trusted.
     """
     inputs = extended(points) if bias else np.asarray(points, np.float64)
     signs = np.where(np.asarray(positive, bool), 1.0, -1.0)[:, None]
@@ -76,7 +79,7 @@ def _any_plane(inputs: NDArray[np.float64], signs: NDArray[np.float64], bias: bo
 
 
 def _widest_plane(signed: NDArray[np.float64]) -> NDArray[np.float64] | None:
-    """The shortest v with every t v.x >= 1, if non-negative least squares can find the points on which it rests."""
+    """The shortest v with every t v.x >= 1, if non-negative least squares can find its support vectors."""
     from scipy.optimize import nnls
 
     with suppress(RuntimeError):

@@ -12,7 +12,7 @@ Convention = Literal["signed", "threshold", "step"]
 """signed: a mistake when t (w.x + b) <= 0. threshold: 1 when w.x - b > 0. step: 1 when w.x + b >= 0."""
 
 _TIE = 1e-12
-"""A sum this small beside its terms is the zero that it would be on paper."""
+"""A sum this small, relative to its terms, is rounding error and counts as zero."""
 _LOOK_AHEAD = 64
 
 
@@ -53,10 +53,18 @@ class Step:
 
 
 class Perceptron:
-    """Takes `points` [points, inputs] in their order, pass after pass. `positive` says which are of class 1.
+    """Learns a plane from points, which it takes in their order, pass after pass.
 
-    From a zero start `eta` only scales the weights, so it is applied last and its rounding cannot break a tie.
-    With `pocket`, `best` keeps the first weights seen that get the fewest points wrong.
+    Args:
+        points: [points, inputs]
+        positive: Which points are of class 1.
+        convention: What counts as a mistake, and the sign of the bias.
+        eta: The learning rate. From a zero start it only scales the weights, so it is applied last and its rounding
+            cannot break a tie.
+        pocket: Keep in `best` the first weights seen that get the fewest points wrong.
+
+    Raises:
+        InputError: There are no points, the labels do not match them, or `eta` is out of range.
     """
 
     def __init__(
@@ -84,12 +92,12 @@ class Perceptron:
 
     @property
     def plane(self) -> Plane:
-        """The weights as they stand."""
+        """The current weights."""
         return self._plane(self._vector)
 
     @property
     def best(self) -> Plane:
-        """The result: the pocket's weights if there is a pocket, otherwise those that stand."""
+        """The result: the pocket's weights if there is a pocket, otherwise the current ones."""
         return self._plane(self._pocketed if self.pocket else self._vector)
 
     @property

@@ -12,7 +12,7 @@ from markone.bench.selftest import blueprint_of, examine, selftest
 from markone.core.plugboard import Plugboard
 from markone.core.rule import Rule
 from markone.core.shafts import Shafts
-from markone.machine.motors import Motors
+from markone.machine.motors import MotorBank
 from tests.bench.helpers import altered, faulty, machine
 
 CHECK_OF = {
@@ -173,6 +173,11 @@ def test_faults_that_have_yet_to_strike_are_found(cli):
     assert "strike at" in done.err
 
 
+def test_a_stuck_motor_is_not_blamed_again_for_not_decaying():
+    broken = machine(association__units=8, faults__stuck_motors=1, potentiometer__decay_per_lesson=0.01)
+    assert failures(selftest(broken)) == {"stuck motors": faulty(broken, "stuck_motors")}
+
+
 def flipped(self, lit, excess=Plugboard.excess):
     return -excess(self, lit)
 
@@ -185,7 +190,7 @@ def instant(self, turn, now_us):
     return 2**40 * (now_us > turn.start_us)
 
 
-def bowed(self, turn, now_us, run_ticks=Motors._run_ticks):
+def bowed(self, turn, now_us, run_ticks=MotorBank._run_ticks):
     ticks = run_ticks(self, turn, now_us)
     return ticks + (3000 * (50_000 < ticks < 100_000))
 
@@ -195,8 +200,8 @@ def bowed(self, turn, now_us, run_ticks=Motors._run_ticks):
     [
         (Shafts, "within_stops", lambda self, positions: positions, {"end stops"}),
         (Shafts, "zero", lambda self, seeds, zeroing: np.full(self.stuck.shape, 900), {"zeroing"}),
-        (Motors, "_run_ticks", instant, {"stop-to-stop time"}),
-        (Motors, "_run_ticks", bowed, {"linearity"}),
+        (MotorBank, "_run_ticks", instant, {"stop-to-stop time"}),
+        (MotorBank, "_run_ticks", bowed, {"linearity"}),
         (Rule, "drive", leaking, {"idle motors", "gamma conservation"}),
         (Plugboard, "excess", flipped, {"relay thresholds"}),
     ],

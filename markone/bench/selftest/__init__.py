@@ -59,7 +59,7 @@ def selftest(machine: Machine, data_sheet: Spec | None = None) -> SelfTestReport
 
     Args:
         machine: The machine, which is left as it is.
-        data_sheet: The spec to hold the parts to; by default the machine's own.
+        data_sheet: The spec to check the parts against; by default the machine's own.
 
     Raises:
         InputError: The data sheet is for a machine of another size.
@@ -102,6 +102,6 @@ def examine(rig: Rig, blueprint: Blueprint, start_us: int = 0) -> SelfTestReport
         *measure_steps(rig, blueprint, survey, motors),
         measure_gamma(rig, blueprint, survey, motors),
         *measure_responses(rig, blueprint, survey, random),
-        *measure_decay(rig, blueprint),
+        *measure_decay(rig, blueprint, motors),
     ]
     return SelfTestReport(checks, blueprint, cells, activity, motors)

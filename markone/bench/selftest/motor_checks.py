@@ -233,7 +233,7 @@ def measure_gamma(rig: Rig, blueprint: Blueprint, survey: WireSurvey, motors: Mo
     return judge("gamma conservation", "R-unit", "V", 0, drifts, around(0, tolerances), largest_size)
 
 
-def measure_decay(rig: Rig, blueprint: Blueprint) -> list[Check]:
+def measure_decay(rig: Rig, blueprint: Blueprint, motors: MotorResults) -> list[Check]:
     """The share of full value lost to one throw of the trainer's switch, and to one second. Leaves decay connected."""
     pot, span = blueprint.data_sheet.potentiometer, span_volts(blueprint)
     resolution = blueprint.resolution_volts / span
@@ -245,13 +245,16 @@ def measure_decay(rig: Rig, blueprint: Blueprint) -> list[Check]:
     after_lesson = rig.wiper_volts
     rig.turn_knobs(span)
     rig.wait(US_PER_SECOND)
-    return [
-        judge(name, "motor", "of a value", share, 1 - left / full, around(share, MARGIN * share + resolution))
-        for name, share, left in (
-            ("decay per lesson", pot.decay_per_lesson, after_lesson),
-            ("decay per second", pot.decay_per_second, rig.wiper_volts),
-        )
-    ]
+    checks = []
+    for name, share, left in (
+        ("decay per lesson", pot.decay_per_lesson, after_lesson),
+        ("decay per second", pot.decay_per_second, rig.wiper_volts),
+    ):
+        lost = 1 - left / full
+        if share:
+            lost[motors.stuck] = np.nan  # A seized shaft cannot decay, and has a check of its own.
+        checks.append(judge(name, "motor", "of a value", share, lost, around(share, MARGIN * share + resolution)))
+    return checks
 
 
 def _show(rig: Rig, cells: Bools) -> Bools:

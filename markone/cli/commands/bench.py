@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Source = Annotated[
+SourceName = Annotated[
     str | None,
     typer.Argument(
         metavar="[SCENARIO|FOLDER|FILE]",
@@ -26,7 +26,9 @@ Source = Annotated[
         show_default=False,
     ),
 ]
-Stored = Annotated[Path | None, typer.Option("--machine", metavar="FILE", help="A stored machine to take the cards.")]
+StoredMachine = Annotated[
+    Path | None, typer.Option("--machine", metavar="FILE", help="A stored machine to take the cards.")
+]
 ImageFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How a new machine frames images.")]
 _MOST_TRACED = 1_000_000
 """Cards times parts (cells and A-units), since a trace is held in memory until it is written."""
@@ -41,7 +43,8 @@ def selftest(
     settings: Settings = None,
     seed: OptionalSeed = None,
     against: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="Hold the parts to this spec, and not the machine's own.")
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="Check the parts against this spec, and not the machine's own."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where selftest.png goes. By default, a new folder here.")
@@ -89,11 +92,11 @@ def selftest(
 
 @commands.command(epilog=example("markone trace --cards 5 --out first-cards", "gtkwave first-cards/trace.vcd"))
 def trace(
-    source: Source = None,
+    source: SourceName = None,
     cards: Annotated[int, typer.Option(min=1, max=10**6, metavar="N", help="How many cards to trace.")] = 10,
     skip: Annotated[int, typer.Option(min=0, max=10**6, metavar="N", help="Cards to teach first, untraced.")] = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where trace.csv and trace.vcd go.")] = Path("trace"),
-    stored: Stored = None,
+    stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
     seed: OptionalSeed = None,
@@ -111,10 +114,8 @@ def trace(
     assert session.operator
     if (left := session.cards_within(skip + 1)) <= skip:
         raise InputError(f"{source} has only {left:,} cards, so --skip {skip} leaves none")
-    cards, parts = (
-        session.cards_within(skip + cards) - skip,
-        session.machine.spec.cells + session.machine.spec.association.units,
-    )
+    cards = session.cards_within(skip + cards) - skip
+    parts = session.machine.spec.cells + session.machine.spec.association.units
     if cards * parts > _MOST_TRACED:
         raise InputError(
             f"a trace of this machine holds at most {_MOST_TRACED // parts:,} cards; take the rest with --skip"
@@ -143,11 +144,11 @@ def trace(
 )
 def export(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables.")],
-    source: Source = None,
+    source: SourceName = None,
     cards: Annotated[
         int | None, typer.Option(min=1, max=100_000, metavar="N", help="Cards to list. By default, the deck once.")
     ] = None,
-    stored: Stored = None,
+    stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
     seed: OptionalSeed = None,
@@ -213,13 +214,13 @@ def import_tables(
 @commands.command(epilog=example("markone log --cards 20 --stage response --stage value --out model.csv"))
 def log(
     out: Annotated[Path, typer.Option(metavar="LOG.csv", help="The file to write.")],
-    source: Source = None,
+    source: SourceName = None,
     cards: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many cards to teach.")] = 10,
     stages: Annotated[
         list[str] | None,
         typer.Option("--stage", metavar="NAME", help="Read only: cell, a_unit, sum, r_unit, response, turn, value."),
     ] = None,
-    stored: Stored = None,
+    stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
     seed: OptionalSeed = None,
@@ -294,20 +295,22 @@ def _open(source: str | None, options: "Options", stored: Path | None, *, needs_
 
 
 def _print_report(report: "SelfTestReport") -> None:
-    def figure(value: float | None, absent: str) -> str:
+    def number(value: float | None, absent: str) -> str:
         return absent if value is None else f"{round(value, 4) + 0:.5g}"
 
     rows = []
     for check in report:
         verdict = "FAIL" if not check.passed else "not measured" if check.measured is None else "pass"
-        rows.append((check.name, figure(check.expected, "no limit"), figure(check.measured, "-"), check.unit, verdict))
+        rows.append((check.name, number(check.expected, "no limit"), number(check.measured, "-"), check.unit, verdict))
     print_table(("check", "expected", "measured", "unit", ""), rows, right=(1, 2))
     for check in report:
         if check.findings or (check.note and report.passed):
-            say(f"\n{check.name}" + f": {' '.join(map(str, check.units))}" * bool(check.units))
-            lines = [finding.text for finding in check.findings]
-            more = [f"and {len(lines) - _MOST_LINES:,} more, which --json lists"] * (len(lines) > _MOST_LINES)
-            for line in filter(None, [*lines[:_MOST_LINES], *more, check.note]):
-                say(f"  {line}")
+            say(f"\n{check.name}: {' '.join(map(str, check.units))}" if check.units else f"\n{check.name}")
+            for finding in check.findings[:_MOST_LINES]:
+                say(f"  {finding.text}")
+            if len(check.findings) > _MOST_LINES:
+                say(f"  and {len(check.findings) - _MOST_LINES:,} more, which --json lists")
+            if check.note:
+                say(f"  {check.note}")
     failed = sum(not check.passed for check in report)
     say(f"\n{failed} of {len(report.checks)} checks failed." if failed else "\nNo part is out of tolerance.")
