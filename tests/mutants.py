@@ -8,27 +8,44 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+TESTS = [f"tests/machine/test_{name}.py" for name in ("motors", "learning", "flaws", "events", "ensemble")] + [
+    "tests/core"
+]
+"""Those most likely to fail come first, since a run ends at its first failure."""
 MUTANTS = {
     "no stop": ("core/shafts.py", "return positions.clip(-bound, bound)", "return positions"),
-    "instant slew": ("machine/motors.py", "turn.drive if now_us >= turn.end_us else", "turn.drive if True else"),
+    "instant slew": ("machine/motors.py", "np.where(self._powered, running, turn.drive)", "turn.drive"),
     "inactive units move": ("core/rule.py", "sets.spread(directions) * active", "sets.spread(directions)"),
     "inhibition flipped": ("core/plugboard.py", "(live_signs < 0)", "(live_signs > 0)"),
     "right answers are reinforced": ("core/rule.py", "wanted * (states != wanted)", "wanted"),
     "gamma turns back a / N": ("core/rule.py", "// np.maximum(off, 1)", "// sets.sizes"),
     "no dead zone": ("machine/assembly.py", "round(response.dead_zone_volts * per_volt)", "0"),
-    "relays have no delay": ("machine/machine.py", "self.clock.now_us - self._delay_us", "self.clock.now_us"),
+    "relays have no delay": ("machine/relays.py", "microseconds(state.spec.association.delay_seconds)", "0"),
     "cells settle at once": ("machine/photocells.py", "if elapsed_us >= self._fall_us:", "if True:"),
     "a relay needs more than its threshold": ("core/association.py", "excess >= self", "excess > self"),
     "fan-out is not limited": ("core/plugboard.py", "if max_fan_out < sockets * units:", "if False:"),
-    "a cut turn completes its step": (
+    "a cut turn completes its step": ("machine/motors.py", "if self.clock.now_us >= self.turn.end_us:", "if True:"),
+    "a new card stops the motors": (
         "machine/machine.py",
-        "self.motors.stop(self.clock.now_us)",
-        "self.motors.stop(self.motors.turn.end_us)",
+        "self.showings += 1",
+        "self.showings += 1; self._motors.stop()",
     ),
-    "a new card stops the motors": ("machine/machine.py", "self.showings += 1", "self.showings += 1; self._end_turn()"),
     "backlash is ignored": ("core/shafts.py", "travel - (taken_up - slack)", "travel"),
     "stuck motors turn": ("core/shafts.py", "travel * ~self.stuck[rows]", "travel"),
     "cell noise is never fresh": ("core/retina.py", "Stream.CELL_NOISE, showings", "Stream.CELL_NOISE, showings * 0"),
+    "the cells' events are dropped": (
+        "machine/photocells.py",
+        "Rank.CELLS)\n            self._switch()",
+        "Rank.CELLS)",
+    ),
+    "the relays' events are dropped": ("machine/relays.py", "Rank.RELAYS)\n            self._switch()", "Rank.RELAYS)"),
+    "the motors' events are dropped": ("machine/motors.py", "(end_us)\n        self._switch_off()", "(end_us)"),
+    "gamma's early cut-off is dropped": ("machine/motors.py", "self._powered[0, motors] = False", "pass"),
+    "a stop is reported a tick late": ("machine/motors.py", "backlash + room,", "backlash + room + 1,"),
+    "small decay rounds to nothing": ("core/shafts.py", "* share + dither)", "* share + 0.5)"),
+    "decay turns stuck shafts": ("core/shafts.py", "loss * ~self.stuck", "loss"),
+    "a probe is never asked again": ("core/ensemble.py", "positions != cache.probed[0]", "positions != positions"),
+    "local wires reach too far": ("core/plugboard.py", "centre + reach,", "centre + reach + 1,"),
 }
 
 
@@ -43,8 +60,7 @@ def suite_passes(mutation=None):
             source = (copy / "markone" / name).read_text("utf-8")
             assert source.count(right) == 1, f"{name} must hold {right!r} exactly once"
             (copy / "markone" / name).write_text(source.replace(right, wrong), "utf-8")
-        # The state machine is left out: it is slow to shrink a failure, and the exact tests must suffice.
-        command = [sys.executable, "-m", "pytest", "-xq", "tests/core", "tests/machine", "-k", "not any"]
+        command = [sys.executable, "-m", "pytest", "-xq", *TESTS]
         run = subprocess.run(
             command, cwd=copy, env=os.environ | {"PYTHONPATH": folder}, capture_output=True, check=False
         )

@@ -1,5 +1,6 @@
 """The plugboard: excitatory and inhibitory wires from S-units to A-units."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +9,12 @@ import numpy as np
 from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.streams import Stream
+from markone.errors import InputError
 
 _WIRES_AT_ONCE = 1 << 15
 """Work is done in pieces that stay in the processor's cache."""
 _CARDS_AT_ONCE = 32
+_TRIES_IN_A_FIELD, _MOST_FIELDS = 12, 100
 
 
 @dataclass(frozen=True)
@@ -56,19 +59,36 @@ class Plugboard:
 
 
 def draw_plugboard(
-    seeds: Seeds, cells: int, units: int, excitatory: int, inhibitory: int, max_fan_out: float = np.inf
+    seeds: Seeds,
+    cells: int,
+    units: int,
+    excitatory: int,
+    inhibitory: int,
+    max_fan_out: float = np.inf,
+    reach_cells: float = np.inf,
 ) -> Plugboard:
-    """Wire each socket to a cell chosen independently, as in the 1958 paper, with no cell over `max_fan_out`."""
-    sockets = excitatory + inhibitory
+    """Wire each socket to a cell chosen independently, as in the 1958 paper, with no cell over `max_fan_out`.
+
+    Within a finite `reach_cells`, each A-unit takes its cells from a square field round a random cell of the retina.
+
+    Raises:
+        InputError: The cells have too few outlets for the wires.
+    """
+    sockets, side = excitatory + inhibitory, math.isqrt(cells)
     if sockets * units > cells * max_fan_out:
-        raise ValueError("the cells have too few outlets for the wires")
+        raise InputError("the cells have too few outlets for the wires")
     wires = np.empty((len(seeds), sockets * units), np.int32)
     step = max(1, 2 * _WIRES_AT_ONCE // (sockets * units))
     for first in range(0, len(seeds), step):
         some = seeds[first : first + step]
-        drawn = streams.integers(some, Stream.WIRING, 0, sockets * units, cells)
-        if max_fan_out < sockets * units:
-            _move_surplus(drawn, some, cells, int(max_fan_out))
+        if reach_cells < side - 1:
+            drawn = np.stack(
+                [_local_wires(one, side, sockets, units, int(reach_cells), max_fan_out) for one in some[:, None]]
+            )
+        else:
+            drawn = streams.integers(some, Stream.WIRING, 0, sockets * units, cells)
+            if max_fan_out < sockets * units:
+                _move_surplus(drawn, some, cells, int(max_fan_out))
         wires[first : first + step] = drawn
     shape = (len(seeds), sockets, units)
     signs = np.repeat(np.array([1, -1], np.int8), [excitatory, inhibitory])
@@ -83,10 +103,7 @@ def _move_surplus(wires: Ints, seeds: Seeds, cells: int, max_fan_out: int) -> No
     fan_out = np.bincount(flat, minlength=len(wires) * cells)
     attempt = 0
     while (over := fan_out > max_fan_out).any():
-        crowded = np.flatnonzero(over.take(flat))
-        crowded = crowded[np.argsort(flat[crowded], kind="stable")]
-        rank = np.arange(len(crowded)) - np.searchsorted(flat[crowded], flat[crowded])
-        surplus = crowded[rank >= max_fan_out]
+        surplus = _beyond_last_outlet(flat, np.flatnonzero(over.take(flat)), max_fan_out)
         machine = surplus // wires.shape[1]
         nth = np.arange(len(surplus)) - np.searchsorted(machine, machine)
         chance = streams.uniform(seeds, Stream.REWIRING, attempt, int(nth.max()) + 1)[machine, nth]
@@ -96,3 +113,38 @@ def _move_surplus(wires: Ints, seeds: Seeds, cells: int, max_fan_out: int) -> No
         fan_out = np.minimum(fan_out, max_fan_out) + np.bincount(flat[surplus], minlength=len(fan_out))
         attempt += 1
     wires -= first_cell[:, None]
+
+
+def _local_wires(seed: Seeds, side: int, sockets: int, units: int, reach: int, max_fan_out: float) -> Ints:
+    """One machine's wires, socket by socket. A field ends at the retina's edge.
+
+    A wire beyond a cell's last outlet is drawn again within its field. An A-unit whose field stays full gets another.
+    """
+    wires, centres = np.empty(sockets * units, np.int64), np.empty(units, np.int64)
+    plugged_in = np.zeros(sockets * units, np.int64)
+    loose = np.arange(sockets * units)
+    for attempt in range(_TRIES_IN_A_FIELD * _MOST_FIELDS):
+        if attempt % _TRIES_IN_A_FIELD == 0:
+            moved = np.unique(loose % units)
+            centres[moved] = streams.integers(seed, Stream.FIELD_CENTRES, attempt, len(moved), side**2)[0]
+            loose = (np.arange(sockets)[:, None] * units + moved).ravel()
+        centre = np.stack(np.divmod(centres[loose % units], side), axis=1)
+        low, high = np.maximum(centre - reach, 0), np.minimum(centre + reach, side - 1)
+        chance = streams.uniform(seed, Stream.LOCAL_WIRING, attempt, centre.size).reshape(centre.shape)
+        wires[loose], plugged_in[loose] = (low + (chance * (high + 1 - low)).astype(np.int64)) @ (side, 1), attempt
+        crowded = np.flatnonzero((np.bincount(wires) > max_fan_out).take(wires))
+        if not len(crowded):
+            return wires
+        loose = _beyond_last_outlet(wires, crowded[np.argsort(plugged_in[crowded], kind="stable")], max_fan_out)
+    raise InputError(
+        f"no wiring was found with plugboard.reach_cells = {reach} and plugboard.max_fan_out = {max_fan_out:g}; "
+        "raise either, or use fewer wires"
+    )
+
+
+def _beyond_last_outlet(wires: Ints, crowded: Ints, max_fan_out: float) -> Ints:
+    """Of the wires `crowded`, those for which their cell has no outlet. Earlier ones keep theirs."""
+    crowded = crowded[np.argsort(wires[crowded], kind="stable")]
+    rank = np.arange(len(crowded)) - np.searchsorted(wires[crowded], wires[crowded])
+    surplus: Ints = crowded[rank >= max_fan_out]
+    return surplus

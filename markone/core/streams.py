@@ -24,6 +24,8 @@ class Stream(IntEnum):
     REWIRING = 2
     CARD_ORDER = 3
     CARDS = 4
+    FIELD_CENTRES = 5
+    LOCAL_WIRING = 6
     # Fixed spread between parts.
     CELL_SENSITIVITY = 10
     LIGHTING = 11

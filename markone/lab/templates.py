@@ -8,7 +8,7 @@ import jinja2
 
 from markone import wording
 from markone.files.shipped import ASSETS
-from markone.spec.loading import Entry
+from markone.spec.loading import SpecEntry
 from markone.spec.schema import MEANINGS
 from markone.version import __version__
 
@@ -42,7 +42,7 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def _amount(entry: Entry) -> str:
+def _amount(entry: SpecEntry) -> str:
     """A constant's value with its unit."""
     value, unit = wording.constant(entry.value), entry.unit
     if unit == "share" or value == "unlimited":

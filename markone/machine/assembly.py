@@ -30,7 +30,13 @@ def assemble(spec: Spec, labels: int, seeds: Seeds) -> Cabinet:
         seeds=seeds,
         retina=_retina(spec, seeds),
         plugboard=draw_plugboard(
-            seeds, spec.cells, units, association.excitatory, association.inhibitory, spec.plugboard.max_fan_out
+            seeds,
+            spec.cells,
+            units,
+            association.excitatory,
+            association.inhibitory,
+            spec.plugboard.max_fan_out,
+            spec.plugboard.reach_cells,
         ),
         relays=Relays(np.rint(thresholds).astype(np.int16), np.zeros((len(seeds), units), bool)),
         sets=SourceSets.even(units, code.r_units),

@@ -17,7 +17,7 @@ from markone.core.streams import Stream
 from markone.machine import arguments
 from markone.machine.clock import Rank, Steps
 from markone.machine.machine import Machine
-from markone.machine.state import OperatorState, Phase, Place
+from markone.machine.state import OperatorProgress, OperatorState, Phase
 from markone.machine.storage import read_machine, write_machine
 from markone.spec.units import microseconds
 
@@ -55,9 +55,11 @@ class Operator:
         InputError: The deck is empty, is for another retina, or has a label that the machine lacks.
     """
 
-    def __init__(self, machine: Machine, deck: Deck, *, shuffles: bool = True, progress: Place | None = None) -> None:
+    def __init__(
+        self, machine: Machine, deck: Deck, *, shuffles: bool = True, progress: OperatorProgress | None = None
+    ) -> None:
         self.machine, self.deck, self.shuffles = machine, arguments.deck(deck, machine.spec, machine.labels), shuffles
-        self.progress = replace(progress) if progress else Place()
+        self.progress = replace(progress) if progress else OperatorProgress()
         self.listeners: list[Callable[[Reading], object]] = []
         self._clock, pace = machine._clock, machine.spec.operator
         self._card_change_us, self._wait_us = microseconds(pace.card_change_seconds), microseconds(pace.wait_seconds)

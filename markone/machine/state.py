@@ -150,7 +150,7 @@ Phase = Literal["resting", "fetching", "watching", "correcting"]
 
 
 @dataclass
-class Place:
+class OperatorProgress:
     """How far an operator has got."""
 
     lessons: int = 0
@@ -170,7 +170,7 @@ class OperatorState:
 
     deck: Deck
     shuffles: bool
-    place: Place
+    place: OperatorProgress
 
 
 def _settled(spec: Spec, levels: Floats) -> tuple[Ramp]:

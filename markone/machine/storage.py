@@ -21,7 +21,7 @@ from markone.core.shafts import NO_STOP_TICKS
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
 from markone.files.toml import Table, validate
 from markone.machine import arguments
-from markone.machine.state import MachineState, OperatorState, Phase, Place, Ramp, Turn
+from markone.machine.state import MachineState, OperatorProgress, OperatorState, Phase, Ramp, Turn
 from markone.spec.loading import spec_from_document
 from markone.version import __version__
 
@@ -179,7 +179,7 @@ def _operator(stored: _StoredOperator, arrays: _Arrays, machine: MachineState) -
     has_card = at.phase != "watching" if at.card is None else at.card < cards
     if not has_card or (at.phase != "resting" and at.due_us < machine.time_us):
         raise ValueError("the operator's place is impossible")
-    place = Place(at.lessons, at.goal, at.phase, at.due_us, at.card)
+    place = OperatorProgress(at.lessons, at.goal, at.phase, at.due_us, at.card)
     return OperatorState(arguments.deck(deck, machine.spec, machine.labels), stored.shuffles, place)
 
 

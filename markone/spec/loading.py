@@ -18,7 +18,7 @@ SHIPPED_SPECS = ("ideal", "mark-i", "worn")
 DEFAULT_SPEC = "mark-i"
 
 
-class Entry(Table):
+class SpecEntry(Table):
     """One constant, as a spec file gives it."""
 
     value: Any
@@ -38,7 +38,7 @@ class Spec(Constants):
     """
 
     name: str
-    entries: dict[str, Entry] = Field(repr=False)
+    entries: dict[str, SpecEntry] = Field(repr=False)
 
     def __repr__(self) -> str:
         side = self.retina.side
@@ -121,12 +121,14 @@ def _from_file(path: Path, extending: tuple[Path, ...], *, inherits: bool = True
     return _from_tables(entries, {"name": path.stem} | tables, path.name, str(path))
 
 
-def _from_tables(entries: Mapping[str, Entry], tables: dict[str, Any], source: str, origin: str) -> Spec:
+def _from_tables(entries: Mapping[str, SpecEntry], tables: dict[str, Any], source: str, origin: str) -> Spec:
     name = tables.pop("name")
     return _build(name, _changed(entries, tables, source, origin), origin)
 
 
-def _changed(entries: Mapping[str, Entry], settings: Mapping[str, Any], source: str, origin: str) -> dict[str, Entry]:
+def _changed(
+    entries: Mapping[str, SpecEntry], settings: Mapping[str, Any], source: str, origin: str
+) -> dict[str, SpecEntry]:
     changed = dict(entries)
     for key, given in _by_key(settings).items():
         if key not in MEANINGS:
@@ -136,7 +138,7 @@ def _changed(entries: Mapping[str, Entry], settings: Mapping[str, Any], source: 
             given if isinstance(given, Mapping) else {"value": given.item() if isinstance(given, np.generic) else given}
         )
         old = entries.get(key)
-        entry = validate(Entry, {"source": source, "unit": old.unit if old else "", **table}, f"{origin}: {key}")
+        entry = validate(SpecEntry, {"source": source, "unit": old.unit if old else "", **table}, f"{origin}: {key}")
         if old and entry.unit != old.unit:
             raise InputError(f"{origin}: {key} must be given in {old.unit!r}, not {entry.unit!r}")
         if entry.range and not all(type(end) in (int, float) for end in entry.range):
@@ -156,7 +158,7 @@ def _by_key(settings: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _build(name: str, entries: dict[str, Entry], origin: str) -> Spec:
+def _build(name: str, entries: dict[str, SpecEntry], origin: str) -> Spec:
     parts: dict[str, dict[str, Any]] = {}
     for key, entry in entries.items():
         part, constant = key.split(".")

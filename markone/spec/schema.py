@@ -34,7 +34,7 @@ Limit = Annotated[float, Field(allow_inf_nan=True), BeforeValidator(_unlimited)]
 
 
 @dataclass(frozen=True)
-class Key:
+class SpecKey:
     """What is declared about one key, beside its type and range."""
 
     meaning: str
@@ -46,7 +46,7 @@ class Key:
 
 def _key(meaning: str, *, neutral: Any = None, needs_clock: Any = False, **bounds: Any) -> Any:
     field = Field(description=meaning, **bounds)
-    field.metadata.append(Key(meaning, neutral, needs_clock))
+    field.metadata.append(SpecKey(meaning, neutral, needs_clock))
     return field
 
 
@@ -66,20 +66,20 @@ def _reads_too_soon(constants: "Constants") -> str:
     )
 
 
-class Part(Table):
+class PartConstants(Table):
     model_config = ConfigDict(strict=True)
 
 
-class Camera(Part):
+class CameraConstants(PartConstants):
     uneven_lighting: float = _flaw(1, "Share by which the light falls from one side of the card to the other.")
     placement_error_cells: float = _flaw(10, "Noise in where a card stands, across and down.")
 
 
-class Retina(Part):
+class RetinaConstants(PartConstants):
     side: Count = _within(1, 256, "Photocells along one side of the square retina.")
 
 
-class Photocell(Part):
+class PhotocellConstants(PartConstants):
     threshold: float = _within(0.001, 1, "Share of full light at which a cell fires.")
     settle_seconds: float = _flaw(3600, "Time for a cell's output to reach its new level.")
     linger_seconds: float = _flaw(3600, "Further time that the output takes when it falls.", needs_clock=True)
@@ -87,11 +87,16 @@ class Photocell(Part):
     noise: float = _flaw(1, "Noise in a cell's output, as a share of full light.")
 
 
-class Plugboard(Part):
+class PlugboardConstants(PartConstants):
     max_fan_out: Limit = _key("Most wires from one cell; `inf` for no limit.", ge=1, neutral=math.inf)
+    reach_cells: Limit = _key(
+        "An A-unit's wires come from within this many cells of a random centre, across and down; `inf` for anywhere.",
+        ge=0,
+        neutral=math.inf,
+    )
 
 
-class Association(Part):
+class AssociationConstants(PartConstants):
     units: Count = _within(1, 100_000, "A-units, each with one potentiometer.")
     excitatory: Count = _within(0, 400, "Excitatory wires to each A-unit.")
     inhibitory: Count = _within(0, 400, "Inhibitory wires to each A-unit.")
@@ -100,7 +105,7 @@ class Association(Part):
     threshold_spread: float = _flaw(100, "Spread of thresholds, in wires; each is then rounded to a whole wire.")
 
 
-class Potentiometer(Part):
+class PotentiometerConstants(PartConstants):
     travel_volts: Limit = _key("From the centre to either stop; `inf` for no stops.", gt=0, neutral=math.inf)
     step_volts: float = _within(0.0001, 1000, "One reinforcement.")
     slew_seconds: float = _within(0.00001, 3600, "Time for one step.")
@@ -116,7 +121,7 @@ class Potentiometer(Part):
     zeroing_error_volts: float = _flaw(100, "Noise in where zeroing leaves a shaft; a new machine has it too.")
 
 
-class Response(Part):
+class ResponseConstants(PartConstants):
     units: Count = _within(1, 32, "R-units in the cabinet. A task uses as many as its labels need.")
     coding: Coding = _key("`binary`, or `one-each` for an R-unit to every label.")
     dead_zone_volts: float = _flaw(10_000, "An R-unit is undecided while its sum is no farther than this from 0.")
@@ -124,13 +129,13 @@ class Response(Part):
     noise_volts: float = _flaw(1000, "Noise in an R-unit's sum.")
 
 
-class Training(Part):
+class TrainingConstants(PartConstants):
     mode: Mode = _key("`error-correction`, `forced` or `spontaneous`.")
     reinforcement: Reinforcement = _key("`alpha`, or `gamma`, which keeps each source set's total.")
     wrong_label_rate: float = _flaw(1, "Share of lessons in which the trainer gives a wrong label.")
 
 
-class Operator(Part):
+class OperatorConstants(PartConstants):
     card_change_seconds: float = _within(0, 3600, "Time to fetch the next card, while the last still stands.")
     wait_seconds: float = _within(
         0.001, 3600, "Time from showing a card to reading and correcting the answer.", needs_clock=_reads_too_soon
@@ -140,7 +145,7 @@ class Operator(Part):
     )
 
 
-class Faults(Part):
+class FaultsConstants(PartConstants):
     dead_cells: Count = _flaw(65_536, "Photocells that never fire.")
     stuck_cells: Count = _flaw(65_536, "Photocells that always fire.")
     broken_wires: Count = _flaw(MAX_WIRES, "Plugboard wires that carry nothing.")
@@ -151,17 +156,17 @@ class Faults(Part):
     )
 
 
-class Constants(Part):
-    camera: Camera
-    retina: Retina
-    photocell: Photocell
-    plugboard: Plugboard
-    association: Association
-    potentiometer: Potentiometer
-    response: Response
-    training: Training
-    operator: Operator
-    faults: Faults
+class Constants(PartConstants):
+    camera: CameraConstants
+    retina: RetinaConstants
+    photocell: PhotocellConstants
+    plugboard: PlugboardConstants
+    association: AssociationConstants
+    potentiometer: PotentiometerConstants
+    response: ResponseConstants
+    training: TrainingConstants
+    operator: OperatorConstants
+    faults: FaultsConstants
 
     @property
     def cells(self) -> int:
@@ -203,6 +208,14 @@ class Constants(Part):
             raise ValueError(f"{wiring} is {self.wires:,} wires; it must be from 1 to {MAX_WIRES:,}")
         if math.isfinite(fan_out) and not float(fan_out).is_integer():
             raise ValueError("plugboard.max_fan_out must be a whole number from 1, or inf")
+        reach, sockets = self.plugboard.reach_cells, self.wires // self.association.units
+        if math.isfinite(reach) and not float(reach).is_integer():
+            raise ValueError("plugboard.reach_cells must be a whole number from 0, or inf")
+        if sockets > (2 * reach + 1) ** 2 * fan_out:
+            raise ValueError(
+                f"the cells within plugboard.reach_cells = {reach:g} cannot feed an A-unit's {sockets} wires with "
+                f"plugboard.max_fan_out = {fan_out:g}; raise either"
+            )
         if self.wires > self.cells * fan_out:
             raise ValueError(
                 f"{wiring} is {self.wires:,} wires, more than {self.cells:,} cells can feed with "
@@ -227,10 +240,10 @@ class Constants(Part):
 
 Grade = Literal["documented", "reported", "inferred", "assumed", "fitted"]
 
-KEYS: dict[str, Key] = {
-    f"{part}.{name}": next(declared for declared in field.metadata if isinstance(declared, Key))
+KEYS: dict[str, SpecKey] = {
+    f"{part}.{name}": next(declared for declared in field.metadata if isinstance(declared, SpecKey))
     for part, table in Constants.model_fields.items()
-    for name, field in cast(type[Part], table.annotation).model_fields.items()
+    for name, field in cast(type[PartConstants], table.annotation).model_fields.items()
 }
 """Every key of a spec, by its dotted name."""
 

@@ -74,6 +74,6 @@ def test_show_takes_pictures_and_drawn_figures(tmp_path):
 @pytest.mark.parametrize("level", [256, -1, 0.5, float("nan"), True])
 def test_light_that_would_wrap_or_round_is_refused(level):
     machine = markone.Machine(markone.load_spec(), "EX")
-    with pytest.raises(markone.InputError, match="from 0 .* to 255"):
+    with pytest.raises(markone.InputError, match=r"from 0 .* to 255"):
         machine.show_light(np.full((20, 20), level))
     assert machine.showings == 0

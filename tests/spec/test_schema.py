@@ -18,6 +18,7 @@ CHANGES = {
     "photocell.sensitivity_spread": 0.4,
     "photocell.noise": 0.3,
     "plugboard.max_fan_out": 4,
+    "plugboard.reach_cells": 2,
     "association.units": 50,
     "association.excitatory": 9,
     "association.inhibitory": 9,
