@@ -17,6 +17,7 @@ from markone.cards.deck import Deck
 from markone.errors import error_context
 from markone.files.archive import FORMAT_VERSIONS, Archive, read_archive, refusing_damage, write_archive
 from markone.lab.kinds import scenario_from_document
+from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.record_upgrades import UPGRADES
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import InputCache, recipe_key
@@ -35,6 +36,14 @@ _COMPARED = {
 """For each table of results, the column that names a row and then the columns that a replay compares."""
 _ROUNDING = 1e-9
 """Means and equations pass through logarithms and sums, whose last digits vary between computers."""
+_DECAY_MENDED = (
+    "This run uses decay, which has been mended since: release 1.0.0 rounded each loss to the nearest tick, so that "
+    "small losses vanished, and it let seized shafts decay."
+)
+_COPIES_MENDED = (
+    "Some of this run's test cards are copies of taught cards, so its accuracy is overstated. Release 1.0.0 did not "
+    "keep copies on one side of a split, and the replay repeats its split. Run the scenario again for a fair test."
+)
 
 
 @dataclass(frozen=True)
@@ -73,17 +82,19 @@ class Record:
         return found
 
     def mended_faults(self) -> list[str]:
-        """Return a sentence for each fault that bore on this run and has been mended since it was stored."""
+        """Return a sentence for each reason why a replay differs: faults of this run that have been mended since."""
         if self.first_format_version > 1:
             return []
-        faults = []
         parts = [spec.potentiometer for spec in self.setup.check()]
-        if any(part.decay_per_lesson or part.decay_per_second for part in parts):
-            faults.append(
-                "This run uses decay, which has been mended since: release 1.0.0 rounded each loss to the nearest "
-                "tick, so that small losses vanished, and it let seized shafts decay."
-            )
-        return faults
+        return [_DECAY_MENDED] if any(part.decay_per_lesson or part.decay_per_second for part in parts) else []
+
+    def warnings(self) -> list[str]:
+        """Return a sentence for each mended fault that a replay repeats, because it lies in the stored cards."""
+        scenario = self.setup.scenario
+        if self.first_format_version > 1 or not isinstance(scenario, StandardScenario):
+            return []
+        trials = scenario.trials(self.setup.conditions()).values()
+        return [_COPIES_MENDED] if any(trial.is_split and trial.repeated_cards for trial in trials) else []
 
 
 def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:

@@ -1,5 +1,7 @@
 """Small scenarios, written as a user would write them."""
 
+from html.parser import HTMLParser
+
 from PIL import Image
 
 from markone.cards.figures import Pose, figure_picture
@@ -46,3 +48,18 @@ def image_folder(folder, labels=("E", "X"), copies=4):
             picture = figure_picture(figure, pose=Pose(turn_degrees=4 * copy), pixels=60)
             Image.fromarray(picture).save(folder / label / f"{copy}.png")
     return folder
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = [], [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href", "xlink:href")]
+
+    def handle_data(self, data):
+        self.text += data

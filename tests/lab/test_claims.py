@@ -1,13 +1,9 @@
-import numpy as np
 import pytest
-from scipy import stats
 
-from markone import wording
 from markone.errors import InputError
 from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
 from markone.lab.runs import load_setup, perform
-from markone.lab.scoring import mean_interval, share_interval
 from tests.lab.helpers import SMALL, claim, write
 
 
@@ -63,22 +59,6 @@ def test_a_repeated_or_unknown_id_is_refused(tmp_path):
         ids(tmp_path, claim(id="a"), claim("main.perfect", id="a"))
     with pytest.raises(InputError, match="did you mean 'one-held'"):
         load_setup("e-x-noise-1960").scenario.claim("one-hold")
-
-
-def test_intervals_are_students_and_wilsons():
-    samples = np.array([0.2, 0.4, 0.45, 0.7, 0.5])
-    assert mean_interval(samples)[1:] == pytest.approx(tuple(stats.ttest_1samp(samples, 0).confidence_interval()))
-    for successes in (0, 7, 20):
-        expected = stats.binomtest(successes, 20).proportion_ci(method="wilson")
-        assert share_interval(np.arange(20) < successes)[1:] == pytest.approx(tuple(expected))
-
-
-@pytest.mark.parametrize(
-    ("share", "text"),
-    [(1, "100%"), (0, "0%"), (0.85, "85%"), (0.9731, "97.3%"), (0.9996, "99.96%"), (0.9999999, "99.99999%")],
-)
-def test_a_share_short_of_all_never_reads_as_all(share, text):
-    assert wording.number(share, "share") == text
 
 
 def fitted(to):

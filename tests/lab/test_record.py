@@ -1,22 +1,33 @@
 import copy
 import shutil
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import BaseModel
 
 import markone
 from markone.errors import InputError
 from markone.files.archive import Archive, read_archive, write_archive
+from markone.files.toml import read_toml
+from markone.lab.kinds import KINDS
+from markone.lab.kinds.paper1958.recall import RecallFigure, RecallPanel
+from markone.lab.kinds.standard.experiment import StandardScenario
+from markone.lab.kinds.standard.sections import Cards, FreshCards, Procedure
 from markone.lab.record import read_record, write_record
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import find_scenario, load_setup, perform
 from markone.session.sources import open_session
+from markone.spec.loading import load_spec
 from markone.spec.options import Options
 from tests.lab.helpers import SMALL, claim, image_folder, write
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "record-v1.markone"
+OLD_RECORDS = FIXTURE.parent / "release-1.0.0" / "records"
 WITH_FILES = """
 title = "Files"
 spec = "own.toml"
@@ -96,6 +107,8 @@ def test_a_record_opens_no_file_that_it_names(archive, tmp_path, tables):
         (lambda data: data["results"].update(checksum="0"), "the checksum differs"),
         (lambda data: data["results"]["curves"][0]["mean"].__setitem__(1, 0.123), "'main.accuracy' differs in mean"),
         (lambda data: data["results"]["claims"][0].update(verdict="disagrees"), "differs in verdict"),
+        (lambda data: data["results"]["claims"][0].update(id="other"), "claim 'other' is missing from the replay"),
+        (lambda data: data["results"]["measures"][0].update(high=0.5), "'main.accuracy' differs in high (was 0.5, is"),
         (lambda data: data["spec"]["association"]["threshold"].update(value=3), "the checksum differs"),
     ],
 )
@@ -140,3 +153,148 @@ def test_any_damage_under_a_good_checksum_gives_a_refusal_or_a_comparison(archiv
 
 def test_a_record_of_format_1_opens_and_replays(cli):
     assert cli("replay", FIXTURE, "--json").json["matches"]
+
+
+def test_a_change_of_time_alone_is_a_mismatch(cli, archive, tmp_path):
+    path = rewritten(
+        archive, tmp_path / "r.markone", lambda data: data["spec"]["operator"]["wait_seconds"].update(value=9)
+    )
+    finished = cli("replay", path, "--json")
+    (difference,) = finished.json["differences"]
+    assert (finished.code, finished.json["checksum"]) == (1, archive.data["results"]["checksum"])
+    assert difference.startswith("the measure 'main.minutes' differs in value")
+    assert finished.json["reasons"] == []
+
+
+def test_a_replay_says_what_it_compared(cli, archive, tmp_path):
+    path = rewritten(archive, tmp_path / "r.markone", lambda data: None)
+    assert "matches. Compared: the checksum, 6 measures, 1 curve and 1 claim." in cli("replay", path).out
+    assert cli("replay", path, "--json").json["compared"] == {"measures": 6, "curves": 1, "claims": 1}
+    assert "stores only the measures that its curves and claims use" in cli("replay", FIXTURE).out
+
+
+def test_the_stored_names_are_those_of_format_2(archive):
+    data, results = archive.data, archive.data["results"]
+    tables = [data, data["decks"][0], data["decks"][0]["recipe"], data["scenario"]["procedure"], results]
+    tables += [results[name][0] for name in ("measures", "curves", "claims")]
+    assert archive.version == 2
+    assert [" ".join(table) for table in tables] == [
+        "version first_format_version name scenario spec settings seed machines specs decks notes results",
+        "recipe labels",
+        "copies draw figures places seed shift_cells side size_cells turn_degrees typefaces",
+        "passes lessons test_every",
+        "checksum measures curves claims",
+        "name value low high",
+        "name role x mean low high",
+        "id text grade source metric published compare tolerance measured verdict comment",
+    ]
+
+
+@contextmanager
+def other_defaults(kind, changes):
+    """Changes the defaults `{table: {key: value}}` of one kind of scenario, as a later release might."""
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            for table, defaults in changes.items():
+                for key, value in defaults.items():
+                    patch.setattr(table.model_fields[key], "default", value)
+            for table in (*changes, kind):
+                table.model_rebuild(force=True)
+            yield
+    finally:
+        for table in (*changes, kind):
+            table.model_rebuild(force=True)
+
+
+def matches(path):
+    record = read_record(path)
+    return not record.differences(perform(record.setup))
+
+
+VARIANTS = """
+[[variants]]
+name = "main"
+[[variants]]
+name = "short"
+set = { "procedure.lessons" = 5 }
+[[variants]]
+name = "other-source"
+set = { "test.dots" = 40 }
+"""
+
+
+def test_a_record_of_either_format_outlives_a_change_of_defaults(tmp_path):
+    path = write(tmp_path, 'title = "t"\nmachines = 2\n[cards]\nfigures = "AB"\n[procedure]\n' + VARIANTS)
+    write_record(tmp_path / "r.markone", setup := load_setup(path), before := perform(setup))
+    cards = {"size_cells": [9, 11], "typefaces": ["roman"], "copies": 2, "noise": 0.2, "patterns": 3}
+    with other_defaults(StandardScenario, {Cards: cards, Procedure: {"passes": 4, "test_every": 3}}):
+        assert perform(load_setup(path)).checksum != before.checksum
+        assert matches(tmp_path / "r.markone")
+        assert matches(FIXTURE)
+
+
+def test_a_record_of_a_paper_figure_outlives_a_change_of_defaults_and_of_shipped_files(tmp_path, monkeypatch):
+    settings = {"panels.1.simulate": [{"series": ["ne-500"], "x": [10]}], "panels.2.simulate": []}
+    write(tmp_path, tomli_w.dumps(read_toml(find_scenario("rosenblatt-1958-fig7")) | {"claims": []}))
+    setup = load_setup(tmp_path / "small.toml", settings=settings, machines=1)
+    write_record(tmp_path / "r.markone", setup, before := perform(setup))
+    with other_defaults(RecallFigure, {RecallPanel: {"repeated_wires": True}}):
+        assert perform(load_setup(tmp_path / "small.toml", settings=settings, machines=1)).checksum != before.checksum
+        assert matches(tmp_path / "r.markone")
+    changed = load_spec("ideal", {"association.threshold": 5})
+    monkeypatch.setattr("markone.spec.loading._shipped", lambda name: changed)
+    with pytest.raises(InputError, match=r"cannot honour association\.threshold"):
+        setup.check()
+    assert matches(tmp_path / "r.markone")
+
+
+def test_a_record_outlives_a_change_of_the_shipped_specs_and_figures(tmp_path, monkeypatch):
+    path = write(tmp_path, SMALL + '[[variants]]\nname = "main"\n[[variants]]\nname = "worn"\nspec = "worn"\n')
+    write_record(tmp_path / "r.markone", setup := load_setup(path), before := perform(setup))
+    changed = load_spec("mark-i", {"association.threshold": 5})
+    monkeypatch.setattr("markone.spec.loading._shipped", lambda name: changed)
+    assert perform(load_setup(path)).checksum != before.checksum
+    monkeypatch.setattr("markone.lab.kinds.standard.sections.FIGURES", ["Z"])
+    monkeypatch.setattr("markone.lab.kinds.standard.decks.figure_deck", None)
+    assert matches(tmp_path / "r.markone")
+    assert matches(FIXTURE)
+
+
+def left_to_default(value, key=""):
+    """The dotted keys of a scenario that no file or record gave."""
+    if isinstance(value, list):
+        return [found for item in value for found in left_to_default(item, key)]
+    if not isinstance(value, BaseModel) or isinstance(value, FreshCards):
+        return []
+    own = [f"{key}.{name}" for name in type(value).model_fields if name not in value.model_fields_set]
+    return own + [found for name, inner in value for found in left_to_default(inner, f"{key}.{name}")]
+
+
+def test_no_key_of_any_kind_of_1_0_0_record_takes_todays_default():
+    scenarios = [read_record(path).setup.scenario for path in OLD_RECORDS.glob("*.markone")]
+    assert {scenario.kind for scenario in scenarios} == set(KINDS)
+    assert left_to_default(scenarios) == []
+    assert ".cards.noise" in left_to_default(load_setup("bars").scenario)
+
+
+def test_an_old_record_is_told_of_a_mended_fault_only_if_it_bore_on_the_run(cli, tmp_path):
+    finished = cli("replay", OLD_RECORDS / "decay.markone")
+    assert (finished.code, "uses decay, which has been mended" in finished.out) == (1, True)
+    old = read_archive(FIXTURE)
+    old.data["results"]["checksum"] = "0"
+    write_archive(tmp_path / "old.markone", old)
+    setup = load_setup(write(tmp_path), settings={"potentiometer.decay_per_lesson": 0.01})
+    outcome = perform(setup)
+    write_record(tmp_path / "new.markone", setup, replace(outcome, findings=replace(outcome.findings, evidence=b"")))
+    for name in ("old.markone", "new.markone"):
+        replayed = cli("replay", name, "--json").json
+        assert (replayed["matches"], replayed["reasons"]) == (False, [])
+
+
+def test_an_old_record_that_held_out_copies_of_its_lessons_replays_as_it_was_with_a_warning(cli, tmp_path):
+    old = read_archive(OLD_RECORDS / "own-folder.markone")
+    assert cli("replay", OLD_RECORDS / "own-folder.markone", "--json").json["warnings"] == []
+    light, answers = old.arrays["light-0"], old.arrays["answers-0"]
+    first_of_label = np.unique(answers, return_index=True)[1][answers]
+    write_archive(tmp_path / "r.markone", replace(old, arrays={**old.arrays, "light-0": light[first_of_label]}))
+    assert "copies of taught cards" in cli("replay", "r.markone").out

@@ -133,6 +133,7 @@ def replay(
         outcome = perform(setup, progress=advance)
     differences = record.differences(outcome)
     reasons = record.mended_faults() if differences else []
+    warnings = record.warnings()
     if as_json:
         print_json(
             {
@@ -141,13 +142,14 @@ def replay(
                 "compared": record.compared,
                 "differences": differences,
                 "reasons": reasons,
+                "warnings": warnings,
                 "recorded_by": record.version,
                 "replayed_by": __version__,
             }
         )
     else:
         say(f"{file} {'does not match' if differences else 'matches'}. Compared: {record.compared_text}.")
-        for line in (*(f"  {each}" for each in differences), *reasons):
+        for line in (*(f"  {each}" for each in differences), *reasons, *warnings):
             say(line)
         if record.first_format_version == 1:
             say("Its format stores only the measures that its curves and claims use.")
@@ -241,8 +243,8 @@ def _print_claims(run: "Report") -> None:
             lines.append(f"Measured {judgement.measure.text}: {judgement.measure.meaning}.")
         if accepted := judgement.acceptance:
             lines.append(f"Agreement needs {accepted}.")
-        if firmness := run.firmness(judgement.claim.id):
-            lines.append(f"Robustness: {firmness}.")
+        if robustness_text := run.robustness_text(judgement.claim.id):
+            lines.append(f"Robustness: {robustness_text}.")
         say("".join(f"{'':<11} {line}\n" for line in lines))
     if not run.outcome.judgements:
         print_table(("Measure", "Value"), ((name, one.text) for name, one in run.outcome.measures.items()))

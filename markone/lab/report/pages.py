@@ -30,7 +30,7 @@ ORIGINS: dict[Origin, str] = {
 
 @dataclass(frozen=True)
 class Report:
-    """A finished run, with all that a page says of it."""
+    """A finished run, with the result of `--robustness` if that was asked for."""
 
     setup: Setup
     outcome: Outcome
@@ -38,28 +38,30 @@ class Report:
 
     @property
     def scenario_name(self) -> str:
+        """A shipped scenario's name, or a user's file name without its folder."""
         return Path(self.setup.file).name
 
     @property
     def spec_name(self) -> str:
-        """A user's file is named as a file, so that it cannot pass for a shipped spec."""
+        """A shipped spec's name, or a user's file name, which cannot be mistaken for one."""
         base = self.setup.base
         shipped = base.name in SHIPPED_SPECS and base.entries == load_spec(base.name).entries
         return base.name if shipped else f"{base.name}.toml"
 
     @property
     def notes(self) -> list[str]:
+        """What the user should be told about the options and the run."""
         return [*self.setup.remarks, *self.outcome.findings.notes]
 
     @property
     def tally(self) -> str:
-        """Such as "2 agree, 1 disagrees"."""
+        """The count of each verdict, such as "2 agree, 1 disagrees"."""
         counts = Counter(judgement.verdict for judgement in self.outcome.judgements)
         verdicts = (verdict for verdict in get_args(Verdict) if counts[verdict])
         return ", ".join(wording.counted(counts[each], each, each.removesuffix("s")) for each in verdicts)
 
-    def firmness(self, claim_id: str) -> str:
-        """What the assumptions do to this claim's verdict; empty if they were not tried."""
+    def robustness_text(self, claim_id: str) -> str:
+        """Return whether the assumptions can turn this claim's verdict, as a phrase; empty if none was tried."""
         if self.robustness is None or self.outcome.judgement(claim_id).verdict == "untestable":
             return ""
         if keys := self.robustness.depends_on(claim_id):
@@ -68,6 +70,7 @@ class Report:
         return f"holds across {wording.counted(count, 'assumption')}" if count else "no assumption to vary"
 
     def document(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
         setup, results = self.setup, self.outcome.document()
         if self.robustness:
             for claim in results["claims"]:
@@ -77,12 +80,12 @@ class Report:
         return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results
 
 
-def report_page(run: Report, figures: Sequence[str]) -> str:
-    """One page that needs no other file. `figures` holds the SVG of each plot."""
+def report_page(run: Report, plots: Sequence[str]) -> str:
+    """Return the report as an HTML page that needs no other file. `plots` holds the SVG of each plot."""
     setup, scenario = run.setup, run.setup.scenario
     used = scenario.constants()
     entries = {key: entry for key, entry in setup.spec.entries.items() if key in used}
-    off = {key: entry for key, entry in entries.items() if entry.grade == "assumed" and _is_off(entry.value)}
+    zero = {key: entry for key, entry in entries.items() if entry.grade == "assumed" and _is_zero(entry.value)}
     fixed = {*split_settings(scenario.set)[0], *setup.settings}
     others = {
         name: {
@@ -98,9 +101,9 @@ def report_page(run: Report, figures: Sequence[str]) -> str:
         setup=setup,
         scenario=scenario,
         findings=run.outcome.findings,
-        figures=figures,
-        entries={key: entry for key, entry in entries.items() if key not in off},
-        off=off,
+        plots=plots,
+        entries={key: entry for key, entry in entries.items() if key not in zero},
+        zero=zero,
         other_specs={name: changed for name, changed in others.items() if changed},
         command=_command(run),
         origins=ORIGINS,
@@ -109,12 +112,12 @@ def report_page(run: Report, figures: Sequence[str]) -> str:
 
 
 def index_page(runs: Sequence[Report]) -> str:
-    """Links to each run's report, in a folder of its name."""
+    """Return an HTML page that links to each run's report, in the subfolder of its name."""
     return render("index.html", groups=_by_origin(runs), runs=runs, origins=ORIGINS)
 
 
 def claims_page(runs: Sequence[Report], command: str) -> str:
-    """Markdown."""
+    """Return a Markdown table of the runs' claims, which says that `command` made it."""
     return render("claims.md", groups=_by_origin(runs), runs=runs, origins=ORIGINS, command=command)
 
 
@@ -123,7 +126,7 @@ def _by_origin(runs: Sequence[Report]) -> dict[Origin, list[Report]]:
     return {origin: group for origin, group in groups.items() if group}
 
 
-def _is_off(value: object) -> bool:
+def _is_zero(value: object) -> bool:
     return value == 0 and value is not False
 
 
@@ -135,7 +138,9 @@ def _command(run: Report) -> str:
         words += ["--spec", run.spec_name]
     for key, value in setup.settings.items():
         words += ["--set", f"{key}={_inline(value)}"]
-    return shlex.join(words + ["--robustness"] * bool(run.robustness))
+    if run.robustness:
+        words.append("--robustness")
+    return shlex.join(words)
 
 
 def _inline(value: object) -> str:

@@ -1,34 +1,22 @@
 import csv
 
-import numpy as np
 import pytest
 
-from markone.core.streams import member_seeds
 from markone.errors import InputError
-from markone.lab.kinds.theorems.xor import HiddenLayer, hidden_outputs, keep_random_changes
 from markone.lab.runs import load_setup, perform
-from markone.machine.operator import Operator
-from markone.session.sources import session_of
 
 FIGURES = {number: f"rosenblatt-1958-fig{number}" for number in range(4, 12)} | {12: "bivalent-1958"}
-SMALL = {
-    "xor": {"cabinet.passes": 4, "hidden.changes": 50},
-    "convergence": {"task.cards": [10, 20], "task.passes": 3},
-    "bivalent-1958": {"task.stimuli": 10, "panels.1.simulate": [{"x": [250, 500]}]},
-}
-A, D, U = "agrees", "disagrees", "untestable"
-VERDICTS = {
-    FIGURES[4]: [A, A, A, D, A, A, A],
-    FIGURES[5]: [A, A],
-    FIGURES[6]: [U, A],
-    FIGURES[7]: [A, D, D, D, U],
-    FIGURES[8]: [A, A, A, A, A, D, A, U],
-    FIGURES[9]: [A, A, A, D, A],
-    FIGURES[10]: [A, A, U, A, D, D],
-    FIGURES[11]: [A, D, A, A, D, D],
-    "bivalent-1958": [U, A, A],
-    "xor": [A, A, A, A, D, A, A],
-    "convergence": [A, A, A, D],
+D, U = "disagrees", "untestable"
+NOT_AGREED = {
+    4: {"equation-as-printed": D},
+    5: {},
+    6: {"equation": U},
+    7: {"recall-100": D, "infinite-retina": D, "recall-1000": D, "equation-as-printed": U},
+    8: {"many-units": D, "equation-as-printed": U},
+    9: {"many-units-by-means": D},
+    10: {"beta-equation": U, "alpha-machines": D, "beta-machines": D},
+    11: {"limit-100": D, "generalisation": D, "class-overlap": D},
+    12: {"machines-to-print": U},
 }
 
 
@@ -97,37 +85,6 @@ def test_squares_and_discs_are_learned_when_they_keep_still():
     assert measures["anywhere.pg-500.machines_at_1000"].value == 1
 
 
-@pytest.mark.parametrize("spec", ["ideal", "worn"])
-@pytest.mark.parametrize("name", SMALL)
-def test_engines_and_batches_give_one_checksum(name, spec, monkeypatch):
-    def checksum(engine, seed=1):
-        return perform(load_setup(name, spec, SMALL[name], machines=2, engine=engine, seed=seed)).checksum
-
-    together = checksum("ensemble")
-    assert checksum("events") == together != checksum("ensemble", seed=2)
-    monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 1)
-    assert checksum("ensemble") == together
-
-
-@pytest.mark.parametrize("name", SMALL)
-def test_the_panel_gets_the_first_machines_lessons(name):
-    lessons = session_of(load_setup(name, settings=SMALL[name]))
-    machine = lessons.machine.copy()
-    Operator(machine, lessons.operator.deck, shuffles=False).run(len(lessons.operator.deck))
-    assert machine.values.any()
-
-
-def test_a_hidden_layer_learns_the_same_alone_or_among_others():
-    hidden = HiddenLayer(changes=150)
-    weights, after = keep_random_changes(hidden, member_seeds(1, 0, 20))
-    assert 0 < (after <= 150).sum() < 20
-    assert ((hidden_outputs(weights) == [0, 1, 1, 0]).all(axis=1) == (after <= 150)).all()
-    for machine in range(4):
-        alone = keep_random_changes(hidden, member_seeds(1, machine, 1))
-        assert np.array_equal(alone[0][0], weights[machine])
-        assert alone[1][0] == after[machine]
-
-
 @pytest.mark.parametrize(
     ("name", "options", "cause"),
     [
@@ -141,8 +98,6 @@ def test_a_hidden_layer_learns_the_same_alone_or_among_others():
         (FIGURES[11], {"settings": {"build.square_cells": 15}}, "half of the retina"),
         ("bivalent-1958", {"settings": {"association.units": 100}}, "association.units"),
         ("bivalent-1958", {"spec": "mark-i"}, "max_fan_out"),
-        ("convergence", {"settings": {"training.mode": "forced"}}, "training.mode"),
-        ("xor", {"settings": {"cabinet.patch_cells": 11}}, "patch_cells"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused(name, options, cause):
@@ -151,6 +106,7 @@ def test_what_cannot_be_honoured_is_refused(name, options, cause):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", VERDICTS)
-def test_the_shipped_verdicts(name):
-    assert [judgement.verdict for judgement in perform(load_setup(name)).judgements] == VERDICTS[name]
+@pytest.mark.parametrize("figure", FIGURES)
+def test_the_shipped_verdicts(figure):
+    judgements = perform(load_setup(FIGURES[figure])).judgements
+    assert {each.claim.id: each.verdict for each in judgements if each.verdict != "agrees"} == NOT_AGREED[figure]

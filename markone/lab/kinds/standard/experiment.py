@@ -41,7 +41,7 @@ class StandardScenario(Scenario):
         for key in conditions.settings:
             if not self._free_variants(key):
                 raise InputError(f"{key} would change nothing, since each of the scenario's variants sets it")
-        return [trial.spec for trial in self._trials(conditions).values()]
+        return [trial.spec for trial in self.trials(conditions).values()]
 
     def first_training(self, conditions: Conditions) -> tuple[Spec, Deck, int]:
         """Return that of the first variant asked for, up to any damage."""
@@ -53,7 +53,7 @@ class StandardScenario(Scenario):
         return super().document() | {"test": self.test and self.test.model_dump(exclude_unset=True)}
 
     def run(self, conditions: Conditions) -> Findings:
-        trials = self._trials(conditions)
+        trials = self.trials(conditions)
         advance = conditions.progress_counter(conditions.machines * sum(each.all_lessons for each in trials.values()))
         results: dict[Point, TrialResult] = {}
         evidence = hashlib.sha256()
@@ -87,24 +87,8 @@ class StandardScenario(Scenario):
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
         )
 
-    def _trial(self, conditions: Conditions, name: str, value: float | None = None) -> Trial:
-        """One variant, at one value of the varied setting. Its own settings override all others."""
-        variant = self._variant(name)
-        of_spec, own = split_settings({**variant.set, **self._varied(value)})
-        spec = conditions.spec
-        if variant.spec:
-            spec = conditions.inputs.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
-            spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
-        with error_context(f"the variant {name!r}" if value is None else "[vary]"):
-            spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
-            changed = self.with_settings(own, "settings")
-        check_lessons(changed.procedure, changed.damage, changed.cards.count)
-        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.inputs)
-        engine = choose_engine(spec, conditions.engine)
-        return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
-
-    def _trials(self, conditions: Conditions) -> dict[Point, Trial]:
-        """The trials that the conditions call for, in the scenario's order."""
+    def trials(self, conditions: Conditions) -> dict[Point, Trial]:
+        """Return the trials that the conditions call for, in the scenario's order."""
         names = [self._variant(name).name for name in conditions.variants or ()] or self._names()
         claimed = {term.point for term in self._terms()}
         points: list[Point] = [(name, None) for name in self._names()]
@@ -123,6 +107,22 @@ class StandardScenario(Scenario):
             if sum(cells.values()) > _MAX_CELLS_IN_ALL:
                 raise InputError(f"the cards of all the variants exceed the limit of {_MAX_CELLS_IN_ALL:,} cells")
         return trials
+
+    def _trial(self, conditions: Conditions, name: str, value: float | None = None) -> Trial:
+        """One variant, at one value of the varied setting. Its own settings override all others."""
+        variant = self._variant(name)
+        of_spec, own = split_settings({**variant.set, **self._varied(value)})
+        spec = conditions.spec
+        if variant.spec:
+            spec = conditions.inputs.spec(variant.spec).with_settings(self.set, "Chosen by the scenario.")
+            spec = spec.with_settings(split_settings(conditions.settings)[0], "Set for this run.")
+        with error_context(f"the variant {name!r}" if value is None else "[vary]"):
+            spec = spec.with_settings(of_spec, f"Chosen by the variant {name!r}.") if of_spec else spec
+            changed = self.with_settings(own, "settings")
+        check_lessons(changed.procedure, changed.damage, changed.cards.count)
+        deck, test = make_decks(changed.cards, changed.test, spec.retina.side, conditions.seed, conditions.inputs)
+        engine = choose_engine(spec, conditions.engine)
+        return Trial(spec, changed.cards, changed.test, deck, test, changed.procedure, changed.damage, engine)
 
     def _tests(self, point: Point, trial: Trial, conditions: Conditions) -> list[int]:
         """When to score the machines. Scoring changes nothing, so it is skipped where no result needs it."""

@@ -70,6 +70,12 @@ class Trial:
         return sum(card.tobytes() in taught for card in self.test.light)
 
     @property
+    def is_split(self) -> bool:
+        """Whether the scenario asks for test pictures other than the lessons': held out, or from another folder."""
+        test = self.test_cards
+        return bool(test and (test.held_out or test.folder not in (None, self.cards.folder)))
+
+    @property
     def is_tested(self) -> bool:
         """Whether any scored card is new to the machines. If none is, the score must not be called a test."""
         return self.repeated_cards < len(self.test)
