@@ -8,18 +8,18 @@ from typing import cast
 from numpy.random import RandomState
 from pygame import Rect
 
-from markone.kiosk.activities.machines import paced
+from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.languages import Language
 from markone.kiosk.input import Focus, Place, Presence
 from markone.kiosk.screens.home import Languages, Menu, choose_language
 from markone.kiosk.screens.staff import Lock, Pin, Staff
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.usage import Usage
 from markone.kiosk.view.instruments import Instruments, paint_focus
 from markone.kiosk.view.page import KioskPage
-from markone.kiosk.visit import House, Screen, Visit
+from markone.kiosk.visit import KioskContext, Screen, Visit
 from markone.machine.machine import Machine
 from markone.spec.units import microseconds
 from markone.ui.app import App
@@ -46,7 +46,7 @@ class Kiosk(App):
         size: Size,
         *,
         sound: Sound | None = None,
-        usage: Usage | None = None,
+        counts: DailyCounts | None = None,
         now: Callable[[], datetime] = datetime.now,
         uptime_seconds: float = 0.0,
     ) -> None:
@@ -56,8 +56,8 @@ class Kiosk(App):
         """Presses of the screen and of the keys so far."""
         self._exhibit, self._sound, self._now, self.seconds = exhibit, sound or Sound(), now, uptime_seconds
         instruments = Instruments(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
-        chance = RandomState(exhibit.seed % 2**32)
-        self._house = House(exhibit, usage or Usage(), instruments, chance, self._reset)
+        rng = RandomState(exhibit.seed % 2**32)
+        self._context = KioskContext(exhibit, counts or DailyCounts(), instruments, rng, self._reset)
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
         self._presence = Presence()
         self._by_keys = False
@@ -67,7 +67,7 @@ class Kiosk(App):
         """Whether a past visitor's drawings may linger in cycles of references."""
         self._heard: Machine | None = None
         self._warning: StillThere | None = None
-        self.visit = Visit(self._house)
+        self.visit = Visit(self._context)
         self.resize(size)
         self._wait()
 
@@ -118,11 +118,11 @@ class Kiosk(App):
     def _reset(self) -> None:
         """Forget knobs, drawings and language."""
         self._littered |= "began_teaching" in self.visit.counted
-        self.visit, self._warning = Visit(self._house), None
+        self.visit, self._warning = Visit(self._context), None
         self.visit.go(Menu(self.visit))
         self._focus = Focus()
         self.repaint()
-        self._house.instruments.wipe()
+        self._context.instruments.wipe()
         self._listen()
 
     def _wait(self) -> None:
@@ -137,7 +137,7 @@ class Kiosk(App):
         left = idle.seconds + idle.warning_seconds - self._presence.idle_seconds
         if left <= 0:
             if self.visit.counted:
-                self._house.usage.count("idle_resets")
+                self._context.counts.count("idle_resets")
             self._wait()
         elif left <= idle.warning_seconds:
             self._warning = self._warning or StillThere(self.visit)

@@ -8,9 +8,9 @@ from numpy.random import RandomState
 
 from markone.core.arrays import Floats
 from markone.kiosk.activities.damage import learn_alphabet
-from markone.kiosk.activities.lesson import Lesson
+from markone.kiosk.activities.exercise import Exercise
 from markone.kiosk.config.exhibit import Exhibit
-from markone.kiosk.service.usage import Usage
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.view.instruments import Instruments
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
@@ -50,13 +50,13 @@ class Screen:
 
 
 @dataclass(frozen=True)
-class House:
+class KioskContext:
     """What outlasts a visit."""
 
     exhibit: Exhibit
-    usage: Usage
+    counts: DailyCounts
     instruments: Instruments
-    chance: RandomState
+    rng: RandomState
     start_over: Callable[[], None]
 
     @cached_property
@@ -68,12 +68,12 @@ class House:
 class Visit:
     screen: Screen
 
-    def __init__(self, house: House) -> None:
-        self.house, self.exhibit = house, house.exhibit
-        self.language = house.exhibit.languages[0]
+    def __init__(self, context: KioskContext) -> None:
+        self.context, self.exhibit = context, context.exhibit
+        self.language = context.exhibit.languages[0]
         self.aside: Screen | None = None
         """A screen that stands in front of `screen` for a moment, while that one waits."""
-        self.lesson: Lesson | None = None
+        self.exercise: Exercise | None = None
         """The visitor's own machine, once it is taught."""
         self.pressed_at: Point | None = None
         """Where the last target was pressed, in the window's pixels; None if by a key."""
@@ -92,7 +92,7 @@ class Visit:
         for name in ("visits", activity):
             if name not in self.counted:
                 self.counted.add(name)
-                self.house.usage.count(name)
+                self.context.counts.count(name)
 
     def watching(self, machine: Machine) -> Watch:
         if self._watch is None or self._watch.machine is not machine:

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from markone.kiosk.activities.things import CROSS, RING, sketch
+from markone.kiosk.activities.categories import CROSS, RING, sketch
 from markone.kiosk.screens.bench import PAD
-from markone.kiosk.service.usage import Usage
-from tests.kiosk.helpers import visitor_at
-from tests.kiosk.service.helpers import kiosk_command, started, status_in, wait_for, written, x_server, xdotool
+from markone.kiosk.service.counts import DailyCounts
+from tests.kiosk.helpers import kiosk_command, started, status_in, visitor_at, wait_for, written, x_server, xdotool
 from tests.ui.helpers import KEYCODES, set_layout
 
 pytestmark = pytest.mark.slow
@@ -42,7 +41,7 @@ def exhibit(folder):
         stand.reach("attract")
         yield stand
     assert status_in(stand.state)["restarts"] == 0
-    assert Usage(stand.state).totals()["taught"] == 1
+    assert DailyCounts(stand.state).totals()["taught"] == 1
 
 
 def test_a_whole_visit_with_the_pointer(tmp_path):
@@ -54,7 +53,7 @@ def test_a_whole_visit_with_the_pointer(tmp_path):
         twin.tap(name)
 
     def draw(outline):
-        twin.draw(drawing := sketch(outline, twin.chance, 0.5))
+        twin.draw(drawing := sketch(outline, twin.rng, 0.5))
         for stroke in drawing.strokes:
             moves = [("mousemove", int(pad.x + x * pad.width), int(pad.y + y * pad.height)) for x, y in stroke]
             stand.send(*moves[0], "mousedown", 1, *(word for move in moves[1:] for word in move), "mouseup", 1)

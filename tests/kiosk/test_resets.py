@@ -5,13 +5,12 @@ import pygame
 import pytest
 from pygame.event import Event
 
-from markone.kiosk.activities.things import FISH, sketch
+from markone.kiosk.activities.categories import FISH, sketch
 from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.config.settings import Idle
+from markone.kiosk.config.settings import IdleSettings
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.service.usage import Usage
-from tests.kiosk.helpers import picture, visitor_at
-from tests.kiosk.service.helpers import written
+from tests.kiosk.helpers import picture, visitor_at, written
 
 
 class Ears(Sound):
@@ -39,7 +38,7 @@ def test_a_touch_ends_the_warning_and_does_nothing_else():
 
 
 def test_watching_the_practice_is_not_idleness():
-    visitor = visitor_at("teach", "x_and_o", frame_seconds=0.5, changes={"idle": Idle(seconds=10)})
+    visitor = visitor_at("teach", "x_and_o", frame_seconds=0.5, changes={"idle": IdleSettings(seconds=10)})
     visitor.teach()
     visitor.wait(5)
     assert visitor.kiosk.screen_name == "verdict"
@@ -53,7 +52,7 @@ def test_start_over_works_during_the_warning():
 
 
 def stuck_touch(visitor):
-    visitor.finger(pygame.FINGERMOTION, 100 + visitor.chance.normal(0, 3, 2), finger=5)
+    visitor.finger(pygame.FINGERMOTION, 100 + visitor.rng.normal(0, 3, 2), finger=5)
 
 
 def stuck_key(visitor):
@@ -67,7 +66,7 @@ def chattering_key(visitor):
 
 def restless_palm(visitor):
     """Contacts that come and go within 40 mm."""
-    finger, point = visitor.chance.randint(4), 100 + visitor.chance.uniform(-18, 18, 2)
+    finger, point = visitor.rng.randint(4), 100 + visitor.rng.uniform(-18, 18, 2)
     for kind in (pygame.FINGERUP, pygame.FINGERDOWN, pygame.FINGERMOTION):
         visitor.finger(kind, point, finger)
 
@@ -109,11 +108,11 @@ def test_no_reset_leaves_a_drawing_a_machine_or_a_language_behind(way):
     visitor = visitor_at("language.ru", "teach", "doodles", frame_seconds=0.5, sound=Sound())
     kiosk, surface = visitor.kiosk, pygame.Surface((640, 360), depth=32)
     for number in range(6):
-        visitor.give(sketch(FISH, visitor.chance), number % 2)
+        visitor.give(sketch(FISH, visitor.rng), number % 2)
         kiosk.draw(surface)
-    lesson = kiosk.screen.lesson
-    traces = [weakref.ref(thing) for thing in (lesson, lesson.machine, *(card.sample for card in lesson.cards))]
-    del lesson
+    exercise = kiosk.screen.exercise
+    traces = [weakref.ref(thing) for thing in (exercise, exercise.machine, *(card.stimulus for card in exercise.cards))]
+    del exercise
     if way == "mid-practice":
         visitor.wait(7)
     else:
@@ -166,13 +165,13 @@ def test_attract_is_silent_by_default_and_a_lesson_is_heard():
     assert ears.machine is None
     visitor.wake()
     visitor.tap("teach", "x_and_o")
-    assert ears.machine is visitor.kiosk.screen.lesson.machine
+    assert ears.machine is visitor.kiosk.screen.exercise.machine
 
 
 def test_a_visit_and_each_activity_in_it_count_once():
-    usage = Usage()
+    counts = DailyCounts()
     visitor = visitor_at(
-        "break", "menu", "break", "menu", "inside", "start_over", "break", frame_seconds=1, usage=usage
+        "break", "menu", "break", "menu", "inside", "start_over", "break", frame_seconds=1, counts=counts
     )
     visitor.wait(81)
-    assert usage.totals() == {"visits": 2, "broke_it": 2, "looked_inside": 1, "idle_resets": 1}
+    assert counts.totals() == {"visits": 2, "broke_it": 2, "looked_inside": 1, "idle_resets": 1}

@@ -12,7 +12,7 @@ from markone.machine.machine import Machine
 from markone.panel.playback import Playback
 from markone.session.sources import open_session
 from markone.spec.options import Options
-from tests.kiosk.service.helpers import started, wait_for, x_server, xdotool
+from tests.kiosk.helpers import started, wait_for, x_server, xdotool
 from tests.panel.helpers import Visitor, letters, pointer_degrees
 from tests.ui.helpers import KEYCODES, pixels, set_layout
 

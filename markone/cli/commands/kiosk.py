@@ -97,34 +97,33 @@ def _refuse_unused(options: dict[str, object]) -> None:
 
 def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | None) -> "Exhibit":
     from markone.files.toml import parse_settings
-    from markone.kiosk.config.exhibit import load_exhibit
-    from markone.kiosk.config.remarks import remarks
+    from markone.kiosk.config.exhibit import exhibit_notes, load_exhibit
 
     exhibit = load_exhibit(path, seed, spec, parse_settings(settings or ()))
-    for remark in remarks(exhibit):
+    for remark in exhibit_notes(exhibit):
         note(f"Note: {remark}")
     return exhibit
 
 
 def _new(folder: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.config.starter import write_starter
+    from markone.kiosk.config.exhibit import write_new_exhibit
 
-    files = write_starter(folder, force=force)
+    files = write_new_exhibit(folder, force=force)
     return {"files": list(map(str, files))}, [f"Wrote {files[0]}, and the languages in {files[1].parent}."]
 
 
 def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any], list[str]]:
     from markone.files.writing import check_writable
+    from markone.kiosk.service.counts import DailyCounts
     from markone.kiosk.service.state_folder import claim_state_folder, other_counts
-    from markone.kiosk.service.usage import Usage
 
     check_writable(target, force=force)
     folder = claim_state_folder(path)
-    usage = Usage(folder)
-    days = usage.export(target, force=force)
+    counts = DailyCounts(folder)
+    days = counts.export(target, force=force)
     notes = []
-    if usage.trouble:
-        notes.append(usage.trouble)
+    if counts.problem:
+        notes.append(counts.problem)
     elif not days:
         notes.append(
             f"the table is empty, because {folder} holds no counts: nobody has visited "
@@ -139,8 +138,7 @@ def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any
 
 
 def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.checks.screenshots import layout_faults
-    from markone.kiosk.config.glyphs import missing_glyphs
+    from markone.kiosk.checks.proofs import layout_faults, missing_glyphs
     from markone.kiosk.service.state_folder import claim_state_folder
 
     faults = missing_glyphs(exhibit) or [fault for size in sizes for fault in layout_faults(exhibit, size)]
@@ -157,7 +155,7 @@ def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[st
 
 
 def _screenshots(exhibit: "Exhibit", folder: Path, sizes: Sizes, force: bool) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.checks.screenshots import write_screenshots
+    from markone.kiosk.checks.proofs import write_screenshots
 
     proof = write_screenshots(exhibit, folder, sizes, force=force)
     result = {"files": list(map(str, proof.files)), "faults": proof.faults}

@@ -9,7 +9,7 @@ from numpy.random import RandomState
 from markone.cards.deck import Deck
 from markone.cards.figures import LETTERS, Pose, figure_picture, letter_deck
 from markone.core.arrays import Floats, Ints
-from markone.kiosk.activities.machines import paced
+from markone.kiosk.activities.pace import paced
 from markone.machine.ensemble import Ensemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
@@ -41,8 +41,8 @@ def learn_alphabet(spec: Spec, seed: int) -> Floats:
 
 
 class Damage:
-    def __init__(self, spec: Spec, seed: int, values_volts: Floats, chance: RandomState) -> None:
-        self.machine, self._chance = Machine(paced(spec), LETTERS, seed), chance
+    def __init__(self, spec: Spec, seed: int, values_volts: Floats, rng: RandomState) -> None:
+        self.machine, self._rng = Machine(paced(spec), LETTERS, seed), rng
         self._operator = Operator(self.machine, alphabet())
         self._passes_left = 0
         self.machine.set_values(values_volts)
@@ -66,7 +66,7 @@ class Damage:
 
     def scramble(self) -> None:
         units, reach_volts = self._handful(), 5 * self.machine.spec.potentiometer.step_volts
-        self.machine.set_values(self._chance.uniform(-reach_volts, reach_volts, len(units)), units)
+        self.machine.set_values(self._rng.uniform(-reach_volts, reach_volts, len(units)), units)
 
     def relearn(self) -> None:
         """Go through the alphabet until every letter is right, or for `MOST_PASSES`."""
@@ -88,4 +88,4 @@ class Damage:
             self.machine.settle()
 
     def _handful(self) -> Ints:
-        return self._chance.permutation(np.flatnonzero(~self.machine.cabinet.faulty("dead_a_units")[0]))[:HANDFUL]
+        return self._rng.permutation(np.flatnonzero(~self.machine.cabinet.faulty("dead_a_units")[0]))[:HANDFUL]

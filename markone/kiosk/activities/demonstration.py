@@ -10,7 +10,7 @@ from markone.cards.card import Picture
 from markone.cards.deck import Deck
 from markone.cards.figures import letter_deck
 from markone.core.retina import FULL_LIGHT
-from markone.kiosk.activities.machines import paced
+from markone.kiosk.activities.pace import paced
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, Reading
 from markone.machine.state import MachineState
@@ -90,10 +90,10 @@ def noughts_and_crosses() -> Deck:
 @cache
 def left_and_right() -> Deck:
     """A hundred squares of 6 x 6 cells, each somewhere in one half. The size is assumed."""
-    chance, sides = RandomState(1958), np.arange(100, dtype=np.int64) % 2
+    rng, sides = RandomState(1958), np.arange(100, dtype=np.int64) % 2
     light = np.zeros((len(sides), 20, 20), np.uint8)
     for card, side in zip(light, sides, strict=True):
-        row, column = chance.randint(15), 10 * side + chance.randint(5)
+        row, column = rng.randint(15), 10 * side + rng.randint(5)
         card[row : row + 6, column : column + 6] = FULL_LIGHT
     return Deck(("left", "right"), light, sides)
 

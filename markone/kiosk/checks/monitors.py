@@ -36,7 +36,7 @@ _LEAST_CONTRAST = 48
 
 
 class MonitoredWindow(Window):
-    """Keeps a sample of the last picture that was put on the display."""
+    """Keeps a coarse copy of the last picture that was put on the display."""
 
     picture: NDArray[np.uint8] = np.zeros((1, 1, 3), np.uint8)
 

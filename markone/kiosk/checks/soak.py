@@ -19,14 +19,13 @@ from pygame.event import Event
 
 from markone.kiosk.checks.monitors import MemoryMonitor, MonitoredWindow, StallMonitor, rss_mb
 from markone.kiosk.checks.tour import for_tour, tour
-from markone.kiosk.checks.visitor import SoakError, StuckError, Visitor
-from markone.kiosk.checks.visits import ROUND, check_learning, play_visit
+from markone.kiosk.checks.visitor import ROUND, SoakError, StuckError, Visitor, check_learning, play_visit
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.process import import_slow_modules, open_loop
 from markone.kiosk.service.sound import Speaker
 from markone.kiosk.service.supervisor import Timeouts
-from markone.kiosk.service.usage import Usage
 from markone.ui.window import start_display
 
 SIZE = 640, 360
@@ -114,8 +113,8 @@ class _Soak:
                 self.window.check_picture(visitor.kiosk)
 
     def _same_round(self, visitor: Visitor) -> None:
-        for chance in (visitor.chance, visitor.kiosk.visit.house.chance):
-            chance.seed(self.seed)
+        for rng in (visitor.rng, visitor.kiosk.visit.context.rng):
+            rng.seed(self.seed)
         for number in range(len(ROUND)):
             play_visit(visitor, number)
 
@@ -125,7 +124,7 @@ class _LoopVisitor(Visitor):
 
     def __init__(self, test: _Soak, exhibit: Exhibit) -> None:
         self._test, self._beat_at_seconds = test, 0.0
-        self._loop = open_loop(exhibit, test.window, Speaker(), Usage(), self._hear_beat)
+        self._loop = open_loop(exhibit, test.window, Speaker(), DailyCounts(), self._hear_beat)
         super().__init__(self._loop.kiosk, RandomState(test.seed))
 
     def send(self, event: Event) -> None:

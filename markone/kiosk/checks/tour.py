@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from numpy.random import RandomState
 
-from markone.kiosk.activities.samples import Drawing
-from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
-from markone.kiosk.config.settings import Idle
+from markone.kiosk.config.settings import IdleSettings
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.screens.bench import Bench
 from markone.kiosk.screens.breaking import BreakIt
@@ -25,7 +25,7 @@ _PIN = "1960"
 
 def for_tour(exhibit: Exhibit) -> Exhibit:
     """A copy of the exhibit that is always open, has the default idle times, and has a staff screen."""
-    return replace(exhibit, pin=_PIN, hours=Hours(), idle=Idle())
+    return replace(exhibit, pin=_PIN, hours=Hours(), idle=IdleSettings())
 
 
 def tourist(exhibit: Exhibit, size: tuple[int, int]) -> Visitor:
@@ -50,7 +50,7 @@ def tour(visitor: Visitor) -> Iterator[str]:
 
 
 def _teach(visitor: Visitor) -> Iterator[str]:
-    kiosk, chance = visitor.kiosk, visitor.chance
+    kiosk, rng = visitor.kiosk, visitor.rng
     visitor.tap("teach")
     yield "choose"
     if visitor.offered("language"):
@@ -74,7 +74,7 @@ def _teach(visitor: Visitor) -> Iterator[str]:
         if number == 2:
             visitor.wait(0.5)
             yield "teach-draw-again"
-        visitor.draw(sketch((CROSS, RING)[number % 2], chance))
+        visitor.draw(sketch((CROSS, RING)[number % 2], rng))
         visitor.wait(1)
         if number == 1:
             yield "teach-tell"
@@ -90,14 +90,14 @@ def _teach(visitor: Visitor) -> Iterator[str]:
     yield "verdict-learned"
     visitor.tap("test")
     yield "test-draw"
-    visitor.draw(sketch(RING, chance))
+    visitor.draw(sketch(RING, rng))
     visitor.wait(1)
     yield "test-says"
     visitor.tap("name.1")
     yield "test-right"
     for name, outline, key in (("wrong", RING, "name.0"), ("something-else", FISH, "other")):
         visitor.tap("again")
-        visitor.draw(sketch(outline, chance))
+        visitor.draw(sketch(outline, rng))
         visitor.tap(key)
         visitor.wait(0.7)
         yield f"test-{name}"
@@ -106,14 +106,14 @@ def _teach(visitor: Visitor) -> Iterator[str]:
 def _museum(visitor: Visitor) -> Iterator[str]:
     """Teaches the two of the curator's things that have the longest names."""
     kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
-    if not exhibit.things:
+    if not exhibit.categories:
         return
     visitor.tap("museum")
     if kiosk.screen_name == "choose_two":
         yield "museum-choose"
         lengths = {
             f"thing.{label}": max(len(exhibit.card_name(label, language)) for language in exhibit.languages)
-            for label in exhibit.things
+            for label in exhibit.categories
         }
         for key in sorted(lengths, key=lengths.__getitem__)[-2:]:
             while not visitor.offered(key):
@@ -151,11 +151,11 @@ def _inside(visitor: Visitor) -> Iterator[str]:
                 visitor.wait(0.1)
                 yield f"knobs-{name}"
             knobs.unit = int(active.argmax())
-            volts = knobs.lesson.machine.values
-            knobs.lesson.machine.set_values(0, [knobs.unit])
+            volts = knobs.exercise.machine.values
+            knobs.exercise.machine.set_values(0, [knobs.unit])
             visitor.wait(0.1)
             yield "knobs-at-zero"
-            knobs.lesson.machine.set_values(volts)
+            knobs.exercise.machine.set_values(volts)
             visitor.tap("back")
         visitor.tap("finish" if step == STEPS[-1] else "next")
     yield "farewell"
@@ -164,23 +164,23 @@ def _inside(visitor: Visitor) -> Iterator[str]:
 
 def _muddle(visitor: Visitor) -> Iterator[str]:
     """What children do."""
-    kiosk, chance = visitor.kiosk, visitor.chance
+    kiosk, rng = visitor.kiosk, visitor.rng
 
     def aside(number: int) -> Drawing:
-        ring = sketch(RING, chance, 0.5, 0.15).strokes[0]
+        ring = sketch(RING, rng, 0.5, 0.15).strokes[0]
         return Drawing((tuple((x + (-0.25, 0.25)[number % 2], y) for x, y in ring),))
 
     visitor.tap("teach", "doodles")
     yield "teach-invent"
-    visitor.give(sketch(HOUSE, chance, 0.3), 0)
+    visitor.give(sketch(HOUSE, rng, 0.3), 0)
     visitor.wait(3)
     yield "teach-invent-other"
     lessons: dict[str, Callable[[int], tuple[Drawing, int]]] = {
-        "big-and-small": lambda number: (sketch(RING, chance, 0.5, (0.4, 0.12)[number % 2]), number % 2),
+        "big-and-small": lambda number: (sketch(RING, rng, 0.5, (0.4, 0.12)[number % 2]), number % 2),
         "two-places": lambda number: (aside(number), number % 2),
-        "one-name": lambda number: (sketch(FISH, chance, 0.3), 0),
-        "same": lambda number: (sketch(HOUSE, chance, 0.2), number % 2),
-        "mixed": lambda number: (sketch((HOUSE, FISH)[number % 2], chance, 0.2), number % 2 or int(number == 4)),
+        "one-name": lambda number: (sketch(FISH, rng, 0.3), 0),
+        "same": lambda number: (sketch(HOUSE, rng, 0.2), number % 2),
+        "mixed": lambda number: (sketch((HOUSE, FISH)[number % 2], rng, 0.2), number % 2 or int(number == 4)),
     }
     for name, card in lessons.items():
         visitor.tap("menu", "teach", "doodles")
@@ -201,7 +201,7 @@ def _muddle(visitor: Visitor) -> Iterator[str]:
     visitor.tap("test")
     bench = kiosk.screen
     assert isinstance(bench, Bench)
-    bench.lesson.machine.set_values(0)
+    bench.exercise.machine.set_values(0)
     visitor.tap("ready_made")
     yield "test-no-guess"
     visitor.tap("other")

@@ -8,11 +8,12 @@ import pygame
 from numpy.random import RandomState
 from pygame.event import Event
 
-from markone.kiosk.activities.lesson import CARDS
-from markone.kiosk.activities.samples import Drawing
-from markone.kiosk.activities.things import CROSS, RING, sketch
+from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.activities.exercise import CARDS
+from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.kiosk import SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
 from markone.kiosk.screens.bench import PAD
+from markone.kiosk.screens.teaching import Collect
 from markone.ui.shapes import Point
 
 
@@ -28,11 +29,11 @@ class Visitor:
     def __init__(
         self,
         kiosk: Kiosk,
-        chance: RandomState,
+        rng: RandomState,
         frame_seconds: float = 0.25,
         after_frame: Callable[[], object] = lambda: None,
     ) -> None:
-        self.kiosk, self.chance, self.frame_seconds, self.after_frame = kiosk, chance, frame_seconds, after_frame
+        self.kiosk, self.rng, self.frame_seconds, self.after_frame = kiosk, rng, frame_seconds, after_frame
         self.seconds = 0.0
         """All the time that has been spent."""
 
@@ -76,7 +77,7 @@ class Visitor:
 
     def wake(self) -> None:
         width, height = self.kiosk.page.viewport.size
-        self.tap_at((width * self.chance.uniform(0.2, 0.8), height * self.chance.uniform(0.2, 0.8)))
+        self.tap_at((width * self.rng.uniform(0.2, 0.8), height * self.rng.uniform(0.2, 0.8)))
 
     def hold_corner(self) -> None:
         self.finger(pygame.FINGERDOWN, (5, 5))
@@ -100,7 +101,7 @@ class Visitor:
 
     def x_or_o(self, name: int, sloppiness: float = 1.0) -> Drawing:
         """Of any size, and anywhere on the pad."""
-        return sketch((CROSS, RING)[name], self.chance, sloppiness, self.chance.uniform(0.04, 0.42), roams=True)
+        return sketch((CROSS, RING)[name], self.rng, sloppiness, self.rng.uniform(0.04, 0.42), roams=True)
 
     def give(self, drawing: Drawing, name: int) -> None:
         """Draw a card and name it."""
@@ -113,3 +114,146 @@ class Visitor:
         for number in range(CARDS):
             self.give(*(card(number) if card else (self.x_or_o(number % 2), number % 2)))
         self.wait_for(lambda: self.kiosk.screen_name == "verdict")
+
+
+_PRACTICE_SECONDS = 20
+_TEST_CARDS, _LEAST_RIGHT = 12, 10
+"""Guessing gets this many right once in 50 tries."""
+_NEAT = 0.3
+_POINTER_EVENTS = (
+    pygame.FINGERDOWN, pygame.FINGERDOWN, pygame.FINGERMOTION, pygame.FINGERUP,
+    pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP,
+)  # fmt: skip
+
+
+def check_learning(visitor: Visitor) -> None:
+    """Teach neat Xs and Os, then read the answers to fresh ones off the screen. Raises SoakError if it goes wrong."""
+    kiosk, rng = visitor.kiosk, RandomState(0)
+    cards = [sketch((CROSS, RING)[number % 2], rng, _NEAT) for number in range(CARDS + _TEST_CARDS)]
+    if kiosk.screen_name == "attract":
+        visitor.wake()
+    visitor.frame_seconds = 0.5
+    visitor.tap("teach", "x_and_o")
+    for number in range(CARDS):
+        _teach_and_check_motors(visitor, cards[number], number % 2)
+    visitor.tap("test")
+    right = 0
+    for number, card in enumerate(cards[CARDS:]):
+        visitor.draw(card)
+        visitor.wait(2)
+        right += _says(visitor, "test.says", thing="XO"[number % 2])
+        visitor.tap("rub_out")
+    if right < _LEAST_RIGHT:
+        raise SoakError(f"wrong answers: after a lesson on X and O, it named {right} of {_TEST_CARDS} neat cards right")
+    visitor.tap("start_over", "break")
+    if not any(_says(visitor, "parts.score", right=right, total=26) for right in range(14, 27)):
+        raise SoakError("wrong answers: after learning the alphabet, it names at most half of the letters right")
+    visitor.tap("start_over")
+
+
+def _teach_and_check_motors(visitor: Visitor, card: Drawing, name: int) -> None:
+    """A correction turns the knobs of the active A-units down for the first name, and up for the second."""
+    screen = visitor.kiosk.screen
+    assert isinstance(screen, Collect)
+    machine = screen.exercise.machine
+    before_volts = machine.values
+    visitor.give(card, name)
+    visitor.wait(1.5)
+    onward_volts = (machine.values - before_volts)[machine.active] * (1 if name else -1)
+    half_step_volts = machine.spec.potentiometer.step_volts / 2
+    if (onward_volts < -half_step_volts).any():
+        raise SoakError("reversed motors: a correction turned knobs away from the right answer")
+    if screen.outcome != "right" and not (onward_volts > 0).any():
+        raise SoakError("dead motors: a correction turned no knob")
+
+
+def _says(visitor: Visitor, key: str, **values: object) -> bool:
+    page = visitor.kiosk.page
+    return any(lettering.text == page.say(key, **values) for _, lettering in page.words)
+
+
+def play_visit(visitor: Visitor, number: int) -> None:
+    """Play the visit whose turn it is, and leave. Raises StuckError unless the exhibit is then reset."""
+    activity = ROUND[number % len(ROUND)]
+    kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
+    if kiosk.screen_name == "attract":
+        visitor.wake()
+    kiosk.speak(exhibit.languages[visitor.rng.randint(len(exhibit.languages))])
+    visitor.frame_seconds = 0.5
+    activity(visitor)
+    if activity is _mash or visitor.rng.rand() < 0.15:
+        visitor.frame_seconds = 1
+        visitor.wait_for(
+            lambda: kiosk.screen_name == "attract",
+            exhibit.idle.seconds + exhibit.idle.warning_seconds + _PRACTICE_SECONDS,
+        )
+        visitor.wait(2)
+    else:
+        visitor.wait(0.5)
+        visitor.tap("next_person" if visitor.offered("next_person") else "start_over")
+    visit = kiosk.visit
+    is_reset = visit.exercise is None and not visit.counted and visit.language is exhibit.languages[0]
+    if kiosk.screen_name not in ("attract", "menu") or not is_reset or kiosk.wants_exit:
+        raise StuckError(f"the screen {kiosk.screen_name!r} was not reset for the next visitor")
+
+
+def _teach(visitor: Visitor) -> None:
+    visitor.tap("teach", "x_and_o")
+    visitor.teach()
+    visitor.tap("test")
+    visitor.give(visitor.x_or_o(1), 1)
+    visitor.tap("finish")
+
+
+def _doodle(visitor: Visitor) -> None:
+    """A child's cards: any doodle of any size, under any name."""
+    rng = visitor.rng
+    visitor.tap("teach", "doodles")
+    visitor.teach(
+        lambda _: (
+            sketch((HOUSE, FISH)[rng.randint(2)], rng, 2, rng.uniform(0.05, 0.4), True),
+            rng.randint(2),
+        )
+    )
+    visitor.tap("menu", "inside", "next", "next", "next", "next", "finish")
+
+
+def _look(visitor: Visitor) -> None:
+    visitor.tap("inside", "next", "rack", f"knob.{visitor.rng.randint(8)}", "more", "card", "back", "next")
+
+
+def _break(visitor: Visitor) -> None:
+    visitor.tap("break", *visitor.rng.choice(["pull", "scramble"], 4))
+    visitor.tap("relearn" if visitor.offered("relearn") else "pull")
+    visitor.wait(2)
+    visitor.tap("finish")
+
+
+def _read(visitor: Visitor) -> None:
+    if chapters := visitor.kiosk.visit.exhibit.chapters:
+        visitor.tap("story", chapters[visitor.rng.randint(len(chapters))])
+        visitor.wait(4)
+        visitor.tap("next" if visitor.offered("next") else "finish")
+
+
+def _mash(visitor: Visitor) -> None:
+    """Fingers, buttons and keys at random, some of them never let go."""
+    kiosk, rng = visitor.kiosk, visitor.rng
+    codes = [*kiosk.visit.exhibit.keys.actions, pygame.K_q, pygame.K_F4, pygame.K_LALT]
+    width, height = kiosk.page.viewport.size
+    for _ in range(60):
+        x, y = rng.uniform(-0.05, 1.05, 2)
+        if (kind := rng.rand()) < 0.25:
+            visitor.send(Event(pygame.KEYDOWN, key=(code := codes[rng.randint(len(codes))])))
+            if rng.rand() < 0.9:
+                visitor.send(Event(pygame.KEYUP, key=code))
+        elif kind < 0.5 and (names := [name for name in kiosk.page.targets if name not in ("start_over", "menu")]):
+            visitor.tap(names[rng.randint(len(names))])
+        else:
+            pointer = {"touch_id": 1, "finger_id": rng.randint(10), "x": x, "y": y, "button": rng.randint(1, 4)}
+            visitor.send(Event(rng.choice(_POINTER_EVENTS), pointer, pos=(x * width, y * height)))
+        if rng.rand() < 0.2:
+            visitor.wait(0.5)
+
+
+ROUND = _teach, _mash, _read, _look, _mash, _doodle, _break, _read

@@ -8,13 +8,29 @@ from typing import Any
 
 from markone.cards.folders import Folder, read_folder
 from markone.errors import InputError, suggestion
-from markone.kiosk.activities.machines import PACE
-from markone.kiosk.activities.things import Thing, from_deck
-from markone.kiosk.config.fonts import FontChoice, find_fonts
+from markone.files.output import OutputFolder
+from markone.files.shipped import ASSETS
+from markone.kiosk.activities.categories import Category, from_deck
+from markone.kiosk.activities.pace import PACE
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
-from markone.kiosk.config.languages import SHIPPED_FOLDER, Language, clean, load_language
-from markone.kiosk.config.settings import CHAPTERS, Idle, Loudness, Screen, Settings, read_settings
+from markone.kiosk.config.languages import (
+    SHIPPED_FOLDER,
+    SHIPPED_LANGUAGES,
+    FontChoice,
+    Language,
+    clean,
+    find_fonts,
+    load_language,
+)
+from markone.kiosk.config.settings import (
+    CHAPTERS,
+    ExhibitSettings,
+    IdleSettings,
+    ScreenSettings,
+    SoundSettings,
+    read_settings,
+)
 from markone.spec.loading import Spec, load_spec
 
 LANGUAGE_FOLDER = "languages"
@@ -32,12 +48,12 @@ class Exhibit:
     spec: Spec
     seed: int
     cards: Folder | None
-    things: Mapping[str, Thing]
+    categories: Mapping[str, Category]
     """One for each label of `cards`. They are made at the start, since reading many pictures would look like a hang."""
     card_names: Mapping[str, Mapping[str, str]]
-    screen: Screen
-    idle: Idle
-    sound: Loudness
+    screen: ScreenSettings
+    idle: IdleSettings
+    sound: SoundSettings
     keys: Keys
     hours: Hours
     pin: str | None
@@ -73,10 +89,10 @@ def load_exhibit(
         if cards is None:
             raise InputError(f"{source}: card_names is given, but no folder of cards")
         _among(map(clean, names), cards.labels, f"card_names.{code}", source, "a label folder of the cards")
-    things = {}
+    categories = {}
     if cards:
         for label in cards.labels:
-            things[label] = from_deck(label, cards.deck("fit"))
+            categories[label] = from_deck(label, cards.deck("fit"))
             if progress:
                 progress(len(cards.files), len(cards.files))
     return Exhibit(
@@ -86,7 +102,7 @@ def load_exhibit(
         spec=spec,
         seed=seed,
         cards=cards,
-        things=things,
+        categories=categories,
         card_names={code: _cleaned(names) for code, names in settings.card_names.items()},
         screen=settings.screen,
         idle=settings.idle,
@@ -109,7 +125,7 @@ def _spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:
     return spec
 
 
-def _language(code: str, settings: Settings, path: Path | None) -> Language:
+def _language(code: str, settings: ExhibitSettings, path: Path | None) -> Language:
     folders = [SHIPPED_FOLDER, path.parent / LANGUAGE_FOLDER] if path else [SHIPPED_FOLDER]
     files = {
         file.stem.lower(): file for folder in folders for file in folder.glob("[!.]*") if file.suffix.lower() == ".toml"
@@ -137,3 +153,27 @@ def _among(names: Iterable[str], known: Collection[str], key: str, source: Path,
 
 def _cleaned(texts: Mapping[str, str]) -> dict[str, str]:
     return {clean(key): clean(text) for key, text in texts.items()}
+
+
+def exhibit_notes(exhibit: Exhibit) -> list[str]:
+    usual, entries = load_spec().entries, exhibit.spec.entries
+    said = [
+        f"the spec's {key} is not used: the exhibit sets it to {value}, a pace that visitors can follow"
+        for key, value in PACE.items()
+        if entries[key].value not in (value, usual[key].value)
+    ]
+    if exhibit.pin is None:
+        said.append("no staff PIN is set, so there is no staff screen; to end the exhibit, press Ctrl-C where it began")
+    return [*(exhibit.cards.notes if exhibit.cards else ()), *said]
+
+
+EXAMPLE = ASSETS / "exhibit.toml"
+
+
+def write_new_exhibit(folder: Path, *, force: bool) -> list[Path]:
+    """The files written, the exhibit file first. If any would be replaced without `force`, none is written."""
+    sources = {EXAMPLE.name: EXAMPLE}
+    for code in SHIPPED_LANGUAGES:
+        sources[f"{LANGUAGE_FOLDER}/{code}.toml"] = SHIPPED_FOLDER / f"{code}.toml"
+    output = OutputFolder(folder, "exhibit", sources, force=force)
+    return output.write({name: source.read_bytes() for name, source in sources.items()})

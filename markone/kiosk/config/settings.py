@@ -7,10 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from markone.files.toml import PathText, Table, read_toml, validate
-from markone.kiosk.config.fonts import FontChoice
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
-from markone.kiosk.config.languages import SHIPPED_LANGUAGES
+from markone.kiosk.config.languages import SHIPPED_LANGUAGES, FontChoice
 
 CHAPTERS = ("ideas", "demonstration", "alphabet", "convergence", "xor", "book", "today")
 MM_PER_INCH = 25.4
@@ -38,7 +37,7 @@ def _words(given: object) -> object:
     return given
 
 
-class Screen(Table):
+class ScreenSettings(Table):
     diagonal_inches: float = Field(default=21.5, ge=10, le=120, strict=True)
     number: StrictInt = Field(default=1, ge=1, le=16)
     """Which of the computer's screens."""
@@ -48,24 +47,24 @@ class Screen(Table):
         return math.hypot(*size) / (self.diagonal_inches * MM_PER_INCH)
 
 
-class Idle(Table):
+class IdleSettings(Table):
     seconds: float = Field(default=60, ge=10, le=3600, strict=True)
     warning_seconds: float = Field(default=20, ge=5, le=600, strict=True)
 
 
-class Loudness(Table):
+class SoundSettings(Table):
     volume: Annotated[float, AfterValidator(_per_cent)] = Field(default=60, ge=0, le=100, strict=True)
     """Per cent."""
     attract: bool = False
     """Whether the machine is heard while it waits for a visitor."""
 
 
-class Staff(Table):
+class StaffSettings(Table):
     pin: Annotated[str, BeforeValidator(_pin)] | None = Field(default=None, repr=False)
     """With none, there is no staff screen."""
 
 
-class Settings(Table):
+class ExhibitSettings(Table):
     title: Annotated[str | dict[str, str] | None, BeforeValidator(_words)] = None
     languages: list[str] = Field(default=[*SHIPPED_LANGUAGES], min_length=1, max_length=8)
     chapters: list[str] = Field(default=[*CHAPTERS])
@@ -74,14 +73,14 @@ class Settings(Table):
     state_folder: PathText | None = None
     card_names: dict[str, Annotated[dict[str, str], BeforeValidator(_words)]] = Field(default={})
     fonts: dict[str, FontChoice] = Field(default={})
-    screen: Screen = Screen()
-    idle: Idle = Idle()
-    sound: Loudness = Loudness()
+    screen: ScreenSettings = ScreenSettings()
+    idle: IdleSettings = IdleSettings()
+    sound: SoundSettings = SoundSettings()
     keys: Keys = Keys()
     hours: Hours = Hours()
-    staff: Staff = Staff()
+    staff: StaffSettings = StaffSettings()
 
 
-def read_settings(path: Path | None) -> Settings:
+def read_settings(path: Path | None) -> ExhibitSettings:
     """The file's own keys, without opening anything that they name."""
-    return validate(Settings, read_toml(path), path) if path else Settings()
+    return validate(ExhibitSettings, read_toml(path), path) if path else ExhibitSettings()

@@ -5,10 +5,9 @@ from functools import partial
 from pygame import Rect
 
 from markone.core.response import NO_ANSWER
-from markone.kiosk.activities.ink import Ink
-from markone.kiosk.activities.lesson import Lesson, Outcome
-from markone.kiosk.activities.samples import Drawing, Sample
-from markone.kiosk.activities.things import DOODLES
+from markone.kiosk.activities.categories import DOODLES
+from markone.kiosk.activities.exercise import Exercise, GuessOutcome
+from markone.kiosk.activities.stimuli import Drawing, Ink, Stimulus
 from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.instruments import answer_window, paint_frame
 from markone.kiosk.view.page import KioskPage
@@ -34,32 +33,32 @@ _GHOST = 0.2
 class Bench(Screen):
     watch: Watch
 
-    def __init__(self, visit: Visit, lesson: Lesson) -> None:
+    def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit)
-        self.lesson, self.watch = lesson, visit.watching(lesson.machine)
+        self.exercise, self.watch = exercise, visit.watching(exercise.machine)
 
     def update(self, seconds: float) -> None:
-        self.lesson.advance(seconds)
+        self.exercise.advance(seconds)
         self.watch.update(seconds)
 
     def name_of(self, page: KioskPage, name: int) -> str:
-        thing = self.lesson.things[name]
+        thing = self.exercise.categories[name]
         if thing in DOODLES:
             return page.say("teach.thing", number=name + 1)
         return self.visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
 
     def shown_guess(self, page: KioskPage) -> str | None:
         response = self.watch.snapshot.response
-        return None if response is None else self.name_of(page, self.lesson.machine.labels.index(response))
+        return None if response is None else self.name_of(page, self.exercise.machine.labels.index(response))
 
     def compose_machine(self, page: KioskPage) -> None:
-        instruments = self.visit.house.instruments
+        instruments = self.visit.context.instruments
         instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
         answer_window(page, _GUESS, self.shown_guess(page), page.say("parts.guess"))
         self.compose_knobs(page)
 
     def compose_knobs(self, page: KioskPage) -> None:
-        instruments = self.visit.house.instruments
+        instruments = self.visit.context.instruments
         instruments.rack(page, _RACK, self.watch, page.say("parts.rack"))
         instruments.dials(page, _DIALS, self.watch)
 
@@ -67,23 +66,23 @@ class Bench(Screen):
 class DrawingBench(Bench):
     """The machine looks while the visitor draws. Once the card is named, the next touch of the pad starts a new one."""
 
-    def __init__(self, visit: Visit, lesson: Lesson) -> None:
-        super().__init__(visit, lesson)
+    def __init__(self, visit: Visit, exercise: Exercise) -> None:
+        super().__init__(visit, exercise)
         self.clear()
 
     def clear(self) -> None:
         self._ink, self._ready_made = Ink(), False
-        self.sample: Sample | None = None
-        self.outcome: Outcome | None = None
+        self.stimulus: Stimulus | None = None
+        self.outcome: GuessOutcome | None = None
         self.guess = NO_ANSWER
         """What the machine said before it was told."""
         self.named = self.nagging = False
         self.named_seconds = self._still_seconds = self._unseen_seconds = 0.0
-        self.lesson.show(None)
+        self.exercise.show(None)
 
     @property
     def blank(self) -> bool:
-        return self.sample is None or (isinstance(self.sample, Drawing) and self.sample.size < _LEAST_SIZE)
+        return self.stimulus is None or (isinstance(self.stimulus, Drawing) and self.stimulus.size < _LEAST_SIZE)
 
     @property
     def finished(self) -> bool:
@@ -113,7 +112,7 @@ class DrawingBench(Bench):
     def update(self, seconds: float) -> None:
         self._still_seconds += seconds
         self.named_seconds += seconds * self.named
-        if self.sample is not self.lesson.shown and not self.blank:
+        if self.stimulus is not self.exercise.shown and not self.blank:
             self._unseen_seconds += seconds
             if self._unseen_seconds >= HOLD_SECONDS:
                 self._look()
@@ -121,7 +120,7 @@ class DrawingBench(Bench):
 
     def deal(self, name: int) -> None:
         self.clear()
-        self.sample, self._ready_made = self.lesson.ready_made(name), True
+        self.stimulus, self._ready_made = self.exercise.ready_made(name), True
         self._look()
 
     def tell(self, name: int | None) -> None:
@@ -130,8 +129,8 @@ class DrawingBench(Bench):
         if not self.blank:
             self._look()
             self._ink, self.named = Ink(), True
-            self.guess = self.lesson.guess()
-            self.outcome = None if name is None else self.lesson.tell(name)
+            self.guess = self.exercise.guess()
+            self.outcome = None if name is None else self.exercise.tell(name)
 
     def name_buttons(self, page: KioskPage, lit: int | None) -> list[Button]:
         return [
@@ -139,7 +138,7 @@ class DrawingBench(Bench):
                 f"name.{name}",
                 page.say("teach.it_is", thing=self.name_of(page, name)),
                 None if self.named else partial(self.tell, name),
-                self.lesson.emblem(name),
+                self.exercise.example(name),
                 lit=name == lit and not self.named,
             )
             for name in (0, 1)
@@ -147,15 +146,15 @@ class DrawingBench(Bench):
 
     def card_button(self, page: KioskPage, name: int) -> Button:
         """Deals a ready-made card to an empty pad, and empties a full one."""
-        if self.sample is None:
+        if self.stimulus is None:
             page.default = "ready_made"
             return Button("ready_made", page.say("teach.ready_made"), lambda: self.deal(name), "card")
         return Button("rub_out", page.say("teach.rub_out"), None if self.named else self.clear, "rubber")
 
-    def compose_pad(self, page: KioskPage, ghost: Sample | None) -> None:
+    def compose_pad(self, page: KioskPage, ghost: Stimulus | None) -> None:
         page.well(PAD, page.say("parts.your_card"))
-        if self.sample:
-            page.piece(PAD, paint_pad, self.sample)
+        if self.stimulus:
+            page.piece(PAD, paint_pad, self.stimulus)
             return
         page.piece(PAD, paint_pad, ghost, strength=_GHOST)
         page.piece(PAD, paint_frame)
@@ -165,13 +164,13 @@ class DrawingBench(Bench):
         )
 
     def _take_ink(self) -> None:
-        if self._ink.drawing and self._ink.drawing is not self.sample:
-            self.sample, self._still_seconds, self.nagging = self._ink.drawing, 0, False
+        if self._ink.drawing and self._ink.drawing is not self.stimulus:
+            self.stimulus, self._still_seconds, self.nagging = self._ink.drawing, 0, False
 
     def _look(self) -> None:
-        if self.sample is not self.lesson.shown:
+        if self.stimulus is not self.exercise.shown:
             self._unseen_seconds = 0
-            self.lesson.show(self.sample)
+            self.exercise.show(self.stimulus)
 
 
 def _on_pad(point: Point) -> Point:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pygame import Rect, Surface
 
 from markone.cards.deck import Deck
-from markone.kiosk.activities.samples import Print
+from markone.kiosk.activities.stimuli import PrintedCard
 from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.view.watch import Watch
@@ -21,7 +21,7 @@ class Board:
     def __init__(self, deck: Deck, watch: Watch) -> None:
         self._deck, self._watch = deck, watch
         self._cards = [
-            Print(deck.picture(card) if deck.picture else light, light) for card, light in enumerate(deck.light)
+            PrintedCard(deck.picture(card) if deck.picture else light, light) for card, light in enumerate(deck.light)
         ]
         self._age_seconds = 0.0
         self.mark()
@@ -46,7 +46,7 @@ class Board:
                 page.text(Rect(cell.x, face.bottom, cell.width, 44), names[self._deck.answers[card]], 32, bold=True)
 
 
-def _paint_face(surface: Surface, rect: Rect, card: Print, right: bool) -> None:
+def _paint_face(surface: Surface, rect: Rect, card: PrintedCard, right: bool) -> None:
     paint_pad(surface, rect, card, strength=1 if right else 0.45)
     side = round(min(rect.width * 0.4, surface.height / 18))
     paint_mark(surface, Rect(rect.right - side, rect.bottom - side, side, side), right)

@@ -27,7 +27,7 @@ class BreakIt(Screen):
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
         visit.count("broke_it")
-        self.damage = Damage(visit.exhibit.spec, visit.exhibit.seed, visit.house.alphabet_volts, visit.house.chance)
+        self.damage = Damage(visit.exhibit.spec, visit.exhibit.seed, visit.context.alphabet_volts, visit.context.rng)
         self.watch = visit.watching(self.damage.machine)
         self.board = Board(alphabet(), self.watch)
         self.last_pressed = "start"
@@ -59,7 +59,9 @@ class BreakIt(Screen):
             state = "unharmed"
         page.room()
         page.heading(page.say(f"break.{state}"), page.say(f"break.{state}_why", count=HANDFUL))
-        self.visit.house.instruments.rack(page, _RACK, self.watch, page.say("break.left", count=units - damage.pulled))
+        self.visit.context.instruments.rack(
+            page, _RACK, self.watch, page.say("break.left", count=units - damage.pulled)
+        )
         self.board.compose(page, _BOARD, 6)
 
         def button(name: str, icon: Icon, act: Callable[[], None], usable: bool, lit: bool = False) -> Button:

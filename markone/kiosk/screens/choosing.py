@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from markone.cards.figures import LETTERS
-from markone.kiosk.activities.lesson import Lesson
-from markone.kiosk.activities.samples import Sample
-from markone.kiosk.activities.things import DOODLES, FISH, HOUSE, X_AND_O, Thing, letter, outlined
+from markone.kiosk.activities.categories import DOODLES, FISH, HOUSE, X_AND_O, Category, letter, outlined
+from markone.kiosk.activities.exercise import Exercise
+from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.screens.teaching import Collect
 from markone.kiosk.view.page import TILES, KioskPage
 from markone.kiosk.visit import Screen, Visit
@@ -23,12 +23,12 @@ class ChoosePair(Screen):
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
-        self._choices: list[tuple[str, Sequence[Thing], Callable[[], None]]] = [
+        self._choices: list[tuple[str, Sequence[Category], Callable[[], None]]] = [
             ("x_and_o", X_AND_O, partial(_teach, visit, *X_AND_O)),
             ("doodles", [outlined("", HOUSE), outlined("", FISH)], partial(_teach, visit, *DOODLES)),
             ("letters", [letter("A"), letter("B")], lambda: visit.go(ChooseTwo(visit, LETTERS, letter))),
         ]
-        if own := visit.exhibit.things:
+        if own := visit.exhibit.categories:
             pair = list(own.values())[:2]
             choose = partial(visit.go, ChooseTwo(visit, list(own), own.__getitem__))
             self._choices.append(("museum", pair, partial(_teach, visit, *pair) if len(own) == 2 else choose))
@@ -37,8 +37,8 @@ class ChoosePair(Screen):
         page.room()
         page.heading(page.say("choose.headline"), page.say("choose.subline"))
         count = len(self._choices)
-        for (name, things, action), rect in zip(self._choices, grid(TILES, count, count, 24), strict=True):
-            pictures: list[Icon | Sample] = [thing.emblem for thing in things if thing.emblem]
+        for (name, categories, action), rect in zip(self._choices, grid(TILES, count, count, 24), strict=True):
+            pictures: list[Icon | Stimulus] = [thing.example for thing in categories if thing.example]
             button = Button(name, page.say(f"choose.{name}"), action, lit=name == "x_and_o")
             page.tile(button, rect, page.say(f"choose.{name}_note"), pictures)
 
@@ -46,7 +46,7 @@ class ChoosePair(Screen):
 class ChooseTwo(Screen):
     name = "choose_two"
 
-    def __init__(self, visit: Visit, labels: Sequence[str], make: Callable[[str], Thing]) -> None:
+    def __init__(self, visit: Visit, labels: Sequence[str], make: Callable[[str], Category]) -> None:
         super().__init__(visit)
         self._labels, self._make = labels, make
         self._columns = _COLUMNS if labels is LETTERS else _WORD_COLUMNS
@@ -62,7 +62,7 @@ class ChooseTwo(Screen):
         for label, rect in zip(labels, grid(area, len(labels), self._columns, 14), strict=True):
             chosen, letters = label == self._first, self._labels is LETTERS
             name = label if letters else self.visit.exhibit.card_name(label, page.language)
-            picture = None if letters else self._make(label).emblem
+            picture = None if letters else self._make(label).example
             button = Button(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else picture, chosen)
             page.wide_button(button, rect, (80 if letters else 44) * (0.7 if chosen else 1))
         page.default = next((f"thing.{label}" for label in labels if label != self._first), "more")
@@ -79,7 +79,7 @@ class ChooseTwo(Screen):
             _teach(self.visit, self._make(self._first), self._make(label))
 
 
-def _teach(visit: Visit, first: Thing, second: Thing) -> None:
+def _teach(visit: Visit, first: Category, second: Category) -> None:
     visit.count("began_teaching")
-    visit.lesson = None
-    visit.go(Collect(visit, Lesson(visit.exhibit.spec, (first, second), visit.exhibit.seed, visit.house.chance)))
+    visit.exercise = None
+    visit.go(Collect(visit, Exercise(visit.exhibit.spec, (first, second), visit.exhibit.seed, visit.context.rng)))

@@ -24,7 +24,7 @@ class Farewell(Screen):
     def update(self, seconds: float) -> None:
         self._seconds_left -= seconds
         if self._seconds_left <= 0:
-            self.visit.house.start_over()
+            self.visit.context.start_over()
 
     def compose(self, page: KioskPage) -> None:
         page.room(None)
@@ -35,7 +35,7 @@ class Farewell(Screen):
             Rect(240, 790, 1440, 60), page.say("farewell.countdown", seconds=math.ceil(self._seconds_left)), 36, SOFT
         )
         button = Button(
-            "next_person", page.say("farewell.next_person"), self.visit.house.start_over, "person", lit=True
+            "next_person", page.say("farewell.next_person"), self.visit.context.start_over, "person", lit=True
         )
         page.wide_button(button, page.in_bar(660, 600), 44)
 

@@ -6,7 +6,7 @@ from functools import partial
 from pygame import Rect
 
 from markone.core.projection import project
-from markone.kiosk.activities.lesson import ready_taught
+from markone.kiosk.activities.exercise import pretaught_exercise
 from markone.kiosk.screens import cabinet
 from markone.kiosk.screens.bench import Bench
 from markone.kiosk.screens.cabinet import lit_wires
@@ -35,19 +35,23 @@ class Inside(Bench):
     def __init__(self, visit: Visit) -> None:
         visit.count("looked_inside")
         super().__init__(
-            visit, visit.lesson or ready_taught(visit.exhibit.spec, visit.exhibit.seed, visit.house.chance)
+            visit, visit.exercise or pretaught_exercise(visit.exhibit.spec, visit.exhibit.seed, visit.context.rng)
         )
         self.step, self._card = 0, -1
         self.next_card()
 
     def next_card(self) -> None:
-        self._card = (self._card + 1) % len(self.lesson.cards)
-        self.lesson.show(self.lesson.cards[self._card].sample)
+        self._card = (self._card + 1) % len(self.exercise.cards)
+        self.exercise.show(self.exercise.cards[self._card].stimulus)
 
     def compose(self, page: KioskPage) -> None:
         page.room()
         step, snapshot = STEPS[self.step], self.watch.snapshot
-        counts = {"light": snapshot.lit.sum(), "wires": self.lesson.machine.spec.wires, "knobs": snapshot.active.sum()}
+        counts = {
+            "light": snapshot.lit.sum(),
+            "wires": self.exercise.machine.spec.wires,
+            "knobs": snapshot.active.sum(),
+        }
         headline = f"{self.step + 1}/{len(STEPS)}   " + page.say(f"inside.{step}")
         page.heading(headline, page.say(f"inside.{step}_why", count=counts.get(step)))
         if step == "learned":
@@ -66,32 +70,32 @@ class Inside(Bench):
         )
 
     def _compose_path(self, page: KioskPage) -> None:
-        visit, lesson = self.visit, self.lesson
+        visit, exercise = self.visit, self.exercise
         page.well(cabinet.CARD, page.say("parts.card"))
         page.piece(
             Rect(cabinet.CARD.centerx - 112, cabinet.CARD.y + 6, 224, 224),
             paint_card,
-            lesson.shown,
-            lesson.lens != "zoomed",
+            exercise.shown,
+            exercise.lens != "zoomed",
         )
         guess = self.shown_guess(page) if STEPS[self.step] == "answer" else None
-        cabinet.compose_cabinet(page, visit.house.instruments, self.watch, guess, dials=False)
+        cabinet.compose_cabinet(page, visit.context.instruments, self.watch, guess, dials=False)
         for name, left in ((0, cabinet.METER.x), (1, cabinet.METER.centerx + 5)):
             sign = Rect(left + 20, cabinet.METER.bottom + 6, 36, 52)
             page.text(sign, "+" if name else "\u2212", 36, bold=True)
-            page.piece(Rect(sign.topright, (52, 52)), paint_card, lesson.emblem(name), lesson.lens != "zoomed")
+            page.piece(Rect(sign.topright, (52, 52)), paint_card, exercise.example(name), exercise.lens != "zoomed")
         for bay in _BAYS[self.step + 1 : -1]:
             page.piece(bay, paint_veil)
         page.piece(_BAYS[self.step].inflate(18, 18), paint_frame)
         page.target("rack", cabinet.RACK, partial(self._enlarge, page))
 
     def _compose_map(self, page: KioskPage) -> None:
-        machine = self.lesson.machine
+        machine = self.exercise.machine
         values = project(machine.cabinet, machine.values)[0]
-        self.visit.house.instruments.learned(page, _MAP, values, page.say("parts.learned"))
+        self.visit.context.instruments.learned(page, _MAP, values, page.say("parts.learned"))
         for name, left in ((0, 150), (1, 1410)):
             page.piece(
-                Rect(left + 20, 300, 320, 320), paint_card, self.lesson.emblem(name), self.lesson.lens != "zoomed"
+                Rect(left + 20, 300, 320, 320), paint_card, self.exercise.example(name), self.exercise.lens != "zoomed"
             )
             key = "inside.plus" if name else "inside.minus"
             page.text(Rect(left - 60, 640, 480, 170), page.say(key, thing=self.name_of(page, name)), 38, bold=True)
@@ -103,7 +107,7 @@ class Inside(Bench):
         """At the knob nearest the finger; by keys, at the first that fires."""
         unit = int(self.watch.snapshot.active.argmax())
         if point := self.visit.pressed_at:
-            rack = self.visit.house.instruments.rack_at(page, cabinet.RACK, self.watch)
+            rack = self.visit.context.instruments.rack_at(page, cabinet.RACK, self.watch)
             unit = min(rack.units, key=lambda unit: math.dist(rack.cell(unit).center, point))
         self.visit.go(Knobs(self, unit))
 
@@ -114,11 +118,11 @@ class Knobs(Bench):
     name = "knobs"
 
     def __init__(self, inside: Inside, unit: int) -> None:
-        super().__init__(inside.visit, inside.lesson)
+        super().__init__(inside.visit, inside.exercise)
         self._inside, self.unit = inside, unit
 
     def compose(self, page: KioskPage) -> None:
-        instruments, watch, unit = self.visit.house.instruments, self.watch, self.unit
+        instruments, watch, unit = self.visit.context.instruments, self.watch, self.unit
         page.room()
         page.heading(
             page.say("knobs.headline"), page.say("knobs.subline", count=watch.machine.spec.association.threshold)

@@ -11,7 +11,7 @@ import numpy as np
 import pygame
 from pygame import Rect
 
-from markone.kiosk.activities.machines import paced
+from markone.kiosk.activities.pace import paced
 from markone.kiosk.screens.cabinet import compose_cabinet
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.view.page import KioskPage
@@ -90,7 +90,7 @@ class Staff(Screen):
     def __init__(self, visit: Visit, sound: Sound, leave: Callable[[], None]) -> None:
         super().__init__(visit)
         self._sound, self._leave = sound, leave
-        self._totals = [visit.house.usage.totals(days) for days in (1, 7, None)]
+        self._totals = [visit.context.counts.totals(days) for days in (1, 7, None)]
 
     def compose(self, page: KioskPage) -> None:
         page.room()
@@ -192,4 +192,4 @@ class LampTest(StaffTest):
     def compose(self, page: KioskPage) -> None:
         page.room()
         self.compose_frame(page)
-        compose_cabinet(page, self.visit.house.instruments, self._lamps, "88")
+        compose_cabinet(page, self.visit.context.instruments, self._lamps, "88")

@@ -37,7 +37,7 @@ class Stage(Screen):
     def __init__(self, visit: Visit, show: Demonstration) -> None:
         super().__init__(visit)
         self.show, self.watch = show, visit.watching(show.machine)
-        self.instruments = visit.house.instruments
+        self.instruments = visit.context.instruments
 
     def update(self, seconds: float) -> None:
         self.show.advance(seconds)
@@ -168,4 +168,4 @@ class Line(Screen):
 
     def compose(self, page: KioskPage) -> None:
         page.room(None)
-        self.visit.house.instruments.two_inputs(page, PANEL, self.walkthrough)
+        self.visit.context.instruments.two_inputs(page, PANEL, self.walkthrough)

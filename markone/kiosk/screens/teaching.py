@@ -3,7 +3,7 @@
 from pygame import Rect
 
 from markone.core.response import NO_ANSWER
-from markone.kiosk.activities.lesson import CARDS, Lesson
+from markone.kiosk.activities.exercise import CARDS, Exercise
 from markone.kiosk.screens.bench import PAD, Bench, DrawingBench
 from markone.kiosk.screens.farewell import finish_button
 from markone.kiosk.screens.inside import Inside
@@ -28,32 +28,32 @@ class Collect(DrawingBench):
     name = "teach"
 
     def press(self, finger: Finger, point: Point) -> None:
-        if len(self.lesson.cards) < CARDS:
+        if len(self.exercise.cards) < CARDS:
             super().press(finger, point)
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
         if self.named_seconds >= (_STILL_SECONDS if self.outcome == "right" else _TURNING_SECONDS):
-            if len(self.lesson.cards) < CARDS:
+            if len(self.exercise.cards) < CARDS:
                 self.clear()
             else:
-                self.visit.go(Practice(self.visit, self.lesson))
+                self.visit.go(Practice(self.visit, self.exercise))
 
     def compose(self, page: KioskPage) -> None:
-        lesson, wanted = self.lesson, self.lesson.wanted
+        exercise, wanted = self.exercise, self.exercise.wanted
         page.room()
         self._compose_heading(page)
         for number, slot in enumerate(grid(_SLOTS, CARDS, CARDS, 8)):
-            page.piece(slot, paint_card, lesson.cards[number].sample if number < len(lesson.cards) else None)
-        number = len(lesson.cards) + (not self.named)
+            page.piece(slot, paint_card, exercise.cards[number].stimulus if number < len(exercise.cards) else None)
+        number = len(exercise.cards) + (not self.named)
         page.text(Rect(_SLOTS.x, 126, _SLOTS.width, 44), page.say("teach.count", number=number, total=CARDS), 30, SOFT)
-        self.compose_pad(page, lesson.emblem(wanted))
+        self.compose_pad(page, exercise.example(wanted))
         self.compose_machine(page)
         page.actions([self.card_button(page, wanted), *self.name_buttons(page, None if self.blank else wanted)])
 
     def _compose_heading(self, page: KioskPage) -> None:
-        lesson, colour = self.lesson, IVORY
-        thing = self.name_of(page, lesson.wanted)
+        exercise, colour = self.exercise, IVORY
+        thing = self.name_of(page, exercise.wanted)
         if self.outcome:
             colour = GREEN if self.outcome == "right" else AMBER
             headline, subline = (
@@ -66,11 +66,11 @@ class Collect(DrawingBench):
             guess = self.shown_guess(page)
             headline = page.say("teach.tell")
             subline = page.say("teach.guess", thing=guess) if guess else page.say("teach.no_guess")
-        elif lesson.emblem(lesson.wanted) is None:
-            headline = page.say("teach.invent_other" if lesson.cards else "teach.invent")
+        elif exercise.example(exercise.wanted) is None:
+            headline = page.say("teach.invent_other" if exercise.cards else "teach.invent")
             subline = page.say("teach.invent_why", thing=thing)
         else:
-            again = any(card.name == lesson.wanted for card in lesson.cards)
+            again = any(card.name == exercise.wanted for card in exercise.cards)
             headline = page.say("teach.draw_again" if again else "teach.draw", thing=thing)
             subline = page.say("teach.draw_again_why" if again else "teach.draw_why")
         page.heading(headline, subline, width=_BESIDE_SLOTS, colour=colour)
@@ -80,49 +80,49 @@ class Practice(Bench):
     name = "practice"
     awaited = True
 
-    def __init__(self, visit: Visit, lesson: Lesson) -> None:
-        super().__init__(visit, lesson)
-        lesson.practise()
+    def __init__(self, visit: Visit, exercise: Exercise) -> None:
+        super().__init__(visit, exercise)
+        exercise.practise()
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self.lesson.phase == "taught":
+        if self.exercise.phase == "taught":
             self.visit.count("taught")
-            self.visit.lesson = self.lesson
-            self.visit.go(Verdict(self.visit, self.lesson))
+            self.visit.exercise = self.exercise
+            self.visit.go(Verdict(self.visit, self.exercise))
 
     def compose(self, page: KioskPage) -> None:
-        lesson = self.lesson
+        exercise = self.exercise
         page.room()
-        page.heading(page.say(f"practice.{lesson.lens}"), page.say(f"practice.{lesson.lens}_why"))
+        page.heading(page.say(f"practice.{exercise.lens}"), page.say(f"practice.{exercise.lens}_why"))
         page.well(PAD, page.say("parts.your_card"))
-        page.piece(PAD, paint_pad, lesson.shown, lesson.pose)
+        page.piece(PAD, paint_pad, exercise.shown, exercise.pose)
         self.compose_machine(page)
-        page.text(page.in_bar(460, 1000), page.say("practice.count", number=lesson.practised), 44, IVORY, bold=True)
+        page.text(page.in_bar(460, 1000), page.say("practice.count", number=exercise.practised), 44, IVORY, bold=True)
 
 
 class Verdict(Bench):
     name = "verdict"
 
-    def __init__(self, visit: Visit, lesson: Lesson) -> None:
-        super().__init__(visit, lesson)
-        self._marks, self.verdict = lesson.marks(), lesson.verdict()
+    def __init__(self, visit: Visit, exercise: Exercise) -> None:
+        super().__init__(visit, exercise)
+        self._marks, self.verdict = exercise.marks(), exercise.verdict()
 
     def compose(self, page: KioskPage) -> None:
-        lesson = self.lesson
+        exercise = self.exercise
         page.room()
         colour = GREEN if self.verdict == "learned" else AMBER
         page.heading(page.say(f"verdict.{self.verdict}"), page.say(f"verdict.{self.verdict}_why"), colour=colour)
         page.caption(_SPREAD, page.say("verdict.score", right=sum(self._marks), total=CARDS))
-        marked = sorted(zip(lesson.cards, self._marks, strict=True), key=lambda pair: pair[0].name)
+        marked = sorted(zip(exercise.cards, self._marks, strict=True), key=lambda pair: pair[0].name)
         for (card, right), cell in zip(marked, grid(_SPREAD, CARDS, CARDS // 2, 8), strict=True):
             face = Rect(cell.centerx - 126, cell.y + 4, 252, 252)
-            page.piece(face, paint_card, card.sample, lesson.lens != "zoomed")
+            page.piece(face, paint_card, card.stimulus, exercise.lens != "zoomed")
             page.piece(Rect(face.right - 44, face.bottom - 68, 68, 68), paint_mark, right)
             page.text(Rect(cell.x, face.bottom + 2, cell.width, 46), self.name_of(page, card.name), 34, bold=True)
         self.compose_knobs(page)
         page.actions(
-            [Button("test", page.say("verdict.test"), lambda: self.visit.go(Trial(self.visit, lesson)), "next", True)]
+            [Button("test", page.say("verdict.test"), lambda: self.visit.go(Trial(self.visit, exercise)), "next", True)]
         )
 
 
@@ -131,9 +131,9 @@ class Trial(DrawingBench):
 
     name = "test"
 
-    def __init__(self, visit: Visit, lesson: Lesson) -> None:
-        super().__init__(visit, lesson)
-        self._next = int(lesson.chance.randint(2))
+    def __init__(self, visit: Visit, exercise: Exercise) -> None:
+        super().__init__(visit, exercise)
+        self._next = int(exercise.rng.randint(2))
 
     def compose(self, page: KioskPage) -> None:
         page.room()
@@ -164,7 +164,7 @@ class Trial(DrawingBench):
                 Button("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
                 finish_button(page, visit, lit=not corrected),
             ]
-        if self.sample is None:
+        if self.stimulus is None:
             return [self.card_button(page, self._next), finish_button(page, visit, lit=False)]
         page.default = f"name.{self._next}"
         other = Button("other", page.say("test.something_else"), lambda: self.tell(None), "dots")

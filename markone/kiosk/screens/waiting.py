@@ -37,7 +37,7 @@ class Attract(Screen):
         page.room()
         page.text(Rect(48, 10, 1824, 108), self.visit.title, 80, IVORY, bold=True)
         page.text(Rect(48, 118, 1824, 54), page.say("attract.caption"), 38, SOFT)
-        compose_cabinet(page, self.visit.house.instruments, self.watch, self.watch.snapshot.response)
+        compose_cabinet(page, self.visit.context.instruments, self.watch, self.watch.snapshot.response)
 
         others = [language for language in self.visit.exhibit.languages if language is not page.language]
         rect = BAR.inflate(-872, 0)

@@ -20,11 +20,11 @@ from markone.errors import InputError
 from markone.files.toml import parse_settings
 from markone.kiosk.config.exhibit import Exhibit, load_exhibit
 from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.reports import ReportHandler, report
 from markone.kiosk.service.sound import Sound, Speaker
 from markone.kiosk.service.supervisor import Launch, stop_signals
-from markone.kiosk.service.usage import Usage
 from markone.ui.window import HEADLESS_DRIVERS, Window, start_display
 
 _PR_SET_PDEATHSIG = 1
@@ -63,11 +63,11 @@ def import_slow_modules() -> None:
 
 
 def open_loop(
-    exhibit: Exhibit, window: Window, speaker: Speaker, usage: Usage, beat: Callable[[dict[str, object]], None]
+    exhibit: Exhibit, window: Window, speaker: Speaker, counts: DailyCounts, beat: Callable[[dict[str, object]], None]
 ) -> Loop:
     """Open the window, and return the frame loop of a new kiosk in it. `beat` receives the loop's heartbeats."""
     sound = Sound(exhibit.sound.volume, speaker)
-    kiosk = Kiosk(exhibit, window.size, sound=sound, usage=usage)
+    kiosk = Kiosk(exhibit, window.size, sound=sound, counts=counts)
     window.open()
     return Loop(kiosk, window, sound, beat)
 
@@ -79,11 +79,11 @@ def _prepare(launch: Launch) -> Loop:
     # Without a PIN there is no staff exit, and a locked keyboard would trap whoever tries the exhibit at a desk.
     window = Window(size, screen=exhibit.screen.number, locked=exhibit.pin is not None)
     import_slow_modules()
-    usage = Usage(Path(launch.state_folder))
-    usage.listeners.append(partial(report, "count"))
+    counts = DailyCounts(Path(launch.state_folder))
+    counts.listeners.append(partial(report, "count"))
     speaker = Speaker()
     speaker.open()
-    return open_loop(exhibit, window, speaker, usage, partial(report, "beat"))
+    return open_loop(exhibit, window, speaker, counts, partial(report, "beat"))
 
 
 def _start_display() -> None:

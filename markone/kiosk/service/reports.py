@@ -7,8 +7,8 @@ import subprocess
 import sys
 from typing import Any, Literal
 
-Kind = Literal["starting", "beat", "count", "log", "fault", "refused", "exit", "device"]
-"""starting: alive, but not yet on screen. beat: a frame was finished. count: a usage count. log: a line for the log.
+ReportKind = Literal["starting", "beat", "count", "log", "fault", "refused", "exit", "device"]
+"""starting: alive, but not yet on screen. beat: a frame was finished. count: a counts count. log: a line for the log.
 fault: something that the staff should mend. refused: the setup cannot run. exit: closed on purpose.
 device: the mixer's audio driver, or None."""
 
@@ -28,13 +28,13 @@ def start_reporter(command: list[str], stdin: int = subprocess.DEVNULL) -> subpr
     )
 
 
-def report(kind: Kind, content: object = None) -> None:
+def report(kind: ReportKind, content: object = None) -> None:
     """Raises OSError once the process that listens is gone."""
     sys.stdout.write(f"{_MARK}{json.dumps([kind, content])}\n")
     sys.stdout.flush()
 
 
-def parse(line: str) -> tuple[Kind | Literal["output"], Any]:
+def parse(line: str) -> tuple[ReportKind | Literal["output"], Any]:
     """A line from the pipe. Whatever a library printed there is `output`."""
     try:
         kind, content = json.loads(line.split(_MARK)[1])

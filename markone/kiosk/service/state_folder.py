@@ -19,7 +19,7 @@ from platformdirs import user_state_path
 from markone.errors import InputError
 from markone.files.writing import write_file
 from markone.kiosk.config.settings import read_settings
-from markone.kiosk.service.usage import COUNTS_FILE
+from markone.kiosk.service.counts import COUNTS_FILE
 
 ID_FILE = ".markone-exhibit-id"
 _OWNER_FILE = "owner.json"

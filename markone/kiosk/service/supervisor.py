@@ -16,9 +16,9 @@ from typing import Any
 import psutil
 
 from markone.errors import InputError
-from markone.kiosk.service.records import StatusFile, logging_to, now
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.reports import module_command, parse, start_reporter
-from markone.kiosk.service.usage import Usage
+from markone.kiosk.service.status import StatusFile, logging_to, now
 
 _LISTEN_SECONDS = 0.25
 _GRACE_SECONDS = 2
@@ -127,7 +127,7 @@ class Supervisor:
 
     def __init__(self, command: Callable[[bool], list[str]], folder: Path, timeouts: Timeouts | None = None) -> None:
         self._command, self._timeouts = command, timeouts or Timeouts()
-        self._file, self._usage = StatusFile(folder), Usage(folder)
+        self._file, self._counts = StatusFile(folder), DailyCounts(folder)
         self._status = self._file.status
         self._saved_at = time.monotonic()
         self._stop_signal: int | None = None
@@ -212,7 +212,7 @@ class Supervisor:
                 status.state, status.screen = "running", content["screen"]
                 status.display, status.sound = content["display"], content["sound"]
             case "count":
-                self._usage.count(content)
+                self._counts.count(content)
             case "log":
                 _log.warning("%s", content)
             case "refused" if not status.restarts:
@@ -235,6 +235,6 @@ class Supervisor:
         self._save()
 
     def _save(self) -> None:
-        self._usage.save()
+        self._counts.save()
         self._file.save(unchanged_too=True)
         self._saved_at = time.monotonic()

@@ -9,7 +9,7 @@ from pygame import Rect, Surface
 
 from markone.cards.card import Picture
 from markone.cards.figures import UPRIGHT, Pose
-from markone.kiosk.activities.samples import Drawing, Sample
+from markone.kiosk.activities.stimuli import Drawing, Stimulus
 from markone.ui.cache import sprite_cache
 from markone.ui.palette import BLACK, IVORY, SLATE, Colour, mix
 from markone.ui.shapes import disc
@@ -17,27 +17,31 @@ from markone.ui.shapes import disc
 _CELL_SHARE = 1 / 20
 
 
-def paint_pad(surface: Surface, rect: Rect, sample: Sample | None, pose: Pose = UPRIGHT, strength: float = 1.0) -> None:
+def paint_pad(
+    surface: Surface, rect: Rect, stimulus: Stimulus | None, pose: Pose = UPRIGHT, strength: float = 1.0
+) -> None:
     """A card at its true size and place, as crooked as `pose` says, and faint at a `strength` below 1."""
     surface.fill(BLACK, rect)
-    if isinstance(sample, Drawing):
+    if isinstance(stimulus, Drawing):
         cos, sin = math.cos(math.radians(pose.turn_degrees)), math.sin(math.radians(pose.turn_degrees))
-        middle = sample.middle + np.array([pose.shift_x_cells, pose.shift_y_cells]) * _CELL_SHARE
-        strokes = [(np.array(stroke) - sample.middle) @ [[cos, sin], [-sin, cos]] + middle for stroke in sample.strokes]
+        middle = stimulus.middle + np.array([pose.shift_x_cells, pose.shift_y_cells]) * _CELL_SHARE
+        strokes = [
+            (np.array(stroke) - stimulus.middle) @ [[cos, sin], [-sin, cos]] + middle for stroke in stimulus.strokes
+        ]
         _chalk(surface, rect, strokes, 0.018, mix(BLACK, IVORY, strength))
-    elif sample:
-        paint_picture(surface, rect, sample.picture, pose, strength)
+    elif stimulus:
+        paint_picture(surface, rect, stimulus.picture, pose, strength)
 
 
-def paint_card(surface: Surface, rect: Rect, sample: Sample | None, true_size: bool = False) -> None:
+def paint_card(surface: Surface, rect: Rect, stimulus: Stimulus | None, true_size: bool = False) -> None:
     """A small copy, in which a drawing fills the card unless `true_size`."""
-    pygame.draw.rect(surface, BLACK if sample else SLATE, rect, border_radius=rect.width // 14)
-    if isinstance(sample, Drawing):
-        zoom, middle = (0.92, 0.5) if true_size else (0.72 / max(sample.size, 0.05), sample.middle)
-        strokes = [(np.array(stroke) - middle) * zoom + 0.5 for stroke in sample.strokes]
+    pygame.draw.rect(surface, BLACK if stimulus else SLATE, rect, border_radius=rect.width // 14)
+    if isinstance(stimulus, Drawing):
+        zoom, middle = (0.92, 0.5) if true_size else (0.72 / max(stimulus.size, 0.05), stimulus.middle)
+        strokes = [(np.array(stroke) - middle) * zoom + 0.5 for stroke in stimulus.strokes]
         _chalk(surface, rect, strokes, 0.025 if true_size else 0.04, IVORY)
-    elif sample:
-        paint_picture(surface, rect.inflate(-rect.width // 14, -rect.height // 14), sample.picture)
+    elif stimulus:
+        paint_picture(surface, rect.inflate(-rect.width // 14, -rect.height // 14), stimulus.picture)
 
 
 def paint_picture(surface: Surface, rect: Rect, picture: Picture, pose: Pose = UPRIGHT, strength: float = 1.0) -> None:

@@ -7,7 +7,7 @@ from typing import cast
 import pygame
 from pygame import Rect, Surface
 
-from markone.kiosk.activities.samples import Sample
+from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.config.languages import Language
 from markone.kiosk.view.cards import paint_card
 from markone.ui import materials
@@ -40,7 +40,7 @@ _TALLEST_UNSTRETCHED_BUTTON = 190
 class KioskPage(Page):
     """A page in one language, on a screen with `pixels_per_mm`. Rectangles and type sizes are in design units.
 
-    A button's icon is the name of an `Icon` or a `Sample`. A lit button is the one to press next.
+    A button's icon is the name of an `Icon` or a `Stimulus`. A lit button is the one to press next.
     """
 
     def __init__(self, viewport: Viewport, pixels_per_mm: float, language: Language, focus: str | None = None) -> None:
@@ -126,7 +126,7 @@ class KioskPage(Page):
             self._icon(button.icon, _ink(button), Rect(top.centerx - 25, top.centery - 45, 50, 50))
         self.text(Rect(top.x, top.centery + 8, top.width, 44), button.text, 30, _ink(button), bold=True)
 
-    def tile(self, button: Button, rect: Rect, note: str, pictures: Sequence[Icon | Sample]) -> None:
+    def tile(self, button: Button, rect: Rect, note: str, pictures: Sequence[Icon | Stimulus]) -> None:
         """A tall button for a menu: pictures, its text, and a note on what it leads to."""
         top = self.blank_button(button, rect)
         side = min(210, (top.width - 40) // len(pictures) - 10)
@@ -165,7 +165,7 @@ class KioskPage(Page):
         if isinstance(icon, str):
             self.piece(rect, paint_icon, cast(Icon, icon), colour)
         else:
-            self.piece(rect, paint_card, cast(Sample, icon))
+            self.piece(rect, paint_card, cast(Stimulus, icon))
 
 
 def _ink(button: Button) -> Colour:

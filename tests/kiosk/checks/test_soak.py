@@ -25,7 +25,7 @@ from markone.kiosk.screens.teaching import Verdict
 from markone.kiosk.screens.waiting import Attract
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.supervisor import Timeouts
-from tests.kiosk.service.helpers import kiosk_command
+from tests.kiosk.helpers import kiosk_command
 
 slow = pytest.mark.slow
 
@@ -176,7 +176,7 @@ def test_a_machine_with_inverted_answers(plant, fault):
 
 def test_a_screen_that_shows_the_other_answer(plant, fault):
     def other(_, bench, page):
-        answer = bench.lesson.machine.answer
+        answer = bench.exercise.machine.answer
         return None if answer == NO_ANSWER else bench.name_of(page, 1 - answer)
 
     plant(Bench, "shown_guess", other)

@@ -12,7 +12,7 @@ import pytest
 
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.kiosk import Kiosk
-from tests.kiosk.service.helpers import (
+from tests.kiosk.helpers import (
     is_alive,
     kiosk_command,
     started,

@@ -7,17 +7,17 @@ from platformdirs import user_state_path
 
 from markone.errors import InputError
 from markone.kiosk.service import state_folder
+from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.state_folder import ID_FILE, claim_state_folder
-from markone.kiosk.service.usage import Usage
-from tests.kiosk.service.helpers import written
+from tests.kiosk.helpers import written
 
 
 def visit(folder, times):
     """Run the exhibit in this folder, making it if need be."""
-    usage = Usage(claim_state_folder(written(folder, "")))
+    counts = DailyCounts(claim_state_folder(written(folder, "")))
     for _ in range(times):
-        usage.count("visits")
-    usage.save()
+        counts.count("visits")
+    counts.save()
 
 
 def written_by_1_0_0(name, visits):

@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 from markone.errors import InputError
-from markone.kiosk.service.records import logging_to
+from markone.kiosk.service.counts import DailyCounts
+from markone.kiosk.service.status import logging_to
 from markone.kiosk.service.supervisor import Supervisor, Timeouts
-from markone.kiosk.service.usage import Usage
-from tests.kiosk.service.helpers import is_alive, kiosk_command, started, status_in, wait_for, written
+from tests.kiosk.helpers import is_alive, kiosk_command, started, status_in, wait_for, written
 
 BRISK = Timeouts(hang=1.5, first_pause=0.01)
 PRELUDE = """
@@ -59,7 +59,7 @@ def test_a_process_frozen_as_it_starts_gets_no_more_time(tmp_path):
 def test_counts_and_the_last_touch_outlive_a_crash(tmp_path):
     status = supervise(tmp_path, "beat(1); report('count', 'visits'); os._exit(9)", "beat(); report('exit')")
     assert status["last_touch"] is not None
-    assert Usage(tmp_path).totals() == {"visits": 1}
+    assert DailyCounts(tmp_path).totals() == {"visits": 1}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -77,7 +77,7 @@ for name in {names}:
     status = supervise(tmp_path, exhibit)
     signal.signal(signal.SIGHUP, before)
     assert (status["state"], status["restarts"]) == ("stopped", 0)
-    assert Usage(tmp_path).totals() == {"visits": 100 * len(names)}
+    assert DailyCounts(tmp_path).totals() == {"visits": 100 * len(names)}
 
 
 @pytest.mark.slow
@@ -119,7 +119,7 @@ def test_a_full_disk_is_not_taken_for_a_hang_and_spoils_no_file(tmp_path):
     script = f"""
         import resource, sys
         from pathlib import Path
-        from markone.kiosk.service.records import logging_to
+        from markone.kiosk.service.status import logging_to
         from markone.kiosk.service.supervisor import Timeouts, Supervisor
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
         with logging_to(folder := Path({str(tmp_path)!r})):

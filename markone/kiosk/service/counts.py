@@ -19,7 +19,7 @@ _Days = TypeAdapter(dict[date, dict[str, NonNegativeInt]])
 _log = logging.getLogger(__name__)
 
 
-class Usage:
+class DailyCounts:
     """Counts in memory, which `save` keeps in `folder`, if there is one. No failure of the disk raises."""
 
     def __init__(self, folder: Path | None = None, today: Callable[[], date] = date.today) -> None:
@@ -28,7 +28,7 @@ class Usage:
         self.listeners: list[Callable[[str], None]] = []
         self._saved: dict[date, Counter[str]] = {}
         self._fresh: dict[date, Counter[str]] = {}
-        self.trouble: str | None = None
+        self.problem: str | None = None
         """Why earlier counts may be missing."""
         self._read()
 
@@ -78,7 +78,7 @@ class Usage:
                 self._saved = _counters(_Days.validate_json(content))
                 return True
             except ValueError:
-                self.trouble = f"{self._path} is damaged; the days from the damage onward are missing"
+                self.problem = f"{self._path} is damaged; the days from the damage onward are missing"
                 self._saved = self._saved or _salvage(content)
             if mend:
                 kept = self._path.replace(unused_name(self._path.with_suffix(".damaged")))
@@ -87,7 +87,7 @@ class Usage:
         except FileNotFoundError:
             return True
         except OSError as error:
-            self.trouble = f"cannot read {self._path}: {error.strerror or error}"
+            self.problem = f"cannot read {self._path}: {error.strerror or error}"
             return False
 
 

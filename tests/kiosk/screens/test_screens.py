@@ -7,9 +7,9 @@ import pygame
 import pytest
 
 from markone.errors import InputError
-from markone.kiosk.checks.screenshots import layout_faults, page_faults, stops, write_screenshots
+from markone.kiosk.checks.proofs import layout_faults, page_faults, stops, write_screenshots
 from markone.kiosk.config.languages import Language
-from markone.kiosk.config.settings import Screen
+from markone.kiosk.config.settings import ScreenSettings
 from markone.kiosk.view.page import BAR
 from markone.ui.text import missing
 from tests.kiosk.helpers import picture, shipped, visitor_at
@@ -56,11 +56,11 @@ def test_text_stands_out_from_its_ground_and_partial_redraws_leave_no_stale_pixe
 
 @pytest.mark.slow
 def test_keys_are_20_mm_on_the_smallest_screen_allowed():
-    assert layout_faults(replace(shipped(), screen=Screen(diagonal_inches=10)), (1280, 720)) == []
+    assert layout_faults(replace(shipped(), screen=ScreenSettings(diagonal_inches=10)), (1280, 720)) == []
 
 
 def test_small_keys_and_long_texts_are_faults():
-    narrow = visitor_at("teach", size=(800, 600), changes={"screen": Screen(diagonal_inches=10)})
+    narrow = visitor_at("teach", size=(800, 600), changes={"screen": ScreenSettings(diagonal_inches=10)})
     assert any("under 20 mm" in fault for fault in page_faults(narrow.kiosk.page))
     wordy = visitor_at(awake=False, changes={"titles": {"en": "A very long title " * 20}})
     assert any("too long" in fault for fault in page_faults(wordy.kiosk.page))

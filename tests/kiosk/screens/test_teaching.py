@@ -3,12 +3,11 @@ import pytest
 from PIL import Image
 
 from markone.cards.figures import figure_picture
-from markone.kiosk.activities.samples import Drawing
-from markone.kiosk.activities.things import CROSS, FISH, HOUSE, RING, sketch
-from markone.kiosk.checks.screenshots import layout_faults, page_faults
+from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.activities.stimuli import Drawing
+from markone.kiosk.checks.proofs import layout_faults, page_faults
 from markone.kiosk.config.exhibit import load_exhibit
-from tests.kiosk.helpers import says, visitor_at, words
-from tests.kiosk.service.helpers import written
+from tests.kiosk.helpers import says, visitor_at, words, written
 
 
 def moved(drawing, x, y=0):
@@ -17,7 +16,7 @@ def moved(drawing, x, y=0):
 
 def turns_of(visitor):
     """A list that gains, at each turn of the motors, the number of knobs that turn."""
-    machine, turns = visitor.kiosk.screen.lesson.machine, []
+    machine, turns = visitor.kiosk.screen.exercise.machine, []
     machine.listen(lambda event: turns.append(len(event.units)), ["motor_on"])
     return turns
 
@@ -29,7 +28,7 @@ def share_right(visitor, drawings):
     for number, drawing in enumerate(drawings):
         visitor.draw(drawing)
         visitor.wait(1)
-        right.append(visitor.kiosk.screen.lesson.machine.answer == number % 2)
+        right.append(visitor.kiosk.screen.exercise.machine.answer == number % 2)
         visitor.tap("rub_out")
     return np.mean(right)
 
@@ -62,7 +61,7 @@ def test_a_visit_shows_many_turns_of_many_knobs_and_is_soon_over():
 def test_knobs_turn_after_a_wrong_guess_and_stillness_is_explained():
     visitor = visitor_at("teach", "x_and_o")
     kiosk, turns = visitor.kiosk, turns_of(visitor)
-    cross, ring = sketch(CROSS, visitor.chance), sketch(RING, visitor.chance)
+    cross, ring = sketch(CROSS, visitor.rng), sketch(RING, visitor.rng)
     for drawing, name, outcome, count in ((cross, 0, "unsure", 1), (ring, 1, "wrong", 2), (cross, 0, "right", 2)):
         visitor.give(drawing, name)
         assert says(kiosk, f"teach.{outcome}")
@@ -72,9 +71,9 @@ def test_knobs_turn_after_a_wrong_guess_and_stillness_is_explained():
 def test_the_guess_on_show_is_the_one_that_the_heading_judges():
     visitor = visitor_at("teach", "x_and_o")
     for outline, name, guess in ((CROSS, 0, "?"), (RING, 1, "X")):
-        visitor.give(sketch(outline, visitor.chance), name)
+        visitor.give(sketch(outline, visitor.rng), name)
         visitor.wait(2)
-        assert visitor.kiosk.screen.lesson.machine.answer == name
+        assert visitor.kiosk.screen.exercise.machine.answer == name
         assert {"?", "X", "O"} & set(words(visitor.kiosk)) == {guess}
 
 
@@ -93,14 +92,14 @@ def test_it_asks_for_the_thing_that_has_fewer_cards():
 )
 def test_ready_made_cards_follow_the_visitors_own_doodles(doodles):
     visitor = visitor_at("teach", "doodles", frame_seconds=0.5)
-    drawings = [moved(sketch(outline, visitor.chance, 0.3, half_width), x) for outline, half_width, x in doodles]
+    drawings = [moved(sketch(outline, visitor.rng, 0.3, half_width), x) for outline, half_width, x in doodles]
     for name, drawing in enumerate(drawings):
         visitor.give(drawing, name)
     visitor.tap(*["ready_made", "name.0", "ready_made", "name.1"] * 2)
     visitor.wait_for(lambda: says(visitor.kiosk, "verdict.learned"))
-    for card in visitor.kiosk.screen.lesson.cards[2:]:
-        assert card.sample.size == pytest.approx(drawings[card.name].size, rel=0.25)
-        assert card.sample.middle == pytest.approx(drawings[card.name].middle, abs=0.05)
+    for card in visitor.kiosk.screen.exercise.cards[2:]:
+        assert card.stimulus.size == pytest.approx(drawings[card.name].size, rel=0.25)
+        assert card.stimulus.middle == pytest.approx(drawings[card.name].middle, abs=0.05)
     assert share_right(visitor, drawings) == 1
 
 
@@ -119,9 +118,9 @@ def test_enlarged_knobs_take_part_in_every_turn():
 
 def test_small_and_off_centre_drawings_are_recognised():
     visitor = visitor_at("teach", "x_and_o", size=(1920, 1080))
-    visitor.teach(lambda number: (sketch((CROSS, RING)[number % 2], visitor.chance, 0.5, 0.4), number % 2))
+    visitor.teach(lambda number: (sketch((CROSS, RING)[number % 2], visitor.rng, 0.5, 0.4), number % 2))
     corners = [(x, y) for x in (-0.42, 0.42) for y in (-0.42, 0.42)]
-    tiny = [moved(sketch(shape, visitor.chance, 0.5, 0.04), *at) for at in corners for shape in (CROSS, RING)]
+    tiny = [moved(sketch(shape, visitor.rng, 0.5, 0.04), *at) for at in corners for shape in (CROSS, RING)]
     assert share_right(visitor, tiny) == 1
 
 
@@ -130,30 +129,32 @@ def test_a_blank_card_teaches_nothing_and_says_so(strokes):
     visitor = visitor_at("teach", "x_and_o")
     visitor.give(Drawing(strokes), 0)
     assert says(visitor.kiosk, "teach.blank")
-    assert not visitor.kiosk.screen.lesson.cards
+    assert not visitor.kiosk.screen.exercise.cards
 
 
-def scribble(chance):
-    return Drawing((tuple(map(tuple, chance.uniform(0, 1, (7, 2)))),))
+def scribble(rng):
+    return Drawing((tuple(map(tuple, rng.uniform(0, 1, (7, 2)))),))
 
 
 @pytest.mark.parametrize(
     ("card", "verdict"),
     [
-        (lambda chance, number: (sketch(HOUSE, chance, 0), number % 2), "same"),
-        (lambda chance, number: (sketch(HOUSE, chance, 0.4), number % 2), "same"),
-        (lambda chance, number: (sketch((HOUSE, FISH)[number % 2], chance, 0.4), 1), "one_name"),
-        (lambda chance, number: (sketch((CROSS, RING)[number % 2], chance, 0.4), (0, 1, 1, 1, 0, 1)[number]), "mixed"),
-        (lambda chance, number: (scribble(chance), number % 2), "varied"),
+        (lambda rng, number: (sketch(HOUSE, rng, 0), number % 2), "same"),
+        (lambda rng, number: (sketch(HOUSE, rng, 0.4), number % 2), "same"),
+        (lambda rng, number: (sketch((HOUSE, FISH)[number % 2], rng, 0.4), 1), "one_name"),
+        (lambda rng, number: (sketch((CROSS, RING)[number % 2], rng, 0.4), (0, 1, 1, 1, 0, 1)[number]), "mixed"),
+        (lambda rng, number: (scribble(rng), number % 2), "varied"),
     ],
     ids=["the very same", "one doodle", "one name", "a lie", "scribbles"],
 )
 def test_mischief_ends_in_time_with_a_true_account(card, verdict):
     visitor = visitor_at("teach", "doodles")
     began = visitor.seconds
-    visitor.teach(lambda number: card(visitor.chance, number))
-    lesson = visitor.kiosk.screen.lesson
-    right = (lesson.machine.answers([card.light for card in lesson.cards]) == [c.name for c in lesson.cards]).sum()
+    visitor.teach(lambda number: card(visitor.rng, number))
+    exercise = visitor.kiosk.screen.exercise
+    right = (
+        exercise.machine.answers([card.light for card in exercise.cards]) == [c.name for c in exercise.cards]
+    ).sum()
     assert visitor.seconds - began < 36
     assert says(visitor.kiosk, f"verdict.{verdict}")
     assert says(visitor.kiosk, "verdict.score", right=right, total=6)
@@ -162,18 +163,18 @@ def test_mischief_ends_in_time_with_a_true_account(card, verdict):
 @pytest.mark.parametrize(
     ("make", "lens"),
     [
-        (lambda chance, name: sketch(RING, chance, 0.6, (0.38, 0.12)[name], roams=True), "centred"),
-        (lambda chance, name: moved(sketch(RING, chance, 0.6, 0.15), (-0.25, 0.25)[name]), "still"),
-        (lambda chance, name: sketch((CROSS, RING)[name], chance, 0.6, (0.38, 0.12)[name]), "zoomed"),
+        (lambda rng, name: sketch(RING, rng, 0.6, (0.38, 0.12)[name], roams=True), "centred"),
+        (lambda rng, name: moved(sketch(RING, rng, 0.6, 0.15), (-0.25, 0.25)[name]), "still"),
+        (lambda rng, name: sketch((CROSS, RING)[name], rng, 0.6, (0.38, 0.12)[name]), "zoomed"),
     ],
     ids=["big and small", "left and right", "a big X and a small O"],
 )
 def test_size_and_place_are_taught_when_nothing_else_tells_the_two_apart(make, lens):
     visitor, told = visitor_at("teach", "doodles"), []
     visitor.after_frame = lambda: told.append(says(visitor.kiosk, f"practice.{lens}"))
-    visitor.teach(lambda number: (make(visitor.chance, number % 2), number % 2))
+    visitor.teach(lambda number: (make(visitor.rng, number % 2), number % 2))
     assert any(told)
-    assert share_right(visitor, [make(visitor.chance, number % 2) for number in range(10)]) >= 0.9
+    assert share_right(visitor, [make(visitor.rng, number % 2) for number in range(10)]) >= 0.9
 
 
 def test_something_else_is_explained_and_turns_nothing_but_a_mistake_is_corrected():
@@ -181,13 +182,13 @@ def test_something_else_is_explained_and_turns_nothing_but_a_mistake_is_correcte
     visitor.teach()
     visitor.tap("test")
     turns = turns_of(visitor)
-    visitor.draw(sketch(FISH, visitor.chance))
+    visitor.draw(sketch(FISH, visitor.rng))
     visitor.tap("other")
     assert says(visitor.kiosk, "test.other")
     assert not turns
     assert visitor.kiosk.page.default == "finish"
     visitor.tap("again")
-    visitor.give(sketch(CROSS, visitor.chance, 0), 1)
+    visitor.give(sketch(CROSS, visitor.rng, 0), 1)
     assert says(visitor.kiosk, "test.wrong_why", thing="O")
     assert len(turns) == 1
     assert visitor.kiosk.page.default == "again"
@@ -199,9 +200,9 @@ def test_any_two_letters_can_be_taught_from_ready_made_cards():
         visitor.tap("ready_made", f"name.{number % 2}")
     visitor.tap("test", "ready_made")
     visitor.wait(1)
-    lesson = visitor.kiosk.screen.lesson
-    assert lesson.machine.labels == ["E", "K"]
-    assert visitor.kiosk.page.default == f"name.{lesson.machine.answer}"
+    exercise = visitor.kiosk.screen.exercise
+    assert exercise.machine.labels == ["E", "K"]
+    assert visitor.kiosk.page.default == f"name.{exercise.machine.answer}"
 
 
 def test_the_curators_cards_are_taught_under_their_names_even_if_the_files_go(tmp_path):
@@ -212,10 +213,10 @@ def test_the_curators_cards_are_taught_under_their_names_even_if_the_files_go(tm
     own = load_exhibit(written(tmp_path, 'cards = "cards"\n[card_names.en]\n"<b>" = "[red] cat"'))
     for file in own.cards.files:
         file.unlink()
-    visitor = visitor_at("teach", "museum", changes={"things": own.things, "card_names": own.card_names})
+    visitor = visitor_at("teach", "museum", changes={"categories": own.categories, "card_names": own.card_names})
     assert not list(page_faults(visitor.kiosk.page))
     visitor.tap("thing.<b>", "more", "thing.{thing}")
-    assert visitor.kiosk.screen.lesson.emblem(0).picture.shape[0] == 60, "it was not read at the start"
+    assert visitor.kiosk.screen.exercise.example(0).picture.shape[0] == 60, "it was not read at the start"
     assert {"It is [red] cat", "It is {thing}"} <= set(words(visitor.kiosk))
     for number in range(6):
         visitor.tap("ready_made", f"name.{number % 2}")

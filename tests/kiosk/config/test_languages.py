@@ -5,12 +5,11 @@ import tomli_w
 from hypothesis import given, settings
 
 from markone.errors import InputError
+from markone.kiosk.checks.proofs import missing_glyphs
 from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.config.fonts import characters
-from markone.kiosk.config.glyphs import missing_glyphs
-from markone.kiosk.config.languages import SHIPPED_FOLDER, load_language
+from markone.kiosk.config.languages import SHIPPED_FOLDER, characters, load_language
 from tests.files.helpers import damaged
-from tests.kiosk.service.helpers import written
+from tests.kiosk.helpers import written
 
 ENGLISH = load_language(SHIPPED_FOLDER / "en.toml").words
 PLAIN = next(key for key, text in ENGLISH.items() if "." in key and "{" not in text)

@@ -13,7 +13,7 @@ from tests.kiosk.helpers import says, shipped, visitor_at, words
 def test_inside_opens_the_visitors_own_machine_and_changes_nothing():
     visitor = visitor_at("teach", "x_and_o", frame_seconds=0.5)
     visitor.teach()
-    machine = visitor.kiosk.screen.lesson.machine
+    machine = visitor.kiosk.screen.exercise.machine
     values = machine.values
     visitor.tap("menu", "inside", "card")
     visitor.wait(1)

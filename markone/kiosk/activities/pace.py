@@ -17,7 +17,7 @@ PACE = {
 }
 """The constants that the kiosk sets itself. Its step is the coarsest plausible one, so that no turn can be missed."""
 
-Steps = Generator[float, None, None]
+Script = Generator[float, None, None]
 """Work at the controls, which yields the machine seconds to wait before it goes on."""
 
 

@@ -10,15 +10,13 @@ from PIL import Image
 from markone.cards.figures import figure_picture
 from markone.errors import InputError
 from markone.files.toml import read_toml
-from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.config.fonts import DEFAULT_FONTS
-from markone.kiosk.config.glyphs import missing_glyphs
-from markone.kiosk.config.remarks import remarks
-from markone.kiosk.config.settings import Settings, read_settings
-from markone.kiosk.config.starter import EXAMPLE
+from markone.kiosk.checks.proofs import missing_glyphs
+from markone.kiosk.config.exhibit import EXAMPLE, exhibit_notes, load_exhibit
+from markone.kiosk.config.languages import DEFAULT_FONTS
+from markone.kiosk.config.settings import ExhibitSettings, read_settings
 from markone.kiosk.service.state_folder import claim_state_folder
 from tests.files.helpers import damaged
-from tests.kiosk.service.helpers import written
+from tests.kiosk.helpers import written
 
 
 def add_cards(folder, **figures):
@@ -37,7 +35,7 @@ def test_the_defaults_are_safe():
 
 
 def test_the_example_shows_the_defaults():
-    assert read_settings(EXAMPLE) == Settings()
+    assert read_settings(EXAMPLE) == ExhibitSettings()
 
 
 def test_the_example_shows_every_key_and_works_with_its_examples_switched_on(tmp_path):
@@ -45,18 +43,18 @@ def test_the_example_shows_every_key_and_works_with_its_examples_switched_on(tmp
     path = written(tmp_path, re.sub(r'(?m)^title = ".*', "", text).replace('pin = ""', 'pin = "0042"'))
     add_cards(tmp_path / "cards", cat="C", dog="D")
     (tmp_path / "fonts").mkdir()
-    shutil.copy(DEFAULT_FONTS.regular, tmp_path / "fonts/House-Regular.otf")
-    shutil.copy(DEFAULT_FONTS.bold, tmp_path / "fonts/House-Bold.otf")
+    shutil.copy(DEFAULT_FONTS.regular, tmp_path / "fonts/KioskContext-Regular.otf")
+    shutil.copy(DEFAULT_FONTS.bold, tmp_path / "fonts/KioskContext-Bold.otf")
 
     exhibit = load_exhibit(path)
     english, russian, *_ = exhibit.languages
-    assert set(read_toml(path)) == set(Settings.model_fields)
+    assert set(read_toml(path)) == set(ExhibitSettings.model_fields)
     assert exhibit.pin == "0042"
     assert claim_state_folder(path) == tmp_path / "state"
-    assert english.fonts.bold == tmp_path / "fonts/House-Bold.otf"
+    assert english.fonts.bold == tmp_path / "fonts/KioskContext-Bold.otf"
     assert [exhibit.card_name("cat", language) for language in (english, russian)] == ["cat", "кошка"]
     assert set(exhibit.titles) == {"en", "ru"}
-    assert exhibit.keys.actions == Settings().keys.actions
+    assert exhibit.keys.actions == ExhibitSettings().keys.actions
     assert missing_glyphs(exhibit) == []
 
 
@@ -112,7 +110,7 @@ def test_a_constant_that_the_exhibit_sets_is_never_silently_dropped(tmp_path):
         load_exhibit(spec_settings={"potentiometer.slew_seconds": 3})
     written(tmp_path, "[potentiometer]\nslew_seconds = 3", "slow.toml")
     exhibit = load_exhibit(written(tmp_path, 'spec = "slow.toml"\n[staff]\npin = "4711"'))
-    (remark,) = remarks(exhibit)
+    (remark,) = exhibit_notes(exhibit)
     assert "potentiometer.slew_seconds is not used" in remark
 
 

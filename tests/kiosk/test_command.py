@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from markone.kiosk.checks import screenshots
-from markone.kiosk.service.usage import Usage
-from tests.kiosk.service.helpers import kiosk_command, written
+from markone.kiosk.checks import proofs
+from markone.kiosk.service.counts import DailyCounts
+from tests.kiosk.helpers import kiosk_command, written
 
 
 @pytest.mark.slow
@@ -26,7 +26,7 @@ def test_an_edited_language_is_not_replaced_without_force(cli, tmp_path):
 
 def test_screenshots_replace_only_their_own_earlier_pictures_and_only_with_force(cli, tmp_path, monkeypatch):
     def shoot(*stops, options=()):
-        monkeypatch.setattr(screenshots, "tour", lambda _: iter(stops))
+        monkeypatch.setattr(proofs, "tour", lambda _: iter(stops))
         return cli("kiosk", path, "--screenshots", "proofs", "--size", "640x360", *options).code
 
     path, folder = written(tmp_path, 'languages = ["en"]'), tmp_path / "proofs/640x360/en"
@@ -45,7 +45,7 @@ def test_a_new_exhibit_is_written_whole_or_not_at_all(cli, tmp_path):
 
 
 def test_counts_do_not_replace_a_file_that_appears_after_the_early_check(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(Usage, "totals", lambda _: written(tmp_path, "mine", "out.csv") and {})
+    monkeypatch.setattr(DailyCounts, "totals", lambda _: written(tmp_path, "mine", "out.csv") and {})
     assert cli("kiosk", "--counts", "out.csv").code == 2
     assert (tmp_path / "out.csv").read_text() == "mine"
 
@@ -58,9 +58,9 @@ def test_check_fails_on_a_missing_glyph_and_names_it(cli, tmp_path):
 
 def test_counts_export_from_the_folder_beside_the_exhibit_file(cli, tmp_path):
     path = written(tmp_path, 'state_folder = "state"', "hall/exhibit.toml")
-    usage = Usage(tmp_path / "hall/state", lambda: date(2030, 5, 6))
-    usage.count("visits")
-    usage.save()
+    counts = DailyCounts(tmp_path / "hall/state", lambda: date(2030, 5, 6))
+    counts.count("visits")
+    counts.save()
     assert cli("kiosk", path, "--counts", "out.csv").code == 0
     assert (tmp_path / "out.csv").read_text().split() == ["date,visits", "2030-05-06,1"]
     assert "--force" in cli("kiosk", path, "--counts", "out.csv").err

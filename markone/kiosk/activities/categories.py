@@ -14,7 +14,7 @@ from markone.cards.card import Card
 from markone.cards.deck import Deck
 from markone.cards.figures import Pose, figure_picture
 from markone.errors import InputError
-from markone.kiosk.activities.samples import Drawing, Print, Sample
+from markone.kiosk.activities.stimuli import Drawing, PrintedCard, Stimulus
 
 Outline = tuple[NDArray[np.float64], ...]
 """Strokes from -1 to 1."""
@@ -37,80 +37,80 @@ FISH: Outline = (np.vstack([[[1, 0.5]], _arc(0.7, 0.5, -25, -335, x=-0.3), [[1, 
 
 
 def sketch(
-    outline: Outline, chance: RandomState, sloppiness: float = 1.0, half_width: float = 0.3, roams: bool = False
+    outline: Outline, rng: RandomState, sloppiness: float = 1.0, half_width: float = 0.3, roams: bool = False
 ) -> Drawing:
     """The outline as a hand draws it, in the middle of the pad or, if it `roams`, wherever it fits.
 
     At a sloppiness of 1 the standard deviations are: turn 9 degrees, aspect and shear 0.18, and each end of a stroke
     15% of the half-width, across and down.
     """
-    slips = chance.normal(0, 0.15 * sloppiness, (len(outline), 2, 2))
+    slips = rng.normal(0, 0.15 * sloppiness, (len(outline), 2, 2))
     strokes = [
         stroke + np.linspace(start, end, len(stroke)) for stroke, (start, end) in zip(outline, slips, strict=True)
     ]
-    turn, aspect, shear = chance.normal(0, sloppiness, 3) * (math.radians(9), 0.18, 0.18)
+    turn, aspect, shear = rng.normal(0, sloppiness, 3) * (math.radians(9), 0.18, 0.18)
     cos, sin = math.cos(turn), math.sin(turn)
     hand = np.array([[math.exp(aspect), 0], [shear, 1]]) @ [[cos, sin], [-sin, cos]]
     points = np.vstack(strokes) @ hand
     low, extent = points.min(axis=0), np.ptp(points, axis=0)
     scale = min(half_width, 0.9 / extent.max())
-    corner = 0.02 + (0.96 - extent * scale) * (chance.uniform(size=2) if roams else 0.5)
+    corner = 0.02 + (0.96 - extent * scale) * (rng.uniform(size=2) if roams else 0.5)
     placed = [((stroke @ hand - low) * scale + corner).tolist() for stroke in strokes]
     return Drawing(tuple(tuple((x, y) for x, y in stroke) for stroke in placed))
 
 
-def redrawn(drawing: Drawing, chance: RandomState) -> Drawing:
+def redrawn(drawing: Drawing, rng: RandomState) -> Drawing:
     """The same doodle by a careful hand, at about its size and in its place."""
     middle, half_width = drawing.middle, drawing.size / 2
     outline = tuple((np.array(stroke) - middle) / half_width for stroke in drawing.strokes)
-    copy = sketch(outline, chance, _DOODLE_SLOPPINESS, half_width)
+    copy = sketch(outline, rng, _DOODLE_SLOPPINESS, half_width)
     placed = [(np.array(stroke) + middle - 0.5).clip(0, 1).tolist() for stroke in copy.strokes]
     return Drawing(tuple(tuple((x, y) for x, y in stroke) for stroke in placed))
 
 
 @dataclass(frozen=True, eq=False)
-class Thing:
+class Category:
     label: str
-    emblem: Sample | None
+    example: Stimulus | None
     """A fair example. A visitor's own doodle has none."""
-    ready_made: Callable[[RandomState], Sample]
+    ready_made: Callable[[RandomState], Stimulus]
     own: bool = False
     """Whether it is one of the curator's, whose label has a name in each language."""
 
 
-def outlined(label: str, outline: Outline, sloppiness: float = 0.6) -> Thing:
-    return Thing(label, sketch(outline, RandomState(0), 0), partial(sketch, outline, sloppiness=sloppiness))
+def outlined(label: str, outline: Outline, sloppiness: float = 0.6) -> Category:
+    return Category(label, sketch(outline, RandomState(0), 0), partial(sketch, outline, sloppiness=sloppiness))
 
 
-def doodle(label: str, stand_in: Outline) -> Thing:
+def doodle(label: str, stand_in: Outline) -> Category:
     """Whatever the visitor invents. Its first ready-made card shows `stand_in`."""
-    return Thing(label, None, partial(sketch, stand_in, sloppiness=_DOODLE_SLOPPINESS))
+    return Category(label, None, partial(sketch, stand_in, sloppiness=_DOODLE_SLOPPINESS))
 
 
 @cache
-def letter(name: str) -> Thing:
-    def printed(pose: Pose) -> Print:
+def letter(name: str) -> Category:
+    def printed(pose: Pose) -> PrintedCard:
         picture = figure_picture(name, pose=pose, pixels=200)
-        return Print(picture, expose(Card(name, picture, picture)))
+        return PrintedCard(picture, expose(Card(name, picture, picture)))
 
-    return Thing(
+    return Category(
         name,
         printed(Pose(size_cells=12)),
-        lambda chance: printed(Pose(0, 0, chance.uniform(-8, 8), chance.uniform(10, 13))),
+        lambda rng: printed(Pose(0, 0, rng.uniform(-8, 8), rng.uniform(10, 13))),
     )
 
 
-def from_deck(label: str, deck: Deck) -> Thing:
+def from_deck(label: str, deck: Deck) -> Category:
     """One label of the curator's cards. If a card's file has gone, the retina's view stands in for its picture."""
     cards = np.flatnonzero(deck.answers == deck.labels.index(label))
 
-    def printed(card: int) -> Print:
+    def printed(card: int) -> PrintedCard:
         try:
-            return Print(deck.picture(card) if deck.picture else deck.light[card], deck.light[card])
+            return PrintedCard(deck.picture(card) if deck.picture else deck.light[card], deck.light[card])
         except InputError:
-            return Print(deck.light[card], deck.light[card])
+            return PrintedCard(deck.light[card], deck.light[card])
 
-    return Thing(label, printed(int(cards[0])), lambda chance: printed(int(chance.choice(cards))), own=True)
+    return Category(label, printed(int(cards[0])), lambda rng: printed(int(rng.choice(cards))), own=True)
 
 
 X_AND_O = outlined("X", CROSS), outlined("O", RING)

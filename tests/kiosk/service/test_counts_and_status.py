@@ -4,27 +4,27 @@ from datetime import date
 
 import pytest
 
-from markone.kiosk.service.records import LOG_BYTES, StatusFile, logging_to
-from markone.kiosk.service.usage import Usage
+from markone.kiosk.service.counts import DailyCounts
+from markone.kiosk.service.status import LOG_BYTES, StatusFile, logging_to
 
 
 def counted(folder, *days):
     today = date.min
-    usage = Usage(folder, lambda: today)
+    counts = DailyCounts(folder, lambda: today)
     for day in days:
         today = date(2030, 1, day)
-        usage.count("visits")
-    return usage
+        counts.count("visits")
+    return counts
 
 
 def test_counts_add_up_over_runs_and_export_a_row_a_day(tmp_path):
     counted(tmp_path, 1, 1, 9).save()
-    usage = counted(tmp_path, 9)
-    usage.count("taught")
-    usage.save()
-    usage.save()
-    assert [usage.totals(days)["visits"] for days in (1, 7, None)] == [2, 2, 4]
-    assert Usage(tmp_path).export(tmp_path / "out.csv") == 2
+    counts = counted(tmp_path, 9)
+    counts.count("taught")
+    counts.save()
+    counts.save()
+    assert [counts.totals(days)["visits"] for days in (1, 7, None)] == [2, 2, 4]
+    assert DailyCounts(tmp_path).export(tmp_path / "out.csv") == 2
     assert (tmp_path / "out.csv").read_text().split() == ["date,visits,taught", "2030-01-01,2,0", "2030-01-09,2,1"]
 
 
@@ -38,11 +38,11 @@ def test_a_clock_that_jumps_back_loses_no_count(tmp_path):
 
 def test_counts_wait_in_memory_until_the_disk_takes_them(tmp_path):
     (tmp_path / "state").write_text("not a folder")
-    usage = counted(tmp_path / "state", 1, 1)
-    usage.save()
+    counts = counted(tmp_path / "state", 1, 1)
+    counts.save()
     (tmp_path / "state").unlink()
-    usage.save()
-    assert Usage(tmp_path / "state").totals() == {"visits": 2}
+    counts.save()
+    assert DailyCounts(tmp_path / "state").totals() == {"visits": 2}
 
 
 def test_a_file_cut_short_anywhere_keeps_only_true_counts(tmp_path):
@@ -51,9 +51,9 @@ def test_a_file_cut_short_anywhere_keeps_only_true_counts(tmp_path):
     found = set()
     for length in range(len(whole)):
         (tmp_path / "counts.json").write_bytes(whole[:length])
-        usage = Usage(tmp_path)
-        assert "damaged" in usage.trouble
-        found.add(usage.totals()["visits"])
+        counts = DailyCounts(tmp_path)
+        assert "damaged" in counts.problem
+        found.add(counts.totals()["visits"])
     assert found == {0, 12, 46}
 
 
@@ -62,7 +62,7 @@ def test_a_damaged_file_is_set_aside_and_counting_goes_on(tmp_path, content):
     (tmp_path / "counts.json").write_bytes(content)
     counted(tmp_path, 5).save()
     assert (tmp_path / "counts.damaged").read_bytes() == content
-    assert Usage(tmp_path).totals() == {"visits": 1}
+    assert DailyCounts(tmp_path).totals() == {"visits": 1}
 
 
 def test_the_last_touch_outlasts_a_power_cut_unless_the_file_did_not(tmp_path):

@@ -2,7 +2,7 @@ import pygame
 import pytest
 from pygame.event import Event
 
-from markone.kiosk.activities.things import CROSS, sketch
+from markone.kiosk.activities.categories import CROSS, sketch
 from markone.kiosk.config.keys import Keys
 from markone.kiosk.screens.bench import PAD
 from tests.kiosk.helpers import click, picture, says, visitor_at
@@ -52,7 +52,7 @@ def test_a_stroke_that_arrives_as_finger_and_mouse_is_one_stroke():
     ):
         visitor.finger(finger, on_pad(visitor, at, at))
         visitor.kiosk.handle(Event(mouse, pos=on_pad(visitor, at, at)))
-    assert len(visitor.kiosk.screen.sample.strokes) == 1
+    assert len(visitor.kiosk.screen.stimulus.strokes) == 1
 
 
 def test_a_double_tap_does_not_act_on_the_next_screen_too():
@@ -81,7 +81,7 @@ def test_two_fingers_make_two_strokes():
     for kind, y in ((pygame.FINGERDOWN, 0.1), (pygame.FINGERMOTION, 0.5), (pygame.FINGERMOTION, 0.9)):
         for finger, x in enumerate((0.25, 0.75)):
             visitor.finger(kind, on_pad(visitor, x, y), finger)
-    strokes = visitor.kiosk.screen.sample.strokes
+    strokes = visitor.kiosk.screen.stimulus.strokes
     assert [[round(x, 2) for x, _ in stroke] for stroke in strokes] == [[0.25] * 3, [0.75] * 3]
 
 
@@ -90,13 +90,13 @@ def test_a_stroke_that_leaves_the_pad_stays_on_it_and_presses_nothing():
     visitor.finger(pygame.FINGERDOWN, on_pad(visitor, 0.5, 0.5))
     for kind in (pygame.FINGERMOTION, pygame.FINGERUP):
         visitor.finger(kind, visitor.kiosk.targets()["start_over"].center)
-    assert visitor.kiosk.screen.sample.strokes[0][-1][1] == 1
+    assert visitor.kiosk.screen.stimulus.strokes[0][-1][1] == 1
 
 
 def test_a_stuck_finger_does_not_stop_others_from_drawing_and_pressing():
     visitor = visitor_at("teach", "x_and_o")
     visitor.finger(pygame.FINGERDOWN, (600, 150), finger=9)
-    visitor.give(sketch(CROSS, visitor.chance), 0)
+    visitor.give(sketch(CROSS, visitor.rng), 0)
     assert says(visitor.kiosk, "teach.unsure")
 
 
@@ -139,9 +139,9 @@ def test_keys_reach_every_target_both_ways_and_show_which():
 
 def test_the_language_changes_in_mid_lesson_and_loses_nothing():
     visitor = visitor_at("teach", "x_and_o")
-    visitor.give(sketch(CROSS, visitor.chance), 0)
+    visitor.give(sketch(CROSS, visitor.rng), 0)
     visitor.tap("language", "language.ru")
-    assert (visitor.kiosk.visit.language.code, len(visitor.kiosk.screen.lesson.cards)) == ("ru", 1)
+    assert (visitor.kiosk.visit.language.code, len(visitor.kiosk.screen.exercise.cards)) == ("ru", 1)
     visitor.key("language")
     assert visitor.kiosk.visit.language.code == "zh-Hans"
 

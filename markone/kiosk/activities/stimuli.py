@@ -1,5 +1,7 @@
 """What a visitor puts before the camera: a drawing, or a printed card."""
 
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,8 +15,8 @@ from markone.cards.deck import Light
 from markone.cards.figures import UPRIGHT, Pose
 from markone.cards.strokes import card_from_strokes
 
-Point = tuple[float, float]
-Strokes = tuple[tuple[Point, ...], ...]
+PadPoint = tuple[float, float]
+Strokes = tuple[tuple[PadPoint, ...], ...]
 """On a square pad, from 0 to 1 with y downward."""
 
 Lens = Literal["zoomed", "centred", "still"]
@@ -48,7 +50,7 @@ class Drawing:
 
 
 @dataclass(frozen=True, eq=False)
-class Print:
+class PrintedCard:
     """A card that is framed already, so that the lens makes no difference."""
 
     picture: Picture
@@ -60,4 +62,36 @@ class Print:
         return np.array(image)
 
 
-Sample = Drawing | Print
+Stimulus = Drawing | PrintedCard
+
+
+_LEAST_MOVE = 0.008
+_MOST_POINTS = 1500
+
+
+class Ink:
+    """Each finger has a stroke of its own. Points are shares of the pad, and are kept within it."""
+
+    def __init__(self) -> None:
+        self.drawing: Drawing | None = None
+        """A new object after every change."""
+        self._strokes: list[list[PadPoint]] = []
+        self._open: dict[Hashable, list[PadPoint]] = {}
+
+    def begin(self, finger: Hashable, point: PadPoint) -> None:
+        self._open[finger] = []
+        self.extend(finger, point)
+
+    def extend(self, finger: Hashable, point: PadPoint) -> None:
+        stroke = self._open.get(finger)
+        point = min(1, max(0, point[0])), min(1, max(0, point[1]))
+        if stroke is None or (stroke and math.dist(stroke[-1], point) < _LEAST_MOVE):
+            return
+        if sum(map(len, self._strokes)) < _MOST_POINTS:
+            if not stroke:
+                self._strokes.append(stroke)
+            stroke.append(point)
+            self.drawing = Drawing(tuple(map(tuple, self._strokes)))
+
+    def end(self, finger: Hashable) -> None:
+        self._open.pop(finger, None)

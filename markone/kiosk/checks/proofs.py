@@ -1,6 +1,7 @@
 """Every screen in every language, as pictures to proofread and as a list of what does not fit."""
 
 import io
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -14,6 +15,7 @@ from markone.files.output import OutputFolder
 from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
+from markone.kiosk.config.languages import Language, characters, without_blanks
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.view.page import DESIGN, TARGET_MM, KioskPage
 
@@ -22,12 +24,14 @@ SIZES = (1920, 1080), (1280, 720)
 
 
 @dataclass(frozen=True)
-class Proof:
+class Screenshots:
     files: list[Path]
     faults: list[str]
 
 
-def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size] = SIZES, force: bool = False) -> Proof:
+def write_screenshots(
+    exhibit: Exhibit, folder: Path, sizes: Sequence[Size] = SIZES, force: bool = False
+) -> Screenshots:
     """Write folder/SIZE/LANGUAGE/NUMBER-SCREEN.png, all or nothing. Raises InputError as `OutputFolder` does."""
     size_names = {size: f"{size[0]}x{size[1]}" for size in sizes}
     coming = (
@@ -44,7 +48,7 @@ def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size] = SI
             Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
             pictures[f"{size_name}/{kiosk.visit.language.code}/{number:02}-{stop}.png"] = file.getvalue()
             _note(faults, stop, kiosk.page)
-    return Proof(output.write(pictures), list(faults.values()))
+    return Screenshots(output.write(pictures), list(faults.values()))
 
 
 def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:
@@ -89,3 +93,32 @@ def _note(faults: dict[str, str], stop: str, page: KioskPage) -> None:
     width, height = page.viewport.size
     for fault in page_faults(page):
         faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height})")
+
+
+_FILLED_IN = "0123456789%"
+
+
+def missing_glyphs(exhibit: Exhibit) -> list[str]:
+    """A sentence for each character that would be drawn as a box, naming it, the fonts and where it first stands."""
+    faults = []
+    for language in exhibit.languages:
+        places: dict[str, str] = {}
+        for place, text in _texts(exhibit, language):
+            for character in text.replace("\n", ""):
+                places.setdefault(character, place)
+        fonts = dict.fromkeys((language.fonts.regular, language.fonts.bold))
+        for character, place in places.items():
+            if lacking := [font.name for font in fonts if character not in characters(font)]:
+                named = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+                faults.append(f"{language.code}: {character} ({named}), in {place}, is not in {' or '.join(lacking)}")
+    return faults
+
+
+def _texts(exhibit: Exhibit, language: Language) -> Iterator[tuple[str, str]]:
+    yield "the title", exhibit.titles.get(language.code, "")
+    yield f"name of {language.path}", language.name
+    for key, text in language.words.items():
+        yield f"{key} of {language.path}", without_blanks(text)
+    for label in exhibit.cards.labels if exhibit.cards else ():
+        yield f"the name of the cards {label!r}", exhibit.card_name(label, language)
+    yield "numbers", _FILLED_IN

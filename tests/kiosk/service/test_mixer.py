@@ -8,7 +8,7 @@ import pytest
 from markone.kiosk.service.mixer import SEARCH_SECONDS, Mixer, clatter, whirr
 from markone.kiosk.service.reports import parse
 from markone.kiosk.service.sound import Sound, Speaker
-from tests.kiosk.service.helpers import is_alive, wait_for, written
+from tests.kiosk.helpers import is_alive, wait_for, written
 
 
 @pytest.fixture
