@@ -43,15 +43,15 @@ def test_the_example_shows_every_key_and_works_with_its_examples_switched_on(tmp
     path = written(tmp_path, re.sub(r'(?m)^title = ".*', "", text).replace('pin = ""', 'pin = "0042"'))
     add_cards(tmp_path / "cards", cat="C", dog="D")
     (tmp_path / "fonts").mkdir()
-    shutil.copy(DEFAULT_FONTS.regular, tmp_path / "fonts/KioskContext-Regular.otf")
-    shutil.copy(DEFAULT_FONTS.bold, tmp_path / "fonts/KioskContext-Bold.otf")
+    shutil.copy(DEFAULT_FONTS.regular, tmp_path / "fonts/House-Regular.otf")
+    shutil.copy(DEFAULT_FONTS.bold, tmp_path / "fonts/House-Bold.otf")
 
     exhibit = load_exhibit(path)
     english, russian, *_ = exhibit.languages
     assert set(read_toml(path)) == set(ExhibitSettings.model_fields)
     assert exhibit.pin == "0042"
     assert claim_state_folder(path) == tmp_path / "state"
-    assert english.fonts.bold == tmp_path / "fonts/KioskContext-Bold.otf"
+    assert english.fonts.bold == tmp_path / "fonts/House-Bold.otf"
     assert [exhibit.card_name("cat", language) for language in (english, russian)] == ["cat", "кошка"]
     assert set(exhibit.titles) == {"en", "ru"}
     assert exhibit.keys.actions == ExhibitSettings().keys.actions
