@@ -22,9 +22,9 @@ def sprite_cache(megabytes: float) -> Callable[[Callable[Arguments, Surface]], C
         def fetch(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Surface:
             nonlocal held_bytes
             key = arguments, *keywords.items()
-            if key in sprites:
+            if (sprite := sprites.get(key)) is not None:
                 sprites.move_to_end(key)
-                return sprites[key]
+                return sprite
             sprite = sprites[key] = draw(*arguments, **keywords)
             held_bytes += _bytes(sprite)
             while held_bytes > megabytes * 1e6 and len(sprites) > 1:

@@ -3,8 +3,6 @@
 These are for backdrops that are drawn once; only `keycap` is kept as a sprite.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pygame
 from pygame import Rect, Surface
@@ -88,7 +86,7 @@ def engrave(
 ) -> Rect:
     """Lettering cut into a panel and filled with paint."""
     lip = mix(ENAMEL, WHITE, 0.55) if sum(style.colour) < 384 else BLACK
-    write(surface, text, replace(style, colour=lip), (at[0], at[1] + _pixels(style.size, 1 / 18)), align, max_width)
+    write(surface, text, style._replace(colour=lip), (at[0], at[1] + _pixels(style.size, 1 / 18)), align, max_width)
     return write(surface, text, style, at, align, max_width)
 
 

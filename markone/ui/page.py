@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, NamedTuple, ParamSpec
 
 from pygame import Rect, Surface
 
@@ -16,7 +16,7 @@ Looks = ParamSpec("Looks")
 Action = Callable[[], object]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Piece:
     """Something painted within `area`, in pixels. Pieces with equal areas and looks must paint the same pixels."""
 
@@ -25,8 +25,7 @@ class Piece:
     paint: Callable[[Surface], object] = field(compare=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Button:
+class Button(NamedTuple):
     """A push button. `name` identifies it on its page, and `text` is what it shows."""
 
     name: str
@@ -41,8 +40,7 @@ class Button:
     """The key codes that press it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(NamedTuple):
     """A place that can be pressed: `rect` in design units, and `area` in pixels."""
 
     rect: Rect
@@ -151,7 +149,7 @@ class Painter:
         self._backdrop: Surface | None = None
         self._fixtures: list[Piece] = []
         self._page: Page | None = None
-        self._pieces: set[Piece] = set()
+        self._pieces: set[tuple[tuple[int, ...], Hashable]] = set()
 
     def forget(self) -> None:
         """Drop all references to what was shown. The next page is painted whole."""
@@ -168,13 +166,13 @@ class Painter:
             for fixture in page.fixtures:
                 fixture.paint(self._backdrop)
             self._fixtures, self._page = page.fixtures, None
-        pieces = set(page.pieces)
+        pieces = {(piece.area, piece.look) for piece in page.pieces}
         if self._page is None:
             stale = [surface.get_rect()]
         else:
-            stale = _outermost([Rect(piece.area) for piece in pieces ^ self._pieces])
+            stale = _outermost({area for area, _ in pieces ^ self._pieces})
         self._page, self._pieces = page, pieces
-        areas = [piece.area for piece in page.pieces]
+        areas = [Rect(piece.area) for piece in page.pieces]
         for area in stale:
             surface.set_clip(area)
             surface.blit(self._backdrop, area, area)
@@ -185,10 +183,10 @@ class Painter:
         return stale
 
 
-def _outermost(areas: list[Rect]) -> list[Rect]:
+def _outermost(areas: set[tuple[int, ...]]) -> list[Rect]:
     """The areas, without any that lies inside another."""
     outer: list[Rect] = []
-    for area in sorted(areas, key=lambda area: -area.width * area.height):
-        if not any(larger.contains(area) for larger in outer):
+    for area in sorted(map(Rect, areas), key=lambda area: -area.width * area.height):
+        if not any(larger.contains(area) for larger in area.collideobjectsall(outer)):
             outer.append(area)
     return outer

@@ -4,11 +4,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pygame
 import pygame.freetype
@@ -42,8 +42,7 @@ _WORD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     """`size` is in pixels, and `tracking` is extra space between letters as a share of it."""
 
     size: float
@@ -135,7 +134,7 @@ def fit(text: str, style: Style, box: Size, align: Align, leading: float = 1.32,
     room, height = box if prose else (box[0] - _MARGINS, box[1] + 1)
     whole_words = [] if prose else _words(text)
     for size in _shrinking(style.size, prose):
-        tried = replace(style, size=size)
+        tried = style._replace(size=size)
         lines = wrap(text, tried, room)
         if len(lines) * size * leading <= height and all(width(word, tried) <= room for word in whole_words):
             lines = _balanced(text, tried, room) if align == "centre" else lines
@@ -169,7 +168,7 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
     """One line on a transparent sprite."""
     text = text[:_MOST_CHARACTERS]
     if max_width < math.inf and (natural := width(text, style)) > max_width:
-        style = replace(style, size=max(1, math.floor(style.size * max(0.6, max_width / natural) * 2) / 2))
+        style = style._replace(size=max(1, math.floor(style.size * max(0.6, max_width / natural) * 2) / 2))
         whole, length = text, len(text)
         while length > 1 and (natural := width(text, style)) > max_width + 1:
             length = max(1, min(length - 1, int(length * max_width / natural)))
@@ -182,7 +181,7 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
     finer = 3 if style.tracking and style.size < 24 else 1
     mask, fine = (
         Image.new("L", (size[0] * finer, size[1] * finer)),
-        replace(style, size=round(style.size * 2) / 2 * finer),
+        style._replace(size=round(style.size * 2) / 2 * finer),
     )
     pen, x = ImageDraw.Draw(mask), float(finer)
     for run, font in _runs(text, fine):

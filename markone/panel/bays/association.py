@@ -54,7 +54,7 @@ class AssociationBay(Bay):
         self._choose()
         arrays = snapshot.values_volts, snapshot.active, snapshot.turning
         page.add(
-            self.rack.reach,
+            self.rack.rect if selected is None else self.rack.reach,
             (*(array.tobytes() for array in arrays), id(cabinet), selected),
             lambda surface: self.rack.draw(surface, snapshot, cabinet, selected),
         )

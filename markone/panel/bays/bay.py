@@ -64,7 +64,7 @@ class Bay:
         """Add a voltage in glowing digits."""
         text = f"{volts:+z,.{decimals}f} V".replace("-", "\u2212")
         style = self.view.text(size, GLOW, "bold")
-        page.draw(area.inflate(8, area.height), write_number, text, style, area.center, area.width * 0.94)
+        page.draw(area.inflate(4, area.height // 2), write_number, text, style, area.center, area.width * 0.94)
 
     def enamel(self, x: float, width: float) -> None:
         """Paint the bay's steel front."""
