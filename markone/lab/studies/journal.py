@@ -19,7 +19,7 @@ Measures = dict[str, Measure]
 """A job's results, by name."""
 
 _FORMAT = "2"
-"""Format 1 is that of markone 1.0.0, whose results can differ: it rounds decay and reads some pictures otherwise."""
+"""Format 1 is that of markone 1.0.0, whose results differ wherever values decay."""
 
 
 class Journal:

@@ -15,6 +15,7 @@ from markone.lab.runs import Outcome, Setup, perform
 from markone.lab.scenario import split_settings
 from markone.lab.studies.jobs import Runner
 from markone.spec.loading import Spec
+from markone.spec.schema import KEYS
 
 CLOCK_DIVISOR = 10
 """In `vary_constants`, a change that needs the event engine is run on this many times fewer machines."""
@@ -83,8 +84,8 @@ def assumption_changes(setup: Setup) -> list[KeyValue]:
 def constant_changes(spec: Spec) -> list[KeyValue]:
     """Each constant at the ends of its range; without a range, at its other choices or half and twice its value."""
     changes = []
-    for key, entry in spec.entries.items():
-        value = spec.value_of(key)
+    for key in KEYS:
+        entry, value = spec.entries[key], spec.value_of(key)
         values: Iterable[Any]
         if entry.range:
             values = entry.range
