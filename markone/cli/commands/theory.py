@@ -124,8 +124,8 @@ def textbook(
                 report(len(perceptron.errors_per_pass), passes)
     separation = separate(points.inputs, points.positive)
     if plot:
+        from markone.plots.boundary import draw_textbook
         from markone.plots.style import figure_bytes
-        from markone.plots.textbook import draw_textbook
 
         title = f"{printable(file.name)}: {convention} convention, eta = {eta:g}"
         figure = draw_textbook(title, points, perceptron.best, perceptron.errors_per_pass, separation, pocket=pocket)

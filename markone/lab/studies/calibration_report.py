@@ -12,7 +12,7 @@ from markone.lab.studies import sampling
 from markone.lab.studies.calibration import CHECKS, CRITERIA, LAST_FACTOR, PROBES, Calibration, fit
 from markone.lab.studies.journal import Measures
 from markone.lab.templates import render
-from markone.plots.calibration import SampledConstant, draw_constants, draw_region
+from markone.plots.draws import SampledConstant, draw_constants, draw_region
 from markone.plots.style import figure_bytes
 
 BEST_FIT = "best-fit.toml"
