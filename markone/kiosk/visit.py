@@ -1,4 +1,4 @@
-"""One person's time at the exhibit. A reset throws the whole of it away."""
+"""One person's time at the exhibit. A reset discards all of it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,24 +34,25 @@ class Screen:
         self.visit = visit
 
     def update(self, seconds: float) -> None:
-        """Time passes."""
+        """Let time pass."""
 
     def compose(self, page: KioskPage) -> None:
+        """Add everything that the screen shows to `page`."""
         raise NotImplementedError
 
     def press(self, finger: Finger, point: Point) -> None:
         """A finger comes down."""
 
     def drag(self, finger: Finger, point: Point) -> None:
-        """It moves."""
+        """A finger moves."""
 
     def lift(self, finger: Finger) -> None:
-        """It leaves."""
+        """A finger lifts."""
 
 
 @dataclass(frozen=True)
 class KioskContext:
-    """What outlasts a visit."""
+    """The parts of the kiosk that every visit shares."""
 
     exhibit: Exhibit
     counts: DailyCounts
@@ -66,6 +67,8 @@ class KioskContext:
 
 
 class Visit:
+    """One visitor's state: the language, the screen, their own machine and what has been counted."""
+
     screen: Screen
 
     def __init__(self, context: KioskContext) -> None:
@@ -82,9 +85,11 @@ class Visit:
 
     @property
     def title(self) -> str:
+        """The exhibit's title in the visit's language."""
         return self.exhibit.titles.get(self.language.code) or self.language.text("title")
 
     def go(self, screen: Screen) -> None:
+        """Show this screen, and close any that stands in front."""
         self.screen, self.aside = screen, None
 
     def count(self, activity: str) -> None:
@@ -95,6 +100,7 @@ class Visit:
                 self.context.counts.count(name)
 
     def watching(self, machine: Machine) -> Watch:
+        """The visit's `Watch` of this machine. That of any other machine is closed."""
         if self._watch is None or self._watch.machine is not machine:
             if self._watch:
                 self._watch.close()

@@ -78,7 +78,10 @@ def kiosk(
                 str(claim_state_folder(path)), str(path) if path else None, seed, spec, settings or [], window
             ).supervise()
             return
-    print_json(result) if as_json else say("\n".join(lines))
+    if as_json:
+        print_json(result)
+    else:
+        say("\n".join(lines))
     if check and result["faults"]:
         raise InputError(f"{path or 'the exhibit'} is not ready:\n  " + "\n  ".join(map(printable, result["faults"])))
     if soak and result["faults"]:
@@ -100,8 +103,8 @@ def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | 
     from markone.kiosk.config.exhibit import exhibit_notes, load_exhibit
 
     exhibit = load_exhibit(path, seed, spec, parse_settings(settings or ()))
-    for remark in exhibit_notes(exhibit):
-        note(f"Note: {remark}")
+    for text in exhibit_notes(exhibit):
+        note(f"Note: {text}")
     return exhibit
 
 

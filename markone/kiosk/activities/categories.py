@@ -1,4 +1,4 @@
-"""The things that can be taught, each with ready-made cards for a visitor who cannot draw."""
+"""The categories that can be taught, each with ready-made cards for a visitor who cannot draw."""
 
 import math
 from collections.abc import Callable
@@ -41,15 +41,15 @@ def sketch(
 ) -> Drawing:
     """The outline as a hand draws it, in the middle of the pad or, if it `roams`, wherever it fits.
 
-    At a sloppiness of 1 the standard deviations are: turn 9 degrees, aspect and shear 0.18, and each end of a stroke
-    15% of the half-width, across and down.
+    At a sloppiness of 1 the standard deviations are: rotation 9 degrees, aspect and shear 0.18, and each end of a
+    stroke 15% of the half-width, across and down.
     """
     slips = rng.normal(0, 0.15 * sloppiness, (len(outline), 2, 2))
     strokes = [
         stroke + np.linspace(start, end, len(stroke)) for stroke, (start, end) in zip(outline, slips, strict=True)
     ]
-    turn, aspect, shear = rng.normal(0, sloppiness, 3) * (math.radians(9), 0.18, 0.18)
-    cos, sin = math.cos(turn), math.sin(turn)
+    angle, aspect, shear = rng.normal(0, sloppiness, 3) * (math.radians(9), 0.18, 0.18)
+    cos, sin = math.cos(angle), math.sin(angle)
     hand = np.array([[math.exp(aspect), 0], [shear, 1]]) @ [[cos, sin], [-sin, cos]]
     points = np.vstack(strokes) @ hand
     low, extent = points.min(axis=0), np.ptp(points, axis=0)
@@ -60,7 +60,7 @@ def sketch(
 
 
 def redrawn(drawing: Drawing, rng: RandomState) -> Drawing:
-    """The same doodle by a careful hand, at about its size and in its place."""
+    """A close copy of a drawing, of about its size and in its place."""
     middle, half_width = drawing.middle, drawing.size / 2
     outline = tuple((np.array(stroke) - middle) / half_width for stroke in drawing.strokes)
     copy = sketch(outline, rng, _DOODLE_SLOPPINESS, half_width)
@@ -70,25 +70,31 @@ def redrawn(drawing: Drawing, rng: RandomState) -> Drawing:
 
 @dataclass(frozen=True, eq=False)
 class Category:
+    """One of the two things that a visitor teaches the machine to tell apart."""
+
     label: str
     example: Stimulus | None
-    """A fair example. A visitor's own doodle has none."""
+    """A typical card. A visitor's own doodle has none."""
     ready_made: Callable[[RandomState], Stimulus]
+    """Makes a new card of the category."""
     own: bool = False
     """Whether it is one of the curator's, whose label has a name in each language."""
 
 
 def outlined(label: str, outline: Outline, sloppiness: float = 0.6) -> Category:
+    """A category whose cards are sketches of `outline`."""
     return Category(label, sketch(outline, RandomState(0), 0), partial(sketch, outline, sloppiness=sloppiness))
 
 
 def doodle(label: str, stand_in: Outline) -> Category:
-    """Whatever the visitor invents. Its first ready-made card shows `stand_in`."""
+    """A category that the visitor invents. Its first ready-made card shows `stand_in`."""
     return Category(label, None, partial(sketch, stand_in, sloppiness=_DOODLE_SLOPPINESS))
 
 
 @cache
 def letter(name: str) -> Category:
+    """A category whose cards are printed copies of a letter, in varying sizes and angles."""
+
     def printed(pose: Pose) -> PrintedCard:
         picture = figure_picture(name, pose=pose, pixels=200)
         return PrintedCard(picture, expose(Card(name, picture, picture)))

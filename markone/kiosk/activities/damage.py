@@ -20,11 +20,12 @@ HANDFUL = 32
 MOST_PASSES = 24
 _MOST_FIRST_PASSES = 60
 RELEARNING_SPEED = 100.0
-"""Machine seconds to one of the visitor's."""
+"""Machine seconds per real second."""
 
 
 @cache
 def alphabet() -> Deck:
+    """The 26 letters, with pictures."""
     pictures = [figure_picture(name, pose=Pose(-1.5, -1, 0, 10), pixels=120) for name in LETTERS]
     return replace(letter_deck(LETTERS), picture=pictures.__getitem__)
 
@@ -41,6 +42,8 @@ def learn_alphabet(spec: Spec, seed: int) -> Floats:
 
 
 class Damage:
+    """A machine that starts with the values of `learn_alphabet`, and what a visitor can do to it."""
+
     def __init__(self, spec: Spec, seed: int, values_volts: Floats, rng: RandomState) -> None:
         self.machine, self._rng = Machine(paced(spec), LETTERS, seed), rng
         self._operator = Operator(self.machine, alphabet())
@@ -49,22 +52,28 @@ class Damage:
 
     @property
     def learning(self) -> bool:
+        """Whether it is being taught again."""
         return self._operator.working
 
     @property
     def pulled(self) -> int:
+        """The number of dead A-units."""
         return int(self.machine.cabinet.faulty("dead_a_units").sum())
 
     def score(self) -> int:
+        """The number of letters that it names right."""
         return int((self.machine.answers(alphabet()) == alphabet().answers).sum())
 
     def pull(self) -> None:
+        """Pull out `HANDFUL` A-units, at random."""
         self.machine.strike("dead_a_units", self._handful())
 
     def mend(self) -> None:
+        """Put every A-unit back."""
         self.machine.repair("dead_a_units")
 
     def scramble(self) -> None:
+        """Turn `HANDFUL` knobs to random values."""
         units, reach_volts = self._handful(), 5 * self.machine.spec.potentiometer.step_volts
         self.machine.set_values(self._rng.uniform(-reach_volts, reach_volts, len(units)), units)
 
@@ -74,6 +83,7 @@ class Damage:
         self._next_pass()
 
     def advance(self, seconds: float) -> None:
+        """Let real seconds pass."""
         if self.learning:
             self.machine.advance(seconds * RELEARNING_SPEED)
             if not self.learning:

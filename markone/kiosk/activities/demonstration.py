@@ -1,4 +1,4 @@
-"""Machines that train themselves over and over, for the invitation and the story."""
+"""Machines that train themselves over and over, for the attract screen and the story."""
 
 from dataclasses import replace
 from functools import cache
@@ -57,6 +57,7 @@ class Demonstration:
         return self._pictured[1]
 
     def advance(self, seconds: float) -> None:
+        """Let real seconds pass."""
         resting = not self._operator.working
         self.machine.advance(seconds * (min(self._speed, 2) if resting else self._speed))
         if not resting or self.machine.turn:
@@ -84,6 +85,7 @@ def crooked_letters() -> Deck:
 
 @cache
 def noughts_and_crosses() -> Deck:
+    """Seven slightly crooked copies each of X and O."""
     return letter_deck(["X", "O"], copies=7, shift_cells=1.5, turn_degrees=15)
 
 

@@ -26,8 +26,15 @@ CARDS = 6
 PRACTICE_CARDS = 10
 MOST_CORRECTIONS = 6
 PRACTICE_SPEED = 2.0
-"""Machine seconds to one of the visitor's."""
+"""Machine seconds per real second."""
 _READING_SECONDS = 2.0
+
+# Correlations between cards, and differences between them. Scribbles give about 0.2, and a redrawn doodle 0.7.
+_ALIKE, _UNLIKE = 0.5, 0.33
+_CLEAR_GAP, _SLIGHT_GAP = 0.2, 0.12
+# How much larger, or how far apart as a share of the pad, two categories must be for that to tell them apart.
+_SIZE_RATIO = 1.4
+_PLACE_GAP = 0.2
 
 ExercisePhase = Literal["collecting", "practising", "taught"]
 GuessOutcome = Literal["right", "wrong", "unsure"]
@@ -37,6 +44,8 @@ Diagnosis = CardProblem | Literal["learned", "unfinished"]
 
 @dataclass(frozen=True)
 class NamedCard:
+    """A card that the visitor has named, and the light that it cast on the retina."""
+
     stimulus: Stimulus
     name: int
     """Which of the two categories the visitor said it was."""
@@ -44,6 +53,8 @@ class NamedCard:
 
 
 class Exercise:
+    """A visitor's own machine and the cards that it was taught. A "name" is 0 or 1, an index into `categories`."""
+
     def __init__(self, spec: Spec, categories: tuple[Category, Category], seed: int, rng: RandomState) -> None:
         self.categories, self.rng = categories, rng
         self.machine = Machine(paced(spec, mode="forced"), [category.label for category in categories], seed)
@@ -57,7 +68,7 @@ class Exercise:
     @property
     def wanted(self) -> int:
         """The category to ask for next: the one that has fewer cards."""
-        return int(self._names.count(0) > self._names.count(1))
+        return int(self.names.count(0) > self.names.count(1))
 
     def example(self, name: int) -> Stimulus | None:
         """What a category looks like. For a doodle, that is the first card given its name."""
@@ -71,6 +82,7 @@ class Exercise:
         return category.ready_made(self.rng)
 
     def advance(self, seconds: float) -> None:
+        """Let real seconds pass."""
         self.machine.advance(seconds * (PRACTICE_SPEED if self.phase == "practising" else 1))
 
     def show(self, stimulus: Stimulus | None, pose: Pose = UPRIGHT) -> None:
@@ -97,7 +109,7 @@ class Exercise:
     def practise(self) -> None:
         """Go over the cards again, a little crooked, for a bounded time. The phase is then "taught"."""
         self.phase = "practising"
-        self.lens = choose_lens([card.stimulus for card in self.cards], self._lights, self._names)
+        self.lens = choose_lens([card.stimulus for card in self.cards], self.lights, self.names)
         self.show(None)
         if self.lens != "zoomed":
             self.cards = [replace(card, light=card.stimulus.light(self.lens)) for card in self.cards]
@@ -106,17 +118,20 @@ class Exercise:
 
     def marks(self) -> list[bool]:
         """Whether the machine now gives each card the name that it was told."""
-        return [bool(right) for right in self.machine.answers(self._lights) == self._names]
+        return [bool(right) for right in self.machine.answers(self.lights) == self.names]
 
     def verdict(self) -> Diagnosis:
-        return find_problem(self._lights, self._names) or ("learned" if all(self.marks()) else "unfinished")
+        """How the teaching went. A problem with the cards is named even if the machine has memorised them."""
+        return find_problem(self.lights, self.names) or ("learned" if all(self.marks()) else "unfinished")
 
     @property
-    def _lights(self) -> list[Light]:
+    def lights(self) -> list[Light]:
+        """What each named card cast on the retina."""
         return [card.light for card in self.cards]
 
     @property
-    def _names(self) -> list[int]:
+    def names(self) -> list[int]:
+        """The name that each card was given."""
         return [card.name for card in self.cards]
 
     def _practice(self) -> Script:
@@ -124,8 +139,8 @@ class Exercise:
         piles = [pile for name in (0, 1) if (pile := [card for card in self.cards if card.name == name])]
         for number in range(PRACTICE_CARDS):
             pile = piles[number % len(piles)]
-            x, y, turn = self.rng.uniform(-1, 1, 3)
-            yield from self._drill(pile[-1 - number // len(piles) % len(pile)], Pose(x, y, 12 * turn))
+            x, y, tilt = self.rng.uniform(-1, 1, 3)
+            yield from self._drill(pile[-1 - number // len(piles) % len(pile)], Pose(x, y, 12 * tilt))
         for _ in range(MOST_CORRECTIONS):
             if wrong := [card for card, right in zip(self.cards, self.marks(), strict=True) if not right]:
                 yield from self._drill(wrong[self.rng.randint(len(wrong))], UPRIGHT)
@@ -146,31 +161,20 @@ def pretaught_exercise(spec: Spec, seed: int, rng: RandomState) -> Exercise:
     for _ in range(CARDS):
         stimulus = exercise.ready_made(exercise.wanted)
         exercise.cards.append(NamedCard(stimulus, exercise.wanted, stimulus.light()))
-    deck = Deck(tuple(exercise.machine.labels), np.array(exercise._lights), np.array(exercise._names))
+    deck = Deck(tuple(exercise.machine.labels), np.array(exercise.lights), np.array(exercise.names))
     Operator(exercise.machine, deck, shuffles=False).run(CARDS)
     exercise.shown = stimulus
     exercise.phase = "taught"
     return exercise
 
 
-# Correlations between cards, and gaps between those. Scribbles come to about 0.2, and one doodle redrawn to 0.7.
-_ALIKE, _UNLIKE = 0.5, 0.33
-_CLEAR_GAP, _SLIGHT_GAP = 0.2, 0.12
-
-_SIZE_RATIO = 1.4
-_PLACE_GAP = 0.2
-
-
 def choose_lens(stimuli: Sequence[Stimulus], lights: Sequence[Light], names: Sequence[int]) -> Lens:
-    """Zooming throws size and place away, so keep one of them where it, and not shape, tells the two names apart."""
-    first, second = (
-        [
-            stimulus
-            for stimulus, name in zip(stimuli, names, strict=True)
-            if name == side and isinstance(stimulus, Drawing)
-        ]
-        for side in (0, 1)
-    )
+    """How the camera should frame these cards.
+
+    Zooming discards size and position. If one of those tells the two names apart and shape does not, it is kept.
+    """
+    drawn = [(each, name) for each, name in zip(stimuli, names, strict=True) if isinstance(each, Drawing)]
+    first, second = ([drawing for drawing, name in drawn if name == side] for side in (0, 1))
     if len(first) + len(second) < len(stimuli) or min(len(first), len(second)) < 2:
         return "zoomed"
     within, across = _correlations(lights, names)
@@ -184,7 +188,10 @@ def choose_lens(stimuli: Sequence[Stimulus], lights: Sequence[Light], names: Seq
 
 
 def find_problem(lights: Sequence[Light], names: Sequence[int]) -> CardProblem | None:
-    """None if the cards of each name look more like each other than like the rest."""
+    """Why these cards may confuse the machine, judged from their correlations. The machine is not asked.
+
+    Returns None if the cards of each name look more like each other than like the rest.
+    """
     if len(set(names)) < 2:
         return "one_name"
     within, across = _correlations(lights, names)

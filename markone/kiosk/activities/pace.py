@@ -1,4 +1,4 @@
-"""The exhibit's machine, paced for someone who stands before it for a minute."""
+"""The speed of the exhibit's machine, chosen for a visitor who watches it for a minute."""
 
 from collections.abc import Generator
 
@@ -15,11 +15,12 @@ PACE = {
     "operator.wait_seconds": 0.8,
     "operator.waits_for_motors": True,
 }
-"""The constants that the kiosk sets itself. Its step is the coarsest plausible one, so that no turn can be missed."""
+"""The constants that the kiosk sets itself. Its step is the coarsest plausible one, so that every turn is visible."""
 
 Script = Generator[float, None, None]
-"""Work at the controls, which yields the machine seconds to wait before it goes on."""
+"""A generator for `Machine.perform`."""
 
 
 def paced(spec: Spec, **training: str) -> Spec:
+    """The spec with `PACE`, and any keys of its `training` table, overriding its own values."""
     return spec.with_settings(PACE | {f"training.{key}": value for key, value in training.items()}, source="The kiosk.")

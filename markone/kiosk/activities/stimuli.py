@@ -21,10 +21,14 @@ Strokes = tuple[tuple[PadPoint, ...], ...]
 
 Lens = Literal["zoomed", "centred", "still"]
 """The camera enlarges and centres a drawing; or only centres it; or shows the pad as it is."""
+_LEAST_MOVE = 0.008
+_MOST_POINTS = 1500
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
+    """A visitor's finished strokes."""
+
     strokes: Strokes
 
     @property
@@ -34,10 +38,12 @@ class Drawing:
 
     @property
     def middle(self) -> NDArray[np.float64]:
+        """The centre of the box around the drawing."""
         middle: NDArray[np.float64] = (self._points.min(axis=0) + self._points.max(axis=0)) / 2
         return middle
 
     def light(self, lens: Lens = "zoomed", pose: Pose = UPRIGHT) -> Light:
+        """What the drawing casts on the retina."""
         if lens == "zoomed":
             return expose(card_from_strokes(self.strokes, pose))
         shift = 0.5 - self.middle if lens == "centred" else 0
@@ -57,6 +63,7 @@ class PrintedCard:
     framed: Light
 
     def light(self, lens: Lens = "zoomed", pose: Pose = UPRIGHT) -> Light:
+        """What the card casts on the retina."""
         shift = round(pose.shift_x_cells), round(pose.shift_y_cells)
         image = Image.fromarray(self.framed).rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift)
         return np.array(image)
@@ -65,12 +72,8 @@ class PrintedCard:
 Stimulus = Drawing | PrintedCard
 
 
-_LEAST_MOVE = 0.008
-_MOST_POINTS = 1500
-
-
 class Ink:
-    """Each finger has a stroke of its own. Points are shares of the pad, and are kept within it."""
+    """The strokes that are being drawn, one for each finger. Points are shares of the pad, and are kept within it."""
 
     def __init__(self) -> None:
         self.drawing: Drawing | None = None
@@ -79,10 +82,12 @@ class Ink:
         self._open: dict[Hashable, list[PadPoint]] = {}
 
     def begin(self, finger: Hashable, point: PadPoint) -> None:
+        """Start a stroke."""
         self._open[finger] = []
         self.extend(finger, point)
 
     def extend(self, finger: Hashable, point: PadPoint) -> None:
+        """Add a point to a finger's stroke. Tiny moves, and points beyond a fixed number, are dropped."""
         stroke = self._open.get(finger)
         point = min(1, max(0, point[0])), min(1, max(0, point[1]))
         if stroke is None or (stroke and math.dist(stroke[-1], point) < _LEAST_MOVE):
@@ -94,4 +99,5 @@ class Ink:
             self.drawing = Drawing(tuple(map(tuple, self._strokes)))
 
     def end(self, finger: Hashable) -> None:
+        """Finish a finger's stroke."""
         self._open.pop(finger, None)

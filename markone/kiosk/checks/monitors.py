@@ -133,13 +133,16 @@ class MemoryMonitor:
         self._start_mb, self._allowed_mb, self._stage = self._used_mb(), float(WARM_UP_MB), "while warming up"
 
     def end_warm_up(self) -> None:
+        """Measure growth from now on, against the tighter limit."""
         gc.collect()
         self._start_mb, self._allowed_mb, self._stage = self._used_mb(), SETTLING_MB, "after warming up"
 
     def count_visit(self) -> None:
+        """Raise the limit by one visit's allowance."""
         self._allowed_mb += MB_PER_VISIT
 
     def check(self) -> None:
+        """Raise SoakError if the growth is over the limit, even after collecting garbage."""
         if self._used_mb() - self._start_mb > self._allowed_mb:
             gc.collect()
             if (grown_mb := self._used_mb() - self._start_mb) > self._allowed_mb:

@@ -1,4 +1,4 @@
-"""Every screen in every language, as pictures to proofread and as a list of what does not fit."""
+"""Proofreading: a picture of every screen in every language, text that does not fit, and missing glyphs."""
 
 import io
 import unicodedata
@@ -18,20 +18,20 @@ from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.languages import Language, characters, without_blanks
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.view.page import DESIGN, TARGET_MM, KioskPage
+from markone.ui.shapes import Size
 
-Size = tuple[int, int]
-SIZES = (1920, 1080), (1280, 720)
+_FILLED_IN = "0123456789%"
 
 
 @dataclass(frozen=True)
 class Screenshots:
+    """The pictures written, and the layout faults seen on the way."""
+
     files: list[Path]
     faults: list[str]
 
 
-def write_screenshots(
-    exhibit: Exhibit, folder: Path, sizes: Sequence[Size] = SIZES, force: bool = False
-) -> Screenshots:
+def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size], force: bool = False) -> Screenshots:
     """Write folder/SIZE/LANGUAGE/NUMBER-SCREEN.png, all or nothing. Raises InputError as `OutputFolder` does."""
     size_names = {size: f"{size[0]}x{size[1]}" for size in sizes}
     coming = (
@@ -47,14 +47,15 @@ def write_screenshots(
             file = io.BytesIO()
             Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
             pictures[f"{size_name}/{kiosk.visit.language.code}/{number:02}-{stop}.png"] = file.getvalue()
-            _note(faults, stop, kiosk.page)
+            _add_faults(faults, stop, kiosk.page)
     return Screenshots(output.write(pictures), list(faults.values()))
 
 
 def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:
+    """A sentence for each text or button that does not fit at this size. Raises InputError if the tour gets stuck."""
     faults: dict[str, str] = {}
     for _, stop, kiosk in stops(exhibit, size):
-        _note(faults, stop, kiosk.page)
+        _add_faults(faults, stop, kiosk.page)
     return list(faults.values())
 
 
@@ -72,6 +73,7 @@ def stops(exhibit: Exhibit, size: Size) -> Iterator[tuple[int, str, Kiosk]]:
 
 
 def page_faults(page: KioskPage) -> Iterator[str]:
+    """A sentence for each text of the page that is too long or overlaps, and for buttons that are too small."""
     viewport, code = page.viewport, page.language.code
     screen = viewport.rect(*DESIGN)
     written = [(lettering.covers(area), lettering) for area, lettering in page.words if lettering.text]
@@ -88,18 +90,15 @@ def page_faults(page: KioskPage) -> Iterator[str]:
             yield f"the keys {name} and {other_name} overlap"
 
 
-def _note(faults: dict[str, str], stop: str, page: KioskPage) -> None:
-    """Each fault is told once for a size, at the first screen that has it."""
+def _add_faults(faults: dict[str, str], stop: str, page: KioskPage) -> None:
+    """Each fault is listed once for a size, at the first screen that has it."""
     width, height = page.viewport.size
     for fault in page_faults(page):
         faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height})")
 
 
-_FILLED_IN = "0123456789%"
-
-
 def missing_glyphs(exhibit: Exhibit) -> list[str]:
-    """A sentence for each character that would be drawn as a box, naming it, the fonts and where it first stands."""
+    """A sentence for each character that would be drawn as a box, naming it, the fonts and where it first occurs."""
     faults = []
     for language in exhibit.languages:
         places: dict[str, str] = {}

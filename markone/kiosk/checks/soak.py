@@ -31,7 +31,7 @@ from markone.ui.window import start_display
 SIZE = 640, 360
 _LEAST_WARM_UP, _MOST_WARM_UP = 32, 150
 _REPEATED_ROUNDS = 4
-_VISITS_BETWEEN_LESSONS = 200
+_VISITS_BETWEEN_LEARNING_CHECKS = 200
 _log = logging.getLogger(__name__)
 
 
@@ -56,7 +56,7 @@ def soak(
     """Play `visits` visits, chosen by `seed`, after a warm-up. `progress(done, total)` follows them.
 
     The warm-up is a tour of every screen and some more visits. It fills the caches, and its faults count too.
-    Call this from the main thread, with no other pygame window open.
+    Call this from the main thread, with no other pygame window open. Faults are returned, not raised.
     """
     import_slow_modules()
     result = SoakResult(visits=0, crashes=0, stuck=0, rss_mb_start=rss_mb(), rss_mb_end=0, faults=[])
@@ -92,7 +92,7 @@ class _Soak:
             if number == 0:
                 self.memory.end_warm_up()
                 result["rss_mb_start"] = rss_mb()
-            if number % _VISITS_BETWEEN_LESSONS == 0:
+            if number % _VISITS_BETWEEN_LEARNING_CHECKS == 0:
                 check_learning(visitor)
             play_visit(visitor, number)
             self.memory.count_visit()
@@ -103,7 +103,7 @@ class _Soak:
         self.memory.check_repeats(lambda: self._same_round(visitor), _REPEATED_ROUNDS)
 
     def _tour(self) -> None:
-        """Draw every screen in every language. The lesson comes first: a machine that cannot learn strands a tour."""
+        """Draw every screen in every language. Learning is checked first, or a bad machine would seem stuck."""
         check_learning(_LoopVisitor(self, self.exhibit))
         visitor = _LoopVisitor(self, for_tour(self.exhibit))
         for _ in tour(visitor):
@@ -135,7 +135,8 @@ class _LoopVisitor(Visitor):
         name, picture = kiosk.screen_name, test.window.picture
         with test.stalls.frame(name):
             self._loop.run(lambda: seconds, frames=1)
-        if kiosk.screen_name != name or not self.seconds > seconds:
+        is_first_frame = self.seconds == seconds
+        if is_first_frame or kiosk.screen_name != name:
             test.window.check_picture(kiosk)
         if kiosk.screen_name != name and np.array_equal(picture, test.window.picture):
             raise SoakError(f"blank screen: {kiosk.screen_name!r} painted nothing over the screen before it")

@@ -1,6 +1,6 @@
 """A walk through every screen and every message, for proofreading.
 
-The rarest outcomes are set by hand, only so that their words can be read.
+The rarest outcomes are forced, so that their messages can be read.
 """
 
 from collections.abc import Callable, Iterator
@@ -34,7 +34,7 @@ def tourist(exhibit: Exhibit, size: tuple[int, int]) -> Visitor:
 
 
 def tour(visitor: Visitor) -> Iterator[str]:
-    """Yields a name at each stop, with the kiosk standing there."""
+    """Yields a name at each stop, while the kiosk shows that screen."""
     kiosk = visitor.kiosk
     visitor.wait(30)
     visitor.wait_for(lambda: kiosk.screen.watch and kiosk.screen.watch.snapshot.turning.any(), 200)
@@ -42,7 +42,7 @@ def tour(visitor: Visitor) -> Iterator[str]:
     yield "attract"
     visitor.wake()
     yield "menu"
-    for walk in (_teach, _inside, _muddle, _break, _story, _staff):
+    for walk in (_teach, _inside, _confuse, _break, _story, _staff):
         yield from walk(visitor)
     visitor.tap("start_over")
     visitor.wait_for(lambda: kiosk.screen_name == "warning", kiosk.visit.exhibit.idle.seconds)
@@ -104,7 +104,7 @@ def _teach(visitor: Visitor) -> Iterator[str]:
 
 
 def _museum(visitor: Visitor) -> Iterator[str]:
-    """Teaches the two of the curator's things that have the longest names."""
+    """Teaches the two of the curator's categories that have the longest names."""
     kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
     if not exhibit.categories:
         return
@@ -162,8 +162,8 @@ def _inside(visitor: Visitor) -> Iterator[str]:
     visitor.tap("next_person")
 
 
-def _muddle(visitor: Visitor) -> Iterator[str]:
-    """What children do."""
+def _confuse(visitor: Visitor) -> Iterator[str]:
+    """Teaches cards that confuse the machine, as children do."""
     kiosk, rng = visitor.kiosk, visitor.rng
 
     def aside(number: int) -> Drawing:

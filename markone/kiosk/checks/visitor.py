@@ -1,4 +1,4 @@
-"""A simulated visitor, who works a kiosk through the events that real hands make. Time is only what is handed in."""
+"""A simulated visitor, who works a kiosk through real input events on a simulated clock, and the visits it plays."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,6 +16,15 @@ from markone.kiosk.screens.bench import PAD
 from markone.kiosk.screens.teaching import Collect
 from markone.ui.shapes import Point
 
+_PRACTICE_SECONDS = 20
+_TEST_CARDS, _LEAST_RIGHT = 12, 10
+"""Guessing gets this many right once in 50 tries."""
+_NEAT = 0.3
+_POINTER_EVENTS = (
+    pygame.FINGERDOWN, pygame.FINGERDOWN, pygame.FINGERMOTION, pygame.FINGERUP,
+    pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP,
+)  # fmt: skip
+
 
 class SoakError(RuntimeError):
     """The exhibit misbehaved without crashing. The message starts with the kind of fault."""
@@ -26,6 +35,8 @@ class StuckError(RuntimeError):
 
 
 class Visitor:
+    """Works `kiosk` in frames of `frame_seconds`, and calls `after_frame` after each."""
+
     def __init__(
         self,
         kiosk: Kiosk,
@@ -38,18 +49,22 @@ class Visitor:
         """All the time that has been spent."""
 
     def send(self, event: Event) -> None:
+        """Give the kiosk an input event."""
         self.kiosk.handle(event)
 
     def run_frame(self, seconds: float) -> None:
+        """Let one frame pass for the kiosk."""
         self.kiosk.update(seconds)
 
     def wait(self, seconds: float) -> None:
+        """Run frames for at least this long."""
         for _ in range(int(np.ceil(seconds / self.frame_seconds - 1e-9))):
             self.seconds += self.frame_seconds
             self.run_frame(self.frame_seconds)
             self.after_frame()
 
     def wait_for(self, done: Callable[[], object], most_seconds: float = 30) -> None:
+        """Run frames until `done()` is true. Raises StuckError after `most_seconds`."""
         deadline = self.seconds + most_seconds
         while not done():
             if self.seconds > deadline:
@@ -62,9 +77,11 @@ class Visitor:
         self.send(Event(kind, touch_id=1, finger_id=finger, x=point[0] / width, y=point[1] / height))
 
     def offered(self, name: str) -> bool:
+        """Whether the target of this name can be pressed."""
         return name in self.kiosk.page.targets
 
     def tap_at(self, point: Point) -> None:
+        """Touch a point, in the window's pixels, and wait until the kiosk takes the next touch."""
         self.finger(pygame.FINGERDOWN, point)
         self.finger(pygame.FINGERUP, point)
         self.wait(SETTLING_SECONDS + 0.01)
@@ -76,21 +93,25 @@ class Visitor:
             self.tap_at(self.kiosk.targets()[name].center)
 
     def wake(self) -> None:
+        """Touch the screen somewhere near its middle."""
         width, height = self.kiosk.page.viewport.size
         self.tap_at((width * self.rng.uniform(0.2, 0.8), height * self.rng.uniform(0.2, 0.8)))
 
     def hold_corner(self) -> None:
+        """Hold the corner that asks for the staff PIN."""
         self.finger(pygame.FINGERDOWN, (5, 5))
         self.wait(STAFF_HOLD_SECONDS + 0.1)
         self.finger(pygame.FINGERUP, (5, 5))
 
     def key(self, action: str) -> None:
+        """Press and release a key that has this action."""
         code = next(code for code, meaning in self.kiosk.visit.exhibit.keys.actions.items() if meaning == action)
         self.send(Event(pygame.KEYDOWN, key=code))
         self.send(Event(pygame.KEYUP, key=code))
         self.wait(SETTLING_SECONDS + 0.01)
 
     def draw(self, drawing: Drawing) -> None:
+        """Draw on the pad with one finger."""
         viewport = self.kiosk.viewport
         pad, (width, height) = viewport.rect(*PAD), viewport.size
         for stroke in drawing.strokes:
@@ -100,7 +121,7 @@ class Visitor:
                 self.send(Event(kind, touch_id=1, finger_id=0, x=x / width, y=y / height))
 
     def x_or_o(self, name: int, sloppiness: float = 1.0) -> Drawing:
-        """Of any size, and anywhere on the pad."""
+        """An X (0) or an O (1), of any size and anywhere on the pad."""
         return sketch((CROSS, RING)[name], self.rng, sloppiness, self.rng.uniform(0.04, 0.42), roams=True)
 
     def give(self, drawing: Drawing, name: int) -> None:
@@ -116,18 +137,11 @@ class Visitor:
         self.wait_for(lambda: self.kiosk.screen_name == "verdict")
 
 
-_PRACTICE_SECONDS = 20
-_TEST_CARDS, _LEAST_RIGHT = 12, 10
-"""Guessing gets this many right once in 50 tries."""
-_NEAT = 0.3
-_POINTER_EVENTS = (
-    pygame.FINGERDOWN, pygame.FINGERDOWN, pygame.FINGERMOTION, pygame.FINGERUP,
-    pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP,
-)  # fmt: skip
-
-
 def check_learning(visitor: Visitor) -> None:
-    """Teach neat Xs and Os, then read the answers to fresh ones off the screen. Raises SoakError if it goes wrong."""
+    """Teach neat Xs and Os, read the answers to new ones off the screen, and then read the alphabet's score.
+
+    Raises SoakError if the motors turn wrongly or the answers are wrong.
+    """
     kiosk, rng = visitor.kiosk, RandomState(0)
     cards = [sketch((CROSS, RING)[number % 2], rng, _NEAT) for number in range(CARDS + _TEST_CARDS)]
     if kiosk.screen_name == "attract":
@@ -144,7 +158,9 @@ def check_learning(visitor: Visitor) -> None:
         right += _says(visitor, "test.says", thing="XO"[number % 2])
         visitor.tap("rub_out")
     if right < _LEAST_RIGHT:
-        raise SoakError(f"wrong answers: after a lesson on X and O, it named {right} of {_TEST_CARDS} neat cards right")
+        raise SoakError(
+            f"wrong answers: after being taught X and O, it named {right} of {_TEST_CARDS} neat cards right"
+        )
     visitor.tap("start_over", "break")
     if not any(_says(visitor, "parts.score", right=right, total=26) for right in range(14, 27)):
         raise SoakError("wrong answers: after learning the alphabet, it names at most half of the letters right")

@@ -34,12 +34,15 @@ from markone.kiosk.config.settings import (
 from markone.spec.loading import Spec, load_spec
 
 LANGUAGE_FOLDER = "languages"
-"""Beside the exhibit file. A file there takes the place of the shipped one of its name."""
-_DRAWN_FOR = {"retina.side": (20, 20), "association.units": (512, 512), "response.units": (5, math.inf)}
+"""Beside the exhibit file. A file there overrides the shipped one of its name."""
+EXAMPLE = ASSETS / "exhibit.toml"
+_SPEC_LIMITS = {"retina.side": (20, 20), "association.units": (512, 512), "response.units": (5, math.inf)}
 
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
+    """An exhibit file with everything that it names loaded and checked."""
+
     languages: tuple[Language, ...]
     """The first is the one that every visit starts in."""
     titles: Mapping[str, str]
@@ -70,25 +73,35 @@ def load_exhibit(
     spec_settings: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Exhibit:
-    """The exhibit of a file, or with none the shipped one. `spec_name` takes the place of the file's spec.
+    """Load an exhibit file and everything that it names.
 
-    `progress(done, total)` follows the reading of the curator's cards.
+    Args:
+        path: The file, or None for the shipped exhibit.
+        seed: Decides the machine's wiring and the ready-made cards.
+        spec_name: Overrides the file's spec.
+        spec_settings: Override keys of the spec.
+        progress: Called with (done, total) while the curator's cards are read.
+
+    Raises:
+        InputError: A file cannot be read or has a mistake, or the screens cannot show the spec's machine.
     """
     settings = read_settings(path)
     source = path or Path("the exhibit")
-    languages = tuple(_language(code, settings, path) for code in _once(settings.languages, "languages", source))
+    languages = tuple(
+        _language(code, settings, path) for code in _check_unique(settings.languages, "languages", source)
+    )
     codes = [language.code for language in languages]
     title = dict.fromkeys(codes, settings.title) if isinstance(settings.title, str) else settings.title or {}
-    _among(_once(settings.chapters, "chapters", source), CHAPTERS, "chapters", source)
+    _check_known(_check_unique(settings.chapters, "chapters", source), CHAPTERS, "chapters", source)
     for key, named in {"title": [*title], "fonts": [*settings.fonts], "card_names": [*settings.card_names]}.items():
-        _among(named, codes, key, source, "one of this exhibit's languages")
+        _check_known(named, codes, key, source, "one of this exhibit's languages")
 
-    spec = _spec(spec_name or settings.spec, Path() if spec_name else source.parent, spec_settings or {})
+    spec = _load_spec(spec_name or settings.spec, Path() if spec_name else source.parent, spec_settings or {})
     cards = None if settings.cards is None else read_folder(source.parent / settings.cards, spec.retina.side, progress)
     for code, names in settings.card_names.items():
         if cards is None:
             raise InputError(f"{source}: card_names is given, but no folder of cards")
-        _among(map(clean, names), cards.labels, f"card_names.{code}", source, "a label folder of the cards")
+        _check_known(map(clean, names), cards.labels, f"card_names.{code}", source, "a label folder of the cards")
     categories = {}
     if cards:
         for label in cards.labels:
@@ -113,12 +126,12 @@ def load_exhibit(
     )
 
 
-def _spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:
+def _load_spec(name: str, folder: Path, settings: Mapping[str, Any]) -> Spec:
     for key in settings:
         if key in PACE:
             raise InputError(f"{key} cannot be set: the exhibit sets it to a pace that visitors can follow")
     spec = load_spec(name, settings, folder=folder)
-    for key, (least, most) in _DRAWN_FOR.items():
+    for key, (least, most) in _SPEC_LIMITS.items():
         if not least <= (value := spec.entries[key].value) <= most:
             wanted = least if least == most else f"at least {least}"
             raise InputError(f"spec {name}: the exhibit needs {key} to be {wanted}, not {value}")
@@ -138,14 +151,14 @@ def _language(code: str, settings: ExhibitSettings, path: Path | None) -> Langua
     return replace(language, code=code, fonts=fonts)
 
 
-def _once(names: list[str], key: str, source: Path) -> list[str]:
+def _check_unique(names: list[str], key: str, source: Path) -> list[str]:
     for name in names:
         if names.count(name) > 1:
-            raise InputError(f"{source}: {key}: {name!r} stands twice")
+            raise InputError(f"{source}: {key}: {name!r} is given twice")
     return names
 
 
-def _among(names: Iterable[str], known: Collection[str], key: str, source: Path, kind: str = "a chapter") -> None:
+def _check_known(names: Iterable[str], known: Collection[str], key: str, source: Path, kind: str = "a chapter") -> None:
     for name in names:
         if name not in known:
             raise InputError(f"{source}: {key}: {name!r} is not {kind}; {suggestion(name, known)}")
@@ -156,22 +169,29 @@ def _cleaned(texts: Mapping[str, str]) -> dict[str, str]:
 
 
 def exhibit_notes(exhibit: Exhibit) -> list[str]:
+    """What a curator should know about an exhibit that loads without error, a sentence each."""
     usual, entries = load_spec().entries, exhibit.spec.entries
-    said = [
+    notes = [
         f"the spec's {key} is not used: the exhibit sets it to {value}, a pace that visitors can follow"
         for key, value in PACE.items()
         if entries[key].value not in (value, usual[key].value)
     ]
     if exhibit.pin is None:
-        said.append("no staff PIN is set, so there is no staff screen; to end the exhibit, press Ctrl-C where it began")
-    return [*(exhibit.cards.notes if exhibit.cards else ()), *said]
-
-
-EXAMPLE = ASSETS / "exhibit.toml"
+        notes.append(
+            "no staff PIN is set, so there is no staff screen; to end the exhibit, press Ctrl-C in its terminal"
+        )
+    return [*(exhibit.cards.notes if exhibit.cards else ()), *notes]
 
 
 def write_new_exhibit(folder: Path, *, force: bool) -> list[Path]:
-    """The files written, the exhibit file first. If any would be replaced without `force`, none is written."""
+    """Write the commented example and the language files into `folder`, all or nothing.
+
+    Returns:
+        The files, the exhibit file first.
+
+    Raises:
+        InputError: A file cannot be written, or exists and `force` is not set.
+    """
     sources = {EXAMPLE.name: EXAMPLE}
     for code in SHIPPED_LANGUAGES:
         sources[f"{LANGUAGE_FOLDER}/{code}.toml"] = SHIPPED_FOLDER / f"{code}.toml"

@@ -63,7 +63,7 @@ _Spans = Annotated[tuple[tuple[int, int], ...], BeforeValidator(_spans)]
 
 
 class Hours(Table):
-    """A day that is not named keeps the `daily` hours."""
+    """The `[hours]` table. A day that is not named keeps the `daily` hours."""
 
     daily: _Spans = ((0, _DAY_MINUTES),)
     monday: _Spans | None = None
@@ -75,6 +75,7 @@ class Hours(Table):
     sunday: _Spans | None = None
 
     def is_open(self, moment: datetime) -> bool:
+        """Whether the exhibit is open at this local time."""
         minute = moment.hour * 60 + moment.minute
         return any(
             start <= minute + days_ago * _DAY_MINUTES < end

@@ -1,4 +1,4 @@
-"""Language files: every word that a visitor reads. The shipped English file says which keys and blanks there are."""
+"""Language files and their fonts. The shipped English file defines which keys and blanks a language file has."""
 
 import logging
 import os
@@ -17,10 +17,15 @@ from markone.files.shipped import ASSETS
 from markone.files.toml import PathText, Table, read_toml, validate
 
 _FONT_FOLDER = ASSETS / "fonts"
+SHIPPED_FOLDER = ASSETS / "languages"
+SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")
+_BLANK = re.compile(r"\{([^{}]*)\}")
 
 
 @dataclass(frozen=True)
 class Fonts:
+    """A language's two font files."""
+
     regular: Path
     bold: Path
 
@@ -36,7 +41,7 @@ class FontChoice(Table):
 
 
 def find_fonts(choice: FontChoice, named_in: Path, otherwise: Fonts) -> Fonts:
-    """The chosen fonts. A `font` with no `bold_font` serves for headings too."""
+    """The chosen fonts, or `otherwise`. A `font` with no `bold_font` is used for headings too. Raises InputError."""
     regular = otherwise.regular if choice.font is None else _find(choice.font, named_in)
     if choice.bold_font is not None:
         return Fonts(regular, _find(choice.bold_font, named_in))
@@ -45,7 +50,7 @@ def find_fonts(choice: FontChoice, named_in: Path, otherwise: Fonts) -> Fonts:
 
 @lru_cache(32)
 def characters(font: Path) -> frozenset[str]:
-    """All that the font can draw; of a collection, all that its first font can, which is the one that is used."""
+    """The characters that a font holds; of a collection, those of its first font. Raises InputError if damaged."""
     from fontTools.ttLib import TTFont
 
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)
@@ -64,17 +69,14 @@ def _find(name: str, named_in: Path) -> Path:
     raise InputError(f"{named_in}: there is no font file {named_in.parent / name}")
 
 
-SHIPPED_FOLDER = ASSETS / "languages"
-SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")
-_BLANK = re.compile(r"\{([^{}]*)\}")
-
-
 class _Heading(FontChoice):
     name: str = Field(pattern=r"\S")
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """A loaded language file."""
+
     code: str
     name: str
     """In the language itself, to be drawn in its own font."""
@@ -89,7 +91,7 @@ class Language:
 
 
 def load_language(path: Path) -> Language:
-    """The language of a file named after its code. Missing keys, unknown keys and wrong blanks are refused by name."""
+    """Load a file named after its language code. Raises InputError, naming missing or unknown keys and wrong blanks."""
     tables = read_toml(path)
     heading = validate(_Heading, {key: tables.pop(key) for key in _Heading.model_fields if key in tables}, path)
     words = dict(_flatten(tables, path))
@@ -106,6 +108,7 @@ def clean(text: str) -> str:
 
 
 def without_blanks(text: str) -> str:
+    """The text with each {blank} removed."""
     return _BLANK.sub("", text)
 
 

@@ -38,6 +38,8 @@ def _words(given: object) -> object:
 
 
 class ScreenSettings(Table):
+    """The `[screen]` table."""
+
     diagonal_inches: float = Field(default=21.5, ge=10, le=120, strict=True)
     number: StrictInt = Field(default=1, ge=1, le=16)
     """Which of the computer's screens."""
@@ -48,11 +50,15 @@ class ScreenSettings(Table):
 
 
 class IdleSettings(Table):
+    """The `[idle]` table: the time without a touch before the warning, and from then to the reset."""
+
     seconds: float = Field(default=60, ge=10, le=3600, strict=True)
     warning_seconds: float = Field(default=20, ge=5, le=600, strict=True)
 
 
 class SoundSettings(Table):
+    """The `[sound]` table."""
+
     volume: Annotated[float, AfterValidator(_per_cent)] = Field(default=60, ge=0, le=100, strict=True)
     """Per cent."""
     attract: bool = False
@@ -60,11 +66,15 @@ class SoundSettings(Table):
 
 
 class StaffSettings(Table):
+    """The `[staff]` table."""
+
     pin: Annotated[str, BeforeValidator(_pin)] | None = Field(default=None, repr=False)
     """With none, there is no staff screen."""
 
 
 class ExhibitSettings(Table):
+    """A whole exhibit file. docs/curators.md describes each key."""
+
     title: Annotated[str | dict[str, str] | None, BeforeValidator(_words)] = None
     languages: list[str] = Field(default=[*SHIPPED_LANGUAGES], min_length=1, max_length=8)
     chapters: list[str] = Field(default=[*CHAPTERS])
@@ -82,5 +92,5 @@ class ExhibitSettings(Table):
 
 
 def read_settings(path: Path | None) -> ExhibitSettings:
-    """The file's own keys, without opening anything that they name."""
+    """The keys of an exhibit file, or with None the defaults. Opens no file that they name. Raises InputError."""
     return validate(ExhibitSettings, read_toml(path), path) if path else ExhibitSettings()

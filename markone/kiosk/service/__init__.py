@@ -1,1 +1,1 @@
-"""What keeps the exhibit running unattended: window, sound, records and supervisor."""
+"""What keeps the exhibit running unattended: the supervisor, the frame loop, sound, status and counts."""

@@ -20,21 +20,21 @@ _log = logging.getLogger(__name__)
 
 
 class DailyCounts:
-    """Counts in memory, which `save` keeps in `folder`, if there is one. No failure of the disk raises."""
+    """Counts in memory, which `save` stores in `folder`, if there is one. Only `export` raises on a disk error."""
 
     def __init__(self, folder: Path | None = None, today: Callable[[], date] = date.today) -> None:
         self._path = folder / COUNTS_FILE if folder else None
         self._today = today
         self.listeners: list[Callable[[str], None]] = []
         self._saved: dict[date, Counter[str]] = {}
-        self._fresh: dict[date, Counter[str]] = {}
+        self._unsaved: dict[date, Counter[str]] = {}
         self.problem: str | None = None
         """Why earlier counts may be missing."""
         self._read()
 
     def count(self, name: str) -> None:
-        """One more of `name`, a fixed word of the program's and never anything that a visitor made."""
-        self._fresh.setdefault(self._today(), Counter())[name] += 1
+        """Add one to today's count of `name`, which is a fixed word and never anything that a visitor made."""
+        self._unsaved.setdefault(self._today(), Counter())[name] += 1
         for listener in self.listeners:
             listener(name)
 
@@ -46,7 +46,7 @@ class DailyCounts:
 
     def save(self) -> None:
         """Add what is new to the file. What cannot be written now is kept for the next time."""
-        if not (self._path and self._fresh and self._read(mend=True)):
+        if not (self._path and self._unsaved and self._read(set_aside_damaged=True)):
             return
         days = self._days()
         try:
@@ -54,7 +54,7 @@ class DailyCounts:
         except InputError as error:
             _log.warning("%s", error)
         else:
-            self._saved, self._fresh = days, {}
+            self._saved, self._unsaved = days, {}
 
     def export(self, path: Path, *, force: bool = False) -> int:
         """Write a CSV of a row a day and a column a count, and return the number of days. Raises as `write_file`."""
@@ -65,11 +65,11 @@ class DailyCounts:
         return len(days)
 
     def _days(self) -> dict[date, Counter[str]]:
-        days = sorted({*self._saved, *self._fresh})
-        return {day: self._saved.get(day, Counter()) + self._fresh.get(day, Counter()) for day in days}
+        days = sorted({*self._saved, *self._unsaved})
+        return {day: self._saved.get(day, Counter()) + self._unsaved.get(day, Counter()) for day in days}
 
-    def _read(self, *, mend: bool = False) -> bool:
-        """Take in the file, and say whether replacing it would now lose nothing. `mend` sets a damaged one aside."""
+    def _read(self, *, set_aside_damaged: bool = False) -> bool:
+        """Read the file, and say whether it can be replaced without losing anything."""
         if self._path is None:
             return False
         try:
@@ -80,10 +80,10 @@ class DailyCounts:
             except ValueError:
                 self.problem = f"{self._path} is damaged; the days from the damage onward are missing"
                 self._saved = self._saved or _salvage(content)
-            if mend:
+            if set_aside_damaged:
                 kept = self._path.replace(unused_name(self._path.with_suffix(".damaged")))
                 _log.warning("%s is damaged, and was kept as %s", self._path, kept.name)
-            return mend
+            return set_aside_damaged
         except FileNotFoundError:
             return True
         except OSError as error:

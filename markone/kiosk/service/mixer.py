@@ -49,6 +49,7 @@ class Mixer:
             self._open()
 
     def click(self, size: int, loudness: float) -> None:
+        """As `Speaker.click`."""
         if self._clatters:
             self._clicks += 1
             sound = self._clatters[size][self._clicks % _TAKES]
@@ -56,11 +57,13 @@ class Mixer:
             sound.play()
 
     def knock(self, loudness: float) -> None:
+        """As `Speaker.knock`."""
         if self._knock:
             self._knock.set_volume(loudness)
             self._knock.play()
 
     def hum(self, loudness: float) -> None:
+        """As `Speaker.hum`."""
         if self._whirr is None:
             return
         if loudness:
@@ -86,6 +89,7 @@ class Mixer:
 
 
 def main() -> None:
+    """Serve commands until standard input ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # SDL tells of an unplugged device through the video system's events, and would take SIGTERM for one too.
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_NO_SIGNAL_HANDLERS="1")

@@ -1,4 +1,4 @@
-"""The exhibit process, which the supervisor starts. It reads its setup, and then never touches the disk to write."""
+"""The exhibit process, which the supervisor starts. It reads its files, and writes none."""
 
 import ctypes
 import faulthandler
@@ -31,8 +31,9 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main(launch: Launch) -> int:
+    """Run the exhibit, and return the exit code: 0 if it was closed, 1 after a crash, 2 if its files are refused."""
     _end_with_supervisor()
-    _leave_no_core()
+    _disable_core_dumps()
     faulthandler.enable()
     logging.getLogger("markone").addHandler(ReportHandler())
     try:
@@ -51,7 +52,7 @@ def main(launch: Launch) -> int:
 
 
 def describe_crash(error: BaseException) -> str:
-    """Where it happened and its kind. Only pygame's messages are given, since any other might quote a drawing."""
+    """The traceback and the error's type. Only pygame's messages are given, since any other might quote a drawing."""
     message = f": {error}" if isinstance(error, pygame.error) else ""
     return f"crashed:\n{''.join(traceback.format_tb(error.__traceback__, -20))}{type(error).__name__}{message}"
 
@@ -99,7 +100,7 @@ def _start_display() -> None:
 
 
 def _load(launch: Launch) -> Exhibit:
-    """Files that were sound at the start may since have been damaged; the shipped exhibit is better than none."""
+    """Files that were valid at the start may since have been damaged; the shipped exhibit is better than none."""
     path = None if launch.path is None else Path(launch.path)
     try:
         return load_exhibit(path, launch.seed, launch.spec, parse_settings(launch.settings), _still_starting)
@@ -115,15 +116,15 @@ def _still_starting(done: int, total: int) -> None:
 
 
 def _end_with_supervisor() -> None:
-    """A beat to a supervisor that is gone ends this process anywhere; Linux also ends one that can no longer beat."""
+    """On any system, a report to a dead supervisor ends this process. Linux ends it even if it has hung."""
     for number in stop_signals():
-        signal.signal(number, lambda *_: sys.exit(0))  # or SDL turns SIGTERM into a QUIT, which is ignored
+        signal.signal(number, lambda *_: sys.exit(0))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _leave_no_core() -> None:
+def _disable_core_dumps() -> None:
     """A core dump would store the visitor's drawings."""
     if sys.platform != "win32":
         import resource

@@ -1,4 +1,4 @@
-"""The status file and the log. They are written when the disk allows, and never stop anything."""
+"""The status file and the log. A failure to write either never stops the exhibit."""
 
 import logging
 import os
@@ -22,10 +22,13 @@ _log = logging.getLogger(__name__)
 
 
 def now() -> str:
+    """The local time, as the status file gives it."""
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 class Status(BaseModel):
+    """The content of the status file."""
+
     state: Literal["starting", "running", "restarting", "stopped"] = "starting"
     started: str = Field(default_factory=now)
     updated: str | None = None
@@ -55,6 +58,7 @@ class StatusFile:
             self.status.last_touch = Status.model_validate_json(self._path.read_bytes()).last_touch
 
     def save(self, *, unchanged_too: bool = False) -> None:
+        """Write the file if the status has changed, or with `unchanged_too` in any case. A failure is only logged."""
         if self.status == self._tried and not unchanged_too:
             return
         self.status.updated = now()
@@ -70,7 +74,7 @@ class StatusFile:
 
 class _CappedLog(RotatingFileHandler):
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
-        """Lose the line, and open the file afresh for the next."""
+        """Drop the line, and reopen the file for the next."""
         with suppress(OSError):
             self.close()
 

@@ -63,6 +63,7 @@ class Launch:
     restarted: bool = False
 
     def command(self, restarted: bool) -> list[str]:
+        """The command line of an exhibit process."""
         return module_command("process", json.dumps(asdict(replace(self, restarted=restarted))))
 
     def supervise(self) -> None:
@@ -123,7 +124,7 @@ class _Process:
 
 
 class Supervisor:
-    """`command(restarted)` gives the command line of an exhibit process, which speaks as `reports` describes."""
+    """Runs exhibit processes, given by `command(restarted)`, and keeps their status and counts in `folder`."""
 
     def __init__(self, command: Callable[[bool], list[str]], folder: Path, timeouts: Timeouts | None = None) -> None:
         self._command, self._timeouts = command, timeouts or Timeouts()
@@ -183,13 +184,16 @@ class Supervisor:
                     process.end(0)
                     return f"it hung for {process.silent_seconds:.0f} s"
                 if process.lines.empty():
-                    self._save() if time.monotonic() - self._saved_at > self._timeouts.save else self._file.save()
+                    if time.monotonic() - self._saved_at > self._timeouts.save:
+                        self._save()
+                    else:
+                        self._file.save()
                 # Only time spent listening counts as silence, never time in which the supervisor was itself held up.
                 began = time.monotonic()
                 line = process.next_line(_LISTEN_SECONDS)
                 process.silent_seconds += min(time.monotonic() - began, 2 * _LISTEN_SECONDS)
                 if line:
-                    self._take(process, *parse(line))
+                    self._handle_report(process, *parse(line))
             if self._stop_signal:
                 return "it was asked to stop"
             code = process.end(_GRACE_SECONDS)
@@ -198,9 +202,9 @@ class Supervisor:
             process.popen.terminate()
             process.end(_GRACE_SECONDS)
             while line := process.next_line(_GRACE_SECONDS):  # Its last counts may still be in the pipe.
-                self._take(process, *parse(line))
+                self._handle_report(process, *parse(line))
 
-    def _take(self, process: _Process, kind: str, content: Any) -> None:
+    def _handle_report(self, process: _Process, kind: str, content: Any) -> None:
         status = self._status
         match kind:
             case "starting":

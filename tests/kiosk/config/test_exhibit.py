@@ -81,7 +81,7 @@ def test_a_file_as_notepad_saves_it_gives_the_same(tmp_path):
         ('[keys]\nnext = "a"\nselect = "A"', "given to both next and select"),
         ("[keys]\nselect = []", "select is left with no key"),
         ('languages = ["en", "rus"]', "did you mean 'ru'"),
-        ('languages = ["en", "en"]', "'en' stands twice"),
+        ('languages = ["en", "en"]', "'en' is given twice"),
         ("languages = []", "languages"),
         ('chapters = ["xr"]', "did you mean 'xor'"),
         ('title = { fr = "x" }', "'fr' is not one of this exhibit's languages"),
