@@ -16,7 +16,7 @@ test-slow: .venv/installed-test
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	set -e; for platform in linux win32 darwin; do $(BIN)/mypy --platform $$platform --cache-dir .mypy_cache/$$platform; done
 	$(BIN)/lint-imports
 
 benchmarks: .venv/installed-dev

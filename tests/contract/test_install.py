@@ -1,18 +1,30 @@
 """The installed package, run from an empty folder. These tests download markone's dependencies."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from importlib.metadata import distribution
+from importlib.util import find_spec
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from typer.main import get_command
 
 from markone.cli.main import app
-from tests.contract.helpers import write_letters
+from tests.contract.helpers import ROOT, write_letters
 
-ROOT = Path(__file__).parents[2]
+PLATFORMS = [
+    "x86_64-pc-windows-msvc",
+    "aarch64-apple-darwin",
+    "x86_64-apple-darwin",
+    "aarch64-manylinux_2_36",
+    "x86_64-manylinux_2_36",
+]
+TARGETS = [*zip(["3.11", "3.12", "3.13", "3.14"], PLATFORMS, strict=False), *(("3.15", name) for name in PLATFORMS)]
+"""Every Python, and every platform for the newest, which is where wheels are missing first."""
 EVERY_COMMAND = [
     "",
     "panel --screenshot panel.png --at 4.3",
@@ -56,9 +68,32 @@ def test_the_list_has_every_command():
     assert {line.split()[0] for line in EVERY_COMMAND if line} == set(get_command(app).commands)
 
 
+def pinned_names(text):
+    lines = [line for line in text.splitlines() if not line.startswith("#")]
+    return {canonicalize_name(Requirement(line).name) for line in lines}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("uv"), reason="needs uv, from the dev extra")
+@pytest.mark.parametrize(("version", "platform"), TARGETS)
+def test_every_library_is_pinned_to_a_version_with_a_wheel(version, platform):
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras", "-c", "constraints.txt"]
+    command += ["--python-version", version, "--python-platform", platform, "--only-binary", ":all:", "--no-annotate"]
+    resolved = run(command, ROOT, os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"})
+    assert {"numpy", "pillow-heif"} <= pinned_names(resolved)
+    assert pinned_names(resolved) - pinned_names((ROOT / "constraints.txt").read_text("utf-8")) == set()
+
+
+def test_the_notices_give_the_licence_that_pillow_heifs_wheel_states():
+    bundled = distribution("pillow-heif").read_text("licenses/LICENSES_bundled.txt")
+    (notice,) = re.findall(r"^\| pillow-heif \|.*", (ROOT / "NOTICES.md").read_text("utf-8"), re.MULTILINE)
+    (version,) = re.findall(r"binary wheels: GPLv(\d)", bundled)
+    assert f"wheels are under the GPL {version}" in notice
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix" or not (ROOT / ".git").exists(), reason="needs a git checkout on POSIX")
-@pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.13", "wheel")])
+@pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.13", "wheel"), ("3.15", "wheel")])
 def test_every_command_runs_from_a_read_only_install(tmp_path, version, source):
     python = shutil.which(f"python{version}")
     if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
