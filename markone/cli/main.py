@@ -1,10 +1,11 @@
 """The `markone` command."""
 
+import errno
 import io
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -39,11 +40,25 @@ def start(
 
 
 def main() -> None:
-    """Run the command line: bad input exits 2 with its message, and Ctrl-C exits 130."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    """Run the command line. Bad input or a failed file operation exits 2 with its cause, and Ctrl-C exits 130."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # On Windows a pipe or file gets the system's code page, which lacks most of the world's letters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         app(prog_name="markone")
     except (InputError, OSError) as error:
-        print(printable(f"markone: {error}"), file=sys.stderr)
-        sys.exit(2)
+        _refuse(error)
+    except RuntimeError as error:
+        # Before Python 3.13, pathlib reports a loop of symbolic links in this way.
+        if isinstance(error.__context__, OSError) and error.__context__.errno == errno.ELOOP:
+            _refuse(error.__context__)
+        raise
+
+
+def _refuse(error: InputError | OSError) -> NoReturn:
+    cause = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    print(printable(f"markone: {cause}"), file=sys.stderr)
+    sys.exit(2)

@@ -37,7 +37,7 @@ def note_engine(spec: "Spec") -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False))
+    print(json.dumps(value, allow_nan=False), flush=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Iterable[int] = ()) -> None:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,10 +10,30 @@ from typer.main import get_command
 
 import markone
 from markone.cli.main import app
-from tests.contract.helpers import write_letters
+from tests.contract.helpers import ROOT, write_letters
 
 COMMANDS = sorted(get_command(app).commands)
-ROOT = Path(__file__).parents[2]
+WITH_A_PATH = [
+    "look {}",
+    "train {}",
+    "classify {} e.png",
+    "spec --spec {}.toml",
+    "spec --save {}.toml",
+    "new {}.toml",
+    "run {}.toml",
+    "run xor --out {}",
+    "replay {}",
+    "textbook {}",
+    "trace {}",
+    "export --out {}",
+    "import {} --save m.markone",
+    "log --out {}.csv",
+    "compare {}",
+    "sweep alphabet-1960 --vary association.threshold=1,2 --out {}",
+    "kiosk --new {}",
+    "kiosk {} --check",
+    "panel --screenshot {}.png",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -39,6 +60,61 @@ def test_options_before_the_command_are_not_ignored(cli):
 def test_a_decimal_may_be_typed_without_its_zero(cli):
     cli("spec", "--set", "potentiometer.imbalance=.2", "--save", "own.toml")
     assert markone.load_spec("own.toml").potentiometer.imbalance == 0.2
+
+
+def test_labels_reach_a_pipe_whole_whatever_the_code_page(cli, tmp_path):
+    write_letters(tmp_path / "letters", {"кошка": "E", "狗": "X"}, count=4)
+    cli("train", "letters", "--framing", "fit", "--save", "m.markone")
+
+    def piped(image):
+        command = [sys.executable, "-m", "markone", "classify", "m.markone", image]
+        return subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
+
+    shutil.copy("letters/кошка/0.png", "e.png")
+    assert "кошка" in piped("e.png").stdout.decode("utf-8")
+    assert "пёс.png" in piped("пёс.png").stderr.decode("utf-8")
+
+
+@pytest.fixture(params=["missing drive", "under a file", "too long", "loop of links"])
+def impossible_path(request, tmp_path):
+    """A path that can be neither read nor written."""
+    if request.param == "missing drive":
+        if sys.platform != "win32":
+            pytest.skip("only Windows has drives")
+        return next(f"{letter}:/place" for letter in "QRSTUVW" if not Path(f"{letter}:/").exists())
+    if request.param == "too long":
+        return "place" * 60
+    if request.param == "under a file":
+        (tmp_path / "obstacle").touch()
+    elif sys.platform == "win32":
+        pytest.skip("making a link needs a privilege")
+    else:
+        (tmp_path / "obstacle").symlink_to("obstacle")
+    return "obstacle/place"
+
+
+def test_an_impossible_path_is_refused_by_name(cli, impossible_path):
+    for line in WITH_A_PATH:
+        refused = cli(*line.format(impossible_path).split())
+        assert (refused.code, "place" in refused.err, "Errno" in refused.err) == (2, True, False), (line, refused.err)
+
+
+def test_a_path_of_which_no_part_exists_is_refused_as_on_a_missing_drive(cli, monkeypatch, tmp_path):
+    exists = Path.exists
+    missing = {tmp_path, *tmp_path.parents}
+    monkeypatch.setattr(Path, "exists", lambda path, **options: path not in missing and exists(path, **options))
+    refused = cli("log", "--out", "model.csv")
+    assert (refused.code, "no drive" in refused.err) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_output_to_a_full_disk_is_an_error(options):
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run([sys.executable, "-m", "markone", "list", *options], stdout=full, stderr=subprocess.PIPE)
+    assert run.returncode != 0
+    assert b"markone: No space left on device" in run.stderr
+    assert b"Traceback" not in run.stderr
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
