@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sys
 import uuid
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*\x00-\x1f]|[. ]$')
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +34,15 @@ def user_state(tmp_path_factory, monkeypatch):
     for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def names_that_windows_allows(request):
+    """Fails a test that leaves a file which Windows could not make, unless the test is skipped on some systems."""
+    folder = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else None
+    yield
+    if folder and not request.node.get_closest_marker("skipif"):
+        assert [path for path in folder.rglob("*") if NOT_ON_WINDOWS.search(path.name)] == []
 
 
 @dataclass

@@ -5,8 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from importlib.metadata import distribution
 from importlib.util import find_spec
+from itertools import chain
 
 import pytest
 from packaging.requirements import Requirement
@@ -16,6 +18,7 @@ from typer.main import get_command
 from markone.cli.main import app
 from tests.contract.helpers import ROOT, write_letters
 
+PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
 PLATFORMS = [
     "x86_64-pc-windows-msvc",
     "aarch64-apple-darwin",
@@ -23,7 +26,7 @@ PLATFORMS = [
     "aarch64-manylinux_2_36",
     "x86_64-manylinux_2_36",
 ]
-TARGETS = [*zip(["3.11", "3.12", "3.13", "3.14"], PLATFORMS, strict=False), *(("3.15", name) for name in PLATFORMS)]
+TARGETS = [*zip(PYTHONS[:-1], PLATFORMS, strict=False), *((PYTHONS[-1], name) for name in PLATFORMS)]
 """Every Python, and every platform for the newest, which is where wheels are missing first."""
 EVERY_COMMAND = [
     "",
@@ -68,20 +71,38 @@ def test_the_list_has_every_command():
     assert {line.split()[0] for line in EVERY_COMMAND if line} == set(get_command(app).commands)
 
 
-def pinned_names(text):
-    lines = [line for line in text.splitlines() if not line.startswith("#")]
-    return {canonicalize_name(Requirement(line).name) for line in lines}
+def requirements(text):
+    return [Requirement(line) for line in text.splitlines() if not line.startswith("#")]
+
+
+def names(listed):
+    return {canonicalize_name(requirement.name) for requirement in listed}
+
+
+@pytest.fixture
+def pins():
+    return requirements((ROOT / "constraints.txt").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("python", PYTHONS)
+def test_each_dependency_has_one_pin_within_its_range(pins, python):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    pins = [pin for pin in pins if not pin.marker or pin.marker.evaluate({"python_version": python})]
+    for wanted in map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values())):
+        versions = [each.version for pin in pins if names([pin]) == names([wanted]) for each in pin.specifier]
+        assert len(versions) == 1, wanted
+        assert versions[0] in wanted.specifier, wanted
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(not find_spec("uv"), reason="needs uv, from the dev extra")
 @pytest.mark.parametrize(("version", "platform"), TARGETS)
-def test_every_library_is_pinned_to_a_version_with_a_wheel(version, platform):
+def test_every_library_is_pinned_to_a_version_with_a_wheel(pins, version, platform):
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras", "-c", "constraints.txt"]
     command += ["--python-version", version, "--python-platform", platform, "--only-binary", ":all:", "--no-annotate"]
-    resolved = run(command, ROOT, os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"})
-    assert {"numpy", "pillow-heif"} <= pinned_names(resolved)
-    assert pinned_names(resolved) - pinned_names((ROOT / "constraints.txt").read_text("utf-8")) == set()
+    resolved = names(requirements(run(command, ROOT, os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"})))
+    assert {"numpy", "pillow-heif"} <= resolved
+    assert resolved - names(pins) == set()
 
 
 def test_the_notices_give_the_licence_that_pillow_heifs_wheel_states():

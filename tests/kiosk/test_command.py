@@ -1,4 +1,5 @@
 import subprocess
+import sys
 from datetime import date
 
 import pytest
@@ -83,6 +84,7 @@ def test_bad_input_is_refused(cli, arguments, cause):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only on Linux does an unset DISPLAY mean no screen")
 def test_with_no_display_it_says_so_and_does_not_keep_trying(tmp_path, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "x11")
     monkeypatch.delenv("DISPLAY", raising=False)

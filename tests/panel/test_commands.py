@@ -25,6 +25,8 @@ def picture(name):
 
 @pytest.mark.parametrize("driver", [None, "offscreen"])
 def test_with_no_display_markone_says_so_learns_and_leaves_a_new_picture(tmp_path, driver):
+    if driver is None and sys.platform != "linux":
+        pytest.skip("only on Linux does an unset DISPLAY mean no screen")
     (tmp_path / "markone-panel.png").write_text("mine")
     bare = {key: value for key, value in os.environ.items() if not key.startswith(("SDL", "XDG", "DISPLAY", "WAYLAND"))}
     bare |= {"SDL_VIDEODRIVER": driver} if driver else {}

@@ -206,16 +206,16 @@ def test_any_two_letters_can_be_taught_from_ready_made_cards():
 
 
 def test_the_curators_cards_are_taught_under_their_names_even_if_the_files_go(tmp_path):
-    labels = ["<b>", "{thing}", *"ABCDEFGHJKL"]
+    labels = ["&lt;", "{thing}", *"ABCDEFGHJKL"]
     for label, figure in zip(labels, "XOABCDEFGHJKL", strict=True):
         (tmp_path / "cards" / label).mkdir(parents=True)
         Image.fromarray(figure_picture(figure, pixels=60)).save(tmp_path / "cards" / label / "1.png")
-    own = load_exhibit(written(tmp_path, 'cards = "cards"\n[card_names.en]\n"<b>" = "[red] cat"'))
+    own = load_exhibit(written(tmp_path, 'cards = "cards"\n[card_names.en]\n"&lt;" = "[red] cat"'))
     for file in own.cards.files:
         file.unlink()
     visitor = visitor_at("teach", "museum", changes={"categories": own.categories, "card_names": own.card_names})
     assert not list(page_faults(visitor.kiosk.page))
-    visitor.tap("thing.<b>", "more", "thing.{thing}")
+    visitor.tap("thing.&lt;", "more", "thing.{thing}")
     assert visitor.kiosk.screen.exercise.example(0).picture.shape[0] == 60, "it was not read at the start"
     assert {"It is [red] cat", "It is {thing}"} <= set(words(visitor.kiosk))
     for number in range(6):

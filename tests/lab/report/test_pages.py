@@ -44,7 +44,7 @@ def test_the_page_follows_the_settings_and_its_command_repeats_the_run(cli, tmp_
 
 
 def test_labels_and_titles_stay_text_everywhere(cli, tmp_path):
-    labels = ("<b>", "[red]", "$x^$", "=1+1")
+    labels = ("&lt;b&gt;", "[red]", "$x^$", "=1+1")
     image_folder(tmp_path / "cards", labels, copies=1)
     title = "=<script>[red]$x^$ 中"
     text = f'title = "{title}"\nmachines = 2\n[cards]\nfolder = "cards"\nframing = "fit"\n'
