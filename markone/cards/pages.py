@@ -29,6 +29,8 @@ _SMALL_PART = 0.4
 """A dot or a crumb, which is never a figure of its own."""
 _CLOSE = 0.5
 """Larger parts are joined only across less than this share of the usual gap between figures."""
+_SAME_ROW = 0.6
+"""The furthest that a figure stands above or below the last ones of its row."""
 _MARGIN = 0.25
 """Round a figure on its card."""
 
@@ -38,8 +40,12 @@ _LEAST_EXTENT = 2.2
 _CLEAR_GAP = 0.3
 """The letters of a word and the parts of a Chinese character are closer."""
 _PAGE_FIGURES = 4
-_CROWDED_PAGE_FIGURES = 10
-"""So many make a page even without clear gaps."""
+_CROWDED_ROWS, _CROWDED_STROKES = 3, 40
+"""Ink that is so many figures and stroke widths high and wide is a page even without clear gaps."""
+_OPEN_STROKES, _OPEN_LENGTH = 0.9, 0.04
+"""The standard deviation across a line drawing exceeds these shares of its stroke width and of its length."""
+_DOT_GRID = 48
+"""Ink with no more different rows or columns than this is a pattern of square dots."""
 
 
 @dataclass(frozen=True)
@@ -91,17 +97,24 @@ def count_figures(ink: NDArray[np.bool_]) -> tuple[int, bool]:
         return 0, False
     ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     figures = find_figures(ink)
-    count, size = len(figures.boxes), figures.size
-    if count < 2 or size < _SMALLEST_FIGURE_PIXELS or max(ink.shape) < _LEAST_EXTENT * size:
+    count = len(figures.boxes)
+    if count < 2 or figures.size < _SMALLEST_FIGURE_PIXELS:
+        return 1, False
+    drawn = [
+        bottom - top
+        for number, (top, left, bottom, right) in enumerate(figures.boxes, start=1)
+        if _is_line_drawing(figures.numbers[top:bottom, left:right] == number)
+    ]
+    written = len(drawn) >= max(_PAGE_FIGURES, count / 2)
+    size = float(np.median(drawn)) if written else figures.size  # Writing is measured by height, as words are long.
+    if max(ink.shape) < _LEAST_EXTENT * size:
         return 1, False
     gap = float(np.median(np.sort(_gaps(figures.boxes), axis=1)[:, 1]))
-    drawn = sum(
-        _is_line_drawing(figures.numbers[top:bottom, left:right] == number)
-        for number, (top, left, bottom, right) in enumerate(figures.boxes, start=1)
-    )
-    if gap >= _CLEAR_GAP * size:
-        return count, drawn >= max(_PAGE_FIGURES, count / 2)
-    if drawn >= max(_CROWDED_PAGE_FIGURES, count / 2) and gap > stroke_width(ink):
+    detail = max(np.count_nonzero(np.diff(ink, axis=axis).any(axis=1 - axis)) for axis in (0, 1))
+    is_page = written and bool(detail > _DOT_GRID)
+    if gap >= _CLEAR_GAP * size and (count >= _PAGE_FIGURES or len(drawn) > 1):
+        return count, is_page
+    if is_page and min(ink.shape) >= max(_CROWDED_ROWS * size, _CROWDED_STROKES * stroke_width(ink)):
         return count, True
     return 1, False
 
@@ -117,10 +130,11 @@ def find_figures(ink: NDArray[np.bool_]) -> Figures:
     areas, figure_of = np.bincount(numbers.ravel())[1:], np.arange(count)
     # Twice, since the size of a broken figure shows only once its pieces are joined.
     for _ in range(2):
-        joined, boxes = _join(boxes, _typical_size(boxes, areas))
+        joined, boxes = _join(boxes, _typical(_sides(boxes).max(axis=1), areas))
         figure_of, areas = joined[figure_of], np.bincount(joined, areas)
-    size = _typical_size(boxes, areas)
-    kept = np.flatnonzero(_sides(boxes).max(axis=1) >= _SMALL_PART * min(size, _typical_height(boxes, areas)))
+    lengths, heights = _sides(boxes).max(axis=1), _sides(boxes)[:, 0]
+    size = _typical(lengths, areas)
+    kept = np.flatnonzero(lengths >= _SMALL_PART * _typical(heights, areas))
     kept = kept[_reading_order(boxes[kept])]
     places = np.zeros(len(boxes), np.int32)
     places[kept] = np.arange(1, len(kept) + 1)
@@ -158,11 +172,11 @@ def _join(boxes: Boxes, size: float) -> tuple[NDArray[np.intp], Boxes]:
 def _reading_order(boxes: Boxes) -> list[int]:
     """Rows from the top, and each from the left. A row is followed from figure to figure, so it may slope."""
     middles, sides = (boxes[:, :2] + boxes[:, 2:]) / 2, _sides(boxes)
-    reach = 0.6 * max(np.median(sides[:, 0]), 0.5 * np.median(sides.max(axis=1)))
+    height = max(np.median(sides[:, 0]), np.median(sides.max(axis=1)) / 2)
     rows: list[list[int]] = []
     for figure in np.argsort(middles[:, 1], kind="stable").tolist():
         steps = [abs(middles[row[-2:], 0].mean() - middles[figure, 0]) for row in rows]
-        if steps and min(steps) <= max(reach, 0.6 * sides[figure, 0]):
+        if steps and min(steps) <= _SAME_ROW * max(height, sides[figure, 0]):
             rows[int(np.argmin(steps))].append(figure)
         else:
             rows.append([figure])
@@ -175,16 +189,12 @@ def _is_line_drawing(figure: NDArray[np.bool_]) -> bool:
     """Whether strokes span an area, as those of a letter do and a dot, a dash or a solid shape does not."""
     points = np.argwhere(figure)
     across = np.sqrt(max(0.0, np.linalg.eigvalsh(np.cov(points.T, bias=True))[0]))
-    return bool(across > 0.9 * stroke_width(figure) and across > 0.1 * max(figure.shape))
+    return bool(across > max(_OPEN_STROKES * stroke_width(figure), _OPEN_LENGTH * max(figure.shape)))
 
 
-def _typical_size(boxes: Boxes, areas: NDArray[np.number]) -> float:
-    """The median of the longer sides, by ink, so that dots and dust count for little."""
-    return float(np.quantile(_sides(boxes).max(axis=1), 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
-
-
-def _typical_height(boxes: Boxes, areas: NDArray[np.number]) -> float:
-    return float(np.quantile(_sides(boxes)[:, 0], 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
+def _typical(lengths: NDArray[np.intp], areas: NDArray[np.number]) -> float:
+    """A median that is weighted by ink, so that dots and dust count for little."""
+    return float(np.quantile(lengths, 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
 
 
 def _sides(boxes: Boxes) -> NDArray[np.intp]:

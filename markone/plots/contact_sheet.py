@@ -59,6 +59,7 @@ def contact_sheet(images: Sequence[ImageFile], framing: Framing, title: str) -> 
         families, missing = _fonts_for("".join([title, *names]))
 
         def write(x: float, y: float, text: str, points: float, colour: str) -> None:
+            text = f"\N{LEFT-TO-RIGHT MARK}{text}"  # A path keeps its order even if it starts in Hebrew.
             figure.text(x / width, 1 - y / height, text, size=points, color=colour, family=families)
 
         write(_MARGIN, 48, _ending(_escaped(label_text(title, 1000), missing), width // 17), 18, INK)
@@ -114,16 +115,17 @@ def _tile(image: ImageFile, framing: Framing, height: int) -> Image.Image:
 def _fonts_for(text: str) -> tuple[list[str], set[str]]:
     """The style's font families and those of this computer that the text needs, and the letters that none has."""
     families, missing = list(rcParams["font.family"]), set(text)
-    installed = sorted({font.name for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name})
-    for family in chain(families.copy(), installed):
+    regular = (font for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400))
+    files = {font.name: font.fname for font in regular if "Last Resort" not in font.name}
+    shipped = [name for name in ("DejaVu Sans", *families) if name in files]
+    for family in chain(shipped, sorted(files)):
         if not missing:
             break
-        with suppress(OSError, RuntimeError, ValueError):  # A broken font is of no use.
-            font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
-            if found := missing.intersection(map(chr, font.get_charmap())):
+        with suppress(OSError, RuntimeError):  # A broken font is of no use.
+            if found := missing.intersection(map(chr, font_manager.get_font(files[family]).get_charmap())):
                 missing -= found
-                families += [] if family in families else [family]
-    return families, missing
+                families.append(family)
+    return list(dict.fromkeys(families)), missing
 
 
 def _escaped(text: str, missing: set[str]) -> str:

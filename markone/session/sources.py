@@ -1,12 +1,13 @@
 """Opening a session from a scenario, a record, a folder of images or a stored machine."""
 
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zipfile import is_zipfile
 
 from markone.cards.folders import read_folder
 from markone.cards.images import SUFFIXES
+from markone.cards.listing import refuse_archive
 from markone.errors import InputError, error_context
 from markone.files.archive import read_archive
 from markone.lab.training import choose_framing
@@ -54,6 +55,8 @@ def open_session(
         return _from_folder(path, options, progress, machine)
     if path.suffix.lower() in SUFFIXES:
         raise InputError(f"{path} is one image; name a folder with a subfolder for each label, or a stored machine")
+    if not (zipfile.is_zipfile(path) and zipfile.Path(path, "markone.json").exists()):
+        refuse_archive(path)
     if _is_stored(path) and read_archive(path).kind == "machine":
         if machine:
             raise InputError(f"{path} is a second machine; with --machine, name a folder or a scenario")
@@ -86,8 +89,8 @@ def _from_folder(
 ) -> Session:
     options.refuse_variant()
     spec, seed = machine.spec if machine else options.load_spec(), options.seed_or_default
-    folder = read_folder(path, spec.retina.side, progress)
-    machine = machine or Machine(spec, folder.labels, seed, choose_framing(spec, folder, seed))
+    folder = read_folder(path, spec.retina.side, progress, figure=machine.figure if machine else "auto")
+    machine = machine or Machine(spec, folder.labels, seed, choose_framing(spec, folder, seed), figure=folder.figure)
     with error_context(str(path)):
         operator = Operator(machine, folder.deck(machine.framing))
     return Session("folder", path.resolve().name, machine, operator, folder.notes)
@@ -108,4 +111,4 @@ def _setup(source: str | Path, options: Options) -> "Setup":
 
 
 def _is_stored(path: Path) -> bool:
-    return path.suffix == ".markone" or is_zipfile(path)
+    return path.suffix == ".markone" or zipfile.is_zipfile(path)

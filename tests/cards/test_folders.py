@@ -1,17 +1,25 @@
+import itertools
 import os
+import pickle
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import markone
 from markone.cards import listing
 from markone.cards.camera import expose
-from markone.cards.figures import Pose, figure_picture
+from markone.cards.figures import Pose, figure_picture, letter_deck
 from markone.cards.folders import read_folder
 from markone.cards.images import load_card
 from markone.cards.listing import find_images
 from markone.errors import InputError
+from markone.session.sources import open_session
+from markone.spec.options import Options
+from tests.cards.pictures import clear_letter, corner, save, scribble, write_scribbles
 
 
 def put(path, letter=None, turn=0):
@@ -136,3 +144,139 @@ def test_too_many_cards_are_refused_before_any_is_read(letters, monkeypatch):
         read_folder(letters)
     with pytest.raises(InputError, match="limit of 3 images"):
         find_images([letters / "E", letters / "X"])
+
+
+def test_folders_and_decks_pickle_with_their_pictures(letters):
+    folder = pickle.loads(pickle.dumps(read_folder(letters)))
+    assert repr(folder) == "<Folder of 4 cards, labels E, X>"
+    deck = pickle.loads(pickle.dumps(folder.deck("fixed").take([3, 0])))
+    assert repr(deck) == "<Deck of 2 cards, 20 x 20, labels E, X>"
+    assert np.array_equal(deck.picture(0), np.asarray(Image.open(letters / "X" / "9.png")))
+    assert pickle.loads(pickle.dumps(letter_deck("EX"))).picture(1).shape == (400, 400)
+    with pytest.raises(InputError, match="did you mean 'fixed'"):
+        folder.deck("fixd")
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        {"train": "train/{}", "test": "test/{}"},
+        {"train": "Training/{}", "test": "TEST/{}", "validation": "val/{}"},
+        {"train": "training_set/{}", "validation": "Validation data/{}"},
+        {"train": "{}/train", "test": "{}/test"},
+        {"train": "{}", "test": "test/{}"},
+        {"train": "train/{}"},
+    ],
+)
+def test_training_and_test_cards_are_told_apart(tmp_path, places):
+    seeds, files = itertools.count(), {}
+    for subset, place in places.items():
+        files[subset] = [
+            save(scribble(next(seeds)), tmp_path / place.format(label) / f"{number}.png")
+            for label in "ab"
+            for number in range(2)
+        ]
+    folder = read_folder(tmp_path)
+    assert (folder.labels, folder.notes, list(folder.files)) == (("a", "b"), (), files["train"])
+    assert {"train", *folder.held_out} == set(places)
+    for subset, paths in files.items():
+        deck = folder.deck("fit", subset)
+        assert deck.answers.tolist() == [0, 0, 1, 1]
+        assert np.array_equal(deck.light, [expose(load_card(path)) for path in paths])
+
+
+def test_a_train_can_be_a_label(tmp_path):
+    for seed, label in enumerate(["bus", "test tube", "train"]):
+        save(scribble(seed), tmp_path / label / "1.png")
+    assert read_folder(tmp_path).labels == ("bus", "test tube", "train")
+
+
+def test_test_cards_need_labels_that_are_taught(tmp_path):
+    write_scribbles(tmp_path / "train", range(4))
+    loose = save(scribble(8), tmp_path / "test" / "1.png")
+    folder = read_folder(tmp_path)
+    assert (folder.held_out, folder.notes) == ((), (f"left out {loose}: not in a label folder",))
+    save(scribble(9), tmp_path / "test" / "c" / "1.png")
+    with pytest.raises(InputError, match="the label 'c', which the training cards lack"):
+        read_folder(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["letters.zip", "letters.tar.gz", "LETTERS.7Z"])
+def test_an_archive_must_be_unpacked(tmp_path, name):
+    (tmp_path / name).write_bytes(b"packed")
+    for read in (read_folder, lambda path: find_images([path])):
+        with pytest.raises(InputError, match="unpack it"):
+            read(tmp_path / name)
+    with pytest.raises(InputError, match="unpack it"):
+        read_folder(tmp_path)
+
+
+def write_polarities(folder, polarities):
+    """Under each label, four clear cards and a bold L that could be read either way."""
+    for label, polarity in polarities.items():
+        for turn in range(4):
+            save(clear_letter(label, polarity, 9 * turn), folder / label / f"{turn}.png")
+        save(corner(polarity).transpose(Image.Transpose.TRANSPOSE if label == "X" else 0), folder / label / "L.png")
+    return folder
+
+
+def share_lit(folder, label):
+    return np.mean(folder.deck("fixed").light[folder.files.index(folder.files[0].parents[1] / label / "L.png")] >= 128)
+
+
+@pytest.mark.parametrize(
+    ("polarities", "figure"),
+    [
+        ({"E": "dark", "X": "dark"}, "usually-dark"),
+        ({"E": "light", "X": "light"}, "usually-light"),
+        ({"E": "dark", "X": "light"}, "auto"),
+    ],
+)
+def test_the_folder_settles_an_ambiguous_card(tmp_path, polarities, figure):
+    folder = read_folder(write_polarities(tmp_path, polarities))
+    assert load_card(tmp_path / "E" / "L.png").ambiguous
+    assert (folder.figure, folder.doubts) == (figure, {})
+    assert [share_lit(folder, label) for label in "EX"] == pytest.approx([5 / 9] * 2, abs=0.05)
+
+
+def test_in_a_mixed_folder_clear_cards_keep_their_own_polarity_and_the_others_are_named(tmp_path):
+    for label in "EX":
+        for turn, polarity in enumerate(["dark", "light"] * 2):
+            save(clear_letter(label, polarity, 9 * turn), tmp_path / label / f"{turn}.png")
+    bold = save(corner("dark"), tmp_path / "X" / "L.png")
+    folder = read_folder(tmp_path)
+    assert (folder.figure, list(folder.doubts)) == ("auto", [bold])
+    assert str(bold) in folder.notes[0]
+    assert not folder.deck("fixed").light[:8, 0].any()
+
+
+def test_a_given_polarity_overrules_the_folder(tmp_path):
+    folder = read_folder(write_polarities(tmp_path, {"E": "dark", "X": "dark"}), figure="light")
+    assert folder.figure == "light"
+    assert share_lit(folder, "E") == pytest.approx(4 / 9, abs=0.05)
+
+
+@pytest.mark.parametrize("polarity", ["dark", "light"])
+def test_look_train_and_classify_read_an_ambiguous_card_alike(cli, polarity):
+    folder = write_polarities(Path("cards"), {"E": polarity, "X": polarity})
+    bold = folder / "E" / "L.png"
+    alone, overruled = (cli("look", bold, "--json", *options) for options in ([], ["--figure", polarity]))
+    assert "--figure" in alone.json[0]["doubts"][0]
+    assert str(bold) in alone.err
+    assert overruled.json[0] in cli("look", folder, "--json").json
+
+    assert cli("train", folder, "--save", "m.markone", "--json").json["figure"] == f"usually-{polarity}"
+    assert cli("classify", "m.markone", bold, "--json").json == [{"file": str(bold), "label": "E"}]
+    machine = markone.Machine.load("m.markone")
+    machine.show(load_card(bold))
+    assert np.array_equal(machine.light, expose(load_card(bold, polarity), machine.framing))
+
+
+def test_a_session_takes_the_training_cards_and_their_polarity(tmp_path):
+    write_polarities(tmp_path / "cards/train", {"E": "light", "X": "light"})
+    save(scribble(1), tmp_path / "cards/test/E/1.png")
+    session = open_session(tmp_path / "cards", Options())
+    assert (session.machine.labels, session.machine.figure) == (["E", "X"], "usually-light")
+    assert len(session.operator.deck) == 10
+    with pytest.raises(InputError, match="unpack it"):
+        open_session(shutil.make_archive(tmp_path / "packed", "zip", tmp_path / "cards"), Options())

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import markone
+from tests.cards.pictures import write_scribbles
 from tests.contract.helpers import write_letters, write_shapes
 
 
@@ -197,3 +198,56 @@ def test_bad_input_exits_2_with_its_cause(cli, letters, arguments, message):
     result = cli(*arguments)
     assert (result.code, result.out) == (2, "")
     assert message in result.err
+
+
+def test_cross_validation_sees_through_near_copies(cli):
+    for alteration in ("exact", "turned", "smaller"):
+        write_scribbles(Path("cards"), range(24), alteration, f" {alteration}")
+    result = cli("train", "cards", "--json")
+    assert result.json["accuracy"] > 0.95
+    assert result.json["held_out_accuracy"] < 0.75
+    assert "48 cards are copies" in result.err
+    advice = result.json["advice"]
+    assert advice.index("--contact-sheet") < advice.index("by heart")
+
+
+def test_copies_of_one_picture_give_no_estimate(cli):
+    for alteration in ("exact", "saved again"):
+        for copy in range(2):
+            write_scribbles(Path("cards"), range(2), alteration, f" {alteration} {copy}")
+    result = cli("train", "cards", "--json").json
+    assert (result["accuracy"], result["held_out_accuracy"], result["held_out_by"]) == (1, None, None)
+    assert "test" not in cli("train", "cards").out.lower()
+
+
+def write_sides(folder, rows):
+    boxes = {"left": [(4, y, 3) for y in rows], "right": [(16, y, 3) for y in rows]}
+    return write_shapes(folder, boxes, "rectangle", 100)
+
+
+def test_the_test_folder_is_scored_but_neither_taught_nor_used_to_choose(cli):
+    write_sides(Path("cards/train"), range(4, 17, 2))
+    alone = cli("train", "cards/train", "--save", "alone.markone", "--json").json
+    write_sides(Path("cards/Validation"), [7, 11])
+    test = write_sides(Path("cards/test"), [5, 9, 13])
+    (test / "left").rename(test / "swap")
+    (test / "right").rename(test / "left")
+    (test / "swap").rename(test / "right")
+
+    result = cli("train", "cards", "--save", "m.markone", "--json").json
+    assert result["cards"] == {"train": 14, "validation": 4, "test": 6}
+    assert (result["held_out_by"], result["held_out_accuracy"], result["test_accuracy"]) == ("test", 0, 0)
+    assert (result["validation_accuracy"], result["confusion"]) == (1, [[0, 1, 0], [1, 0, 0]])
+    assert (result["framing"], result["framings_tried"]) == ("fixed", alone["framings_tried"])
+    assert np.array_equal(markone.Machine.load("m.markone").values, markone.Machine.load("alone.markone").values)
+    assert "Test cards        0.0% right (6 cards" in cli("train", "cards").out
+
+
+def test_a_copy_of_a_training_card_is_no_test(cli):
+    write_scribbles(Path("cards/train"), range(10))
+    write_scribbles(Path("cards/test"), range(4), "turned")
+    result = cli("train", "cards", "--json")
+    assert (result.json["held_out_by"], "test_accuracy" in result.json) == ("cross-validation", False)
+    assert f"{Path('cards/test/a/0.png')} = {Path('cards/train/a/0.png')}" in result.err
+    write_scribbles(Path("cards/test"), range(10, 13))
+    assert cli("train", "cards", "--json").json["cards"] == {"train": 10, "test": 3}

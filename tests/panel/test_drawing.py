@@ -2,10 +2,10 @@ import math
 
 import numpy as np
 import pytest
+from markone.panel.sources import open_session
 from pygame import Surface
 
 from markone.panel.app import FrontPanel
-from markone.panel.sources import open_session
 from markone.spec.options import Options
 from markone.ui.page import Painter
 from tests.panel.helpers import SIZE, Visitor, dots, letters, pointer_degrees

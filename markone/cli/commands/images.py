@@ -130,9 +130,7 @@ def train(
     with progress("Training") as advance:
         result = training.train(constants, cards, seed, passes, None if framing == "auto" else framing, advance)
     if save:
-        # Checked again, since training takes long enough for the file to have appeared.
-        check_writable(save, force=force)
-        result.machine.save(save)
+        result.machine.save(save, force=force)
     if as_json:
         print_json(_training_json(result))
     else:

@@ -97,7 +97,9 @@ def load_exhibit(
         _check_known(named, codes, key, source, "one of this exhibit's languages")
 
     spec = _load_spec(spec_name or settings.spec, Path() if spec_name else source.parent, spec_settings or {})
-    cards = None if settings.cards is None else read_folder(source.parent / settings.cards, spec.retina.side, progress)
+    cards = None
+    if settings.cards is not None:  # A picture of many figures must not close the exhibit; `--check` names it.
+        cards = read_folder(source.parent / settings.cards, spec.retina.side, progress, whole_pages=True)
     for code, names in settings.card_names.items():
         if cards is None:
             raise InputError(f"{source}: card_names is given, but no folder of cards")
