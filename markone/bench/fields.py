@@ -8,8 +8,8 @@ import numpy as np
 from markone.cards.deck import Light
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError, suggestion
+from markone.files.reading import MAX_TEXT_BYTES
 from markone.files.tables import Row, csv_text, is_number, to_float
-from markone.files.text import MAX_TEXT_BYTES
 
 _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 

@@ -12,6 +12,7 @@ from typing import Literal
 from markone.cards.deck import MAX_CARDS, summarise
 from markone.cards.images import is_image
 from markone.errors import InputError
+from markone.files.output import check_whole
 
 Subset = Literal["train", "validation", "test"]
 
@@ -152,6 +153,7 @@ def _why_unread(file: Path) -> str | None:
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     """What a folder holds, in order of name, without what is hidden or belongs to the system."""
     try:
+        check_whole(folder)
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: _name(entry.name))
     except OSError as error:

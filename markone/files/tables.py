@@ -14,8 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from markone.errors import InputError, suggestion
-from markone.files.text import read_text
-from markone.files.writing import write_atomically
+from markone.files.reading import read_text
 
 REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments")
 """Columns that any table may have for its keeper's own use."""
@@ -256,10 +255,6 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     writer.writerows(map(_shield, row) for row in rows)
     # Without a byte-order mark, Excel misreads text beyond ASCII.
     return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()
-
-
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    write_atomically(path, csv_text(header, rows))
 
 
 def _shield(cell: object) -> object:

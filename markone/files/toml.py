@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from markone.errors import InputError, suggestion
-from markone.files.text import read_text
+from markone.files.reading import read_text
 
 Model = TypeVar("Model", bound=BaseModel)
 

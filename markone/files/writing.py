@@ -42,11 +42,6 @@ def write_file(path: Path, content: bytes | str, *, force: bool = False) -> None
             draft.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace `path` in one step."""
-    write_file(path, content, force=True)
-
-
 def check_writable(path: Path, *, force: bool) -> None:
     """Raise now, before any long work, the `InputError` that `write_file` would raise. Changes nothing."""
     with explaining_write_errors(path):

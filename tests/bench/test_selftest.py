@@ -13,6 +13,7 @@ from markone.core.plugboard import Plugboard
 from markone.core.rule import Rule
 from markone.core.shafts import Shafts
 from markone.machine.motors import MotorBank
+from markone.machine.state import MachineState
 from tests.bench.helpers import altered, faulty, machine
 
 CHECK_OF = {
@@ -208,6 +209,7 @@ def bowed(self, turn, now_us, run_ticks=MotorBank._run_ticks):
 )
 def test_wrong_physics_fails(monkeypatch, part, method, wrong, checks):
     monkeypatch.setattr(part, method, wrong)
+    monkeypatch.setattr(MachineState, "check", lambda _: None)
     assert checks <= set(failures(selftest(machine(association__units=8))))
 
 

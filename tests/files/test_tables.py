@@ -1,5 +1,6 @@
 import csv
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -103,6 +104,22 @@ def test_a_stored_file_or_a_workbook_is_named_for_what_it_is(cli, tmp_path):
         assert "is a stored record" in cli(*command, "xor/record.markone").err
     assert "is a stored machine" in cli("run", "m.markone").err
     assert "save the table as CSV" in cli("textbook", "points.xlsx").err
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_no_slip_with_a_delimiter_or_a_quote_changes_a_value_in_silence(tmp_path, delimiter):
+    header, rows = "unit,start_volts,note\n", "0,1.5,red\n1,-0.25,\n2,3,blue\n3,10.75,\n"
+    header, rows = header.replace(",", delimiter), rows.replace(",", delimiter)
+    clean = [row[:2] for row in read(tmp_path / "t.csv", header + rows)]
+    slips = []
+    for at, character in enumerate(rows):
+        slips.append(rows[:at] + '"' + rows[at:])
+        slips += [rows[:at] + '"' + rows[at:later] + '"' + rows[later:] for later in range(at, len(rows), 3)]
+        if character in (delimiter, "."):
+            slips.append(rows[:at] + ("," if character == "." else "") + rows[at + 1 :])
+    for slip in slips:
+        with suppress(InputError):
+            assert [row[:2] for row in read(tmp_path / "t.csv", header + slip)] == clean, slip
 
 
 @given(st.lists(st.sampled_from(["=1+1", "+x", "-x", "@SUM(A1)", "'=1", "'a", 'a,"b";c', "Ж", "-1.5"]), min_size=1))

@@ -41,7 +41,7 @@ def new(
     as_json: AsJson = False,
 ) -> None:
     """Copy a scenario, to edit and run."""
-    from markone.files.text import read_text
+    from markone.files.reading import read_text
     from markone.files.writing import write_file
     from markone.lab.runs import find_scenario, shipped_names
 

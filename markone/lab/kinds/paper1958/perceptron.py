@@ -93,7 +93,7 @@ def _nearest(wirings: Sequence[UnitWiring], wanted: float) -> UnitWiring:
 
 
 System = Literal["alpha", "beta", "gamma"]
-Comparison = Literal["sum", "mean"]
+Compared = Literal["sum", "mean"]
 Activity = Callable[[int, Ints, Ints], Bools]
 """Given a response, the numbers of some of its stimuli, and some A-units: which fire, [stimuli, A-units]."""
 
@@ -141,7 +141,7 @@ def train(system: System, sets: Bools, counts: Ints, activity: Activity) -> Ints
     return changes.cumsum(axis=0)
 
 
-def contest(comparison: Comparison, sets: Bools, values: Ints, response: int, active: Bools) -> Ints:
+def contest(comparison: Compared, sets: Bools, values: Ints, response: int, active: Bools) -> Ints:
     """[stages, stimuli, rivals]: 2 where `response` beats the rival, 1 for a tie, for `active` [stimuli, A-units].
 
     Units that feed both count for neither. As in Equation 4, a set in which nothing fires cannot win.
@@ -160,7 +160,7 @@ def contest(comparison: Comparison, sets: Bools, values: Ints, response: int, ac
 
 
 def score_responses(
-    comparison: Comparison, sets: Bools, values: Ints, tested: Ints, activity: Activity, first: int = 0
+    comparison: Compared, sets: Bools, values: Ints, tested: Ints, activity: Activity, first: int = 0
 ) -> Tally:
     """Show `tested` [stages, responses] stimuli of each response, from number `first`, with the values frozen.
 

@@ -17,7 +17,7 @@ from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
     WIRING_HEADER,
     Activity,
-    Comparison,
+    Compared,
     System,
     UnitWiring,
     score_responses,
@@ -60,12 +60,12 @@ class DotsPanel(PaperPanel):
 
 class RecallPanel(DotsPanel):
     system: System = "alpha"
-    compare: Comparison | None = None
+    compare: Compared | None = None
     """How the machines compare source sets; by default, as each series' equation does."""
 
 
 class RecallSeries(Series):
-    rule: Comparison
+    rule: Compared
     effective_units: int = Field(ge=1, le=10**12)
     pa: Chance | None = None
     stimuli: int | None = Field(default=None, ge=1, le=MAX_STIMULI)
@@ -128,7 +128,7 @@ class RecallFigure(IdealFigure[RecallSeries, RecallPanel]):
 
 
 class OverlappingSetsPanel(DotsPanel):
-    compare: Comparison = "mean"
+    compare: Compared = "mean"
 
 
 class OverlappingSetsSeries(Series):

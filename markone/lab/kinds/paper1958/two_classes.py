@@ -17,7 +17,7 @@ from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperA
 from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
     WIRING_HEADER,
-    Comparison,
+    Compared,
     System,
     UnitWiring,
     score_responses,
@@ -60,7 +60,7 @@ class TwoClassesBuild(Table):
     """The side of the square; the disc has the same area."""
     inputs: int = Field(default=10, ge=2, le=40)
     system: System = "alpha"
-    compare: Comparison = "mean"
+    compare: Compared = "mean"
     tests: int = Field(default=100, ge=1, le=500)
 
 
