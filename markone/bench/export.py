@@ -119,7 +119,8 @@ def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *,
         InputError: The folder cannot be written, holds tables already, or the cards are too many for a table.
     """
     output = OutputFolder(folder, "export", [name for name in FILES if cards or name != CARDS], force=force)
-    check_size(folder / WIRING, np.count_nonzero(machine.cabinet.plugboard.signs) * len("0,0,0,excitatory,0\r\n"))
+    wires = int(np.count_nonzero(machine.cabinet.plugboard.signs))
+    check_size(folder / WIRING, wires * len("0,0,0,excitatory,0\r\n"))
     if cards:
         check_size(folder / CARDS, light_bytes(cards.light))
     machine = machine.copy()

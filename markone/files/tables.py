@@ -56,6 +56,11 @@ class Row:
         """The file that the row is from."""
         return self._format.path
 
+    @property
+    def delimiter(self) -> str:
+        """What separates the cells in that file."""
+        return self._format.delimiter
+
     def text(self, column: int | str) -> str:
         """The cell, without the spaces around it."""
         return self.cells[self._index(column)]
@@ -80,7 +85,7 @@ class Row:
             text, following = (*self.cells, "")[self._index(column) :][:2]
             if _WHOLE.fullmatch(text.rpartition(" ")[2]) and _DECIMALS.fullmatch(following):
                 raise self.error(
-                    f"'{text},{following}' may be one {self._title(column)} that the comma has cut in two; "
+                    f"'{text},{following}' may be one entry for {self._title(column)}, cut in two by the comma; "
                     + advice.format(text, following)
                 )
 
@@ -219,7 +224,7 @@ def align(
     Raises:
         InputError: A row is wider than the table, or too short to tell which cell it lacks.
     """
-    width, delimiter = len(names), model._format.delimiter
+    width, delimiter = len(names), model.delimiter
     least = filled_width(["" if name in REMARKS or name in omissible else "needed" for name in names])
     layout = _Format(model.path, delimiter, (*names, *absent), _decimal_marks(rows, width, delimiter))
     remarks = [column for column, name in enumerate(names) if name in REMARKS]

@@ -225,18 +225,27 @@ def _choose_columns(
         if label_column is not columns[-1]:
             notes.append(f"The labels are those of {label_column}; --label names another.")
     inputs = [column for column in columns if column is not label_column]
-    first = inputs[0]
-    if first.index not in kept and len(inputs) > 1 and _counts_rows(first):
-        if first.heading and not _COORDINATE_HEADING.fullmatch(first.key):
-            raise InputError(
-                f"{path}: {first} counts the rows, so it may be row numbers or an input; "
-                f"add --ignore {first.name!r} or --keep {first.name!r}"
-            )
-        if not first.heading and len(inputs) > 2:
-            notes.append(f"Left out {inputs.pop(0)}, which holds row numbers; --keep {first.name} makes it an input.")
-        elif not first.heading:
-            notes.append(f"Took {first} as an input; if it holds row numbers, add --ignore {first.name}.")
+    if inputs[0].index not in kept and len(inputs) > 1 and _is_consecutive(inputs[0]):
+        return _without_counter(path, inputs, notes), label_column, notes
     return inputs, label_column, notes
+
+
+def _without_counter(path: Path, inputs: list[_Column], notes: list[str]) -> list[_Column]:
+    """Decide about a first input that rises by one in each row, and add a note on the decision."""
+    first = inputs[0]
+    if _COORDINATE_HEADING.fullmatch(first.key):
+        return inputs
+    counts_rows = to_float(first.cells[0]) in (0, 1)
+    if counts_rows and first.heading:
+        raise InputError(
+            f"{path}: {first} counts the rows, so it may be row numbers or an input; "
+            f"add --ignore {first.name!r} or --keep {first.name!r}"
+        )
+    if counts_rows and len(inputs) > 2:
+        notes.append(f"Left out {first}, which holds row numbers; --keep {first.name} makes it an input.")
+        return inputs[1:]
+    notes.append(f"Took {first} as an input; if it holds row numbers, add --ignore {first.name!r}.")
+    return inputs
 
 
 def _find(path: Path, columns: list[_Column], option: str, name: str) -> _Column:
@@ -279,11 +288,11 @@ def _are_serial(cells: list[str]) -> bool:
     return len(numbers) == len(cells) and max(numbers) - min(numbers) < 1.5 * len(numbers)
 
 
-def _counts_rows(column: _Column) -> bool:
+def _is_consecutive(column: _Column) -> bool:
     if len(column.cells) < _FEWEST_COUNTED_ROWS or not all(map(is_number, column.cells)):
         return False
     numbers = np.array([to_float(cell) for cell in column.cells])
-    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+    return bool((np.diff(numbers) == 1).all())
 
 
 def _label_column(path: Path, columns: list[_Column]) -> _Column:

@@ -168,7 +168,7 @@ def test_any_damage_gives_a_refusal_or_a_verdict(tmp_path_factory, place, cut, t
         ("1,turn,0,52,", "a turn row has no unit"),
         ("1,value,170,", "a separator is missing"),
         ("1,value,0.5,,", "unit must be a whole number"),
-        ("1,value,17,0,54", "the comma has cut in two"),
+        ("1,value,17,0,54", "cut in two by the comma"),
         ("2,switches,,42,43", "put spaces between the numbers"),
         ('2,teach,,"\n2,switches,,1,', "ditto"),
     ],

@@ -123,6 +123,11 @@ def test_a_row_of_units_does_not_name_the_columns(table, units):
     assert read_points(table(f"height,weight,kind\n{units}\n1,2,a\n3,5,b\n")).names == ("height", "weight")
 
 
+def test_numbers_that_may_be_serial_are_pointed_out(table):
+    points = read_points(table("student,hours,pass\n101,1,0\n102,3,1\n103,2,1\n104,0,0\n"))
+    assert (points.names, "--ignore 'student'" in points.notes[0]) == (("student", "hours"), True)
+
+
 def test_columns_are_chosen_by_heading_or_number(cli, table):
     path = table("name,and,a,b,or\nAnn,0,0,0,0\nBob,0,0,1,1\nCy,0,1,0,1\nDi,1,1,1,1\n")
     result = cli("textbook", path, "--label", "AND", "--ignore", "name", "--ignore", 5, "--json").json
