@@ -130,14 +130,14 @@ def test_the_checksum_follows_seed_values_and_answers_but_not_timing(tmp_path):
 
 def test_the_measures_are_what_one_machine_does_by_hand(tmp_path):
     path = write(tmp_path)
-    setup, lessons = load_setup(path, seed=9, machines=1), open_session(path, Options(seed=9))
-    machine = lessons.machine.copy()
-    readings = Operator(machine, lessons.operator.deck, shuffles=False).run(len(lessons.operator.deck))
+    setup, session = load_setup(path, seed=9, machines=1), open_session(path, Options(seed=9))
+    machine = session.machine.copy()
+    readings = Operator(machine, session.operator.deck, shuffles=False).run(len(session.operator.deck))
     minutes, right = machine.time / 60, []
-    for light, answer in zip(lessons.operator.deck.light[:12], lessons.operator.deck.answers[:12], strict=True):
+    for light, answer in zip(session.operator.deck.light[:12], session.operator.deck.answers[:12], strict=True):
         machine.show_light(light)
         machine.settle()
-        right.append(machine.response == lessons.labels[answer])
+        right.append(machine.response == machine.labels[answer])
     measures = {name: measure.value for name, measure in perform(setup).measures.items()}
     assert len(readings) == 36
     assert measures["main.training_accuracy"] == np.mean([reading.right for reading in readings]) < 1
@@ -185,9 +185,9 @@ def test_a_checked_setup_can_be_sent_to_a_worker_without_its_files(tmp_path):
 
 
 def test_the_projection_shows_the_side_that_each_label_lies_on():
-    lessons = open_session("left-right-1958", Options(variant="forced"))
-    machine = lessons.machine.copy()
-    Operator(machine, lessons.operator.deck, shuffles=False).run(len(lessons.operator.deck))
+    session = open_session("left-right-1958", Options(variant="forced"))
+    machine = session.machine.copy()
+    Operator(machine, session.operator.deck, shuffles=False).run(len(session.operator.deck))
     (cells,) = project(machine.cabinet, machine.values)
     assert cells[:, :10].sum() < 0 < cells[:, 10:].sum()
     assert cells.sum() == pytest.approx((3 - 1) * machine.values.sum())

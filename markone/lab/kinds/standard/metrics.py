@@ -14,8 +14,8 @@ from markone.lab.scoring import mean_interval, share_interval
 MEASURES: tuple[str, ...] = get_args(MeasureName)
 _MEANINGS = {
     "accuracy": "{cards} answered rightly",
-    "perfect": "machines that make no error on the {cards}",
-    "ever_perfect": "machines that have at some point made no error on the {cards}",
+    "perfect": "machines right on all the {cards}",
+    "ever_perfect": "machines that were ever right on all the {cards}",
     "training_accuracy": "lesson cards answered rightly before correction",
     "at_stops": "potentiometers standing at a stop",
     "minutes": "minutes of machine time",
