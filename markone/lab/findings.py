@@ -35,7 +35,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ReportTable:
     """A small table of text."""
 
     title: str
@@ -64,7 +64,7 @@ class Findings:
     evidence: bytes
     """What the checksum covers: every machine's final values and answers, or a digest of them."""
     galleries: Sequence[Gallery] = ()
-    listings: Sequence[Listing] = ()
+    tables: Sequence[ReportTable] = ()
     notes: Sequence[str] = ()
     """Whole sentences about this run, for the report and the terminal."""
     engine: str = ""

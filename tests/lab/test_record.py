@@ -72,7 +72,7 @@ def test_a_record_replays_with_its_scenario_specs_and_images_gone(cli, tmp_path)
     )
     shutil.rmtree(home)
     for engine in ("events", "ensemble"):
-        replayed = cli("replay", "small/record.markone", "--engine", engine, "--json")
+        replayed = cli("replay", "small", "--engine", engine, "--json")
         assert (replayed.code, replayed.json["matches"], replayed.json["checksum"]) == (0, True, ran["checksum"])
     stored = open_session(tmp_path / "small/record.markone")
     assert np.array_equal(stored.operator.deck.light, lessons.operator.deck.light)

@@ -13,7 +13,7 @@ from markone.errors import InputError, suggestion
 from markone.version import __version__
 
 if TYPE_CHECKING:
-    from markone.lab.report.pages import Report
+    from markone.lab.report.documents import Report
     from markone.lab.runs import Setup
 
 commands = typer.Typer()
@@ -113,16 +113,18 @@ def run(
 
 @commands.command(epilog=example("markone replay alphabet-1960/record.markone"))
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="RECORD", help="A record.markone that `run` wrote.")],
+    file: Annotated[Path, typer.Argument(metavar="RECORD", help="A record.markone that `run` wrote, or its folder.")],
     panel: Annotated[bool, typer.Option("--panel", help="Then show the first machine on the panel.")] = False,
     engine: EngineOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a record again and compare all its results. Exits 1 if they differ."""
-    from markone.lab.record import read_record
+    from markone.lab.record import RECORD_NAME, read_record
     from markone.lab.runs import perform
     from markone.session.sources import session_of
 
+    if file.is_dir():
+        file /= RECORD_NAME
     record = read_record(file)
     setup = replace(record.setup, engine=engine)
     if panel:
@@ -182,7 +184,7 @@ def claims(
 
     from markone.files.toml import parse_settings
     from markone.files.writing import check_writable, write_file
-    from markone.lab.report.pages import claims_page
+    from markone.lab.report.documents import claims_page
     from markone.lab.runs import setup_from_options, shipped_setups
     from markone.spec.options import Options
 
@@ -219,7 +221,7 @@ def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> 
 
 
 def _run_one(setup: "Setup") -> "Report":
-    from markone.lab.report.pages import Report
+    from markone.lab.report.documents import Report
     from markone.lab.runs import perform
 
     with progress(setup.name) as advance:
@@ -232,7 +234,7 @@ def _run_one(setup: "Setup") -> "Report":
 
 
 def _print_claims(run: "Report") -> None:
-    from markone.lab.report.pages import ORIGINS
+    from markone.lab.report.documents import ORIGINS
 
     scenario = run.setup.scenario
     say(f"{scenario.title}\n{ORIGINS[scenario.origin]}.\n")

@@ -1,1 +1,1 @@
-"""Reports: a page to cite and print, its plots, and the tables of all claims."""
+"""What a run writes: its report, the folder of its results, and the page of all claims."""

@@ -7,8 +7,8 @@ from markone.core.rule import Rule
 from markone.core.shafts import STEP_TICKS
 from markone.core.source_sets import SourceSets
 from markone.core.streams import member_seeds
+from markone.lab.kinds.common import random_dots
 from markone.lab.kinds.paper1958.perceptron import UnitWiring, contest, gains, train, wiring_for
-from markone.lab.kinds.teaching import random_dots
 
 SEED = member_seeds(1, 0, 1)
 STATE = np.random.RandomState(1)

@@ -10,8 +10,8 @@ from markone.cards.deck import Deck
 from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
+from markone.lab.kinds.common import deck_of, random_dots, teach_deck
 from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally, worst_gap
-from markone.lab.kinds.teaching import deck_of, random_dots, teach_deck
 from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
 from markone.plots.data import Gallery
@@ -30,6 +30,8 @@ class BivalentTask(Table):
 
 
 class BivalentSeries(Series):
+    """The curve for a response code of so many bits."""
+
     bits: int = Field(ge=1, le=12)
 
     @property

@@ -34,12 +34,15 @@ class FiringBuild(Table):
 
 
 class UnitSeries(Series):
+    """The curve for A-units with these wires and this threshold."""
+
     excitatory: int = Field(ge=1, le=100)
     inhibitory: int = Field(ge=0, le=100)
     threshold: int = Field(ge=-100, le=100)
 
     @property
     def wiring(self) -> tuple[int, int, int]:
+        """The paper's x, y and threshold."""
         return self.excitatory, self.inhibitory, self.threshold
 
     @property
@@ -48,6 +51,8 @@ class UnitSeries(Series):
 
 
 class OverlapSeries(UnitSeries):
+    """The same, for stimuli that light this share of the retina."""
+
     lit: float = Field(gt=0, le=0.5)
 
     @property

@@ -56,7 +56,7 @@ class UnitWiring:
         return active
 
     def row(self) -> list[str]:
-        """Return its row of a listing under `WIRING_HEADER`."""
+        """Return its row of a table under `WIRING_HEADER`."""
         counts = self.cells, self.lit_cells, self.excitatory, self.inhibitory, self.threshold
         return [*(f"{count:,}" for count in counts), f"{self.pa:.3g}"]
 

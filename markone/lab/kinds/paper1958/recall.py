@@ -11,7 +11,8 @@ from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.plugboard import Plugboard
 from markone.core.streams import Stream
-from markone.lab.findings import Findings, Listing
+from markone.lab.findings import Findings, ReportTable
+from markone.lab.kinds.common import random_dots
 from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Tally
 from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
@@ -25,7 +26,6 @@ from markone.lab.kinds.paper1958.perceptron import (
     two_disjoint_sets,
     wiring_for,
 )
-from markone.lab.kinds.teaching import random_dots
 from markone.lab.scenario import Conditions, is_stored
 from markone.plots.data import Gallery
 from markone.theory import learning
@@ -59,12 +59,16 @@ class DotsPanel(PaperPanel):
 
 
 class RecallPanel(DotsPanel):
+    """A panel of Figures 7 to 9, with the system of reinforcement that its machines use."""
+
     system: System = "alpha"
     compare: Compared | None = None
     """How the machines compare source sets; by default, as each series' equation does."""
 
 
 class RecallSeries(Series):
+    """The curve for source sets of so many units, compared by this rule."""
+
     rule: Compared
     effective_units: int = Field(ge=1, le=10**12)
     pa: Chance | None = None
@@ -128,10 +132,14 @@ class RecallFigure(IdealFigure[RecallSeries, RecallPanel]):
 
 
 class OverlappingSetsPanel(DotsPanel):
+    """A panel of Figure 10, with how its machines compare source sets."""
+
     compare: Compared = "mean"
 
 
 class OverlappingSetsSeries(Series):
+    """The curve for one system of reinforcement in Figure 10."""
+
     system: System
     responses: int = Field(ge=3, le=500)
     units: int = Field(ge=10, le=10**12)
@@ -226,6 +234,6 @@ def _with_wirings(findings: Findings, used: Iterable[tuple[DotsPanel, float]], i
     pictures = [(f"stimulus {n}", lit.reshape(round(first.cells**0.5), -1) * 1.0) for n, lit in enumerate(dots, 1)]
     return replace(
         findings,
-        listings=[Listing("The simulated wiring", ("Pa in the figure", *WIRING_HEADER), rows, caption)],
+        tables=[ReportTable("The simulated wiring", ("Pa in the figure", *WIRING_HEADER), rows, caption)],
         galleries=[Gallery("Stimuli, as the retina saw them", pictures)],
     )

@@ -12,7 +12,7 @@ from markone.core import streams
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import Stream
 from markone.files.toml import Table
-from markone.lab.findings import Findings, Listing, Measure
+from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Share, Tally
 from markone.lab.kinds.paper1958.perceptron import (
     MAX_STIMULI,
@@ -65,6 +65,8 @@ class TwoClassesBuild(Table):
 
 
 class TwoClassesSeries(Series):
+    """The curve of recall or of generalisation, for source sets of so many units."""
+
     measure: Literal["recall", "generalisation"]
     effective_units: int = Field(ge=2, le=10**12)
 
@@ -74,6 +76,8 @@ class TwoClassesSeries(Series):
 
 
 class TwoClassesPanel(PaperPanel):
+    """A panel of Figure 11, with how far its squares and discs move."""
+
     roam_cells: int | None = Field(default=None, ge=1, le=40)
     """The side of the patch in which a figure's centre may lie; anywhere, if not given."""
 
@@ -91,6 +95,7 @@ class TwoClassesFigure(IdealFigure[TwoClassesSeries, TwoClassesPanel]):
 
     @property
     def wiring(self) -> UnitWiring:
+        """The wiring that comes nearest to the figure's Pa."""
         return wiring_for_area(self.classes.pa, self.build.inputs, self.build.side**2, self.build.square_cells**2)
 
     def equation(self, series: TwoClassesSeries, x: float) -> float:
@@ -138,12 +143,16 @@ class TwoClassesFigure(IdealFigure[TwoClassesSeries, TwoClassesPanel]):
                 ]
                 pictures += [(name, lit.reshape(self.build.side, -1) * 1.0) for lit in shown]
         caption = "Pc11 is the chance that a unit which fires for one figure fires for another of its class; Pc12, for "
-        listings = [
-            Listing("How alike the figures are", ("", "Pa", "Pc11", "Pc12"), rows, caption + "one of the other class."),
-            Listing("The simulated wiring", WIRING_HEADER, [self.wiring.row()], "Assumed; Pa is for scattered cells."),
+        tables = [
+            ReportTable(
+                "How alike the figures are", ("", "Pa", "Pc11", "Pc12"), rows, caption + "one of the other class."
+            ),
+            ReportTable(
+                "The simulated wiring", WIRING_HEADER, [self.wiring.row()], "Assumed; Pa is for scattered cells."
+            ),
         ]
         galleries = [Gallery("Stimuli, as the retina saw them", pictures)]
-        return replace(findings, measures=measures, listings=listings, galleries=galleries)
+        return replace(findings, measures=measures, tables=tables, galleries=galleries)
 
     def _figures(self, panel: TwoClassesPanel) -> Bools:
         """[2, places, cells]: the square, and a disc of as many cells, at every place allowed."""

@@ -13,8 +13,8 @@ from markone.core.arrays import Floats
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.files.toml import Table
-from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.kinds.teaching import TrainingResult, deck_of, random_dots, teach_deck
+from markone.lab.findings import Findings, Measure, ReportTable
+from markone.lab.kinds.common import DeckResult, deck_of, random_dots, teach_deck
 from markone.lab.scenario import Conditions, Scenario
 from markone.lab.scoring import mean_interval, share_measure
 from markone.machine.assembly import assemble
@@ -68,7 +68,7 @@ class ConvergenceScenario(Scenario):
         travels = {f"stop_at_{steps}": steps * spec.potentiometer.step_volts for steps in self.task.steps_to_stop}
         travels["as_specified"] = spec.potentiometer.travel_volts
         trials = [(size, inf) for size in sizes] + [(sizes[-1], travel) for travel in travels.values()]
-        taught: dict[tuple[int, float], TrainingResult] = {}
+        taught: dict[tuple[int, float], DeckResult] = {}
         for size, travel in dict.fromkeys(trials):
             stopped, deck = spec.with_settings({_TRAVEL: travel}), self._deck(conditions, size)
             taught[size, travel] = teach_deck(stopped, deck, self.task.passes, conditions)
@@ -102,7 +102,7 @@ class ConvergenceScenario(Scenario):
             measures,
             hashlib.sha256(b"".join(digest for run in runs for digest in run.evidence)).digest(),
             [Gallery("Cards, as the retina saw them", cards)],
-            [Listing(f"After {self.task.passes:,} passes through {sizes[-1]:,} cards", header, rows)],
+            [ReportTable(f"After {self.task.passes:,} passes through {sizes[-1]:,} cards", header, rows)],
             [f"In {unbounded:,} trials no plane separates the cards, so there is no bound."] if unbounded else [],
             choose_engine(spec, conditions.engine),
         )
@@ -121,7 +121,7 @@ class ConvergenceScenario(Scenario):
             bounds.append(float(f"{separation.mistake_bound:.6g}") if separation else inf)
         return np.array(bounds)
 
-    def _against_passes(self, by_stop: dict[str, TrainingResult], bounds: Floats) -> Plot:
+    def _against_passes(self, by_stop: dict[str, DeckResult], bounds: Floats) -> Plot:
         passes = np.arange(1, self.task.passes + 1)
         curves = [
             Curve.of(_title(name), passes, *mean_interval(run.mistakes.cumsum(axis=1), 0))

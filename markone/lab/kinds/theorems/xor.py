@@ -14,8 +14,8 @@ from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.claims import Name
-from markone.lab.findings import Findings, Listing, Measure
-from markone.lab.kinds.teaching import deck_of, teach_deck
+from markone.lab.findings import Findings, Measure, ReportTable
+from markone.lab.kinds.common import deck_of, teach_deck
 from markone.lab.scenario import Conditions, Scenario
 from markone.lab.scoring import mean_interval, share_interval, share_measure
 from markone.machine.engines import choose_engine
@@ -91,7 +91,7 @@ class XorScenario(Scenario):
 
     def run(self, conditions: Conditions) -> Findings:
         spec, deck = conditions.spec, self._deck(conditions.spec)
-        curves, measures, listing = self._single_layers()
+        curves, measures, table = self._single_layers()
         conditions.progress(1, 3)
         taught = teach_deck(spec, deck, self.cabinet.passes, conditions)
         conditions.progress(2, 3)
@@ -129,7 +129,7 @@ class XorScenario(Scenario):
         gallery = Gallery("The four cards", cards, "The upper patches are the inputs. The lower one is always lit.")
         notes = [f"Training the Mark I takes {taught.minutes.mean():.1f} minutes of machine time, on average."]
         engine = choose_engine(spec, conditions.engine)
-        return Findings(plots, measures, evidence.digest(), [gallery], [listing], notes, engine)
+        return Findings(plots, measures, evidence.digest(), [gallery], [table], notes, engine)
 
     def _deck(self, spec: Spec) -> Deck:
         side, patch = spec.retina.side, self.cabinet.patch_cells
@@ -142,7 +142,7 @@ class XorScenario(Scenario):
         lit[:, far, middle : middle + patch] = True
         return deck_of(("same", "different"), lit, _XOR)
 
-    def _single_layers(self) -> tuple[list[Curve], dict[str, Measure], Listing]:
+    def _single_layers(self) -> tuple[list[Curve], dict[str, Measure], ReportTable]:
         curves, rows = [], []
         measures: dict[str, Measure] = {}
         for layer in self.layers:
@@ -164,7 +164,7 @@ class XorScenario(Scenario):
             settled = f"pass {len(errors)}" if perceptron.converged else f"none of {len(errors)}"
             rows.append([layer.title, "yes" if separable else "no", settled, weights, f"{plane.bias:g}", outputs])
         header = ("Problem", "Separable", "First clean pass", "Weights", "Bias", "Outputs")
-        return curves, measures, Listing("Where each single layer ends", header, rows)
+        return curves, measures, ReportTable("Where each single layer ends", header, rows)
 
     @model_validator(mode="after")
     def _layers_differ(self) -> Self:

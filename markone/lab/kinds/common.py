@@ -16,7 +16,7 @@ from markone.spec.loading import Spec
 
 
 @dataclass(frozen=True)
-class TrainingResult:
+class DeckResult:
     """What some machines did with one deck."""
 
     mistakes: Ints
@@ -29,7 +29,7 @@ class TrainingResult:
     """A digest of each machine's final values and answers."""
 
 
-def teach_deck(spec: Spec, deck: Deck, passes: int, conditions: Conditions) -> TrainingResult:
+def teach_deck(spec: Spec, deck: Deck, passes: int, conditions: Conditions) -> DeckResult:
     """Teach `deck` to each of the run's machines, built to `spec`, and then ask them about the same cards."""
     mistakes, right, minutes, evidence = [], [], [], []
     work = {"cards": len(deck), "lessons": passes * len(deck)}
@@ -44,7 +44,7 @@ def teach_deck(spec: Spec, deck: Deck, passes: int, conditions: Conditions) -> T
         minutes.append(batch.time_us / 60e6)
         rows = np.hstack([batch.positions, given, mistakes[-1]]).astype("<i8")
         evidence += [hashlib.sha256(row.tobytes()).digest() for row in rows]
-    return TrainingResult(np.concatenate(mistakes), np.concatenate(right), np.concatenate(minutes), evidence)
+    return DeckResult(np.concatenate(mistakes), np.concatenate(right), np.concatenate(minutes), evidence)
 
 
 def deck_of(labels: tuple[str, ...], lit: Bools, answers: Ints) -> Deck:
