@@ -184,14 +184,14 @@ def _exit_with_parent(lifeline: Any) -> None:
 @contextmanager
 def _interrupts_blocked() -> Iterator[None]:
     """Workers started in the block inherit the mask, so that an early Ctrl-C prints no traceback from them."""
-    if not hasattr(signal, "pthread_sigmask"):
+    if sys.platform == "win32":
         yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    else:
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
