@@ -63,19 +63,19 @@ def bare_frame_seconds() -> float:
 
 def panel_frame_seconds() -> float:
     """Running the machine and drawing it, from the first turn of the motors on, with no sprite made beforehand."""
-    session = Playback(open_session(None, Options(settings=BUSY)))
-    session.speed = "1"
-    session.skip(0.5)
-    desk = Desk(session)
+    playback = Playback(open_session(None, Options(settings=BUSY)))
+    playback.speed = "1"
+    playback.skip(0.5)
+    desk = Desk(playback)
     panel = FrontPanel(SIZE, desk)
     screen, turning = panel.picture(), 0
     start = time.process_time()
     for _ in range(FRAMES):
         panel.update(FRAME_SECONDS)
         panel.draw(screen)
-        turning += session.machine.turn is not None
+        turning += playback.machine.turn is not None
     seconds = (time.process_time() - start) / FRAMES
-    if turning < FRAMES or session.cards < 2 * FRAMES * FRAME_SECONDS:
+    if turning < FRAMES or playback.cards < 2 * FRAMES * FRAME_SECONDS:
         raise RuntimeError("the machine was not as busy as the benchmark says")
     return seconds
 

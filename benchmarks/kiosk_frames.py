@@ -14,7 +14,7 @@ import pygame
 from markone.kiosk.checks.tour import tourist
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.screens.bench import PAD
+from markone.kiosk.screens.drawing import PAD
 from markone.kiosk.screens.story import PAGES
 
 Hand = Callable[[int], None] | None

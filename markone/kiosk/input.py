@@ -25,11 +25,12 @@ class Presence:
         self._silent_seconds = 0.0
 
     def wait(self, seconds: float) -> None:
+        """Let time pass."""
         self.idle_seconds += seconds
         self._silent_seconds += seconds
 
     def press(self, place: Place) -> bool:
-        """Whether the press is taken for a person's."""
+        """Note a press, and return whether it counts as a person's."""
         if self._silent_seconds > _FORGIVING_SECONDS or not self._near(place):
             self._place, self._repeats = place, 0
         self._repeats += 1
@@ -50,16 +51,18 @@ class Presence:
 
 
 class Focus:
-    """Rests on the target that the screen suggests, until the visitor moves it or the suggestion changes."""
+    """The target that the select key presses: the one that the screen suggests, until the visitor moves on."""
 
     def __init__(self) -> None:
         self.name: str | None = None
         self._suggestion: tuple[object, str | None] | None = None
 
     def follow(self, screen: object, names: Sequence[str], suggested: str | None) -> None:
+        """Go back to `suggested` if the screen or its suggestion has changed, or the focused target has gone."""
         if self._suggestion != (screen, suggested) or self.name not in names:
             self._suggestion, self.name = (screen, suggested), suggested if suggested in names else None
 
     def move(self, names: Sequence[str], step: int) -> None:
+        """Move by `step` through `names`, wrapping round."""
         place = names.index(self.name) + step if self.name in names else min(0, step)
         self.name = names[place % len(names)]

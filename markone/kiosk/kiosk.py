@@ -10,31 +10,31 @@ from pygame import Rect
 
 from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit
-from markone.kiosk.config.languages import Language
 from markone.kiosk.input import Focus, Place, Presence
-from markone.kiosk.screens.home import Languages, Menu, choose_language
+from markone.kiosk.screens.menus import Languages, Menu, choose_language
 from markone.kiosk.screens.staff import Lock, Pin, Staff
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.view.instruments import Instruments, paint_focus
+from markone.kiosk.view.instruments import InstrumentPool, paint_focus
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import KioskContext, Screen, Visit
 from markone.machine.machine import Machine
 from markone.spec.units import microseconds
 from markone.ui.app import App
 from markone.ui.input import Finger, KeyPress, Touch
+from markone.ui.language import Language
 from markone.ui.page import Button
 from markone.ui.palette import ENAMEL, IVORY, mix
 from markone.ui.shapes import Size
 
 LONGEST_FRAME_SECONDS = 1.0
 SETTLING_SECONDS = 0.26
-"""Targets are deaf for this long after one is pressed, so that a double tap does not act on the next screen too, and
+"""Targets ignore presses for this long after one, so that a double tap does not act on the next screen too, and
 drumming fingers cannot make the screen flash."""
 STAFF_HOLD_SECONDS = 3.0
 _STAFF_CORNER = Rect(-2000, -2000, 2200, 2180)
-_PLAIN = mix(IVORY, ENAMEL, 0.75)
+_COMMON_BUTTON_COLOUR = mix(IVORY, ENAMEL, 0.75)
 
 
 class Kiosk(App):
@@ -55,28 +55,30 @@ class Kiosk(App):
         self.touches = 0
         """Presses of the screen and of the keys so far."""
         self._exhibit, self._sound, self._now, self.seconds = exhibit, sound or Sound(), now, uptime_seconds
-        instruments = Instruments(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
+        instruments = InstrumentPool(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
         rng = RandomState(exhibit.seed % 2**32)
         self._context = KioskContext(exhibit, counts or DailyCounts(), instruments, rng, self._reset)
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
         self._presence = Presence()
         self._by_keys = False
         self._corner: tuple[Finger, float] | None = None
-        self._deaf_until = self.seconds
-        self._littered = False
-        """Whether a past visitor's drawings may linger in cycles of references."""
-        self._heard: Machine | None = None
+        self._ignore_until = self.seconds
+        self._needs_collection = False
+        """Whether a past visitor's drawings may still be held by reference cycles."""
+        self._sounding: Machine | None = None
         self._warning: StillThere | None = None
         self.visit = Visit(self._context)
         self.resize(size)
-        self._wait()
+        self._go_idle()
 
     @property
     def screen(self) -> Screen:
+        """The screen in front."""
         return self._warning or self.visit.aside or self.visit.screen
 
     @property
     def screen_name(self) -> str:
+        """Its name, as the status file gives it."""
         return self.screen.name
 
     @property
@@ -85,13 +87,14 @@ class Kiosk(App):
         return cast(KioskPage, super().page)
 
     def speak(self, language: Language) -> None:
+        """Switch the present visit to `language`."""
         self.visit.language = language
         self.invalidate()
 
     def update(self, seconds: float) -> None:
         seconds = min(max(seconds, 0), LONGEST_FRAME_SECONDS)
         super().update(seconds)
-        self._presence.wait(0 if self.screen.awaited else seconds)
+        self._presence.wait(0 if self.screen.pauses_idle_timer else seconds)
         if self._lock:
             self._lock.barred_seconds = max(0, self._lock.barred_seconds - seconds)
         if self._corner and self.seconds - self._corner[1] >= STAFF_HOLD_SECONDS:
@@ -99,14 +102,14 @@ class Kiosk(App):
             self._ask_pin()
         if self._waiting:
             if self._exhibit.hours.is_open(self._now()) == isinstance(self.screen, Closed):
-                self._wait()
+                self._go_idle()
         else:
-            self._mind_idleness()
+            self._check_idle()
         self.screen.update(seconds)
-        self._listen()
+        self._route_sound()
         self.invalidate()
-        if self._littered:
-            self._littered = False
+        if self._needs_collection:
+            self._needs_collection = False
             gc.collect()
 
     # Between visitors
@@ -117,37 +120,37 @@ class Kiosk(App):
 
     def _reset(self) -> None:
         """Forget knobs, drawings and language."""
-        self._littered |= "began_teaching" in self.visit.counted
+        self._needs_collection |= "began_teaching" in self.visit.counted
         self.visit, self._warning = Visit(self._context), None
         self.visit.go(Menu(self.visit))
         self._focus = Focus()
         self.repaint()
         self._context.instruments.wipe()
-        self._listen()
+        self._route_sound()
 
-    def _wait(self) -> None:
+    def _go_idle(self) -> None:
         self._reset()
         visit = self.visit
         visit.go(
             Attract(visit, microseconds(self.seconds)) if self._exhibit.hours.is_open(self._now()) else Closed(visit)
         )
 
-    def _mind_idleness(self) -> None:
+    def _check_idle(self) -> None:
         idle = self._exhibit.idle
         left = idle.seconds + idle.warning_seconds - self._presence.idle_seconds
         if left <= 0:
             if self.visit.counted:
                 self._context.counts.count("idle_resets")
-            self._wait()
+            self._go_idle()
         elif left <= idle.warning_seconds:
             self._warning = self._warning or StillThere(self.visit)
             self._warning.seconds_left = left
 
-    def _listen(self) -> None:
-        watch = self.screen.watch
-        machine = watch.machine if watch and (self._exhibit.sound.attract or not self._waiting) else None
-        if machine is not self._heard:
-            self._heard = machine
+    def _route_sound(self) -> None:
+        view = self.screen.view
+        machine = view.machine if view and (self._exhibit.sound.attract or not self._waiting) else None
+        if machine is not self._sounding:
+            self._sounding = machine
             self._sound.follow(machine)
 
     def _ask_pin(self) -> None:
@@ -160,10 +163,10 @@ class Kiosk(App):
     def _exit(self) -> None:
         self.wants_exit = True
 
-    # Hands
+    # Input
 
-    def _greet(self, place: Place) -> bool:
-        """Note a press, and say whether the screen may have it. One that wakes the exhibit does nothing else."""
+    def _accept_press(self, place: Place) -> bool:
+        """Note a press, and return whether the screen may act on it. One that wakes the exhibit only wakes it."""
         person = self._presence.press(place)
         self.touches += person
         if not (self._waiting or self._warning):
@@ -171,7 +174,7 @@ class Kiosk(App):
         if person:
             if self._waiting:
                 self._reset()
-            self._warning, self._deaf_until = None, self.seconds + SETTLING_SECONDS
+            self._warning, self._ignore_until = None, self.seconds + SETTLING_SECONDS
         return False
 
     def on_touch(self, touch: Touch) -> None:
@@ -193,10 +196,10 @@ class Kiosk(App):
             x_mm, y_mm = (pixels / self.page.pixels_per_mm for pixels in touch.point)
             if self._warning and name == "start_over":
                 self._warning = None
-            if self._greet((x_mm, y_mm)):
+            if self._accept_press((x_mm, y_mm)):
                 self.visit.pressed_at = touch.point
                 if name:
-                    self._operate(name)
+                    self._press_target(name)
                 else:
                     self.screen.press(touch.finger, point)
 
@@ -211,24 +214,24 @@ class Kiosk(App):
         if action == "staff":
             self._presence.press(code)
             self._ask_pin()
-        elif self._greet(code):
+        elif self._accept_press(code):
             self.visit.pressed_at = None
             names = list(self.page.targets)
             if action in ("next", "previous"):
                 self._focus.move(names, 1 if action == "next" else -1)
             elif action == "select" and self._focus.name:
-                self._operate(self._focus.name)
+                self._press_target(self._focus.name)
             elif action == "start_over":
-                self._operate(action)
+                self._press_target(action)
             elif action == "language":
                 languages = self._exhibit.languages
                 choose_language(self.visit, languages[(languages.index(self.visit.language) + 1) % len(languages)])
 
-    def _operate(self, name: str) -> None:
-        if name in self.page.targets and (self.seconds >= self._deaf_until or self.screen.typed_on):
+    def _press_target(self, name: str) -> None:
+        if name in self.page.targets and (self.seconds >= self._ignore_until or self.screen.allows_fast_presses):
             action = self.page.targets[name].action
             self.invalidate()
-            self._deaf_until = self.seconds + SETTLING_SECONDS
+            self._ignore_until = self.seconds + SETTLING_SECONDS
             before = self.screen_name
             action()
             if self.screen_name != before:
@@ -266,7 +269,7 @@ class Kiosk(App):
                 0, (Button("language", page.say("keys.language"), self._offer_languages, "globe"), 1696, 200)
             )
         for button, left, width in buttons:
-            page.small_button(button, page.in_bar(left, width), _PLAIN)
+            page.small_button(button, page.in_bar(left, width), _COMMON_BUTTON_COLOUR)
 
     def _offer_languages(self) -> None:
         self.visit.aside = Languages(self.visit)

@@ -11,9 +11,9 @@ from markone.kiosk.activities.damage import learn_alphabet
 from markone.kiosk.activities.exercise import Exercise
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.service.counts import DailyCounts
-from markone.kiosk.view.instruments import Instruments
+from markone.kiosk.view.instruments import InstrumentPool
+from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
-from markone.kiosk.view.watch import Watch
 from markone.machine.machine import Machine
 from markone.ui.input import Finger
 from markone.ui.shapes import Point
@@ -23,11 +23,11 @@ class Screen:
     """What is on show. Points are in the design, and only touches that miss every target arrive here."""
 
     name = ""
-    watch: Watch | None = None
+    view: MachineView | None = None
     """The machine that is seen and heard."""
-    awaited = False
+    pauses_idle_timer = False
     """Whether the visitor can only wait for it to end, so that its time does not count as idle."""
-    typed_on = False
+    allows_fast_presses = False
     """Whether its targets may be pressed in quick succession."""
 
     def __init__(self, visit: "Visit") -> None:
@@ -56,7 +56,7 @@ class KioskContext:
 
     exhibit: Exhibit
     counts: DailyCounts
-    instruments: Instruments
+    instruments: InstrumentPool
     rng: RandomState
     start_over: Callable[[], None]
 
@@ -81,7 +81,7 @@ class Visit:
         self.pressed_at: Point | None = None
         """Where the last target was pressed, in the window's pixels; None if by a key."""
         self.counted: set[str] = set()
-        self._watch: Watch | None = None
+        self._view: MachineView | None = None
 
     @property
     def title(self) -> str:
@@ -99,10 +99,10 @@ class Visit:
                 self.counted.add(name)
                 self.context.counts.count(name)
 
-    def watching(self, machine: Machine) -> Watch:
-        """The visit's `Watch` of this machine. That of any other machine is closed."""
-        if self._watch is None or self._watch.machine is not machine:
-            if self._watch:
-                self._watch.close()
-            self._watch = Watch(machine)
-        return self._watch
+    def view_of(self, machine: Machine) -> MachineView:
+        """The visit's `MachineView` of this machine. That of any other machine is closed."""
+        if self._view is None or self._view.machine is not machine:
+            if self._view:
+                self._view.close()
+            self._view = MachineView(machine)
+        return self._view

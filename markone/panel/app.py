@@ -64,7 +64,7 @@ class FrontPanel(App):
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self.desk.session.moving or self._needles_moving or self.desk.overlay == "two-input":
+        if self.desk.playback.moving or self._needles_moving or self.desk.overlay == "two-input":
             self.invalidate()
         self.desk.tick(seconds, self._budget_seconds)
         self._needle_seconds = seconds
@@ -81,7 +81,7 @@ class FrontPanel(App):
 
     def compose(self) -> Page:
         desk = self.desk
-        if desk.session is not self._session:
+        if desk.playback is not self._playback:
             self._build()
         if (wanted := desk.question or desk.overlay) is None:
             self._overlay = None
@@ -140,7 +140,7 @@ class FrontPanel(App):
 
     def _build(self) -> None:
         """Lay out the bays for this size and this machine."""
-        self._session, self._needle_seconds = self.desk.session, math.inf
+        self._playback, self._needle_seconds = self.desk.playback, math.inf
         self._drag = self._overlay = None
         backdrop = Surface(self.viewport.size, depth=32)
         backdrop.fill(ROOM)
@@ -150,7 +150,7 @@ class FrontPanel(App):
         self.bays: list[Bay] = [header, self.sensory, plugboard, self.association, self.response, console]
 
     def _page_of(self, bays: list[Bay]) -> Page:
-        page, snapshot = Page(self.viewport, pressed=self._pressed), self.desk.session.machine.snapshot()
+        page, snapshot = Page(self.viewport, pressed=self._pressed), self.desk.playback.machine.snapshot()
         self._needles_moving, self._needle_seconds = self.response.swing_needles(snapshot, self._needle_seconds), 0
         page.backdrop(bays[0].backdrop)
         for bay in bays:

@@ -12,52 +12,54 @@ _LONGEST_LABEL = 24
 
 
 def commentary(desk: Desk, snapshot: Snapshot) -> str:
-    session = desk.session
+    """One line on what is most relevant: a notice, the selected knob, or the card on show."""
+    playback = desk.playback
     if desk.notice:
         return desk.notice
     if desk.unit is not None:
-        return _unit(session, desk.unit, snapshot)
+        return _unit(playback, desk.unit, snapshot)
     if desk.shows_values:
         r_unit = f"R{desk.r_unit + 1}"
         return f"The knobs, laid back on the retina: light on a + cell pushes {r_unit} to 1, and on a \u2212 cell to 0."
-    if session.hurrying or session.finished:
-        return f"{'The run is over' if session.finished else 'Running fast'}: {recent_errors(session)}."
-    if session.reading:
-        return _verdict(session, session.reading)
-    if session.operator and session.working and session.card is not None:
-        deck = session.operator.deck
-        card = f"The card is {_named(deck.labels[deck.answers[session.card]])}."
-        settling = session.machine.quiet_us > session.machine.time_us
+    if playback.fast_forwarding or playback.finished:
+        return f"{'The run is over' if playback.finished else 'Running fast'}: {recent_errors(playback)}."
+    if playback.reading:
+        return _verdict(playback, playback.reading)
+    if playback.operator and playback.working and playback.card is not None:
+        deck = playback.operator.deck
+        card = f"The card is {_named(deck.labels[deck.answers[playback.card]])}."
+        settling = playback.machine.quiet_us > playback.machine.time_us
         return card if settling else f"{card} {_firing(snapshot)}."
-    if session.working:
+    if playback.working:
         return "The operator fetches a card."
     if not snapshot.lit.any():
         return "The retina is dark. Draw on it, drop an image on the window, or press RUN."
     return f"{_firing(snapshot)}, and the machine {_says(snapshot.response)}. Press a TEACH key to correct it."
 
 
-def recent_errors(session: Playback) -> str:
-    recent = list(session.wrong)[-max(20, len(session.machine.labels)) :]
+def recent_errors(playback: Playback) -> str:
+    """A phrase such as "2 errors in the last 20 cards"."""
+    recent = list(playback.wrong)[-max(20, len(playback.machine.labels)) :]
     return f"{counted(sum(recent), 'error')} in the last {counted(len(recent), 'card')}"
 
 
-def _verdict(session: Playback, reading: Reading) -> str:
-    mode, motors = session.machine.spec.training.mode, session.motors
+def _verdict(playback: Playback, reading: Reading) -> str:
+    mode, motors = playback.machine.spec.training.mode, playback.motors
     said = f"The card is {_named(reading.label)}, and the machine {_says(reading.response, 'said', 'gave')}"
     turning = counted(motors, "knob")
-    turning = f"the motors {'turn' if session.machine.turn else 'have turned'} {turning}"
+    turning = f"the motors {'turn' if playback.machine.turn else 'have turned'} {turning}"
     if mode == "spontaneous":
         return f"{said}. With no teacher, {turning} to strengthen its own answer."
     if not reading.right:
         return f"{said}. Wrong, " + (f"so {turning}." if motors else "but no A-unit fires that could put it right.")
     if motors:
         return f"{said}. Correct, but {'training is forced' if mode == 'forced' else 'the trainer slips'}: {turning}."
-    learned = f" It has learned every card: {session.right_in_a_row:,} correct in a row." if session.learned else ""
+    learned = f" It has learned every card: {playback.right_in_a_row:,} correct in a row." if playback.learned else ""
     return f"{said}. Correct, so nothing turns.{learned}"
 
 
-def _unit(session: Playback, unit: int, snapshot: Snapshot) -> str:
-    cabinet = session.machine.cabinet
+def _unit(playback: Playback, unit: int, snapshot: Snapshot) -> str:
+    cabinet = playback.machine.cabinet
     board = cabinet.plugboard
     live = board.signs[0, :, unit][snapshot.lit.ravel()[board.cells[0, :, unit]] & ~board.broken[0, :, unit]]
     state = "is dead" if cabinet.relays.dead[0, unit] else "fires" if snapshot.active[unit] else "does not fire"

@@ -1,4 +1,4 @@
-"""What a person at the panel can do, and what they are looking at. Mouse, keys and tests all come through here."""
+"""What a person at the panel can do, and what they have selected. Mouse, keys and tests all act through it."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Overlay = Literal["help", "two-input"]
 
-_KEYS_TO_A_PAGE, _WIDE_KEYS_TO_A_PAGE = 10, 4
+_LABELS_PER_PAGE, _WIDE_LABELS_PER_PAGE = 10, 4
 _LONGEST_NARROW_LABEL = 5
 _SAVED_NAME = "machine.markone"
 _NOTICE_SECONDS = 7.0
@@ -37,21 +37,23 @@ class Question:
 
 
 class Desk:
-    def __init__(self, session: Playback) -> None:
+    """The panel's commands and its state apart from the machine. `closed` is set when the user has quit."""
+
+    def __init__(self, playback: Playback) -> None:
         self.overlay: Overlay | None = None
         self.question: Question | None = None
         self.closed = self.shows_values = False
-        self._sit_at(session)
+        self._load(playback)
 
-    def _sit_at(self, session: Playback) -> None:
-        self.session, self.notice, self._notice_seconds = session, "", 0.0
+    def _load(self, playback: Playback) -> None:
+        self.playback, self.notice, self._notice_seconds = playback, "", 0.0
         self.unit: int | None = None
         """The A-unit whose wires are shown."""
         self.cell: tuple[int, int] | None = None
         """Where the keyboard's cursor stands on the retina, if it is there."""
         self.r_unit = self.page = 0
-        narrow = max(map(len, session.machine.labels)) <= _LONGEST_NARROW_LABEL
-        self.page_size = _KEYS_TO_A_PAGE if narrow else _WIDE_KEYS_TO_A_PAGE
+        narrow = max(map(len, playback.machine.labels)) <= _LONGEST_NARROW_LABEL
+        self.page_size = _LABELS_PER_PAGE if narrow else _WIDE_LABELS_PER_PAGE
         self._dropped: Card | None = None
         self._picture: tuple[int, Picture] | None = None
 
@@ -59,114 +61,130 @@ class Desk:
 
     @cached_property
     def two_input(self) -> "TwoInputView":
-        """Made when first wanted, since it needs SciPy's optimiser."""
+        """The two-input view. It is made on first use, since it imports SciPy's optimiser."""
         from markone.ui.two_input.view import TwoInputView
 
         return TwoInputView((640, 360))
 
     def say(self, notice: str) -> None:
-        """Put a line in place of the commentary for a while."""
+        """Show a notice in place of the commentary for a while."""
         self.notice, self._notice_seconds = notice, _NOTICE_SECONDS
 
     def picture(self) -> Picture | None:
-        """What stands on the easel."""
-        session = self.session
-        if session.card is None or session.operator is None:
+        """The picture on the easel, or None."""
+        playback = self.playback
+        if playback.card is None or playback.operator is None:
             return (
-                self._dropped.picture if self._dropped else session.machine.light if session.machine.showings else None
+                self._dropped.picture
+                if self._dropped
+                else playback.machine.light
+                if playback.machine.showings
+                else None
             )
-        if session.hurrying or (make := session.operator.deck.picture) is None:
-            return session.machine.light
-        if self._picture is None or self._picture[0] != session.card:
+        if playback.fast_forwarding or (make := playback.operator.deck.picture) is None:
+            return playback.machine.light
+        if self._picture is None or self._picture[0] != playback.card:
             try:
-                self._picture = session.card, make(session.card)
+                self._picture = playback.card, make(playback.card)
             except InputError as error:
-                self._picture = session.card, session.machine.light
+                self._picture = playback.card, playback.machine.light
                 self.say(str(error))
         return self._picture[1]
 
     def select(self, unit: int | None) -> None:
+        """Show the wires and value of an A-unit, or of none."""
         self.unit, self.notice = unit, ""
         if unit is not None:
             self.cell = None
-            self.r_unit = int(self.session.machine.cabinet.sets.r_unit_of[unit])
+            self.r_unit = int(self.playback.machine.cabinet.sets.r_unit_of[unit])
 
     def toggle_overlay(self, overlay: Overlay | None) -> None:
+        """Open an overlay, or close it if it is open. None closes any."""
         self.overlay = None if overlay == self.overlay else overlay
 
     def toggle_values(self) -> None:
+        """Switch the retina's monitor between the light and the learned values."""
         self.shows_values, self.unit, self.notice = not self.shows_values, None, ""
 
     def page_labels(self) -> list[str]:
-        """The labels that the TEACH keys now bear."""
-        return self.session.machine.labels[self.page * self.page_size :][: self.page_size]
+        """The labels on the TEACH buttons."""
+        return self.playback.machine.labels[self.page * self.page_size :][: self.page_size]
 
     def turn_page(self, pages: int) -> None:
-        self.page = (self.page + pages) % math.ceil(len(self.session.machine.labels) / self.page_size)
+        """Move the TEACH buttons on through the labels, wrapping round."""
+        self.page = (self.page + pages) % math.ceil(len(self.playback.machine.labels) / self.page_size)
 
     # The clock
 
     def tick(self, seconds: float, budget_seconds: float = math.inf) -> None:
-        """The machine waits while an overlay or a question covers it."""
+        """Let time pass, as in `Playback.tick`. The machine waits while an overlay or a question covers it."""
         if self.overlay == "two-input":
             self.two_input.update(seconds)
         elif self.overlay is None and self.question is None:
-            self.session.tick(seconds, budget_seconds)
+            self.playback.tick(seconds, budget_seconds)
             self._notice_seconds -= seconds
-            if self._notice_seconds < 0 and self.session.working and not self.session.paused:
+            if self._notice_seconds < 0 and self.playback.working and not self.playback.paused:
                 self.notice = ""
 
     def run(self, cards: int | None = None) -> None:
+        """Start the operator, for this many cards or without end. A finished scenario starts again."""
         self.notice = ""
-        if self.session.finished and cards is None:
+        if self.playback.finished and cards is None:
             self.seek(0, then_run=True)
             return
-        self.session.run(cards)
-        if self.session.operator is None:
+        self.playback.run(cards)
+        if self.playback.operator is None:
             self.say("This machine was saved without cards. Drop an image on the window, or draw on the retina.")
 
     def pause(self) -> None:
-        self.session.paused, self.notice = not self.session.paused, ""
+        """Stop the machine's clock, or start it again."""
+        self.playback.paused, self.notice = not self.playback.paused, ""
 
     def run_or_pause(self) -> None:
-        if self.session.moving or (self.session.paused and not self.session.working and self.session.machine.turn):
+        """Pause if anything is moving; otherwise resume a paused turn, or start the operator."""
+        if self.playback.moving or (self.playback.paused and not self.playback.working and self.playback.machine.turn):
             self.pause()
         else:
             self.run()
 
     def change_speed(self, notches: int) -> None:
+        """Turn the speed selector; positive is faster."""
         names = list(SPEEDS)
-        self.session.speed = names[max(0, min(len(names) - 1, names.index(self.session.speed) + notches))]
+        self.playback.speed = names[max(0, min(len(names) - 1, names.index(self.playback.speed) + notches))]
 
     def seek(self, lessons: int, *, then_run: bool = False) -> None:
+        """Go to this lesson of a scenario or record. Asks first if that would lose teaching."""
+
         def seek() -> None:
-            self.session.seek(lessons)
+            self.playback.seek(lessons)
             self.notice, self._dropped = "", None
             if then_run:
-                self.session.run()
+                self.playback.run()
 
-        if self.session.length is not None:
-            self._guarded("Go back to the record" if self.session.handled else "Seek", seek)
+        if self.playback.length is not None:
+            self._confirm("Go back to the record" if self.playback.changed_by_hand else "Seek", seek)
 
     # Teaching by hand
 
     def teach(self, label: str) -> None:
-        session, machine = self.session, self.session.machine
+        """Tell the machine that the card on show has this label."""
+        playback, machine = self.playback, self.playback.machine
         self._take_over()
-        reading = Reading(session.cards, machine.time, session.card or 0, label, machine.response)
+        reading = Reading(playback.cards, machine.time, playback.card or 0, label, machine.response)
         machine.teach(label)
-        session.chart(reading)
+        playback.add_reading(reading)
 
     def force(self, r_unit: int, state: bool) -> None:
+        """Throw an R-unit's forcing switch to 0 or 1."""
         self._take_over()
-        self.r_unit, machine = r_unit, self.session.machine
+        self.r_unit, machine = r_unit, self.playback.machine
         machine.force(r_unit, state)
         outcome = "the motors of its firing A-units turn" if machine.turn else "no motor has to turn"
         self.say(f"R{r_unit + 1} is forced to {state:d}: {outcome}.")
 
     def switch_cell(self, cell: tuple[int, int], lit: bool | None = None) -> bool:
-        """Light or darken one cell of the retina, by default whichever it is not. Returns what it now is."""
-        switches = self.session.machine.light >= 128
+        """Light or darken one cell of the retina; by default, toggle it. Returns whether it is lit."""
+        switches = self.playback.machine.light >= 128
         lit = not switches[cell] if lit is None else lit
         if switches[cell] != lit:
             switches[cell] = lit
@@ -174,22 +192,25 @@ class Desk:
         return lit
 
     def clear_retina(self) -> None:
-        self._show(np.zeros(self.session.machine.light.shape, bool))
+        """Darken every cell."""
+        self._show(np.zeros(self.playback.machine.light.shape, bool))
 
     def turn(self, unit: int, volts: float) -> None:
-        """Turn a knob by so much."""
-        machine = self.session.machine
+        """Turn an A-unit's knob by `volts`, and select it."""
+        machine = self.playback.machine
         machine.set_values(machine.values[unit] + volts, [unit])
         self.select(unit)
 
     def zero(self) -> None:
+        """Run every knob back to zero. Asks first if that would lose teaching."""
+
         def zero() -> None:
             self._take_over()
-            self.session.machine.zero()
-            self.session.unsaved = False
+            self.playback.machine.zero()
+            self.playback.unsaved = False
             self.say("Zeroing: every motor runs back to the centre, and all that was learned is gone.")
 
-        self._guarded("Zero the knobs", zero)
+        self._confirm("Zero the knobs", zero)
 
     # Files
 
@@ -200,7 +221,7 @@ class Desk:
         except (InputError, OSError) as error:
             self.say(f"Not saved: {error}")
             return None
-        self.session.unsaved = False
+        self.playback.unsaved = False
         self.say(f"Saved as {path.resolve()}")
         return path
 
@@ -212,16 +233,18 @@ class Desk:
         try:
             if path.is_dir() or path.suffix.lower() in (".markone", ".toml"):
                 opened = open_session(path)
-                self._guarded(f"Open {path.name}", lambda: self._open(Playback(opened), list(opened.notes)))
+                self._confirm(f"Open {path.name}", lambda: self._open(Playback(opened), list(opened.notes)))
             else:
-                self._put_up(load_card(path))
+                self._show_card(load_card(path))
         except InputError as error:
             self.say(str(error).replace(str(path), path.name))
 
     def close(self) -> None:
-        self._guarded("Quit", lambda: setattr(self, "closed", True))
+        """Quit. Asks first if that would lose teaching."""
+        self._confirm("Quit", lambda: setattr(self, "closed", True))
 
     def answer(self, choice: Literal["save", "drop", "cancel"]) -> None:
+        """Answer the open question. If saving fails, the action that was asked about is not done."""
         question, self.question = self.question, None
         if question and (choice == "drop" or (choice == "save" and self.save())):
             question.action()
@@ -231,36 +254,36 @@ class Desk:
         while True:
             path = unused_name(wanted)
             try:
-                (self.session.operator or self.session.machine).save(path, force=False)
+                (self.playback.operator or self.playback.machine).save(path, force=False)
             except InputError:
                 if not path.exists():
                     raise
             else:
                 return path
 
-    def _guarded(self, verb: str, action: Callable[[], None]) -> None:
-        if self.session.unsaved:
+    def _confirm(self, verb: str, action: Callable[[], None]) -> None:
+        if self.playback.unsaved:
             self.question, self.overlay = Question(verb, action), None
         else:
             action()
 
-    def _open(self, session: Playback, notes: list[str]) -> None:
-        self._sit_at(session)
-        session.skip(0)
+    def _open(self, playback: Playback, notes: list[str]) -> None:
+        self._load(playback)
+        playback.skip(0)
         self.say(" ".join(notes))
 
     def _take_over(self) -> None:
-        self.session.take_over()
+        self.playback.take_over()
         self.notice, self.unit, self.shows_values = "", None, False
 
-    def _put_up(self, card: Card) -> None:
+    def _show_card(self, card: Card) -> None:
         self._take_over()
         self._dropped = card
-        self.session.machine.show(card)
+        self.playback.machine.show(card)
         self.say("".join(f"{Path(card.name).name}: {note}. " for note in card.notes))
 
     def _show(self, switches: np.ndarray) -> None:
         unit = self.unit
         self._take_over()
         self._dropped, self.unit = None, unit
-        self.session.machine.show(switches)
+        self.playback.machine.show(switches)

@@ -24,14 +24,17 @@ FRAME_SECONDS = 0.08
 MOST_SECONDS = 300
 MOST_GIF_PIXELS = 700_000_000
 """Over all frames, which are held in memory at a byte a pixel."""
-_FRAMES_TO_A_GLIMPSE = 6
+_FRAMES_PER_JUMP = 6
 _MOST_PASSES = 20
 _LEAST_CLEAN_CARDS = 30
 
 
 @dataclass(frozen=True)
-class Shoot:
-    """With no `speed`, a film has three parts: the first cards, the learning in time-lapse, and the last cards."""
+class Film:
+    """A GIF or WebP of `seconds`, to be written to `path`. Raises `InputError` for an impossible request.
+
+    With no `speed`, it has three parts: the first cards, the learning in time-lapse, and the last cards.
+    """
 
     path: Path
     size: tuple[int, int]
@@ -51,43 +54,49 @@ class Shoot:
         if not 1 <= self.seconds <= most_seconds:
             raise InputError(f"a film of this kind and --size must last from 1 to {math.floor(most_seconds)} --seconds")
 
-    def film(self, session: Playback, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        if session.operator is None:
-            raise InputError(f"{session.title} was saved without cards, so there is nothing to film")
+    def write(self, playback: Playback, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Run the playback and write the film. `progress(done, total)` follows the frames.
+
+        Raises `InputError` if the machine has no cards, or the file cannot be written or must not be replaced.
+        """
+        if playback.operator is None:
+            raise InputError(f"{playback.title} was saved without cards, so there is nothing to film")
         count, packed = max(2, round(self.seconds / FRAME_SECONDS)), io.BytesIO()
-        frames = self._frames(session, count, progress)
+        frames = self._frames(playback, count, progress)
         options = {"save_all": True, "duration": round(FRAME_SECONDS * 1000), "loop": 0}
         if self.path.suffix.lower() == ".webp":
-            _Reel(frames, count).save(packed, "WEBP", quality=70, method=3, kmin=count, kmax=count + 1, **options)
+            _LazyAnimation(frames, count).save(
+                packed, "WEBP", quality=70, method=3, kmin=count, kmax=count + 1, **options
+            )
         else:
             palette = _palette(first := next(frames))
             coloured = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in chain([first], frames))
             next(coloured).save(packed, "GIF", append_images=coloured, **options)
         write_file(self.path, packed.getvalue(), force=self.force)
 
-    def _frames(self, session: Playback, count: int, progress: Callable[[int, int], None]) -> Iterator[Image.Image]:
-        desk, surface = Desk(session), Surface(self.size, depth=32)
+    def _frames(self, playback: Playback, count: int, progress: Callable[[int, int], None]) -> Iterator[Image.Image]:
+        desk, surface = Desk(playback), Surface(self.size, depth=32)
         panel = FrontPanel(self.size, desk)
-        session.speed = self.speed or "auto"
-        session.run()
-        lapse = range(0) if self.speed else range(count * 3 // 10, count * 8 // 10, _FRAMES_TO_A_GLIMPSE)
-        first, last = session.lessons, _last_lesson(session) if lapse else 0
+        playback.speed = self.speed or "auto"
+        playback.run()
+        lapse = range(0) if self.speed else range(count * 3 // 10, count * 8 // 10, _FRAMES_PER_JUMP)
+        first, last = playback.lessons, _last_lesson(playback) if lapse else 0
         for frame in range(count):
             if frame in lapse:
                 share = (lapse.index(frame) + 1) / len(lapse)
-                _leap(session, first + round((last - first) * share**1.5))
-                desk.say(f"Time-lapse: {recent_errors(session)}.")
-            elif lapse and frame == lapse[-1] + _FRAMES_TO_A_GLIMPSE:
+                _skip_to(playback, first + round((last - first) * share**1.5))
+                desk.say(f"Time-lapse: {recent_errors(playback)}.")
+            elif lapse and frame == lapse[-1] + _FRAMES_PER_JUMP:
                 desk.say("")
             panel.swing_needles(FRAME_SECONDS)
             panel.draw(surface)
             progress(frame + 1, count)
             yield as_image(surface)
-            if not lapse or not lapse[0] <= frame < lapse[-1] + _FRAMES_TO_A_GLIMPSE:
+            if not lapse or not lapse[0] <= frame < lapse[-1] + _FRAMES_PER_JUMP:
                 desk.tick(FRAME_SECONDS)
 
 
-class _Reel(Image.Image):
+class _LazyAnimation(Image.Image):
     """An animation whose frames are made as Pillow asks for them, so that only one is in memory."""
 
     def __init__(self, frames: Iterator[Image.Image], count: int) -> None:
@@ -105,23 +114,23 @@ class _Reel(Image.Image):
         return self._frame
 
 
-def _last_lesson(session: Playback) -> int:
-    """Where the time-lapse should end: soon after the last error, found by a rehearsal on a twin of the machine."""
-    assert session.operator is not None
-    machine, deck = session.machine, session.operator.deck
-    twin = session.session.copy().operator
+def _last_lesson(playback: Playback) -> int:
+    """Where the time-lapse should end: soon after the last error, found by running a copy of the machine."""
+    assert playback.operator is not None
+    machine, deck = playback.machine, playback.operator.deck
+    twin = playback.session.copy().operator
     assert twin
-    end = session.length or session.lessons + min(_MOST_PASSES * len(deck), 20_000)
-    errors = [reading.lesson for reading in twin.run(end - session.lessons) if not reading.right]
+    end = playback.length or playback.lessons + min(_MOST_PASSES * len(deck), 20_000)
+    errors = [reading.lesson for reading in twin.run(end - playback.lessons) if not reading.right]
     clean = max(_LEAST_CLEAN_CARDS, 2 * len(machine.labels))
-    return min(end - 4, max(errors, default=session.lessons) + clean)
+    return min(end - 4, max(errors, default=playback.lessons) + clean)
 
 
-def _leap(session: Playback, lessons: int) -> None:
+def _skip_to(playback: Playback, lessons: int) -> None:
     """On to the card of this number, and half way through the turn that it starts, if any."""
-    machine = session.machine
-    while session.operator and session.working and session.lessons < lessons:
-        machine.run_until(session.operator.progress.due_us)
+    machine = playback.machine
+    while playback.operator and playback.working and playback.lessons < lessons:
+        machine.run_until(playback.operator.progress.due_us)
     if turn := machine.turn:
         machine.run_until(max(machine.time_us, (turn.start_us + turn.end_us) // 2))
 

@@ -44,12 +44,12 @@ def press_key(desk: Desk, rack: Rack, key: int) -> None:
 
 def _move(desk: Desk, rack: Rack, across: int, down: int) -> None:
     if desk.cell is not None:
-        side = desk.session.machine.spec.retina.side
+        side = desk.playback.machine.spec.retina.side
         desk.cell = (desk.cell[0] + down) % side, (desk.cell[1] + across) % side
     elif desk.unit is not None:
         desk.select(rack.neighbour(desk.unit, across, down) if desk.unit in rack.units else 0)
     elif across:
-        desk.seek(desk.session.lessons + across)
+        desk.seek(desk.playback.lessons + across)
 
 
 def _point_at(desk: Desk, cell: tuple[int, int] | None, unit: int | None) -> None:
@@ -59,11 +59,11 @@ def _point_at(desk: Desk, cell: tuple[int, int] | None, unit: int | None) -> Non
 
 def _turn(desk: Desk, steps: int) -> None:
     if desk.unit is not None:
-        desk.turn(desk.unit, steps * desk.session.machine.spec.potentiometer.step_volts)
+        desk.turn(desk.unit, steps * desk.playback.machine.spec.potentiometer.step_volts)
 
 
 def _next_r_unit(desk: Desk) -> None:
-    desk.r_unit = (desk.r_unit + 1) % desk.session.machine.cabinet.code.r_units
+    desk.r_unit = (desk.r_unit + 1) % desk.playback.machine.cabinet.code.r_units
 
 
 _ACTIONS: dict[int, Callable[[Desk], object]] = {
@@ -73,7 +73,7 @@ _ACTIONS: dict[int, Callable[[Desk], object]] = {
     **dict.fromkeys(PLUS_KEYS, lambda desk: desk.change_speed(1)),
     pygame.K_PAGEUP: lambda desk: desk.turn_page(-1),
     pygame.K_PAGEDOWN: lambda desk: desk.turn_page(1),
-    pygame.K_r: lambda desk: _point_at(desk, (desk.session.machine.spec.retina.side // 2,) * 2, None),
+    pygame.K_r: lambda desk: _point_at(desk, (desk.playback.machine.spec.retina.side // 2,) * 2, None),
     pygame.K_RETURN: lambda desk: desk.cell and desk.switch_cell(desk.cell),
     pygame.K_c: Desk.clear_retina,
     pygame.K_k: lambda desk: _point_at(desk, None, desk.unit or 0),
@@ -85,7 +85,7 @@ _ACTIONS: dict[int, Callable[[Desk], object]] = {
     pygame.K_i: lambda desk: desk.force(desk.r_unit, True),
     pygame.K_l: Desk.toggle_values,
     pygame.K_HOME: lambda desk: desk.seek(0),
-    pygame.K_END: lambda desk: desk.seek(desk.session.length or 0),
+    pygame.K_END: lambda desk: desk.seek(desk.playback.length or 0),
     pygame.K_z: Desk.zero,
     pygame.K_s: Desk.save,
     pygame.K_t: lambda desk: desk.toggle_overlay("two-input"),

@@ -1,4 +1,4 @@
-"""Putting a session on the screen, or where there is none, into a picture."""
+"""Shows the panel in a window or, where there is no display, in a picture."""
 
 import io
 import sys
@@ -33,9 +33,9 @@ def _tell(text: str) -> None:
 
 def play_record(path: Path) -> None:
     """Play a record's first machine, with pause, step and seek."""
-    session = Playback(open_session(path))
-    session.run()
-    launch(Desk(session))
+    playback = Playback(open_session(path))
+    playback.run()
+    launch(Desk(playback))
 
 
 def launch(desk: Desk, size: Size | None = None, tell: Tell = _tell, *, runs_on: bool = True) -> None:
@@ -81,26 +81,26 @@ def _run_window(desk: Desk, size: Size | None, tell: Tell) -> None:
 def _run_headless(desk: Desk, size: Size | None, tell: Tell, runs_on: bool) -> None:
     tell("There is no display, so the panel runs unseen and leaves a picture.")
     check_writable(unused_name(Path(_PICTURE_NAME)), force=False)
-    if runs_on and desk.session.operator and desk.overlay is None:
+    if runs_on and desk.playback.operator and desk.overlay is None:
         with Rescue(desk, tell) as rescue:
-            tell(_work_through(desk.session, rescue.check))
+            tell(_work_through(desk.playback, rescue.check))
     picture = _png(desk, size)
     write_file(path := unused_name(Path(_PICTURE_NAME)), picture)
     tell(f"The panel is in {path}")
 
 
-def _work_through(session: Playback, after_pass: Callable[[], None]) -> str:
+def _work_through(playback: Playback, after_pass: Callable[[], None]) -> str:
     """To the end of a script, or else to the end of the first pass without an error."""
-    assert session.operator is not None
-    operator, began = session.operator, session.machine.time
+    assert playback.operator is not None
+    operator, began = playback.operator, playback.machine.time
     errors: list[bool] = []
     operator.listeners.append(lambda reading: errors.append(not reading.right))
-    for _ in range(1 if session.length else _MOST_PASSES):
-        operator.run(len(operator.deck) - session.lessons % len(operator.deck))
+    for _ in range(1 if playback.length else _MOST_PASSES):
+        operator.run(len(operator.deck) - playback.lessons % len(operator.deck))
         after_pass()
-        if session.learned:
+        if playback.learned:
             break
-    session.paused = True
-    ending = ", and none in the last pass" if session.learned else ""
-    work = f"{counted(len(errors), 'card')} in {duration(session.machine.time - began)} of machine time"
-    return f"Learning {session.title!r}: {work}, with {counted(sum(errors), 'error')}{ending}."
+    playback.paused = True
+    ending = ", and none in the last pass" if playback.learned else ""
+    work = f"{counted(len(errors), 'card')} in {duration(playback.machine.time - began)} of machine time"
+    return f"Learning {playback.title!r}: {work}, with {counted(sum(errors), 'error')}{ending}."

@@ -1,4 +1,4 @@
-"""A machine at the panel: its operator, the pace of its clock, and what the strip chart has recorded.
+"""Paces a session's clock for the panel, and keeps the strip chart's history.
 
 The wall clock decides only how far the machine's clock has run, never what happens on it.
 """
@@ -17,7 +17,7 @@ from markone.session.session import Session
 from markone.spec.units import US_PER_SECOND, microseconds
 
 SPEEDS = {"1/10": 0.1, "1/3": 1 / 3, "1": 1.0, "auto": None, "10": 10.0, "100": 100.0, "max": math.inf}
-"""Machine seconds to one second of ours. `auto` hurries the change of cards and lingers on a turn."""
+"""Machine seconds per real second. `auto` hurries the change of cards and lingers on a turn."""
 
 LONGEST_FRAME_SECONDS = 0.1
 """A stall counts as no longer than this, so the machine does not leap ahead after one."""
@@ -34,55 +34,60 @@ _CAVEATS = {
 
 
 @dataclass(frozen=True)
-class Start:
-    """How things stood when the motors last started."""
+class TurnStart:
+    """The knobs' values when the motors last started, and the direction of each motor."""
 
     values_volts: Floats
     drive: Ints
 
 
 class Playback:
-    """Paces a session's clock, and keeps what the panel shows of its past. In a scenario one can seek."""
+    """Runs, pauses, steps and seeks a session. `length` is a scenario's number of lessons, and otherwise None.
+
+    `unsaved` says that there is teaching which no command would repeat, and `wrong` marks the latest cards' errors.
+    """
 
     def __init__(self, session: Session) -> None:
         self.title, self.caveat, self.length = session.title, _CAVEATS.get(session.origin, ""), session.length
         self.speed, self.paused = "auto", True
         self._until: int | None = None
         self._seeking = False
-        self._adopt(session)
+        self._attach(session)
 
-    def _adopt(self, session: Session) -> None:
+    def _attach(self, session: Session) -> None:
         self.session = session
         self.machine, self.operator = machine, operator = session.machine, session.operator
         self.cards, self.right_in_a_row = machine.lessons, 0
         self.wrong: deque[bool] = deque(maxlen=_CHARTED_CARDS)
         self.reading: Reading | None = None
-        """How the card that now stands was judged, if it has been."""
+        """How the card on show was judged, if it has been."""
         self.motors = 0
         """How many motors that judgement started."""
-        self.start: Start | None = None
+        self.start: TurnStart | None = None
         self.card = operator.progress.card if operator else None
-        """The card of the deck that now stands, if one does."""
-        self.handled = self.unsaved = False
+        """The card of the deck on show, if there is one."""
+        self.changed_by_hand = self.unsaved = False
         machine.listen(self._on_event, ("show", "show_light", "motor_on", "set_values"))
         if operator:
             operator.listeners.append(self._on_reading)
 
     @property
     def working(self) -> bool:
+        """Whether the operator is at the controls."""
         return self.session.working
 
     @property
     def moving(self) -> bool:
-        """Whether the clock runs. It stands while there is nothing to wait for."""
+        """Whether the clock runs. It stops while there is nothing to wait for."""
         return not self.paused and (self.working or self.machine.quiet_us > self.machine.time_us)
 
     @property
     def stepping(self) -> bool:
+        """Whether it is running only as far as a given card."""
         return self.moving and self._until is not None
 
     @property
-    def hurrying(self) -> bool:
+    def fast_forwarding(self) -> bool:
         """Whether the cards go by too fast to look at."""
         return self.moving and (self._seeking or (SPEEDS[self.speed] or 1) > 10)
 
@@ -93,6 +98,7 @@ class Playback:
 
     @property
     def finished(self) -> bool:
+        """Whether a scenario has reached its end."""
         return self.length is not None and self.lessons >= self.length and not self.working
 
     @property
@@ -102,7 +108,7 @@ class Playback:
         return self.length is None and self.right_in_a_row >= cards + self.lessons % cards
 
     def run(self, cards: int | None = None) -> None:
-        """Set the operator to work: for good, or pausing when this many more cards are done with."""
+        """Start the operator, and pause after this many more cards, if a number is given."""
         self.paused = self._seeking = False
         if self.operator and not self.finished:
             done = self.lessons - (self.operator.progress.phase == "correcting")
@@ -110,25 +116,25 @@ class Playback:
             self.operator.start(None if self.length is None else self.length - self.lessons)
 
     def seek(self, lessons: int) -> None:
-        """Go flat out to where this many cards of the script are done with; from the start, if that is needed."""
+        """Run at top speed until this many lessons of a scenario are done, restarting it if need be."""
         assert self.operator is not None
         assert self.length is not None
         lessons = max(0, min(self.length, lessons))
-        if lessons < self.lessons or self.handled:
-            self._adopt(self.session.restarted())
+        if lessons < self.lessons or self.changed_by_hand:
+            self._attach(self.session.restarted())
         self.run()
         self._until, self._seeking = lessons, True
         self._pause_if_due()
 
     def take_over(self) -> None:
-        """Send the operator away from the controls, and let the clock run for a hand."""
+        """Stop the operator, and let the clock run for teaching by hand."""
         if self.operator:
             self.operator.stand_by()
-        self.paused, self._until, self._seeking, self.handled = False, None, False, True
+        self.paused, self._until, self._seeking, self.changed_by_hand = False, None, False, True
         self.reading, self.right_in_a_row = None, 0
 
     def tick(self, seconds: float, budget_seconds: float = math.inf) -> None:
-        """Let `seconds` of our time pass, but give up what cannot be computed within the budget."""
+        """Let `seconds` of real time pass, but drop what cannot be computed within `budget_seconds`."""
         machine, deadline = self.machine, time.perf_counter() + budget_seconds
         seconds = min(seconds, LONGEST_FRAME_SECONDS)
         while self.moving:
@@ -144,13 +150,13 @@ class Playback:
                 return
 
     def skip(self, machine_seconds: float) -> None:
-        """Start the clock, and run it for exactly so long. An operator who was stored at rest stays so."""
+        """Run the clock for exactly `machine_seconds`. An operator who was stored at rest is not started."""
         self.paused = False
         if self.working or not self.machine.showings:
             self.run()
         self.machine.advance(machine_seconds)
 
-    def chart(self, reading: Reading) -> None:
+    def add_reading(self, reading: Reading) -> None:
         """Note how a card was judged, just after it was taught."""
         turn = self.machine.turn
         self.reading, self.motors = reading, int(np.count_nonzero(turn.drive)) if turn else 0
@@ -158,7 +164,7 @@ class Playback:
         self.wrong.append(not reading.right)
 
     def _on_reading(self, reading: Reading) -> None:
-        self.chart(reading)
+        self.add_reading(reading)
         self.right_in_a_row = self.right_in_a_row + 1 if reading.right else 0
 
     def _on_event(self, event: Event) -> None:
@@ -166,10 +172,10 @@ class Playback:
             self.reading = None
             self.card = self.operator.progress.card if self.operator and self.working else None
         elif event.kind == "motor_on" and (turn := self.machine.turn):
-            self.start = Start(self.machine.values, np.sign(turn.drive[0]))
+            self.start = TurnStart(self.machine.values, np.sign(turn.drive[0]))
             self.unsaved |= self.session.source in ("folder", "machine") or not self.working
         elif event.kind == "set_values":
-            self.start, self.unsaved, self.handled, self.right_in_a_row = None, True, True, 0
+            self.start, self.unsaved, self.changed_by_hand, self.right_in_a_row = None, True, True, 0
 
     def _pause_if_due(self) -> None:
         correcting = self.operator is not None and self.operator.progress.phase == "correcting"

@@ -68,12 +68,12 @@ class Rescue:
     def _on_signal(self, number: int, frame: object) -> None:
         impatient = self._signal == number == signal.SIGINT
         self._signal = number
-        if not self._saving and (impatient or not self._desk.session.unsaved):
+        if not self._saving and (impatient or not self._desk.playback.unsaved):
             self.check()
 
     def _save(self) -> None:
         self._saving = True
-        if self._desk.session.unsaved:
+        if self._desk.playback.unsaved:
             if not self._desk.save():
                 self._desk.save(Path.home())
             with suppress(OSError):  # the terminal may be gone

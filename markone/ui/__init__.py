@@ -1,4 +1,7 @@
-"""The one toolkit of the panel and the kiosk. Import it before pygame, whose greeting it silences."""
+"""The toolkit of the panel and the kiosk. Import it before pygame, whose greeting it silences.
+
+An `App` takes input and time, and composes a `Page` in a `Viewport`. A `FrameLoop` runs it in a `Window`.
+"""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Signs that need no font and no language."""
+"""Icons, drawn as strokes so that they need no font."""
 
 from itertools import pairwise
 from typing import Literal
@@ -60,11 +60,12 @@ _STROKES: dict[Icon, list[Path]] = {
 
 
 def paint_icon(surface: Surface, rect: Rect, icon: Icon, colour: Colour) -> None:
+    """Draw an icon in the square `rect`."""
     surface.blit(_sprite(icon, rect.width, colour, 2.2 if rect.width < 100 else 1.6), rect)
 
 
 def paint_mark(surface: Surface, rect: Rect, right: bool) -> None:
-    """A tick on green or a cross on red."""
+    """Draw a tick on green if `right`, or else a cross on red."""
     surface.blit(_mark(rect.width, right), rect)
 
 

@@ -1,6 +1,6 @@
-"""What the cabinet is made of, lit from the upper left. `scale` is 1 on a screen 1,080 pixels high.
+"""Enamel, steel and paint, lit from the upper left. `scale` is 1 on a screen 1,080 pixels high.
 
-These are for backdrops that are drawn once; only `keycap` is kept as a sprite.
+These are slow, and are meant for backdrops that are drawn once. Only `keycap` is cached.
 """
 
 import numpy as np
@@ -27,7 +27,7 @@ def enamel(surface: Surface, rect: Rect, scale: float, colour: Colour = ENAMEL, 
 
 
 def grain(surface: Surface, rect: Rect, scale: float) -> None:
-    """The fine wrinkle of paint."""
+    """The fine texture of wrinkle paint."""
     tile = _grain(round(160 * max(1, scale)))
     for x in range(rect.left, rect.right, tile.width):
         for y in range(rect.top, rect.bottom, tile.height):
@@ -44,7 +44,7 @@ def recess(surface: Surface, rect: Rect, scale: float, colour: Colour = WELL) ->
 
 
 def shadow(surface: Surface, rect: Rect, depth: float, opacity: float = 0.5) -> None:
-    """What a thing that stands `depth` pixels proud casts behind it."""
+    """The shadow of an object that is raised by `depth` pixels."""
     margin = int(2 * depth) + 2
 
     def fade(length: int) -> Field:
@@ -58,14 +58,14 @@ def shadow(surface: Surface, rect: Rect, depth: float, opacity: float = 0.5) -> 
 
 
 def inner_shadow(surface: Surface, rect: Rect, depth: float, opacity: float = 0.5) -> None:
-    """What the upper and left edges of a hole cast into it."""
+    """The shadow that the upper and left edges of a hole cast into it."""
     fade = np.exp(-np.arange(int(3 * depth) + 1) / max(depth, 0.5)) * (255 * opacity)
     surface.blit(tinted(np.tile(fade[: rect.height, None], rect.width), BLACK), rect)
     surface.blit(tinted(np.tile(fade[: rect.width] / 2, (rect.height, 1)), BLACK), rect)
 
 
 def screw(surface: Surface, centre: Point, radius: float) -> None:
-    """A slotted head, which stands at an angle of its own."""
+    """A slotted screw head, whose angle depends on its position."""
     stamp(surface, _screw(radius, round(centre[0] * 7 + centre[1] * 13) % 9 * 20), centre)
 
 
@@ -91,14 +91,16 @@ def engrave(
 
 
 def keycap(surface: Surface, rect: Rect, *, lit: bool = False, pressed: bool = False, colour: Colour = IVORY) -> Rect:
-    """A push button that can be lit from within. Returns its top, on which the caller writes in `INK`."""
+    """The cap of a push button, which can be lit from within. Returns its top, for the caller to write on."""
     surface.blit(_keycap(rect.size, mix(AMBER, IVORY, 0.2) if lit else colour, pressed), rect)
     return _keycap_top(rect, pressed)
 
 
 def _keycap_top(rect: Rect, pressed: bool) -> Rect:
     gap = _pixels(min(rect.size), 0.055)
-    return Rect(rect.x + gap, rect.y + gap + pressed * gap, rect.width - 2 * gap, rect.height - round(3.6 * gap))
+    return Rect(
+        rect.x + gap, rect.y + (2 * gap if pressed else gap), rect.width - 2 * gap, rect.height - round(3.6 * gap)
+    )
 
 
 @sprite_cache(megabytes=6)

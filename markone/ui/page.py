@@ -167,10 +167,7 @@ class Painter:
                 fixture.paint(self._backdrop)
             self._fixtures, self._page = page.fixtures, None
         pieces = {(piece.area, piece.look) for piece in page.pieces}
-        if self._page is None:
-            stale = [surface.get_rect()]
-        else:
-            stale = _outermost({area for area, _ in pieces ^ self._pieces})
+        stale = _outermost({area for area, _ in pieces ^ self._pieces}) if self._page else [surface.get_rect()]
         self._page, self._pieces = page, pieces
         areas = [Rect(piece.area) for piece in page.pieces]
         for area in stale:

@@ -36,4 +36,5 @@ def mix(first: Colour, second: Colour, share: float) -> Colour:
 
 
 def signed(value: float) -> Colour:
+    """Amber for a positive value, and otherwise blue."""
     return AMBER if value > 0 else BLUE

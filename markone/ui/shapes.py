@@ -33,28 +33,31 @@ class Canvas:
         """Red, green and blue, each multiplied by the fourth, which is the opacity."""
 
     def inside(self, distance: Field) -> Field:
-        """The cover of the shape within which `distance` is negative."""
+        """The coverage, from 0 to 1, of the shape in which the signed `distance` is negative."""
         cover: Field = np.clip(0.5 - distance * self.radius, 0, 1)
         return cover
 
-    def spot(self, x: float, y: float, spread: float) -> Field:
-        """A soft patch, 1 at its middle."""
-        patch: Field = np.exp(-((self.x - x) ** 2 + (self.y - y) ** 2) / spread**2)
+    def spot(self, x: float, y: float, radius: float) -> Field:
+        """A Gaussian patch of this radius, 1 at its centre."""
+        patch: Field = np.exp(-((self.x - x) ** 2 + (self.y - y) ** 2) / radius**2)
         return patch
 
     def paint(self, colour: Colour, cover: Field, brightness: Field | float = 1.0) -> None:
+        """Composite a layer of `colour`, scaled by `brightness`, with `cover` as its opacity."""
         alpha, light = np.clip(cover, 0, 1, dtype=np.float32), np.asarray(brightness, np.float32)
         self._layers *= 1 - alpha
         self._layers[:3] += np.minimum(np.array(colour, np.float32)[:, None, None] * light, 255) * alpha
         self._layers[3] += alpha
 
     def surface(self) -> Surface:
+        """The layers so far, as a sprite."""
         red, green, blue = self._layers[:3] / np.maximum(self._layers[3], 1e-6)
         planes = (np.array([blue, green, red, self._layers[3] * 255]) + 0.5).clip(0, 255).astype(np.uint8)
         return pygame.image.frombytes(np.dstack(tuple(planes)).tobytes(), self.r.shape, "BGRA")
 
 
 def stamp(surface: Surface, sprite: Surface, centre: Point) -> Rect:
+    """Draw a sprite centred on a point, and return its area."""
     return surface.blit(sprite, (round(centre[0] - sprite.width / 2), round(centre[1] - sprite.height / 2)))
 
 
@@ -69,6 +72,7 @@ def as_image(surface: Surface) -> Image.Image:
 
 
 def around(centre: Point, radius: float, degrees: float) -> Point:
+    """The point at this distance and angle from `centre`."""
     return centre[0] + radius * math.sin(math.radians(degrees)), centre[1] - radius * math.cos(math.radians(degrees))
 
 
@@ -91,6 +95,7 @@ def line(surface: Surface, colour: Colour, start: Point, end: Point, width: floa
 
 
 def disc(surface: Surface, colour: Colour, centre: Point, radius: float, opacity: float = 1.0) -> None:
+    """A filled circle."""
     line(surface, colour, centre, centre, 2 * radius, opacity)
 
 
@@ -114,14 +119,17 @@ def arc(
 
 
 def polygon(surface: Surface, colour: Colour, points: Sequence[Point]) -> None:
+    """A filled polygon."""
     _trace(surface, colour, points, 0, lambda pen, fine: pen.polygon(fine, 255))
 
 
 def polyline(surface: Surface, colour: Colour, points: Sequence[Point], width: float) -> None:
+    """A stroke through the points, with round joins."""
     _trace(surface, colour, points, width, lambda pen, fine: pen.line(fine, 255, round(width * _FINER), "curve"))
 
 
 def cross(surface: Surface, colour: Colour, centre: Point, reach: float, width: float) -> None:
+    """A diagonal cross whose arms extend `reach` from the centre."""
     for degrees in (45, 135):
         line(surface, colour, around(centre, -reach, degrees), around(centre, reach, degrees), width)
 

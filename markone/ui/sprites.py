@@ -110,6 +110,6 @@ def _switch(radius: float, lean: int) -> Surface:
     return canvas.surface()
 
 
-def _band(r: Field, middle: float, spread: float) -> Field:
-    band: Field = np.exp(-(((r - middle) / spread) ** 2))
+def _band(r: Field, middle: float, width: float) -> Field:
+    band: Field = np.exp(-(((r - middle) / width) ** 2))
     return band

@@ -23,12 +23,12 @@ from markone.ui.shapes import Point, Size, tinted
 Face = Literal["legend", "sign", "text", "bold"]
 Align = Literal["left", "centre", "right"]
 
-_FONTS = ASSETS / "fonts"
-_FACES: dict[Face, Path] = {
-    "legend": _FONTS / "routed-gothic.ttf",
-    "sign": _FONTS / "LeagueSpartan-Bold.otf",
-    "text": _FONTS / "PTS55F.ttf",
-    "bold": _FONTS / "PTS75F.ttf",
+FONT_FOLDER = ASSETS / "fonts"
+FACES: dict[Face, Path] = {
+    "legend": FONT_FOLDER / "routed-gothic.ttf",
+    "sign": FONT_FOLDER / "LeagueSpartan-Bold.otf",
+    "text": FONT_FOLDER / "PTS55F.ttf",
+    "bold": FONT_FOLDER / "PTS75F.ttf",
 }
 _SHARE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _HEIGHT, _BASELINE = 1.4, 1.05
@@ -248,14 +248,14 @@ def _foreign(word: str) -> list[tuple[Path, str]]:
         return [(font, word)]
     if len(word) > 1:
         return [run for letter in word for run in _foreign(letter)]
-    return [(_FACES["text"], f"[{ord(word):X}]")]
+    return [(FACES["text"], f"[{ord(word):X}]")]
 
 
 @lru_cache(32)
 def _fonts(face: Face, first: tuple[Path, ...]) -> tuple[Path, ...]:
     heavy = face in ("bold", "sign")
-    chinese = sorted(_FONTS.glob("Noto*-Bold.otf" if heavy else "Noto*-Regular.otf"))
-    return *first, _FACES[face], _FACES["bold" if heavy else "text"], *chinese
+    chinese = sorted(FONT_FOLDER.glob("Noto*-Bold.otf" if heavy else "Noto*-Regular.otf"))
+    return *first, FACES[face], FACES["bold" if heavy else "text"], *chinese
 
 
 @cache

@@ -4,7 +4,7 @@ from pygame.event import Event
 
 from markone.kiosk.activities.categories import CROSS, sketch
 from markone.kiosk.config.keys import Keys
-from markone.kiosk.screens.bench import PAD
+from markone.kiosk.screens.drawing import PAD
 from tests.kiosk.helpers import click, picture, says, visitor_at
 
 

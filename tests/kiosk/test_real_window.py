@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from markone.kiosk.activities.categories import CROSS, RING, sketch
-from markone.kiosk.screens.bench import PAD
+from markone.kiosk.screens.drawing import PAD
 from markone.kiosk.service.counts import DailyCounts
 from tests.kiosk.helpers import kiosk_command, started, status_in, visitor_at, wait_for, written, x_server, xdotool
 from tests.ui.helpers import KEYCODES, set_layout

@@ -26,7 +26,7 @@ def letters(spec=None, **settings):
 
 
 def dots(labels, settings=None, spec="ideal"):
-    """A session with one card of random dots for each label."""
+    """A playback with one card of random dots for each label."""
     machine = markone.Machine(markone.load_spec(spec, settings), labels)
     light = (np.random.RandomState(0).rand(len(labels), *machine.light.shape) > 0.6).astype(np.uint8) * 255
     return Playback(
@@ -35,7 +35,7 @@ def dots(labels, settings=None, spec="ideal"):
 
 
 def settle(desk):
-    while desk.session.moving:
+    while desk.playback.moving:
         desk.tick(0.1)
 
 
@@ -51,13 +51,13 @@ def pointer_degrees(picture, dial):
 class Visitor:
     """Sends a panel the events that a window would."""
 
-    def __init__(self, session, size=SIZE):
-        self.desk = Desk(session)
+    def __init__(self, playback, size=SIZE):
+        self.desk = Desk(playback)
         self.panel = FrontPanel(size, self.desk)
 
     @property
     def machine(self):
-        return self.desk.session.machine
+        return self.desk.playback.machine
 
     def send(self, kind, **fields):
         self.panel.handle(pygame.Event(kind, **fields))

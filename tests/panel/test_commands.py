@@ -57,8 +57,8 @@ def test_a_machine_stored_in_mid_turn_carries_on_with_its_operator(tmp_path):
     unbroken.skip(4.2)
     unbroken.operator.save(tmp_path / "m.markone")
     opened = Playback(open_session(tmp_path / "m.markone", Options()))
-    for session in (unbroken, opened):
-        session.skip(100)
+    for playback in (unbroken, opened):
+        playback.skip(100)
     assert opened.machine.values.tolist() == unbroken.machine.values.tolist()
     assert opened.unsaved
 
@@ -75,9 +75,9 @@ def test_a_folder_is_learned_and_its_notes_are_told(cli):
     assert "none in the last pass" in done.out
     assert "blank.png" in done.err
 
-    session = Playback(open_session("cards", Options()))
-    session.skip(5)
-    assert session.unsaved
+    playback = Playback(open_session("cards", Options()))
+    playback.skip(5)
+    assert playback.unsaved
 
 
 @pytest.mark.slow

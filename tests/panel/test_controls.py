@@ -24,9 +24,9 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def visitor():
     """Before an untaught machine that is looking at its first card."""
-    session = letters()
-    session.skip(3.5)
-    return Visitor(session)
+    playback = letters()
+    playback.skip(3.5)
+    return Visitor(playback)
 
 
 @pytest.fixture
@@ -47,30 +47,30 @@ def test_teaching_by_hand_turns_the_firing_knobs_and_sends_the_operator_away(vis
     assert "gave no answer" in says(visitor)
     settle(visitor.desk)
     assert visitor.machine.values == pytest.approx(0.55 * visitor.machine.active)
-    assert (visitor.machine.response, list(visitor.desk.session.wrong)) == ("X", [True])
+    assert (visitor.machine.response, list(visitor.desk.playback.wrong)) == ("X", [True])
     teach(visitor)
     assert "nothing turns" in says(visitor)
 
 
 def test_run_pause_and_one_card(visitor):
-    session = visitor.desk.session
+    playback = visitor.desk.playback
     visitor.push("PAUSE")
-    assert not session.moving
+    assert not playback.moving
     for cards, step in ((1, lambda: visitor.push("ONE CARD")), (2, lambda: visitor.type("n"))):
         step()
         settle(visitor.desk)
-        assert (session.lessons, visitor.machine.turn) == (cards, None)
+        assert (playback.lessons, visitor.machine.turn) == (cards, None)
     visitor.type("SPACE")
-    assert session.moving
+    assert playback.moving
     visitor.type("SPACE")
-    assert not session.moving
+    assert not playback.moving
 
 
 def test_the_speed_selector(visitor):
     visitor.drag(visitor.panel.viewport.at(530, 1040))
-    assert visitor.desk.session.speed == "max"
+    assert visitor.desk.playback.speed == "max"
     visitor.type("EQUALS", "MINUS")
-    assert visitor.desk.session.speed == "100"
+    assert visitor.desk.playback.speed == "100"
 
 
 def test_drawing_on_the_retina_leaves_no_gaps_and_a_click_toggles(visitor):
@@ -122,25 +122,25 @@ def test_arrows_walk_the_rack_as_it_is_laid_out(visitor):
 
 
 def test_a_forcing_switch_moves_only_its_own_source_set():
-    session = dots(list("abcdefgh"))
-    session.skip(3.5)
-    visitor = Visitor(session)
-    row, feeds = visitor.panel.response.rows[1], session.machine.cabinet.sets.r_unit_of
+    playback = dots(list("abcdefgh"))
+    playback.skip(3.5)
+    visitor = Visitor(playback)
+    row, feeds = visitor.panel.response.rows[1], playback.machine.cabinet.sets.r_unit_of
     visitor.drag((row.switch[0] - row.reach, row.switch[1]))
     settle(visitor.desk)
     assert visitor.machine.values == pytest.approx(-0.55 * (visitor.machine.active & (feeds == 1)))
 
 
 def test_every_one_of_many_labels_can_be_taught():
-    session = dots([f"label {number}" for number in range(256)])
-    session.skip(3.5)
-    visitor = Visitor(session)
+    playback = dots([f"label {number}" for number in range(256)])
+    playback.skip(3.5)
+    visitor = Visitor(playback)
     visitor.push("\u00ab")
     visitor.push("label 255")
     settle(visitor.desk)
     assert visitor.machine.response == "label 255"
     visitor.type("PAGEDOWN", "PAGEDOWN", "2")
-    assert session.reading.label == "label 5"
+    assert playback.reading.label == "label 5"
 
 
 def test_saving_never_replaces_a_file_and_keeps_a_turn_under_way(visitor):
@@ -176,11 +176,11 @@ def test_a_failed_save_does_not_go_on_to_quit(teacher, monkeypatch):
     teacher.type("q", "s")
     assert not teacher.desk.closed
     assert "No space left" in says(teacher)
-    assert teacher.desk.session.unsaved
+    assert teacher.desk.playback.unsaved
 
 
 def test_a_run_that_can_be_repeated_is_dropped_without_asking(visitor):
-    visitor.desk.session.skip(60)
+    visitor.desk.playback.skip(60)
     visitor.type("q")
     assert visitor.desk.closed
 
@@ -206,7 +206,7 @@ def test_seeking_asks_before_it_undoes_a_hand():
     assert not visitor.machine.values.any()
     visitor.drag(visitor.panel.viewport.at(1444 + 370 / 4, 1053))
     settle(visitor.desk)
-    assert visitor.desk.session.lessons == pytest.approx(visitor.desk.session.length / 4, abs=1)
+    assert visitor.desk.playback.lessons == pytest.approx(visitor.desk.playback.length / 4, abs=1)
 
 
 def test_a_dropped_image_goes_before_the_camera(teacher):
@@ -237,7 +237,7 @@ def test_a_dropped_machine_takes_the_place_of_this_one_after_asking(teacher):
     assert teacher.machine.labels == ["E", "X"]
     teacher.push("DO NOT SAVE")
     teacher.push("c")
-    assert teacher.desk.session.reading.label == "c"
+    assert teacher.desk.playback.reading.label == "c"
     teacher.push("RUN")
     assert "without cards" in says(teacher)
 

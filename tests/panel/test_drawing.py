@@ -20,7 +20,7 @@ def changed_units(visitor, before):
 
 def test_the_enlarged_knob_points_where_its_shaft_stands_throughout_a_step():
     visitor = Visitor(letters(), (1920, 1080))
-    visitor.desk.session.skip(4)
+    visitor.desk.playback.skip(4)
     for degrees in (1.5, 3, 4.5, 6, 7.5):
         visitor.machine.advance(0.1)
         assert pointer_degrees(visitor.sees(), visitor.panel.association.dials[0]) == pytest.approx(degrees, abs=0.6)
@@ -28,7 +28,7 @@ def test_the_enlarged_knob_points_where_its_shaft_stands_throughout_a_step():
 
 def test_exactly_the_turning_knobs_are_marked():
     visitor = Visitor(letters())
-    visitor.desk.session.skip(3.9)
+    visitor.desk.playback.skip(3.9)
     before = visitor.sees()
     visitor.machine.advance(0.101)
     assert changed_units(visitor, before) == set(np.flatnonzero(visitor.machine.active))
@@ -47,7 +47,7 @@ def test_a_faulty_unit_is_marked(kind):
 )
 def test_a_fault_shows_without_colour_until_it_is_repaired(kind, well):
     visitor = Visitor(letters())
-    visitor.desk.session.skip(3.5)
+    visitor.desk.playback.skip(3.5)
     rect, whole = visitor.panel.viewport.rect(*well), visitor.sees()
     before = visitor.sees(rect).mean(axis=2)
     visitor.machine.strike(kind, [5])
@@ -60,7 +60,7 @@ def test_a_frame_owes_nothing_to_the_frames_before_it():
     visitor = Visitor(letters("worn"))
     screen = visitor.panel.picture()
     for _ in range(40):
-        visitor.desk.session.skip(0.37)
+        visitor.desk.playback.skip(0.37)
         visitor.panel.swing_needles(math.inf)
         visitor.panel.draw(screen)
     fresh = FrontPanel(SIZE, visitor.desk)
@@ -80,18 +80,18 @@ def test_a_frame_owes_nothing_to_the_frames_before_it():
 def test_other_machines_are_drawn_and_go_on_learning(labels, settings):
     visitor = Visitor(dots(list(labels), settings), (700, 360))
     before = visitor.sees()
-    visitor.desk.session.skip(4.2)
+    visitor.desk.playback.skip(4.2)
     for keys in ([], ["l"], ["k"]):
         visitor.type(*keys)
         assert (visitor.sees() != before).any()
-    assert visitor.desk.session.lessons == 1
+    assert visitor.desk.playback.lessons == 1
 
 
 @pytest.mark.parametrize("source", [None, "bars"])
 def test_partial_redraws_leave_no_stale_pixel_and_a_panel_at_rest_redraws_nothing(source):
     visitor = Visitor(open_session(source, Options(spec="worn")), (701, 433))
     panel, screen = visitor.panel, Surface((701, 433), depth=32)
-    visitor.desk.session.skip(3.5)
+    visitor.desk.playback.skip(3.5)
     for key in [
         "1",
         "k",

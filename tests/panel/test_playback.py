@@ -21,9 +21,9 @@ TIMED = {
 }
 
 
-def outcome(session):
-    machine = session.machine
-    return machine.time_us, machine.positions.tolist(), list(session.wrong), machine.response
+def outcome(playback):
+    machine = playback.machine
+    return machine.time_us, machine.positions.tolist(), list(playback.wrong), machine.response
 
 
 @pytest.mark.parametrize("settings", [{}, TIMED], ids=["patient", "hurried"])
@@ -40,55 +40,55 @@ def test_stalls_pauses_steps_speeds_and_frame_rates_give_the_same_run(settings):
         assert outcome(steady) == outcome(plain)
 
     dice, visitor = random.Random(1), Visitor(letters("worn", **settings), (640, 360))
-    desk, session = visitor.desk, visitor.desk.session
-    while session.lessons < CARDS or session.moving:
-        if session.paused and session.lessons < CARDS:
+    desk, playback = visitor.desk, visitor.desk.playback
+    while playback.lessons < CARDS or playback.moving:
+        if playback.paused and playback.lessons < CARDS:
             desk.run(1)
-        session.speed = dice.choice(list(SPEEDS))
+        playback.speed = dice.choice(list(SPEEDS))
         desk.tick(dice.choice([0, 1e-5, 0.016, 0.3, 45]), dice.choice([0, 1]))
-        if session.moving and dice.random() < 0.3:
+        if playback.moving and dice.random() < 0.3:
             desk.pause()
             desk.tick(5)
             visitor.panel.picture()
             desk.pause()
-    assert outcome(session) == outcome(plain)
+    assert outcome(playback) == outcome(plain)
 
 
 def test_a_stall_does_not_make_the_machine_leap():
-    session = letters()
-    session.speed = "1"
-    session.run()
-    session.tick(3600)
-    assert session.machine.time == LONGEST_FRAME_SECONDS
+    playback = letters()
+    playback.speed = "1"
+    playback.run()
+    playback.tick(3600)
+    assert playback.machine.time == LONGEST_FRAME_SECONDS
 
 
 @pytest.mark.parametrize(("speed", "seconds"), [("1/10", 0.1), ("1", 1), ("100", 100)])
 def test_a_second_of_ours_at_each_speed(speed, seconds):
-    session = letters()
-    session.speed = speed
-    session.run()
+    playback = letters()
+    playback.speed = speed
+    playback.run()
     for _ in range(20):
-        session.tick(0.05)
-    assert session.machine.time == pytest.approx(seconds, abs=1e-4)
+        playback.tick(0.05)
+    assert playback.machine.time == pytest.approx(seconds, abs=1e-4)
 
 
 def test_auto_speed_lingers_on_a_turn_whatever_the_motors_speed():
     for slew_seconds in (0.01, 30):
-        session = letters(potentiometer__slew_seconds=slew_seconds)
-        session.run(1)
+        playback = letters(potentiometer__slew_seconds=slew_seconds)
+        playback.run(1)
         frames = 0
-        while session.moving:
-            session.tick(0.02)
-            frames += session.machine.turn is not None
+        while playback.moving:
+            playback.tick(0.02)
+            frames += playback.machine.turn is not None
         assert 50 <= frames <= 60
 
 
 def test_a_pause_holds_the_shafts_in_mid_turn():
     desk = Desk(letters())
-    desk.session.skip(4.25)
+    desk.playback.skip(4.25)
     desk.pause()
     desk.tick(0.1)
-    assert np.abs(desk.session.machine.values).max() == pytest.approx(0.275)
+    assert np.abs(desk.playback.machine.values).max() == pytest.approx(0.275)
 
 
 def test_seeking_back_and_forth_ends_where_the_run_does():
@@ -99,17 +99,17 @@ def test_seeking_back_and_forth_ends_where_the_run_does():
         settle(desk)
         machine, cards = lessons.machine.copy(), min(goal, len(lessons.operator.deck))
         Operator(machine, lessons.operator.deck, shuffles=False).run(cards)
-        assert desk.session.lessons == cards
-        assert desk.session.machine.time == machine.time
-        assert desk.session.machine.positions.tolist() == machine.positions.tolist()
-    assert desk.session.finished
+        assert desk.playback.lessons == cards
+        assert desk.playback.machine.time == machine.time
+        assert desk.playback.machine.positions.tolist() == machine.positions.tolist()
+    assert desk.playback.finished
 
 
 def test_it_has_learned_only_after_a_whole_pass_without_error():
-    session = letters()
-    cards = len(session.operator.deck)
-    while not session.learned:
-        session.operator.run(1)
-    assert session.lessons % cards == 0
-    assert not any(list(session.wrong)[-cards:])
-    assert any(list(session.wrong)[-2 * cards :])
+    playback = letters()
+    cards = len(playback.operator.deck)
+    while not playback.learned:
+        playback.operator.run(1)
+    assert playback.lessons % cards == 0
+    assert not any(list(playback.wrong)[-cards:])
+    assert any(list(playback.wrong)[-2 * cards :])

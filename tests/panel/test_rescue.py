@@ -40,10 +40,10 @@ def at_first_frame(monkeypatch):
 @pytest.fixture
 def taught():
     desk = Desk(letters())
-    desk.session.skip(3.5)
+    desk.playback.skip(3.5)
     desk.teach("X")
     settle(desk)
-    assert desk.session.machine.values.any()
+    assert desk.playback.machine.values.any()
     return desk
 
 
@@ -52,7 +52,7 @@ def run(desk, tell=print):
 
 
 def is_saved(desk, path="machine.markone"):
-    return Machine.load(path).values.tolist() == desk.session.machine.values.tolist()
+    return Machine.load(path).values.tolist() == desk.playback.machine.values.tolist()
 
 
 def write_cards():

@@ -54,11 +54,11 @@ class Screen:
 @contextmanager
 def panel(folder, layout=None, **settings):
     """An untaught machine that looks at a card, and waits."""
-    session = letters(**settings)
-    session.skip(3.5)
-    session.machine.save(path := folder / "start.markone")
+    playback = letters(**settings)
+    playback.skip(3.5)
+    playback.machine.save(path := folder / "start.markone")
     twin = Visitor(Playback(open_session(path, Options())), SIZE)
-    twin.desk.session.skip(0)
+    twin.desk.playback.skip(0)
     command = [sys.executable, "-m", "markone", "panel", path, "--size", "{}x{}".format(*SIZE)]
     with x_server(SIZE) as environment:
         if layout:
@@ -107,7 +107,7 @@ def test_a_knob_is_seen_at_three_angles_within_one_step_and_ctrl_c_keeps_the_tea
 def test_a_resized_window_is_drawn_afresh(tmp_path):
     with panel(tmp_path) as screen:
         screen.do("windowsize", screen.id, 800, 600)
-        screen.wait_to_show(pixels(Visitor(screen.twin.desk.session, (800, 600)).panel.picture()))
+        screen.wait_to_show(pixels(Visitor(screen.twin.desk.playback, (800, 600)).panel.picture()))
         screen.do("key", "q")
         assert screen.process.wait(60) == 0
 

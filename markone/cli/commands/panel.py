@@ -101,13 +101,13 @@ def film(
 ) -> None:
     """Film the front panel as an animated GIF or WebP. Needs no display."""
     from markone.files.writing import check_writable
-    from markone.panel.film import Shoot
+    from markone.panel.film import Film
 
-    shoot = Shoot(out, pixels_of(size), seconds, speed, force)
+    film = Film(out, pixels_of(size), seconds, speed, force)
     check_writable(out, force=force)
-    session = _open(source, seed, spec, settings, variant, _seconds(at))
+    playback = _open(source, seed, spec, settings, variant, _seconds(at))
     with progress("Filming") as advance:
-        shoot.film(session, advance)
+        film.write(playback, advance)
     say(f"The film is in {out} ({out.stat().st_size / 1e6:.1f} MB)")
 
 
@@ -128,9 +128,9 @@ def _open(
         opened = open_session(source, options, lambda done, total: bar()(done, total))
     for remark in opened.notes:
         note(remark)
-    session = Playback(opened)
-    session.skip(at_seconds)
-    return session
+    playback = Playback(opened)
+    playback.skip(at_seconds)
+    return playback
 
 
 def _seconds(at: float | None) -> float:

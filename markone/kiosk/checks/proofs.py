@@ -15,9 +15,9 @@ from markone.files.output import OutputFolder
 from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
-from markone.kiosk.config.languages import Language, characters, without_blanks
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.view.page import DESIGN, TARGET_MM, KioskPage
+from markone.ui.language import Language, characters, without_blanks
 from markone.ui.shapes import Size
 
 _FILLED_IN = "0123456789%"

@@ -15,8 +15,8 @@ from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.settings import IdleSettings
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.screens.bench import Bench
 from markone.kiosk.screens.breaking import BreakIt
+from markone.kiosk.screens.drawing import ExerciseScreen
 from markone.kiosk.screens.inside import STEPS, Knobs
 from markone.kiosk.screens.teaching import Verdict
 
@@ -37,7 +37,7 @@ def tour(visitor: Visitor) -> Iterator[str]:
     """Yields a name at each stop, while the kiosk shows that screen."""
     kiosk = visitor.kiosk
     visitor.wait(30)
-    visitor.wait_for(lambda: kiosk.screen.watch and kiosk.screen.watch.snapshot.turning.any(), 200)
+    visitor.wait_for(lambda: kiosk.screen.view and kiosk.screen.view.snapshot.turning.any(), 200)
     visitor.wait(0.6)
     yield "attract"
     visitor.wake()
@@ -145,7 +145,7 @@ def _inside(visitor: Visitor) -> Iterator[str]:
             visitor.tap("rack")
             knobs = visitor.kiosk.screen
             assert isinstance(knobs, Knobs)
-            active, turned = knobs.watch.snapshot.active, knobs.watch.snapshot.values_volts != 0
+            active, turned = knobs.view.snapshot.active, knobs.view.snapshot.values_volts != 0
             for name, units in (("voting", active & turned), ("asleep", ~active)):
                 knobs.unit = int(units.argmax())
                 visitor.wait(0.1)
@@ -200,7 +200,7 @@ def _confuse(visitor: Visitor) -> Iterator[str]:
         yield f"verdict-{screen.verdict}"
     visitor.tap("test")
     bench = kiosk.screen
-    assert isinstance(bench, Bench)
+    assert isinstance(bench, ExerciseScreen)
     bench.exercise.machine.set_values(0)
     visitor.tap("ready_made")
     yield "test-no-guess"

@@ -12,7 +12,7 @@ from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
 from markone.kiosk.activities.exercise import CARDS
 from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.kiosk import SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
-from markone.kiosk.screens.bench import PAD
+from markone.kiosk.screens.drawing import PAD
 from markone.kiosk.screens.teaching import Collect
 from markone.ui.shapes import Point
 

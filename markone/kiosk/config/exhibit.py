@@ -14,15 +14,6 @@ from markone.kiosk.activities.categories import Category, from_deck
 from markone.kiosk.activities.pace import PACE
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
-from markone.kiosk.config.languages import (
-    SHIPPED_FOLDER,
-    SHIPPED_LANGUAGES,
-    FontChoice,
-    Language,
-    clean,
-    find_fonts,
-    load_language,
-)
 from markone.kiosk.config.settings import (
     CHAPTERS,
     ExhibitSettings,
@@ -32,6 +23,15 @@ from markone.kiosk.config.settings import (
     read_settings,
 )
 from markone.spec.loading import Spec, load_spec
+from markone.ui.language import (
+    SHIPPED_FOLDER,
+    SHIPPED_LANGUAGES,
+    FontChoice,
+    Language,
+    clean,
+    find_fonts,
+    load_language,
+)
 
 LANGUAGE_FOLDER = "languages"
 """Beside the exhibit file. A file there overrides the shipped one of its name."""

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 from markone.files.toml import PathText, Table, read_toml, validate
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
-from markone.kiosk.config.languages import SHIPPED_LANGUAGES, FontChoice
+from markone.ui.language import SHIPPED_LANGUAGES, FontChoice
 
 CHAPTERS = ("ideas", "demonstration", "alphabet", "convergence", "xor", "book", "today")
 MM_PER_INCH = 25.4

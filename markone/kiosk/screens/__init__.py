@@ -1,1 +1,1 @@
-"""The screens of a visit, a file to an activity."""
+"""The screens of a visit. Each is a `Screen` that composes a `KioskPage`."""

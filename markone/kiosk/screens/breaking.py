@@ -1,4 +1,4 @@
-"""Break it."""
+"""Break it: the visitor damages a machine that knows the alphabet, and lets it learn again."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,10 +6,10 @@ from functools import partial
 from pygame import Rect
 
 from markone.kiosk.activities.damage import HANDFUL, Damage, alphabet
-from markone.kiosk.screens.board import Board
-from markone.kiosk.screens.farewell import finish_button
+from markone.kiosk.screens.parts import MarkedDeck
+from markone.kiosk.screens.waiting import finish_button
+from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
-from markone.kiosk.view.watch import Watch
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
 from markone.ui.page import Button
@@ -21,25 +21,27 @@ _GLANCE_SECONDS = 0.04
 
 
 class BreakIt(Screen):
+    """The rack beside the marked alphabet."""
+
     name = "break"
-    watch: Watch
+    view: MachineView
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
         visit.count("broke_it")
         self.damage = Damage(visit.exhibit.spec, visit.exhibit.seed, visit.context.alphabet_volts, visit.context.rng)
-        self.watch = visit.watching(self.damage.machine)
-        self.board = Board(alphabet(), self.watch)
+        self.view = visit.view_of(self.damage.machine)
+        self.board = MarkedDeck(alphabet(), self.view)
         self.last_pressed = "start"
-        self._unwatched_seconds = 0.0
+        self._since_refresh_seconds = 0.0
 
     def update(self, seconds: float) -> None:
         was_learning = self.damage.learning
         self.damage.advance(seconds)
-        self._unwatched_seconds += seconds
-        if self._unwatched_seconds >= _GLANCE_SECONDS:
-            self.watch.update(self._unwatched_seconds)
-            self._unwatched_seconds = 0
+        self._since_refresh_seconds += seconds
+        if self._since_refresh_seconds >= _GLANCE_SECONDS:
+            self.view.update(self._since_refresh_seconds)
+            self._since_refresh_seconds = 0
         if was_learning:
             self.board.update(seconds)
             if not self.damage.learning:
@@ -59,9 +61,7 @@ class BreakIt(Screen):
             state = "unharmed"
         page.room()
         page.heading(page.say(f"break.{state}"), page.say(f"break.{state}_why", count=HANDFUL))
-        self.visit.context.instruments.rack(
-            page, _RACK, self.watch, page.say("break.left", count=units - damage.pulled)
-        )
+        self.visit.context.instruments.rack(page, _RACK, self.view, page.say("break.left", count=units - damage.pulled))
         self.board.compose(page, _BOARD, 6)
 
         def button(name: str, icon: Icon, act: Callable[[], None], usable: bool, lit: bool = False) -> Button:

@@ -12,7 +12,7 @@ import pygame
 from pygame import Rect
 
 from markone.kiosk.activities.pace import paced
-from markone.kiosk.screens.cabinet import compose_cabinet
+from markone.kiosk.screens.parts import compose_card_path
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
@@ -35,13 +35,14 @@ _TABLE = Rect(732, 226, 1126, 628)
 
 @dataclass
 class Lock:
-    """Outlasts resets, so that starting over earns no more guesses."""
+    """Counts wrong PINs. It outlasts resets, so that starting over earns no more guesses."""
 
     pin: str
     failures: int = 0
     barred_seconds: float = 0.0
 
     def opens(self, digits: str) -> bool:
+        """Whether these digits are the PIN. After three wrong ones, it refuses all for a minute."""
         if self.barred_seconds > 0:
             return False
         self.failures = 0 if secrets.compare_digest(digits, self.pin) else self.failures + 1
@@ -51,8 +52,10 @@ class Lock:
 
 
 class Pin(Screen):
+    """The keypad, which calls `opened` at the right PIN."""
+
     name = "pin"
-    typed_on = True
+    allows_fast_presses = True
 
     def __init__(self, visit: Visit, lock: Lock, opened: Callable[[], None]) -> None:
         super().__init__(visit)
@@ -62,7 +65,11 @@ class Pin(Screen):
     def compose(self, page: KioskPage) -> None:
         barred = math.ceil(self._lock.barred_seconds)
         page.room()
-        subline = page.say("staff.barred", seconds=barred) if barred else page.say("staff.refused") * self._refused
+        subline = ""
+        if barred:
+            subline = page.say("staff.barred", seconds=barred)
+        elif self._refused:
+            subline = page.say("staff.refused")
         page.heading(page.say("staff.pin"), subline)
         page.well(window := Rect(660, 236, 600, 130))
         page.text(window, " ".join("\u2022" * len(self._digits)), 80, AMBER, bold=True)
@@ -85,6 +92,8 @@ class Pin(Screen):
 
 
 class Staff(Screen):
+    """The display, the volume, the counts, the tests, and the way out, which calls `leave`."""
+
     name = "staff"
 
     def __init__(self, visit: Visit, sound: Sound, leave: Callable[[], None]) -> None:
@@ -143,16 +152,21 @@ class Staff(Screen):
 
 
 class StaffTest(Screen):
+    """A test that leads back to the staff screen."""
+
     def __init__(self, staff: Staff) -> None:
         super().__init__(staff.visit)
         self._staff = staff
 
     def compose_frame(self, page: KioskPage) -> None:
+        """Add the heading and the Back button."""
         page.heading(page.say(f"staff.{self.name}"), page.say(f"staff.{self.name}_why"))
         page.actions([Button("back", page.say("keys.back"), partial(self.visit.go, self._staff), "back", True)])
 
 
 class TouchTest(StaffTest):
+    """Marks where fingers are, and where they came down."""
+
     name = "touch_test"
 
     def __init__(self, staff: Staff) -> None:
@@ -180,16 +194,18 @@ class TouchTest(StaffTest):
 
 
 class LampTest(StaffTest):
+    """Lights every lamp."""
+
     name = "lamp_test"
 
     def __init__(self, staff: Staff) -> None:
         super().__init__(staff)
         exhibit = self.visit.exhibit
-        self._lamps = self.visit.watching(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
+        self._lamps = self.visit.view_of(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
         dark = self._lamps.snapshot
         self._lamps.snapshot = replace(dark, lit=np.ones_like(dark.lit), active=np.ones_like(dark.active))
 
     def compose(self, page: KioskPage) -> None:
         page.room()
         self.compose_frame(page)
-        compose_cabinet(page, self.visit.context.instruments, self._lamps, "88")
+        compose_card_path(page, self.visit.context.instruments, self._lamps, "88")

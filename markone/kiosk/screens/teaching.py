@@ -1,12 +1,12 @@
-"""Teach it: six cards, the practice, what came of it, and the test."""
+"""Teach it: six cards, the practice, the verdict, and the test."""
 
 from pygame import Rect
 
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.exercise import CARDS, Exercise
-from markone.kiosk.screens.bench import PAD, Bench, DrawingBench
-from markone.kiosk.screens.farewell import finish_button
+from markone.kiosk.screens.drawing import PAD, DrawingScreen, ExerciseScreen
 from markone.kiosk.screens.inside import Inside
+from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_card, paint_pad
 from markone.kiosk.view.page import SOFT, KioskPage
 from markone.kiosk.visit import Visit
@@ -21,10 +21,12 @@ _TURNING_SECONDS = 3.0
 _STILL_SECONDS = 2.4
 _SLOTS = Rect(1400, 50, 472, 72)
 _BESIDE_SLOTS = 1330
-_SPREAD = Rect(62, 256, 978, 616)
+_MARKED_CARDS = Rect(62, 256, 978, 616)
 
 
-class Collect(DrawingBench):
+class Collect(DrawingScreen):
+    """The visitor draws and names the six cards."""
+
     name = "teach"
 
     def press(self, finger: Finger, point: Point) -> None:
@@ -60,7 +62,7 @@ class Collect(DrawingBench):
                 page.say(f"teach.{self.outcome}"),
                 page.say(f"teach.{self.outcome}_why", thing=self.shown_guess(page)),
             )
-        elif self.nagging:
+        elif self.asks_for_drawing:
             headline, subline = page.say("teach.blank"), page.say("teach.blank_why")
         elif self.finished:
             guess = self.shown_guess(page)
@@ -76,9 +78,11 @@ class Collect(DrawingBench):
         page.heading(headline, subline, width=_BESIDE_SLOTS, colour=colour)
 
 
-class Practice(Bench):
+class Practice(ExerciseScreen):
+    """The machine goes over the cards by itself."""
+
     name = "practice"
-    awaited = True
+    pauses_idle_timer = True
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit, exercise)
@@ -101,7 +105,9 @@ class Practice(Bench):
         page.text(page.in_bar(460, 1000), page.say("practice.count", number=exercise.practised), 44, IVORY, bold=True)
 
 
-class Verdict(Bench):
+class Verdict(ExerciseScreen):
+    """The six cards, marked, and what the machine has learned from them."""
+
     name = "verdict"
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
@@ -113,21 +119,25 @@ class Verdict(Bench):
         page.room()
         colour = GREEN if self.verdict == "learned" else AMBER
         page.heading(page.say(f"verdict.{self.verdict}"), page.say(f"verdict.{self.verdict}_why"), colour=colour)
-        page.caption(_SPREAD, page.say("verdict.score", right=sum(self._marks), total=CARDS))
+        page.caption(_MARKED_CARDS, page.say("verdict.score", right=sum(self._marks), total=CARDS))
         marked = sorted(zip(exercise.cards, self._marks, strict=True), key=lambda pair: pair[0].name)
-        for (card, right), cell in zip(marked, grid(_SPREAD, CARDS, CARDS // 2, 8), strict=True):
+        for (card, right), cell in zip(marked, grid(_MARKED_CARDS, CARDS, CARDS // 2, 8), strict=True):
             face = Rect(cell.centerx - 126, cell.y + 4, 252, 252)
             page.piece(face, paint_card, card.stimulus, exercise.lens != "zoomed")
             page.piece(Rect(face.right - 44, face.bottom - 68, 68, 68), paint_mark, right)
             page.text(Rect(cell.x, face.bottom + 2, cell.width, 46), self.name_of(page, card.name), 34, bold=True)
         self.compose_knobs(page)
         page.actions(
-            [Button("test", page.say("verdict.test"), lambda: self.visit.go(Trial(self.visit, exercise)), "next", True)]
+            [
+                Button(
+                    "test", page.say("verdict.test"), lambda: self.visit.go(TryOut(self.visit, exercise)), "next", True
+                )
+            ]
         )
 
 
-class Trial(DrawingBench):
-    """A fresh card. A wrong answer is corrected, like any other."""
+class TryOut(DrawingScreen):
+    """The visitor tests the machine on a new card. A wrong answer is corrected, like any other."""
 
     name = "test"
 
@@ -142,7 +152,7 @@ class Trial(DrawingBench):
             result = self.outcome or ("other_unsure" if self.guess == NO_ANSWER else "other")
             why = page.say(f"test.{result}_why", thing=self.name_of(page, int(self.guess == 0)))
             page.heading(page.say(f"test.{result}"), why, colour=GREEN if result == "right" else AMBER)
-        elif self.nagging:
+        elif self.asks_for_drawing:
             page.heading(page.say("teach.blank"), page.say("teach.blank_why"))
         elif self.finished:
             page.heading(

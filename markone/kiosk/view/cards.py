@@ -20,7 +20,7 @@ _CELL_SHARE = 1 / 20
 def paint_pad(
     surface: Surface, rect: Rect, stimulus: Stimulus | None, pose: Pose = UPRIGHT, strength: float = 1.0
 ) -> None:
-    """A card at its true size and place, as crooked as `pose` says, and faint at a `strength` below 1."""
+    """Draw a card at its true size and position, shifted and turned by `pose`, and faded by `strength`."""
     surface.fill(BLACK, rect)
     if isinstance(stimulus, Drawing):
         cos, sin = math.cos(math.radians(pose.turn_degrees)), math.sin(math.radians(pose.turn_degrees))
@@ -45,6 +45,7 @@ def paint_card(surface: Surface, rect: Rect, stimulus: Stimulus | None, true_siz
 
 
 def paint_picture(surface: Surface, rect: Rect, picture: Picture, pose: Pose = UPRIGHT, strength: float = 1.0) -> None:
+    """Draw a picture, scaled to fit `rect`, with `pose` and `strength` as for `paint_pad`."""
     image = Image.fromarray(picture)
     factor = min(rect.width / image.width, rect.height / image.height)
     cell = _CELL_SHARE * max(image.size)

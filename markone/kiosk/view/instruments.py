@@ -1,4 +1,4 @@
-"""The panel's instruments, placed on a page."""
+"""Places the toolkit's instruments on a kiosk page."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
@@ -9,8 +9,8 @@ from pygame import Rect, Surface
 from scipy.ndimage import gaussian_filter
 
 from markone.core.arrays import Floats
+from markone.kiosk.view.machine_view import DIALS, MachineView
 from markone.kiosk.view.page import KioskPage
-from markone.kiosk.view.watch import DIALS, Watch
 from markone.machine.machine import Machine
 from markone.ui.instruments.chart import Chart
 from markone.ui.instruments.dial import Dial
@@ -27,8 +27,8 @@ from markone.ui.viewport import grid
 Instrument = TypeVar("Instrument")
 
 
-class Instruments:
-    """Builds each instrument when it is first painted. All the machines that show a plugboard have `wired`'s wiring."""
+class InstrumentPool:
+    """Builds each instrument when it is first painted, and keeps it. Plugboards show the wiring of `wired`."""
 
     def __init__(self, wired: Machine) -> None:
         self._wired = wired
@@ -36,20 +36,22 @@ class Instruments:
         self._boards: dict[Hashable, PlugboardView] = {}
 
     def wipe(self) -> None:
-        """Keep no image of any card. A plugboard is slow to build, so it is put out instead of thrown away."""
+        """Erase every image of a card. A plugboard is slow to build, so it is darkened and kept."""
         self._built.clear()
         for board in self._boards.values():
             board.draw(Surface((1, 1), depth=32), self._wired.snapshot())
 
-    def easel(self, page: KioskPage, rect: Rect, watch: Watch, caption: str) -> None:
+    def easel(self, page: KioskPage, rect: Rect, view: MachineView, caption: str) -> None:
+        """The card before the camera."""
         page.well(rect, caption)
-        picture = watch.picture
-        look = watch, watch.changes
+        picture = view.picture
+        look = view, view.changes
         self._place(page, rect, "easel", look, Easel, lambda easel, surface: easel.draw(surface, picture))
 
-    def monitor(self, page: KioskPage, rect: Rect, watch: Watch, caption: str, unit: int | None = None) -> None:
+    def monitor(self, page: KioskPage, rect: Rect, view: MachineView, caption: str, unit: int | None = None) -> None:
+        """The retina's lamps; with `unit`, also the cells that are wired to that A-unit."""
         page.well(rect, caption)
-        lit, cabinet = watch.snapshot.lit, watch.machine.cabinet
+        lit, cabinet = view.snapshot.lit, view.machine.cabinet
         self._place(
             page,
             rect,
@@ -60,7 +62,7 @@ class Instruments:
         )
 
     def learned(self, page: KioskPage, rect: Rect, values: Floats, caption: str) -> None:
-        """The knobs' values, laid back on the retina. Smoothing evens out the luck of the wiring."""
+        """The knobs' values, projected onto the retina. Smoothing hides the randomness of the wiring."""
         page.well(rect, caption)
         values = gaussian_filter(values, 0.8)
         brightest = np.quantile(np.abs(values), 0.93)
@@ -74,9 +76,10 @@ class Instruments:
             lambda monitor, surface: monitor.draw(surface, values > 0, values=values),
         )
 
-    def plugboard(self, page: KioskPage, rect: Rect, watch: Watch, caption: str) -> None:
+    def plugboard(self, page: KioskPage, rect: Rect, view: MachineView, caption: str) -> None:
+        """The wires, of which those from lit cells glow."""
         page.well(rect, caption)
-        area, snapshot = page.viewport.rect(*rect), watch.snapshot
+        area, snapshot = page.viewport.rect(*rect), view.snapshot
 
         def paint(surface: Surface) -> None:
             if tuple(area) not in self._boards:
@@ -89,14 +92,14 @@ class Instruments:
         self,
         page: KioskPage,
         rect: Rect,
-        watch: Watch,
+        view: MachineView,
         caption: str,
         units: range | None = None,
         selected: int | None = None,
     ) -> None:
-        """A dead unit leaves a hole."""
+        """The knobs of `units`, by default all. A dead unit leaves a hole."""
         page.well(rect, caption)
-        snapshot, machine = watch.snapshot, watch.machine
+        snapshot, machine = view.snapshot, view.machine
         cabinet = machine.cabinet
         arrays = snapshot.values_volts, snapshot.active, snapshot.turning, cabinet.relays.dead
 
@@ -115,32 +118,35 @@ class Instruments:
             draw,
         )
 
-    def rack_at(self, page: KioskPage, rect: Rect, watch: Watch) -> Rack:
+    def rack_at(self, page: KioskPage, rect: Rect, view: MachineView) -> Rack:
         """The whole rack that is painted there, to ask it where its knobs are."""
-        return self._get(page.viewport.rect(*rect), ("rack", None), lambda area: Rack(area, watch.machine.spec))
+        return self._get(page.viewport.rect(*rect), ("rack", None), lambda area: Rack(area, view.machine.spec))
 
-    def dial(self, page: KioskPage, rect: Rect, watch: Watch, unit: int, from_volts: float | None) -> None:
-        state = float(watch.snapshot.values_volts[unit]), int(watch.snapshot.turning[unit]), from_volts
+    def dial(self, page: KioskPage, rect: Rect, view: MachineView, unit: int, from_volts: float | None) -> None:
+        """One enlarged knob, with a wedge from `from_volts`."""
+        state = float(view.snapshot.values_volts[unit]), int(view.snapshot.turning[unit]), from_volts
         self._place(
             page,
             rect,
             "dial",
             state,
-            lambda area: Dial(area, watch.machine.spec),
+            lambda area: Dial(area, view.machine.spec),
             lambda dial, surface: dial.draw(surface, *state),
         )
 
-    def dials(self, page: KioskPage, rect: Rect, watch: Watch) -> None:
+    def dials(self, page: KioskPage, rect: Rect, view: MachineView) -> None:
         """A row of enlarged knobs, each over its number."""
-        for unit, cell in zip(watch.dials, grid(rect, DIALS, DIALS, 0), strict=True):
-            from_volts = None if watch.from_volts is None else float(watch.from_volts[unit])
-            self.dial(page, Rect(cell.topleft, (cell.width, cell.height - 30)), watch, unit, from_volts)
+        for unit, cell in zip(view.dials, grid(rect, DIALS, DIALS, 0), strict=True):
+            from_volts = None if view.from_volts is None else float(view.from_volts[unit])
+            self.dial(page, Rect(cell.topleft, (cell.width, cell.height - 30)), view, unit, from_volts)
             page.text(Rect(cell.x, cell.bottom - 32, cell.width, 32), page.say("parts.knob", number=unit + 1), 23)
 
     def meter(self, page: KioskPage, rect: Rect, volts: float) -> None:
+        """A meter with its needle at `volts`."""
         self._place(page, rect, "meter", volts, Meter, lambda meter, surface: meter.draw(surface, volts))
 
     def chart(self, page: KioskPage, rect: Rect, wrong: Sequence[bool], span: int, caption: str) -> None:
+        """The strip chart of the last `span` cards."""
         page.well(rect, caption)
         marks = tuple(wrong)
         self._place(
@@ -153,6 +159,7 @@ class Instruments:
         )
 
     def two_inputs(self, page: KioskPage, rect: Rect, walkthrough: Walkthrough) -> None:
+        """The two-input perceptron's screen and knobs."""
         look = walkthrough, walkthrough.version
         self._place(
             page, rect, "scope", look, TwoInputInstrument, lambda scope, surface: scope.draw(surface, walkthrough)
@@ -188,12 +195,12 @@ def answer_window(page: KioskPage, rect: Rect, answer: str | None, caption: str)
 
 
 def paint_veil(surface: Surface, rect: Rect) -> None:
-    """Dims an instrument that is not yet spoken of."""
+    """Dim an instrument that has not been explained yet."""
     surface.fill((70, 70, 70), rect, pygame.BLEND_RGB_MULT)
 
 
 def paint_frame(surface: Surface, rect: Rect) -> None:
-    """Picks out what is spoken of, in light and dark so that it shows on any ground."""
+    """Frame the instrument that is being explained, in light and dark so that it shows anywhere."""
     rim = int(np.clip(surface.width / 200, 3, 20))
     pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
     pygame.draw.rect(surface, AMBER, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)

@@ -8,10 +8,10 @@ import pygame
 from pygame import Rect, Surface
 
 from markone.kiosk.activities.stimuli import Stimulus
-from markone.kiosk.config.languages import Language
 from markone.kiosk.view.cards import paint_card
 from markone.ui import materials
 from markone.ui.icons import Icon, paint_icon
+from markone.ui.language import Language
 from markone.ui.page import Button, Page
 from markone.ui.palette import FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
 from markone.ui.shapes import box

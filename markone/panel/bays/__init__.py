@@ -1,1 +1,1 @@
-"""The bays of the cabinet, from left to right and from top to bottom."""
+"""The parts of the front panel, each of which lays out and composes its own instruments."""

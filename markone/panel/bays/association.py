@@ -5,7 +5,7 @@ import pygame
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag
-from markone.panel.playback import Start
+from markone.panel.playback import TurnStart
 from markone.ui.instruments.dial import Dial
 from markone.ui.instruments.rack import Rack
 from markone.ui.materials import engrave
@@ -23,7 +23,7 @@ class AssociationBay(Bay):
     """`enlarged` lists the A-unit on each of the `dials`."""
 
     def build(self) -> None:
-        view, spec = self.view, self.desk.session.machine.spec
+        view, spec = self.view, self.desk.playback.machine.spec
         self.enamel(616, 984)
         self.rack = Rack(self.well(634, 146, 922, 560), spec)
         units, shown = spec.association.units, len(self.rack.units)
@@ -44,13 +44,13 @@ class AssociationBay(Bay):
         for x in _DIAL_XS[:units]:
             engrave(self.backdrop, "FIRES", view.legend(16), view.at(x + 206, 838), "left")
         self.enlarged = [shown * (2 * place + 1) // (2 * len(self.dials)) for place in range(len(self.dials))]
-        self._start: Start | None = None
+        self._start: TurnStart | None = None
         self._bracket_source_sets()
         self.arrow(613, 650, 1, 0)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        view, session, selected = self.view, self.desk.session, self.desk.unit
-        cabinet, start = session.machine.cabinet, session.start
+        view, playback, selected = self.view, self.desk.playback, self.desk.unit
+        cabinet, start = playback.machine.cabinet, playback.start
         self._choose()
         arrays = snapshot.values_volts, snapshot.active, snapshot.turning
         page.add(
@@ -71,7 +71,7 @@ class AssociationBay(Bay):
                 page.draw(cell, pygame.draw.rect, IVORY, tuple(cell), max(1, round(self.scale)))
 
     def press(self, point: Point) -> Drag | None:
-        desk, spec = self.desk, self.desk.session.machine.spec
+        desk, spec = self.desk, self.desk.playback.machine.spec
         unit, dial = self._knob_at(point)
         if unit is None:
             return None
@@ -94,7 +94,7 @@ class AssociationBay(Bay):
 
     def scroll(self, point: Point, notches: int) -> None:
         if (unit := self._knob_at(point)[0]) is not None:
-            self.desk.turn(unit, notches * self.desk.session.machine.spec.potentiometer.step_volts)
+            self.desk.turn(unit, notches * self.desk.playback.machine.spec.potentiometer.step_volts)
 
     def _knob_at(self, point: Point) -> tuple[int | None, Dial | None]:
         for unit, dial in zip(self.enlarged, self.dials, strict=True):
@@ -104,7 +104,7 @@ class AssociationBay(Bay):
 
     def _choose(self) -> None:
         """Enlarge the selected knob, and beside it knobs of the latest turn."""
-        start, selected = self.desk.session.start, self.desk.unit
+        start, selected = self.desk.playback.start, self.desk.unit
         if selected is not None and selected not in self.enlarged:
             self.enlarged[0] = selected
         if start is None or start is self._start:
@@ -117,7 +117,7 @@ class AssociationBay(Bay):
 
     def _bracket_source_sets(self) -> None:
         """Beside the rack, which stretch of it feeds which R-unit."""
-        feeds = self.desk.session.machine.cabinet.sets.r_unit_of[: len(self.rack.units)]
+        feeds = self.desk.playback.machine.cabinet.sets.r_unit_of[: len(self.rack.units)]
         if (np.diff(feeds) < 0).any():
             return
         top, bottom = self.rack.cell(0).top, self.rack.cell(self.rack.units[-1]).bottom

@@ -39,25 +39,25 @@ class Console(Bay):
         self._build_recorder()
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        session, window = self.desk.session, self._window.inflate(-28 * self.scale, 0)
+        playback, window = self.desk.playback, self._window.inflate(-28 * self.scale, 0)
         words, style = commentary(self.desk, snapshot), self.view.text(24, GLOW)
         if len(words) < 130 or width(words, style) < 1.3 * window.width:
             page.write(words, style, window.midleft, "left", window.width)
         else:
             page.lettering(window, fit(words[:600], self.view.text(17, GLOW), window.size, "left", 1.2, prose=True))
-        radius, degrees = 30 * self.scale, self._detent(list(SPEEDS).index(session.speed))
+        radius, degrees = 30 * self.scale, self._detent(list(SPEEDS).index(playback.speed))
         page.draw(square(self._selector, radius * KNOB_REACH), knob, self._selector, radius, degrees)
-        self._chart.span = next(span for span in _SPANS if span >= min(len(session.wrong), self._longest_span))
-        page.draw(self._chart.rect, self._chart.draw, tuple(session.wrong), session.cards)
-        if session.length:
-            page.draw(self._slider_area.inflate(2, 2), self._paint_slider, session.lessons, session.length)
+        self._chart.span = next(span for span in _SPANS if span >= min(len(playback.wrong), self._longest_span))
+        page.draw(self._chart.rect, self._chart.draw, tuple(playback.wrong), playback.cards)
+        if playback.length:
+            page.draw(self._slider_area.inflate(2, 2), self._paint_slider, playback.lessons, playback.length)
         self._compose_controls(page)
         self._compose_labels(page)
 
     def press(self, point: Point) -> Drag | None:
         if math.dist(point, self._selector) < 100 * self.scale and point[1] > self._window.bottom:
             drag = self._choose_speed
-        elif self.desk.session.length and self._slider_area.collidepoint(point):
+        elif self.desk.playback.length and self._slider_area.collidepoint(point):
             drag = self._seek
         else:
             return None
@@ -71,11 +71,11 @@ class Console(Bay):
             self.desk.turn_page(-notches)
 
     def _compose_controls(self, page: Page) -> None:
-        desk, session, legend = self.desk, self.desk.session, self.view.legend(17)
+        desk, playback, legend = self.desk, self.desk.playback, self.view.legend(17)
         controls: list[tuple[int, int, str, str, Action, bool]] = [
-            (38, 98, "RUN", "space", desk.run, session.moving and session.working and not session.stepping),
-            (140, 98, "PAUSE", "space", desk.pause, session.paused),
-            (242, 98, "ONE CARD", "N", partial(desk.run, 1), session.stepping),
+            (38, 98, "RUN", "space", desk.run, playback.moving and playback.working and not playback.stepping),
+            (140, 98, "PAUSE", "space", desk.pause, playback.paused),
+            (242, 98, "ONE CARD", "N", partial(desk.run, 1), playback.stepping),
             (996, 84, "ZERO", "Z", desk.zero, False),
             (1084, 84, "SAVE", "S", desk.save, False),
             (1172, 100, "2 INPUTS", "T", partial(desk.toggle_overlay, "two-input"), False),
@@ -88,7 +88,7 @@ class Console(Bay):
     def _compose_labels(self, page: Page) -> None:
         """A TEACH button for each label on the desk's page, and buttons to turn the page if there are more."""
         desk, labels = self.desk, self.desk.page_labels()
-        paged = len(desk.session.machine.labels) > desk.page_size
+        paged = len(desk.playback.machine.labels) > desk.page_size
         rows = 2 if paged or len(labels) > desk.page_size // 2 else 1
         columns = desk.page_size // 2 if paged else math.ceil(len(labels) / rows)
         pitch, height = (_TEACH_WIDTH + 3 - (42 if paged else 0)) / columns, (_BUTTONS_HEIGHT + 2) / rows
@@ -137,32 +137,32 @@ class Console(Bay):
         engrave(self.backdrop, "SPEED", self.view.legend(14, IVORY), self.view.at(460, 1063))
 
     def _build_recorder(self) -> None:
-        view, session = self.view, self.desk.session
-        window = min(_SPANS[-1] // 4, max(10, len(session.machine.labels)))
+        view, playback = self.view, self.desk.playback
+        window = min(_SPANS[-1] // 4, max(10, len(playback.machine.labels)))
         self._longest_span = next((span for span in _SPANS if span >= 11 * window), _SPANS[-1])
-        self._chart = Chart(self.well(1384, 920, 500, 112 if session.length else 136), _SPANS[0], window)
+        self._chart = Chart(self.well(1384, 920, 500, 112 if playback.length else 136), _SPANS[0], window)
         engrave(
             self.backdrop,
             f"Errors (red), and their share of the last {window} cards",
             view.text(17, IVORY),
             view.at(1634, 903),
         )
-        if session.length:
+        if playback.length:
             engrave(self.backdrop, "SEEK", view.legend(15, IVORY), view.at(1382, 1053), "left")
-            engrave(self.backdrop, f"{session.length:,}", view.text(17, IVORY), view.at(1884, 1053), "right")
+            engrave(self.backdrop, f"{playback.length:,}", view.text(17, IVORY), view.at(1884, 1053), "right")
             self._slot = self.well(1444, 1050, 370, 6)
             self._slider_area = self._slot.inflate(24 * self.scale, 34 * self.scale)
 
     def _teaches(self, label: str) -> bool:
-        session = self.desk.session
-        return session.reading is not None and session.reading.label == label and session.machine.turn is not None
+        playback = self.desk.playback
+        return playback.reading is not None and playback.reading.label == label and playback.machine.turn is not None
 
     def _choose_speed(self, point: Point) -> None:
         degrees = math.degrees(math.atan2(point[0] - self._selector[0], self._selector[1] - point[1]))
-        self.desk.session.speed = min(enumerate(SPEEDS), key=lambda speed: abs(self._detent(speed[0]) - degrees))[1]
+        self.desk.playback.speed = min(enumerate(SPEEDS), key=lambda speed: abs(self._detent(speed[0]) - degrees))[1]
 
     def _seek(self, point: Point) -> None:
-        self.desk.seek(round((point[0] - self._slot.x) / self._slot.width * (self.desk.session.length or 0)))
+        self.desk.seek(round((point[0] - self._slot.x) / self._slot.width * (self.desk.playback.length or 0)))
 
     @staticmethod
     def _detent(place: int) -> float:

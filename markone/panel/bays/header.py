@@ -16,18 +16,18 @@ class Header(Bay):
     """The title, the nameplate, and drum counters for the cards and the machine's time."""
 
     def build(self) -> None:
-        backdrop, view, session = self.backdrop, self.view, self.desk.session
+        backdrop, view, playback = self.backdrop, self.view, self.desk.playback
         enamel(backdrop, view.rect(8, 6, 1904, 62), self.scale, FRAME, screws=False)
         enamel(backdrop, view.rect(596, 6, 728, 62), self.scale, IVORY, screws=False)
-        size, y = (34, 28) if session.caveat else (40, 36)
+        size, y = (34, 28) if playback.caveat else (40, 36)
         engrave(backdrop, "MARK I  PERCEPTRON", Style(size * self.scale, INK, "sign", 0.16), view.at(960, y))
         for x in (620, 1300):
             screw(backdrop, view.at(x, 37), 6 * self.scale)
-        training, room = session.machine.spec.training, 550 * self.scale
-        engrave(backdrop, session.title, view.text(24, IVORY, "bold"), view.at(28, 26), "left", room)
-        if session.caveat:
-            engrave(backdrop, session.caveat, view.text(17, RED_INK, "bold"), view.at(960, 56))
-        details = session.machine.spec.name, training.mode, training.reinforcement, f"seed {session.machine.seed}"
+        training, room = playback.machine.spec.training, 550 * self.scale
+        engrave(backdrop, playback.title, view.text(24, IVORY, "bold"), view.at(28, 26), "left", room)
+        if playback.caveat:
+            engrave(backdrop, playback.caveat, view.text(17, RED_INK, "bold"), view.at(960, 56))
+        details = playback.machine.spec.name, training.mode, training.reinforcement, f"seed {playback.machine.seed}"
         engrave(backdrop, "  \u00b7  ".join(details), view.text(17, FADED), view.at(28, 52), "left", room)
         engrave(backdrop, "CARDS", view.legend(16, IVORY), view.at(1428, 37), "right")
         for y, word in ((28, "MACHINE"), (47, "TIME")):
@@ -37,7 +37,7 @@ class Header(Bay):
     def compose(self, page: Page, snapshot: Snapshot) -> None:
         minutes, tenths = divmod(int(snapshot.seconds * 10 + 1e-6), 600)
         clock = f"{minutes // 60 % 1000:03}:{minutes % 60:02}:{tenths / 10:04.1f}"
-        cards = f"{self.desk.session.cards % 100_000:05}"
+        cards = f"{self.desk.playback.cards % 100_000:05}"
         for area, digits in ((self._clock, clock), (self._cards, cards)):
             page.draw(area.inflate(4, 0), _paint_counter, tuple(area), digits, self.scale)
 

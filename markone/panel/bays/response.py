@@ -36,7 +36,7 @@ class ResponseBay(Bay):
     """`rows` has a row for each R-unit of the cabinet; those that the task does not use are dimmed."""
 
     def build(self) -> None:
-        backdrop, view, machine = self.backdrop, self.view, self.desk.session.machine
+        backdrop, view, machine = self.backdrop, self.view, self.desk.playback.machine
         self.enamel(1603, 309)
         self.stage(5, "RESPONSE", "R-units add up the firing knobs", 1757, 99, 290)
         self._used = machine.cabinet.code.r_units
@@ -63,7 +63,7 @@ class ResponseBay(Bay):
         return any(moving)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        view, desk, reading = self.view, self.desk, self.desk.session.reading
+        view, desk, reading = self.view, self.desk, self.desk.playback.reading
         for number, row in enumerate(self.rows[: self._used]):
             x, y = row.switch
             self.lamp(page, (x - row.reach, y), row.radius, BLUE, snapshot.states[number] < 0)
@@ -104,7 +104,7 @@ class ResponseBay(Bay):
 
     def _lean(self, r_unit: int, snapshot: Snapshot) -> int:
         """A switch is held over for as long as the firing units of its source set are being driven."""
-        feeds = self.desk.session.machine.cabinet.sets.r_unit_of == r_unit
+        feeds = self.desk.playback.machine.cabinet.sets.r_unit_of == r_unit
         total = int(snapshot.driven[feeds & snapshot.active].sum())
         return (total > 0) - (total < 0)
 

@@ -20,7 +20,7 @@ class SensoryBay(Bay):
     """The card before the camera, and the retina's lamp monitor, on which one can draw."""
 
     def build(self) -> None:
-        view, spec = self.view, self.desk.session.machine.spec
+        view, spec = self.view, self.desk.playback.machine.spec
         self.enamel(8, 344)
         self.stage(1, "CARD", "stands before the camera", 180, 99, 300)
         self._easel = Easel(self.well(26, 146, 308, 256))
@@ -30,7 +30,7 @@ class SensoryBay(Bay):
         self.arrow(180, 417, 0, 1)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        desk, cabinet = self.desk, self.desk.session.machine.cabinet
+        desk, cabinet = self.desk, self.desk.playback.machine.cabinet
         picture, lit, unit = desk.picture(), snapshot.lit, desk.unit
         page.add(self._easel.rect, id(picture), lambda surface: self._easel.draw(surface, picture))
         values = project(cabinet, snapshot.values_volts)[desk.r_unit] if desk.shows_values else None
@@ -69,7 +69,7 @@ class PlugboardBay(Bay):
     """The plugboard, with its doors off."""
 
     def build(self) -> None:
-        backdrop, view, cabinet = self.backdrop, self.view, self.desk.session.machine.cabinet
+        backdrop, view, cabinet = self.backdrop, self.view, self.desk.playback.machine.cabinet
         self.enamel(355, 258)
         wires = int((cabinet.plugboard.signs != 0).sum())
         self.stage(3, "PLUGBOARD", f"{wires:,} fixed, random wires", 484, 99, 250)
@@ -82,7 +82,7 @@ class PlugboardBay(Bay):
         self.arrow(352, 650, 1, 0)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        cabinet = self.desk.session.machine.cabinet
+        cabinet = self.desk.playback.machine.cabinet
         unit = self.desk.unit
         look = snapshot.lit.tobytes(), snapshot.active.tobytes(), id(cabinet), unit
         page.add(self._board.rect, look, lambda surface: self._board.draw(surface, snapshot, cabinet, unit))

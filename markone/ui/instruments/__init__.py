@@ -1,1 +1,1 @@
-"""Materials and instruments that fit any rectangle of pixels, hold no words of their own and need no window."""
+"""Instruments that fit any rectangle of pixels. They hold no words, so they serve every language."""

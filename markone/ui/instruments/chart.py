@@ -11,7 +11,7 @@ from markone.ui.shapes import box, disc, polygon, polyline
 from markone.ui.text import Style, write
 
 _RULING: Colour = (176, 198, 178)
-_FIGURES: Colour = (62, 96, 76)
+_NUMERALS: Colour = (62, 96, 76)
 _PEN: Colour = (28, 52, 122)
 
 
@@ -27,11 +27,11 @@ class Chart:
         self._shown: object = None
 
     def draw(self, surface: Surface, wrong: Sequence[bool], cards: int | None = None) -> None:
-        """`wrong` tells of the latest cards, the oldest first; `cards` is how many there have been, if more."""
+        """`wrong` marks the latest cards, the oldest first. `cards` is the total so far, if that is more."""
         cards = len(wrong) if cards is None else cards
         if (shown := (cards, self.span, tuple(wrong))) != self._shown:
             self._shown = shown
-            self._record(np.array(wrong, float)[-self.span - self.window :], cards)
+            self._plot_errors(np.array(wrong, float)[-self.span - self.window :], cards)
         surface.blit(self._face, self.rect)
 
     def _blank(self) -> Surface:
@@ -42,11 +42,11 @@ class Chart:
             paper.fill(_RULING, (0, y, plot.right, max(1, round(self._unit * 0.6))))
         return paper
 
-    def _record(self, wrong: np.ndarray, cards: int) -> None:
+    def _plot_errors(self, wrong: np.ndarray, cards: int) -> None:
         face, plot, unit = self._face, self._plot, self._unit
         face.blit(self._paper)
         pitch, stride = plot.width / self.span, max(1, self.span // 12)
-        small = Style(13 * unit, _FIGURES)
+        small = Style(13 * unit, _NUMERALS)
         for card in range((cards - self.span) // stride * stride, cards + 1, stride):
             x = plot.right - (cards - card) * pitch
             face.fill(_RULING, (x, plot.top, max(1, round(unit * 0.6)), plot.height))

@@ -27,12 +27,12 @@ class Easel:
         self._picture: Picture | None = None
 
     def draw(self, surface: Surface, picture: Picture | None) -> None:
-        """`picture` is a card's picture, or failing that `Snapshot.light`."""
+        """Show a card's picture, or the light on the retina if it has none. None leaves the easel empty."""
         last = self._picture
         if picture is not last and (picture is None or last is None or not np.array_equal(picture, last)):
             self._face.blit(self._empty)
             if picture is not None:
-                self._put_up(picture)
+                self._paint_card(picture)
         self._picture = picture
         surface.blit(self._face, self.rect)
 
@@ -65,7 +65,7 @@ class Easel:
         inner_shadow(face, face.get_rect(), 4 * unit)
         return face
 
-    def _put_up(self, picture: Picture) -> None:
+    def _paint_card(self, picture: Picture) -> None:
         height, width = picture.shape[:2]
         factor = self._place.width / max(height, width)
         size = max(1, round(width * factor)), max(1, round(height * factor))

@@ -1,4 +1,4 @@
-"""A centre-zero panel meter, whose needle has weight."""
+"""A centre-zero panel meter, whose needle has inertia."""
 
 import math
 

@@ -37,7 +37,7 @@ class PlugboardView:
         self._strip = max(5, round(min(rect.width * 0.06, 12 * self._gauge)))
         wires = np.random.RandomState(0).permutation(np.flatnonzero(self._signs))
         self._sample = wires[:SAMPLE_WIRES]
-        self._mat = self._lay_mat(wires[SAMPLE_WIRES : SAMPLE_WIRES + _MAT_WIRES])
+        self._mat = self._paint_mat(wires[SAMPLE_WIRES : SAMPLE_WIRES + _MAT_WIRES])
         self._pixels, self._owners, self._cover = self._map()
         self._face = self._mat.copy()
         self._shown: object = None
@@ -59,7 +59,7 @@ class PlugboardView:
             else:
                 wires = np.arange(unit, len(live), self._counts[1])
                 marked = wires[broken[wires]]
-                self._single_out(wires[self._signs[wires] != 0][:60], live)
+                self._highlight(wires[self._signs[wires] != 0][:60], live)
             for x, y in self._routes(marked)[:, _BENDS // 2].tolist():
                 fault_mark(self._face, (x, y), 5 * self._gauge)
             self._jacks(0, snapshot.lit.ravel())
@@ -81,7 +81,7 @@ class PlugboardView:
         xs, ys = np.transpose(across) @ bezier, np.transpose(down) @ bezier
         return np.stack([self._strip + xs * (width - 2 * self._strip), ys * height], axis=-1)
 
-    def _lay_mat(self, behind: Ints) -> Surface:
+    def _paint_mat(self, behind: Ints) -> Surface:
         fine, width = (
             Surface((self.rect.width * _FINER, self.rect.height * _FINER), depth=32),
             round(self._gauge * _FINER),
@@ -127,7 +127,7 @@ class PlugboardView:
             wires = tinted(cover.reshape(height, width), colour)
             self._face.blit(wires, (self._strip, 0), wires.get_rect().inflate(-2 * self._strip, 0))
 
-    def _single_out(self, wires: Ints, live: Field) -> None:
+    def _highlight(self, wires: Ints, live: Field) -> None:
         self._face.fill((120, 120, 120), self._face.get_rect().inflate(-2 * self._strip, 0), pygame.BLEND_RGB_MULT)
         wires = wires[np.argsort(live[wires])]
         for wire, route in zip(wires, self._routes(wires).tolist(), strict=True):

@@ -23,7 +23,7 @@ _DEAD, _STUCK = 1, 2
 
 
 class Rack:
-    """Fills `rect` with the knobs of `units` (by default all), or with as many of the first as can be made out."""
+    """Fills `rect` with the knobs of `units` (by default all), or with as many as are large enough to see."""
 
     def __init__(self, rect: Rect, spec: Spec, units: range | None = None) -> None:
         self.rect = rect
@@ -43,6 +43,7 @@ class Rack:
         return self._cells[self.units.index(unit)].move(self.rect.topleft)
 
     def unit_at(self, point: Point) -> int | None:
+        """The unit whose cell holds this pixel, or None."""
         place = Rect(point[0] - self.rect.x, point[1] - self.rect.y, 1, 1).collidelist(self._cells)
         return None if place < 0 else self.units[place]
 
@@ -59,7 +60,7 @@ class Rack:
     def draw(
         self, surface: Surface, snapshot: Snapshot, cabinet: Cabinet | None = None, selected: int | None = None
     ) -> None:
-        """A turning knob stands on a bright ground, under an arrow. `cabinet` adds the faults."""
+        """A turning knob has a bright ring and an arrow. `cabinet` adds the faults, and `selected` a frame."""
         chosen = slice(self.units.start, self.units.stop, self.units.step)
         looks = np.zeros_like(self._shown)
         looks[:, 0] = np.rint(snapshot.values_volts[chosen] * (self._degrees_per_volt / _NOTCH_DEGREES))

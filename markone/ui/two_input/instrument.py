@@ -23,10 +23,12 @@ class WeightDials:
         self._dials = [Dial(rect, scale) for rect in rects]
 
     def draw(self, surface: Surface, walkthrough: Walkthrough) -> None:
+        """Draw the two weights and the bias as they are at this instant."""
         plane, marks = walkthrough.plane, _MARKS / walkthrough.dial
         before, after = (walkthrough.latest.before, walkthrough.latest.after) if walkthrough.latest else (plane, plane)
         for dial, value, old, new in zip(self._dials, knobs(plane), knobs(before), knobs(after), strict=True):
-            dial.draw(surface, value * marks, ((new > old) - (new < old)) * walkthrough.turning, old * marks)
+            turning = (new > old) - (new < old) if walkthrough.turning else 0
+            dial.draw(surface, value * marks, turning, old * marks)
 
 
 class TwoInputInstrument:
@@ -60,6 +62,7 @@ class TwoInputInstrument:
             _sign(self._backdrop, (x - rect.x, y - rect.y), sign * 0.48, row)
 
     def draw(self, surface: Surface, walkthrough: Walkthrough) -> None:
+        """Draw the whole instrument."""
         surface.blit(self._backdrop, self.rect)
         self.scope.draw(surface, walkthrough)
         self._knobs.draw(surface, walkthrough)

@@ -16,7 +16,7 @@ from markone.ui.two_input.walkthrough import HIGH, LOW, Place, Walkthrough
 
 _DIVISIONS = 8
 _GLOW_BANDS = 7
-_GROUNDS = {True: mix(WELL, (255, 150, 30), 0.17), False: mix(WELL, (40, 140, 255), 0.17)}
+_BACKGROUNDS = {True: mix(WELL, (255, 150, 30), 0.17), False: mix(WELL, (40, 140, 255), 0.17)}
 
 
 class Scope:
@@ -33,12 +33,14 @@ class Scope:
         self._shown: object = None
 
     def place_at(self, point: Point) -> Place | None:
+        """The inputs at this pixel, or None if it is off the screen."""
         if not self.rect.collidepoint(point):
             return None
         across, down = (point[0] - self.rect.x) / self.rect.width, (point[1] - self.rect.y) / self.rect.height
         return LOW + across * (HIGH - LOW), HIGH - down * (HIGH - LOW)
 
     def point_of(self, place: Place) -> Point:
+        """The pixel of these inputs."""
         x, y = self._pixel(place) + self.rect.topleft
         return x, y
 
@@ -53,7 +55,7 @@ class Scope:
         face, unit, plane, latest = self._face, self._unit, walkthrough.plane, walkthrough.latest
         colour = GREEN if walkthrough.settled else IVORY
         margin = max(0.0, walkthrough.margin or 0)
-        self._paint_ground(plane, margin, colour)
+        self._paint_background(plane, margin, colour)
         face.blit(self._glass)
         if latest and latest.mistake and plane != latest.before:
             self._rule(latest.before, 0, mix(WELL, FADED, 0.6), 0.25 * unit, dashed=True)
@@ -75,18 +77,18 @@ class Scope:
         if cursor:
             stamp(face, _crosshair(4.2 * unit), self._at(cursor))
 
-    def _paint_ground(self, plane: Plane, margin: float, colour: Colour) -> None:
+    def _paint_background(self, plane: Plane, margin: float, colour: Colour) -> None:
         """Each side in the colour of its answer, paler within the margin, and glowing towards the line."""
         if not any(plane.weights):
-            self._face.fill(_GROUNDS[plane.offset > 0] if plane.offset else mix(WELL, FADED, 0.06))
+            self._face.fill(_BACKGROUNDS[plane.offset > 0] if plane.offset else mix(WELL, FADED, 0.06))
             return
         reaches = {0.06 * (band / _GLOW_BANDS) ** 1.5 for band in range(1, _GLOW_BANDS + 1)} | {math.inf, margin}
-        for positive, ground in _GROUNDS.items():
+        for positive, background in _BACKGROUNDS.items():
             sign = 1 if positive else -1
             for reach in sorted(reaches - {0}, reverse=True):
-                glow = 0.42 * math.exp(-reach / 0.016) + 0.11 * (reach <= margin)
+                glow = 0.42 * math.exp(-reach / 0.016) + (0.11 if reach <= margin else 0)
                 if len(corners := self._strip(plane, *sorted((0, sign * reach)))) > 2:
-                    pygame.draw.polygon(self._face, mix(ground, colour, glow), corners)
+                    pygame.draw.polygon(self._face, mix(background, colour, glow), corners)
 
     def _rule(self, plane: Plane, distance: float, colour: Colour, width: float, *, dashed: bool = False) -> None:
         """A line right across, at this distance from the plane's own."""

@@ -66,6 +66,7 @@ class Walkthrough:
     # The points
 
     def load(self, preset: str) -> None:
+        """Replace the points and the rule with those of one of `PRESETS`."""
         chosen = PRESETS[preset]
         self.places = [place for place, _ in chosen.points]
         self.positive = [positive for _, positive in chosen.points]
@@ -73,7 +74,7 @@ class Walkthrough:
         self._changed(preset)
 
     def add(self, place: Place, positive: bool) -> bool:
-        """A point at the nearest twentieth. False if that place is taken or the board is full."""
+        """Add a point, rounded to a twentieth. Returns False if that place is taken, or there is no room."""
         x, y = (min(max(round(value * _GRID), LOW * _GRID + 1), HIGH * _GRID - 1) / _GRID for value in place)
         if (x, y) in self.places or len(self.places) >= MAX_POINTS:
             return False
@@ -83,14 +84,17 @@ class Walkthrough:
         return True
 
     def remove(self, index: int) -> None:
+        """Remove the point of this index."""
         del self.places[index], self.positive[index]
         self._changed()
 
     def set_convention(self, convention: Convention) -> None:
+        """Change the learning rule, and start again."""
         self.convention = convention
         self._changed(self.preset)
 
     def nearest(self, place: Place, within: float) -> int | None:
+        """The index of the nearest point within this distance, or None."""
         near = [(math.dist(place, other), index) for index, other in enumerate(self.places)]
         return min(near)[1] if near and min(near)[0] <= within else None
 
@@ -118,12 +122,13 @@ class Walkthrough:
             self.version += 1
 
     def skip(self) -> None:
-        """Go straight on until the walkthrough settles, or for a great many examples."""
+        """Learn at once until it settles, or for 4,000 examples."""
         for _ in range(_SKIPPED_EXAMPLES):
             self.step()
         self._seconds = self._length
 
     def advance(self, seconds: float) -> None:
+        """Let time pass: finish the present step, and if `running` take more."""
         while seconds > 0:
             if self.running and self._seconds >= self._length:
                 self.step()
@@ -149,6 +154,7 @@ class Walkthrough:
 
     @property
     def turning(self) -> bool:
+        """Whether the knobs are moving."""
         return LOOK_SECONDS < self._seconds < self._length
 
     @property
@@ -158,6 +164,7 @@ class Walkthrough:
 
     @property
     def mistakes(self) -> int:
+        """The mistakes so far."""
         return self._learner.mistakes if self._learner else 0
 
     @property

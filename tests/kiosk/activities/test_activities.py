@@ -4,7 +4,7 @@ import pytest
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import Demonstration, one_or_the_other
 from markone.kiosk.config.settings import CHAPTERS
-from markone.kiosk.screens import cabinet
+from markone.kiosk.screens import parts
 from markone.kiosk.screens.story import PAGES
 from markone.theory.separation import separate
 from tests.kiosk.helpers import says, shipped, visitor_at, words
@@ -17,7 +17,7 @@ def test_inside_opens_the_visitors_own_machine_and_changes_nothing():
     values = machine.values
     visitor.tap("menu", "inside", "card")
     visitor.wait(1)
-    assert visitor.kiosk.screen.watch.machine is machine
+    assert visitor.kiosk.screen.view.machine is machine
     assert says(visitor.kiosk, "inside.light_why", count=machine.lit.sum())
     visitor.tap("next", "next")
     assert says(visitor.kiosk, "inside.knobs_why", count=machine.active.sum())
@@ -30,7 +30,7 @@ def test_inside_opens_the_visitors_own_machine_and_changes_nothing():
 @pytest.mark.parametrize(("corner", "unit"), [("topleft", 0), ("bottomright", 511)])
 def test_touching_the_rack_enlarges_the_knob_under_the_finger(corner, unit):
     visitor = visitor_at("inside", size=(1280, 720))
-    visitor.tap_at(getattr(visitor.kiosk.page.viewport.rect(*cabinet.RACK).inflate(-4, -4), corner))
+    visitor.tap_at(getattr(visitor.kiosk.page.viewport.rect(*parts.RACK).inflate(-4, -4), corner))
     assert visitor.kiosk.screen.unit == unit
 
 

@@ -16,11 +16,11 @@ from markone.kiosk.checks import monitors, soak
 from markone.kiosk.checks.monitors import MemoryMonitor, StallMonitor
 from markone.kiosk.checks.visitor import SoakError
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.screens.bench import Bench
 from markone.kiosk.screens.breaking import BreakIt
-from markone.kiosk.screens.home import Menu
+from markone.kiosk.screens.drawing import ExerciseScreen
+from markone.kiosk.screens.menus import Menu
 from markone.kiosk.screens.staff import LampTest
-from markone.kiosk.screens.stages import Neuron
+from markone.kiosk.screens.story import Neuron
 from markone.kiosk.screens.teaching import Verdict
 from markone.kiosk.screens.waiting import Attract
 from markone.kiosk.service.loop import Loop
@@ -179,7 +179,7 @@ def test_a_screen_that_shows_the_other_answer(plant, fault):
         answer = bench.exercise.machine.answer
         return None if answer == NO_ANSWER else bench.name_of(page, 1 - answer)
 
-    plant(Bench, "shown_guess", other)
+    plant(ExerciseScreen, "shown_guess", other)
     assert fault().startswith("wrong answers")
 
 

@@ -12,9 +12,9 @@ from markone.errors import InputError
 from markone.files.toml import read_toml
 from markone.kiosk.checks.proofs import missing_glyphs
 from markone.kiosk.config.exhibit import EXAMPLE, exhibit_notes, load_exhibit
-from markone.kiosk.config.languages import DEFAULT_FONTS
 from markone.kiosk.config.settings import ExhibitSettings, read_settings
 from markone.kiosk.service.state_folder import claim_state_folder
+from markone.ui.language import DEFAULT_FONTS
 from tests.files.helpers import damaged
 from tests.kiosk.helpers import written
 

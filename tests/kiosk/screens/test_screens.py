@@ -8,9 +8,9 @@ import pytest
 
 from markone.errors import InputError
 from markone.kiosk.checks.proofs import layout_faults, page_faults, stops, write_screenshots
-from markone.kiosk.config.languages import Language
 from markone.kiosk.config.settings import ScreenSettings
 from markone.kiosk.view.page import BAR
+from markone.ui.language import Language
 from markone.ui.text import missing
 from tests.kiosk.helpers import picture, shipped, visitor_at
 

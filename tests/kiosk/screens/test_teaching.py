@@ -105,7 +105,7 @@ def test_ready_made_cards_follow_the_visitors_own_doodles(doodles):
 
 def test_enlarged_knobs_take_part_in_every_turn():
     visitor = visitor_at("teach", "x_and_o")
-    watch, moving = visitor.kiosk.screen.watch, []
+    watch, moving = visitor.kiosk.screen.view, []
 
     def note():
         if watch.machine.snapshot().turning.any():

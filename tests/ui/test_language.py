@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from markone.errors import InputError
 from markone.kiosk.checks.proofs import missing_glyphs
 from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.config.languages import SHIPPED_FOLDER, characters, load_language
+from markone.ui.language import SHIPPED_FOLDER, characters, load_language
 from tests.files.helpers import damaged
 from tests.kiosk.helpers import written
 

@@ -1,4 +1,4 @@
-"""A machine as the eye may be shown it: knobs move freely, but lamps never flash."""
+"""A machine's state, filtered for display: knobs move freely, but lamps never flash."""
 
 from dataclasses import replace
 
@@ -14,8 +14,8 @@ HOLD_SECONDS = 0.3
 DIALS = 4
 
 
-class Watch:
-    """Also chooses the knobs to enlarge, so that some of them take part in every turn."""
+class MachineView:
+    """Listens to a machine. It also chooses the knobs to enlarge, so that some take part in every turn."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.snapshot = machine, machine.snapshot()
@@ -30,9 +30,11 @@ class Watch:
         self._subscription = machine.listen(self._hear, ("show_light", "motor_on"))
 
     def close(self) -> None:
+        """Stop listening to the machine."""
         self.machine.listeners.remove(self._subscription)
 
     def update(self, seconds: float, picture: Picture | None = None) -> None:
+        """Refresh `snapshot` and `picture`, but hold the lamps if they changed within `HOLD_SECONDS`."""
         self._held_seconds += seconds
         now, last = self.machine.snapshot(), self.snapshot
         lamps = (now.lit, last.lit), (now.active, last.active), (now.turning, last.turning), (now.states, last.states)

@@ -1,24 +1,96 @@
-"""Teach it begins with the choice of two things."""
+"""The screens that offer a choice: of activity, of language, and of the two categories to teach."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
+
+from pygame import Rect
 
 from markone.cards.figures import LETTERS
 from markone.kiosk.activities.categories import DOODLES, FISH, HOUSE, X_AND_O, Category, letter, outlined
 from markone.kiosk.activities.exercise import Exercise
 from markone.kiosk.activities.stimuli import Stimulus
+from markone.kiosk.screens.breaking import BreakIt
+from markone.kiosk.screens.inside import Inside
+from markone.kiosk.screens.story import Chapters
 from markone.kiosk.screens.teaching import Collect
 from markone.kiosk.view.page import TILES, KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
+from markone.ui.language import Language
 from markone.ui.page import Button
 from markone.ui.viewport import grid
 
+_MOST_IN_BAR = 4
 _COLUMNS, _ROWS = 9, 3
 _WORD_COLUMNS = 4
 
 
+class Menu(Screen):
+    """The choice of activity."""
+
+    name = "menu"
+
+    def compose(self, page: KioskPage) -> None:
+        visit = self.visit
+        page.room()
+        page.heading(page.say("menu.headline"), page.say("menu.subline"))
+        activities: list[tuple[str, Icon, type[Screen]]] = [
+            ("teach", "pencil", ChoosePair),
+            ("inside", "lens", Inside),
+            ("break", "bolt", BreakIt),
+        ]
+        if visit.exhibit.chapters:
+            activities.append(("story", "book", Chapters))
+        for (name, icon, screen), rect in zip(
+            activities, grid(TILES, len(activities), len(activities), 24), strict=True
+        ):
+            button = Button(name, page.say(f"menu.{name}"), partial(self._open, screen), lit=name == "teach")
+            page.tile(button, rect, page.say(f"menu.{name}_note"), [icon])
+        languages = visit.exhibit.languages
+        if 1 < len(languages) <= _MOST_IN_BAR:
+            width = 320 * len(languages)
+            _language_buttons(page, visit, page.in_bar(1896 - width, width), len(languages), 36)
+
+    def _open(self, screen: type[Screen]) -> None:
+        self.visit.go(screen(self.visit))
+
+    @property
+    def offers_languages(self) -> bool:
+        """Whether the languages are few enough to have buttons in the bar."""
+        return len(self.visit.exhibit.languages) <= _MOST_IN_BAR
+
+
+class Languages(Screen):
+    """The choice of language, shown in front of another screen."""
+
+    name = "languages"
+
+    def compose(self, page: KioskPage) -> None:
+        page.room()
+        page.heading(page.say("keys.language"))
+        count = len(self.visit.exhibit.languages)
+        _language_buttons(
+            page, self.visit, TILES.inflate(-300 if count <= 4 else 0, -140), max(2, (count + 1) // 2), 64
+        )
+        page.default = f"language.{page.language.code}"
+
+
+def choose_language(visit: Visit, language: Language) -> None:
+    """Switch the visit's language, and close the choice of language if it is open."""
+    visit.language, visit.aside = language, None
+
+
+def _language_buttons(page: KioskPage, visit: Visit, area: Rect, columns: int, size: int) -> None:
+    languages = visit.exhibit.languages
+    for language, rect in zip(languages, grid(area, len(languages), columns, 16), strict=True):
+        icon: Icon | None = "tick" if language is visit.language else None
+        button = Button(f"language.{language.code}", language.name, partial(choose_language, visit, language), icon)
+        page.wide_button(button, rect, size, language)
+
+
 class ChoosePair(Screen):
+    """The choice of what to teach."""
+
     name = "choose"
 
     def __init__(self, visit: Visit) -> None:
@@ -44,6 +116,8 @@ class ChoosePair(Screen):
 
 
 class ChooseTwo(Screen):
+    """The choice of two of `labels`, which `make` turns into categories."""
+
     name = "choose_two"
 
     def __init__(self, visit: Visit, labels: Sequence[str], make: Callable[[str], Category]) -> None:
@@ -51,13 +125,13 @@ class ChooseTwo(Screen):
         self._labels, self._make = labels, make
         self._columns = _COLUMNS if labels is LETTERS else _WORD_COLUMNS
         self._first: str | None = None
-        self._sheet = 0
+        self._page_number = 0
 
     def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("choose.second" if self._first else "choose.first"), page.say("choose.two_subline"))
         room = self._columns * _ROWS
-        labels = self._labels[self._sheet * room :][:room]
+        labels = self._labels[self._page_number * room :][:room]
         area = TILES.inflate(20, 0 if len(labels) > self._columns else -300)
         for label, rect in zip(labels, grid(area, len(labels), self._columns, 14), strict=True):
             chosen, letters = label == self._first, self._labels is LETTERS
@@ -70,7 +144,9 @@ class ChooseTwo(Screen):
             page.actions([Button("more", page.say("choose.more"), self._more, "next")])
 
     def _more(self) -> None:
-        self._sheet = self._sheet + 1 if (self._sheet + 1) * self._columns * _ROWS < len(self._labels) else 0
+        self._page_number = (
+            self._page_number + 1 if (self._page_number + 1) * self._columns * _ROWS < len(self._labels) else 0
+        )
 
     def _pick(self, label: str) -> None:
         if self._first in (None, label):

@@ -1,4 +1,4 @@
-"""The teaching bench: a pad to draw on, what the machine sees and guesses, and its knobs."""
+"""The bases of the teaching screens: a pad to draw on, what the machine sees and guesses, and its knobs."""
 
 from functools import partial
 
@@ -10,8 +10,8 @@ from markone.kiosk.activities.exercise import Exercise, GuessOutcome
 from markone.kiosk.activities.stimuli import Drawing, Ink, Stimulus
 from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.instruments import answer_window, paint_frame
+from markone.kiosk.view.machine_view import HOLD_SECONDS, MachineView
 from markone.kiosk.view.page import KioskPage
-from markone.kiosk.view.watch import HOLD_SECONDS, Watch
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_icon
 from markone.ui.input import Finger
@@ -30,40 +30,46 @@ _LEAST_SIZE = 0.025
 _GHOST = 0.2
 
 
-class Bench(Screen):
-    watch: Watch
+class ExerciseScreen(Screen):
+    """A screen that runs an exercise's machine."""
+
+    view: MachineView
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit)
-        self.exercise, self.watch = exercise, visit.watching(exercise.machine)
+        self.exercise, self.view = exercise, visit.view_of(exercise.machine)
 
     def update(self, seconds: float) -> None:
         self.exercise.advance(seconds)
-        self.watch.update(seconds)
+        self.view.update(seconds)
 
     def name_of(self, page: KioskPage, name: int) -> str:
+        """What category 0 or 1 is called in the page's language."""
         thing = self.exercise.categories[name]
         if thing in DOODLES:
             return page.say("teach.thing", number=name + 1)
         return self.visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
 
     def shown_guess(self, page: KioskPage) -> str | None:
-        response = self.watch.snapshot.response
+        """The name of the machine's answer, or None if it has none."""
+        response = self.view.snapshot.response
         return None if response is None else self.name_of(page, self.exercise.machine.labels.index(response))
 
     def compose_machine(self, page: KioskPage) -> None:
+        """Add the retina, the guess and the knobs."""
         instruments = self.visit.context.instruments
-        instruments.monitor(page, _RETINA, self.watch, page.say("parts.retina"))
+        instruments.monitor(page, _RETINA, self.view, page.say("parts.retina"))
         answer_window(page, _GUESS, self.shown_guess(page), page.say("parts.guess"))
         self.compose_knobs(page)
 
     def compose_knobs(self, page: KioskPage) -> None:
+        """Add the rack and the enlarged knobs."""
         instruments = self.visit.context.instruments
-        instruments.rack(page, _RACK, self.watch, page.say("parts.rack"))
-        instruments.dials(page, _DIALS, self.watch)
+        instruments.rack(page, _RACK, self.view, page.say("parts.rack"))
+        instruments.dials(page, _DIALS, self.view)
 
 
-class DrawingBench(Bench):
+class DrawingScreen(ExerciseScreen):
     """The machine looks while the visitor draws. Once the card is named, the next touch of the pad starts a new one."""
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
@@ -71,17 +77,19 @@ class DrawingBench(Bench):
         self.clear()
 
     def clear(self) -> None:
+        """Empty the pad."""
         self._ink, self._ready_made = Ink(), False
         self.stimulus: Stimulus | None = None
         self.outcome: GuessOutcome | None = None
         self.guess = NO_ANSWER
         """What the machine said before it was told."""
-        self.named = self.nagging = False
+        self.named = self.asks_for_drawing = False
         self.named_seconds = self._still_seconds = self._unseen_seconds = 0.0
         self.exercise.show(None)
 
     @property
     def blank(self) -> bool:
+        """Whether the pad holds nothing larger than a dot."""
         return self.stimulus is None or (isinstance(self.stimulus, Drawing) and self.stimulus.size < _LEAST_SIZE)
 
     @property
@@ -111,7 +119,8 @@ class DrawingBench(Bench):
 
     def update(self, seconds: float) -> None:
         self._still_seconds += seconds
-        self.named_seconds += seconds * self.named
+        if self.named:
+            self.named_seconds += seconds
         if self.stimulus is not self.exercise.shown and not self.blank:
             self._unseen_seconds += seconds
             if self._unseen_seconds >= HOLD_SECONDS:
@@ -119,13 +128,14 @@ class DrawingBench(Bench):
         super().update(seconds)
 
     def deal(self, name: int) -> None:
+        """Put a ready-made card of category `name` on the pad."""
         self.clear()
         self.stimulus, self._ready_made = self.exercise.ready_made(name), True
         self._look()
 
     def tell(self, name: int | None) -> None:
         """Name the card; None for neither of the two things."""
-        self.nagging = self.blank
+        self.asks_for_drawing = self.blank
         if not self.blank:
             self._look()
             self._ink, self.named = Ink(), True
@@ -133,6 +143,7 @@ class DrawingBench(Bench):
             self.outcome = None if name is None else self.exercise.tell(name)
 
     def name_buttons(self, page: KioskPage, lit: int | None) -> list[Button]:
+        """The two "It is" buttons, with that of category `lit` lit."""
         return [
             Button(
                 f"name.{name}",
@@ -152,6 +163,7 @@ class DrawingBench(Bench):
         return Button("rub_out", page.say("teach.rub_out"), None if self.named else self.clear, "rubber")
 
     def compose_pad(self, page: KioskPage, ghost: Stimulus | None) -> None:
+        """Add the pad. An empty one shows `ghost` faintly, as a hint."""
         page.well(PAD, page.say("parts.your_card"))
         if self.stimulus:
             page.piece(PAD, paint_pad, self.stimulus)
@@ -165,7 +177,7 @@ class DrawingBench(Bench):
 
     def _take_ink(self) -> None:
         if self._ink.drawing and self._ink.drawing is not self.stimulus:
-            self.stimulus, self._still_seconds, self.nagging = self._ink.drawing, 0, False
+            self.stimulus, self._still_seconds, self.asks_for_drawing = self._ink.drawing, 0, False
 
     def _look(self) -> None:
         if self.stimulus is not self.exercise.shown:

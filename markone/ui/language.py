@@ -15,8 +15,8 @@ from pydantic import Field
 from markone.errors import InputError, suggestion
 from markone.files.shipped import ASSETS
 from markone.files.toml import PathText, Table, read_toml, validate
+from markone.ui.text import FACES, FONT_FOLDER
 
-_FONT_FOLDER = ASSETS / "fonts"
 SHIPPED_FOLDER = ASSETS / "languages"
 SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")
 _BLANK = re.compile(r"\{([^{}]*)\}")
@@ -30,7 +30,7 @@ class Fonts:
     bold: Path
 
 
-DEFAULT_FONTS = Fonts(_FONT_FOLDER / "PTS55F.ttf", _FONT_FOLDER / "PTS75F.ttf")
+DEFAULT_FONTS = Fonts(FACES["text"], FACES["bold"])
 
 
 class FontChoice(Table):
@@ -62,7 +62,7 @@ def characters(font: Path) -> frozenset[str]:
 
 
 def _find(name: str, named_in: Path) -> Path:
-    for font in (named_in.parent / name, _FONT_FOLDER / name):
+    for font in (named_in.parent / name, FONT_FOLDER / name):
         if os.path.isfile(font):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
             characters(font)
             return font
