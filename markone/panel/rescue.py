@@ -55,11 +55,11 @@ class Rescue:
             self._save_before(xlib.XSetErrorHandler)
 
     def _save_before(self, set_handler: "ctypes._NamedFuncPointer") -> None:
-        @_XlibHandler
-        def handler(display: int, error: int) -> int:
+        def save_first(display: int, error: int) -> int:
             self._save()
             return int(fatal(display, error))
 
+        handler = _XlibHandler(save_first)
         set_handler.argtypes, set_handler.restype = [_XlibHandler], _XlibHandler
         fatal = set_handler(handler)
         self._xlib_handlers.append(handler)

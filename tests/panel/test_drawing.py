@@ -2,10 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from markone.panel.sources import open_session
 from pygame import Surface
 
 from markone.panel.app import FrontPanel
+from markone.panel.playback import Playback
+from markone.session.sources import open_session
 from markone.spec.options import Options
 from markone.ui.page import Painter
 from tests.panel.helpers import SIZE, Visitor, dots, letters, pointer_degrees
@@ -89,7 +90,7 @@ def test_other_machines_are_drawn_and_go_on_learning(labels, settings):
 
 @pytest.mark.parametrize("source", [None, "bars"])
 def test_partial_redraws_leave_no_stale_pixel_and_a_panel_at_rest_redraws_nothing(source):
-    visitor = Visitor(open_session(source, Options(spec="worn")), (701, 433))
+    visitor = Visitor(Playback(open_session(source, Options(spec="worn"))), (701, 433))
     panel, screen = visitor.panel, Surface((701, 433), depth=32)
     visitor.desk.playback.skip(3.5)
     for key in [
