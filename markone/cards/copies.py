@@ -3,12 +3,13 @@
 Cards that merely look alike form a continuum, while copies form a tight cluster that stands well apart from all else.
 So cards are clustered by single linkage, and only such isolated clusters count. Three distances are tried: one for a
 figure that was turned, moved or resized; one for a photograph that was, whose figure may come out differently each
-time; and one for a picture that was only saved again or resized.
+time; and one for a picture that was only saved again, resized or turned about its middle.
 """
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,13 +36,22 @@ _SMALL_FIGURE = 1 / 3
 _MOST_TURN_RADIANS = 0.09
 _MOST_SHIFT_STEPS = 1.0
 
-# The longest link within a cluster of copies. A distance is between vectors of length 1.
-_SAME_FIGURE = 0.12
-_MOVED_PICTURE = 0.22
-_SAME_PICTURE = 0.06
-# A cluster is isolated if the nearest other card is at least this ratio times its longest link away, plus the margin.
-_ISOLATION_RATIO = 1.5
-_ISOLATION_MARGIN = 0.05
+
+class _Tightness(NamedTuple):
+    """When a cluster is copies. Distances are between vectors of length 1."""
+
+    longest_link: float
+    ratio: float
+    margin: float
+
+    def isolation(self, link: float) -> float:
+        """How far away all other cards must be from a cluster whose longest link is this."""
+        return self.ratio * link + self.margin
+
+
+_SAME_FIGURE = _Tightness(0.12, 2.0, 0.09)
+_MOVED_PICTURE = _Tightness(0.22, 1.5, 0.12)
+_SAME_PICTURE = _Tightness(0.08, 1.5, 0.05)
 
 _MOST_OF_A_LABEL = 2 / 3
 """A shape that a larger share of a label's pictures has is what the label means, and no sign of copying."""
@@ -121,8 +131,9 @@ def find_copies(fingerprints: Sequence[Fingerprint], answers: Indices) -> Copies
         return np.where(covered[one].any(axis=1), np.maximum(_length(residual), near_figure), 1)
 
     def same_picture(one: Indices, other: Indices) -> Vectors:
-        unmoved = _length(pictures[one, 0].astype(np.float32) - pictures[other, 0])
-        return np.maximum(unmoved, same_figure(one, other) * _SAME_PICTURE / _SAME_FIGURE)
+        # The figure counts too, since a small one hardly shows in the picture.
+        unshifted = _length(_residual(pictures[one, :2], pictures[other, :2]))
+        return np.maximum(unshifted, same_figure(one, other) / 3)
 
     def recurs(cluster: Indices) -> bool:
         return bool(np.count_nonzero(np.bincount(labels[cluster]) > 1) > 1)
@@ -203,7 +214,7 @@ def _neighbours(vectors: NDArray[np.float16]) -> Indices:
 
 
 def _isolated_clusters(
-    pairs: Indices, distance: Callable[[Indices, Indices], Vectors], longest_link: float
+    pairs: Indices, distance: Callable[[Indices, Indices], Vectors], tightness: _Tightness
 ) -> Iterator[Indices]:
     """Every cluster of single linkage that is tight and isolated. One may hold another."""
     from scipy.cluster.hierarchy import DisjointSet
@@ -216,15 +227,15 @@ def _isolated_clusters(
     clusters = DisjointSet(range(pairs.max() + 1))
     heights: dict[int, float] = {}
     for (one, other), length in zip(pairs[order].tolist(), lengths[order].tolist(), strict=True):
-        if length > _ISOLATION_RATIO * longest_link + _ISOLATION_MARGIN:
+        if length > tightness.isolation(tightness.longest_link):
             break
         if clusters.connected(one, other):
             continue
         for root in (clusters[one], clusters[other]):
-            if root in heights and length >= _ISOLATION_RATIO * heights.pop(root) + _ISOLATION_MARGIN:
+            if root in heights and length >= tightness.isolation(heights.pop(root)):
                 yield np.array(list(clusters.subset(root)))
         clusters.merge(one, other)
-        if length <= longest_link:
+        if length <= tightness.longest_link:
             heights[clusters[one]] = length
     yield from (np.array(list(clusters.subset(root))) for root in heights)
 

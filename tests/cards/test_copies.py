@@ -74,3 +74,10 @@ def test_the_ones_and_noughts_of_real_writers_are_not_merged(shared):
     files = [file for digit in "01" for file in sorted((shared / "data/scanned_digits" / digit).iterdir())]
     groups = copies_in(map(Image.open, files), [int(file.parent.name) for file in files]).groups
     assert len(set(groups)) >= 0.95 * len(files)
+
+
+@pytest.mark.parametrize("alteration", ["turned", "smaller"])
+def test_a_copy_of_a_common_shape_is_found_by_its_place(alteration):
+    images = [square(x + 9 * step, 60 + 25 * row) for x in (45, 135) for step in range(3) for row in range(3)]
+    groups = copies_in([*images, ALTERATIONS[alteration](images[2])], [0] * 9 + [1] * 9 + [0]).groups
+    assert groups.tolist() == [*range(18), 2]
