@@ -22,6 +22,7 @@ from markone.kiosk.checks.tour import for_tour, tour
 from markone.kiosk.checks.visitor import ROUND, SoakError, StuckError, Visitor, check_learning, play_visit
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
+from markone.kiosk.config.settings import IdleSettings
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.process import import_slow_modules, open_loop
 from markone.kiosk.service.sound import Speaker
@@ -29,6 +30,8 @@ from markone.kiosk.service.supervisor import Timeouts
 from markone.ui.window import start_display
 
 SIZE = 640, 360
+_IDLE = IdleSettings(seconds=15, warning_seconds=5)
+"""In place of the exhibit's own times, or most frames would show a screen that nobody touches."""
 _LEAST_WARM_UP, _MOST_WARM_UP = 32, 150
 _REPEATED_ROUNDS = 4
 _VISITS_BETWEEN_LEARNING_CHECKS = 200
@@ -62,7 +65,7 @@ def soak(
     result = SoakResult(visits=0, crashes=0, stuck=0, rss_mb_start=rss_mb(), rss_mb_end=0, faults=[])
     with _headless() as window, StallMonitor(Timeouts()) as stalls:
         try:
-            _Soak(replace(exhibit, hours=Hours()), seed, window, stalls).run(visits, result, progress)
+            _Soak(replace(exhibit, hours=Hours(), idle=_IDLE), seed, window, stalls).run(visits, result, progress)
         except SoakError as error:
             result["faults"].append(str(error))
         except StuckError as error:
