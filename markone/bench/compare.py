@@ -100,6 +100,9 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
         machine: The model, as the replica stood when the log began. It is left as it is.
         tolerances: How far a reading may lie from the model's.
 
+    Returns:
+        What was compared, and the readings that are out of tolerance.
+
     Raises:
         InputError: The log is faulty, or does not fit the machine.
     """

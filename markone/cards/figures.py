@@ -59,7 +59,14 @@ def figure_light(name: str, typeface: str = "block", pose: Pose = UPRIGHT, side:
 def figure_picture(
     name: str, typeface: str = "block", pose: Pose = UPRIGHT, side: int = 20, pixels: int = 400
 ) -> Picture:
-    """The card of `figure_light` for display: grey uint8 [pixels, pixels]. The arguments and errors are the same."""
+    """Draw the card of `figure_light` for display. The other arguments and the errors are the same.
+
+    Args:
+        pixels: The width and height of the picture.
+
+    Returns:
+        Grey uint8 [pixels, pixels].
+    """
     return _project(name, typeface, pose, side, pixels, 3)
 
 

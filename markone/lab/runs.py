@@ -213,6 +213,9 @@ def load_setup(
         machines: How many differently wired machines to run, in place of the scenario's own number.
         engine: "ensemble" or "events". The default is the faster one wherever the spec allows it.
 
+    Returns:
+        Everything that decides the results of the run.
+
     Raises:
         InputError: A file cannot be read, or a key or value in it or in `settings` is wrong.
     """

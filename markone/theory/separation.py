@@ -28,10 +28,18 @@ class Separation:
 
 
 def separate(points: ArrayLike, positive: ArrayLike, *, bias: bool = True) -> Separation | None:
-    """The widest separation of `points` [points, inputs], or None if a linear program finds that there is none.
+    """Find the plane that separates two classes of points most widely.
 
-    Without `bias` the plane must pass through the origin. The margin is measured on the plane that is returned, so the
-    bound holds even where rounding keeps that plane from being the very best.
+    The margin is measured on the plane that is returned, so the bound holds even where rounding keeps that plane from
+    being the very best.
+
+    Args:
+        points: [points, inputs]
+        positive: Which points are of class 1.
+        bias: If False, the plane must pass through the origin.
+
+    Returns:
+        The separation, or None if a linear program finds that there is none.
 
     Raises:
         InputError: The points are scaled so badly that neither answer can be trusted.

@@ -90,6 +90,9 @@ class Perceptron:
         self._vector = np.zeros(self._points.shape[1])
         self._pocketed, self._pocketed_errors = self._vector, int(self._wrong(slice(None)).sum())
 
+    def __repr__(self) -> str:
+        return f"<Perceptron: {len(self.errors_per_pass):,} passes, {self.mistakes:,} mistakes>"
+
     @property
     def plane(self) -> Plane:
         """The current weights."""

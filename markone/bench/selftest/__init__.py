@@ -61,6 +61,9 @@ def selftest(machine: Machine, data_sheet: Spec | None = None) -> SelfTestReport
         machine: The machine, which is left as it is.
         data_sheet: The spec to check the parts against; by default the machine's own.
 
+    Returns:
+        Every check, with what it measured and the parts that failed it.
+
     Raises:
         InputError: The data sheet is for a machine of another size.
     """
