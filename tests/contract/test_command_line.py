@@ -15,6 +15,7 @@ from tests.contract.helpers import ROOT, write_letters
 COMMANDS = sorted(get_command(app).commands)
 WITH_A_PATH = [
     "look {}",
+    "cut {} --out cards",
     "train {}",
     "classify {} e.png",
     "spec --spec {}.toml",

@@ -33,6 +33,7 @@ EVERY_COMMAND = [
     "panel --screenshot panel.png --at 4.3",
     "film --out film.webp --seconds 1 --size 640x360",
     "look letters/E/0.png",
+    "cut letters/E/0.png --out cut",
     "train letters --save letters.markone",
     "classify letters.markone letters",
     "spec --spec worn --save own.toml",

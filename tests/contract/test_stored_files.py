@@ -143,7 +143,7 @@ def test_an_unfinished_sweep_is_kept_until_forced_and_then_ends_with_the_same_va
     folder = copy("unfinished-sweep")
     journal = (folder / "unfinished.journal").read_bytes()
     refused = cli(*carry_on.SWEEP.split(), "--out", folder)
-    assert (refused.code, "--force" in refused.err) == (2, True)
+    assert (refused.code, "1.0.0" in refused.err, "--force" in refused.err) == (2, True, True)
     assert (folder / "unfinished.journal").read_bytes() == journal
 
     command(*carry_on.SWEEP.split(), "--out", folder, "--force")
