@@ -45,7 +45,7 @@ def image_folder(folder, labels=("E", "X"), copies=4):
     for label, figure in zip(labels, "EXOT", strict=False):
         (folder / label).mkdir(parents=True)
         for copy in range(copies):
-            picture = figure_picture(figure, pose=Pose(turn_degrees=4 * copy), pixels=60)
+            picture = figure_picture(figure, pose=Pose(turn_degrees=20 * copy), pixels=60)
             Image.fromarray(picture).save(folder / label / f"{copy}.png")
     return folder
 
