@@ -19,6 +19,8 @@ from markone.files.writing import write_file
 
 FORMAT_VERSIONS = {"machine": 2, "record": 2}
 """The version that each kind is written in. Its reader upgrades every earlier one."""
+RECORD_NAME = "record.markone"
+"""What a record is called in a folder of results."""
 MAX_UNPACKED_BYTES = 500_000_000
 _MAX_DOCUMENT_BYTES = 30_000_000
 _DOCUMENT, _CHECKSUM = "markone.json", "sha256"

@@ -25,9 +25,6 @@ from markone.spec.loading import spec_from_document
 from markone.version import __version__
 from markone.wording import counted, listed
 
-RECORD_NAME = "record.markone"
-"""The record's file in a folder of results."""
-
 _COMPARED = {
     "measure": ("name", "value", "low", "high"),
     "curve": ("name", "x", "mean", "low", "high"),

@@ -9,7 +9,7 @@ from markone.cards.folders import read_folder
 from markone.cards.images import SUFFIXES
 from markone.cards.listing import refuse_archive
 from markone.errors import InputError, error_context
-from markone.files.archive import read_archive
+from markone.files.archive import RECORD_NAME, read_archive
 from markone.lab.training import choose_framing
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, load_with_operator
@@ -18,8 +18,6 @@ from markone.spec.options import Options
 
 if TYPE_CHECKING:
     from markone.lab.runs import Setup
-
-_RECORD = "record.markone"
 
 
 def open_session(
@@ -51,7 +49,7 @@ def open_session(
         return Session("letters", "E against X", new, drawing_operator(new))
 
     machine = Machine.load(machine_file) if machine_file else None
-    if path.is_dir() and not (path / _RECORD).is_file():
+    if path.is_dir() and not (path / RECORD_NAME).is_file():
         return _from_folder(path, options, progress, machine)
     if path.suffix.lower() in SUFFIXES:
         raise InputError(f"{path} is one image; name a folder with a subfolder for each label, or a stored machine")
@@ -104,7 +102,7 @@ def _setup(source: str | Path, options: Options) -> "Setup":
     path = Path(source)
     if str(source) in shipped_names() or not (path.is_dir() or _is_stored(path)):
         return load_setup(source, options.spec, options.settings, seed=options.seed_or_default)
-    setup = read_record(path / _RECORD if path.is_dir() else path).setup
+    setup = read_record(path / RECORD_NAME if path.is_dir() else path).setup
     if options.spec or options.settings or options.seed not in (None, setup.seed):
         raise InputError(f"{source} is a record, which has its own spec, settings and seed; leave those options out")
     return setup

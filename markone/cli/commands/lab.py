@@ -119,7 +119,8 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Run a record again and compare all its results. Exits 1 if they differ."""
-    from markone.lab.record import RECORD_NAME, read_record
+    from markone.files.archive import RECORD_NAME
+    from markone.lab.record import read_record
     from markone.lab.runs import perform
     from markone.session.sources import session_of
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from markone.files.archive import RECORD_NAME
 from markone.files.output import OutputFolder
 from markone.files.tables import csv_text
 from markone.files.writing import write_file
-from markone.lab.record import RECORD_NAME, write_record
+from markone.lab.record import write_record
 from markone.lab.report.documents import Report, index_page, report_page
 from markone.lab.runs import Outcome
 from markone.plots.curves import svg_element
