@@ -164,7 +164,7 @@ def test_a_frame_loop_or_a_screen_that_raises(plant, cli, owner, method):
 
 @slow
 def test_an_exhibit_that_fails_to_reset(plant, cli):
-    plant(Kiosk, "_mind_idleness", lambda *_: None)
+    plant(Kiosk, "_check_idle", lambda *_: None)
     finished = cli("kiosk", "--soak", 1, "--json")
     assert (finished.code, finished.json["stuck"]) == (1, 1)
 
