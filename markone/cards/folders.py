@@ -11,12 +11,12 @@ from typing import get_args
 import numpy as np
 
 from markone.cards.camera import expose
-from markone.cards.card import BLANK_NOTE, Card, Picture, Polarity
+from markone.cards.card import BLANK_NOTE, Picture, Polarity
 from markone.cards.copies import Fingerprint, find_copies, fingerprint
 from markone.cards.deck import Deck, Framing, Light, summarise
 from markone.cards.images import load_card, read_picture
 from markone.cards.listing import Subset, find_images, list_folder, sort_images
-from markone.cards.pages import count_figures
+from markone.cards.pages import count_card_figures
 from markone.core.arrays import Ints
 from markone.errors import InputError, suggestion
 
@@ -205,7 +205,7 @@ def read_images(paths: Sequence[Path], side: int, framing: Framing, figure: Pola
 def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polarity) -> ImageFile:
     """Read one image and expose it under each framing. Raises InputError if it cannot be read."""
     card = load_card(path, figure)
-    figures, is_page = _count_figures(card)
+    figures, is_page = count_card_figures(card)
     return ImageFile(
         path=path,
         light={framing: expose(card, framing, side) for framing in framings},
@@ -217,11 +217,6 @@ def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polar
         is_page=is_page,
         fingerprint=None if card.blank else fingerprint(card),
     )
-
-
-def _count_figures(card: Card) -> tuple[int, bool]:
-    """The highlights of a photograph with no plain ground are not figures."""
-    return count_figures(card.figure >= 128) if card.polarity else (int(not card.blank), False)
 
 
 def _read_subsets(

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from markone.cards.card import Picture
+from markone.cards.card import Card, Picture
 from markone.cards.images import read_picture
 from markone.cards.regions import stroke_width
 from markone.cards.segmentation import PAGE_PIXELS, find_page_ink
@@ -28,14 +29,16 @@ _LARGEST_FIGURE = (1.9, 1.6)
 _SMALL_PART = 0.4
 """A dot or a crumb, which is never a figure of its own."""
 _CLOSE = 0.5
-"""Larger parts are joined only across less than this share of the usual gap between figures."""
+"""Larger parts join across this share of the usual gap between figures; a dot, sideways, across that of the height."""
+_LEAST_INK = 0.12
+"""A mark with a smaller share of a typical figure's ink is dirt."""
 _SAME_ROW = 0.6
 """The furthest that a figure stands above or below the last ones of its row."""
 _MARGIN = 0.25
 """Round a figure on its card."""
 
 # When one card is taken to hold several figures.
-_SMALLEST_FIGURE_PIXELS = 10
+_SMALLEST_FIGURE_PIXELS = 7
 _LEAST_EXTENT = 2.2
 _CLEAR_GAP = 0.3
 """The letters of a word and the parts of a Chinese character are closer."""
@@ -44,6 +47,8 @@ _CROWDED_ROWS, _CROWDED_STROKES = 3, 40
 """Ink that is so many figures and stroke widths high and wide is a page even without clear gaps."""
 _OPEN_STROKES, _OPEN_LENGTH = 0.9, 0.04
 """The standard deviation across a line drawing exceeds these shares of its stroke width and of its length."""
+_ROUGHEST_GROUND = 0.13
+"""The variation of paper, as a share of the ink's contrast."""
 _DOT_GRID = 48
 """Ink with no more different rows or columns than this is a pattern of square dots."""
 
@@ -84,6 +89,15 @@ def cut_page(path: Path) -> list[Picture]:
         spare = round(max(*figure.shape, figures.size) * (1 + 2 * _MARGIN)) - np.array(figure.shape)
         cards.append(255 - np.pad(figure, np.column_stack([spare // 2, spare - spare // 2])))
     return cards
+
+
+def count_card_figures(card: Card) -> tuple[int, bool]:
+    """`count_figures` for a card. Small writing makes a page seem blank, so a blank card is read again as a page."""
+    if card.blank:
+        count, is_page = count_figures(find_page_ink(card.picture) >= 128)
+        return (count, True) if is_page else (0, False)
+    count, is_page = count_figures(card.figure >= 128)
+    return (count, is_page) if count == 1 or (card.polarity and _has_plain_ground(card)) else (1, False)
 
 
 def count_figures(ink: NDArray[np.bool_]) -> tuple[int, bool]:
@@ -134,7 +148,8 @@ def find_figures(ink: NDArray[np.bool_]) -> Figures:
         figure_of, areas = joined[figure_of], np.bincount(joined, areas)
     lengths, heights = _sides(boxes).max(axis=1), _sides(boxes)[:, 0]
     size = _typical(lengths, areas)
-    kept = np.flatnonzero(lengths >= _SMALL_PART * _typical(heights, areas))
+    is_large = lengths >= _SMALL_PART * _typical(heights, areas)
+    kept = np.flatnonzero(is_large & (areas >= _LEAST_INK * np.median(areas[is_large])))
     kept = kept[_reading_order(boxes[kept])]
     places = np.zeros(len(boxes), np.int32)
     places[kept] = np.arange(1, len(kept) + 1)
@@ -163,7 +178,9 @@ def _join(boxes: Boxes, size: float) -> tuple[NDArray[np.intp], Boxes]:
         room = np.maximum(size * np.array(_LARGEST_FIGURE), _sides(parts).max(axis=0))
         is_small = _sides(parts).max(axis=1).min() < _SMALL_PART * size
         fits = (_sides(both) <= room + is_small * _SMALL_PART * size).all()
-        if fits and (is_small or gaps[tuple(pair)] <= _CLOSE * usual_gap):
+        widths, height = _sides(parts)[:, 1], _sides(parts)[:, 0].max()
+        beside = _sides(both)[1] - widths.sum() <= _CLOSE * height
+        if fits and (beside if is_small else gaps[tuple(pair)] <= _CLOSE * usual_gap):
             figure_of[figure_of == other], whole[one] = one, both
     roots, figure_of = np.unique(figure_of, return_inverse=True)
     return figure_of, whole[roots]
@@ -183,6 +200,18 @@ def _reading_order(boxes: Boxes) -> list[int]:
     slopes = [np.divide(*(middles[row[-1]] - middles[row[0]])) for row in rows if np.ptp(middles[row, 1])]
     levels = middles[:, 0] - middles[:, 1] * (np.median(slopes) if slopes else 0)
     return [figure for row in sorted(rows, key=lambda row: levels[row].mean()) for figure in row]
+
+
+def _has_plain_ground(card: Card) -> bool:
+    """Whether the ground among the marks is as even as paper. The highlights of a scene are not figures."""
+    from scipy import ndimage
+
+    (window,) = ndimage.find_objects((card.figure >= 128).astype(np.uint8))
+    ink, tones = card.figure[window] >= 128, np.asarray(Image.fromarray(card.picture).convert("F"))[window]
+    ground, reach = (~ink).astype(np.float32), max(3, max(ink.shape) // 8)
+    local_tone = ndimage.uniform_filter(tones * ground, reach) / (ndimage.uniform_filter(ground, reach) + 1e-6)
+    contrast = np.abs(tones - local_tone)
+    return bool(np.median(contrast[~ink]) < _ROUGHEST_GROUND * np.median(contrast[ink]))
 
 
 def _is_line_drawing(figure: NDArray[np.bool_]) -> bool:
