@@ -36,6 +36,7 @@ class MachineFile(Table):
     seed: int = Field(default=1, ge=0, le=MAX_SEED)
     framing: Framing = "fit"
     figure: Polarity = "auto"
+    codes: dict[str, str] | None = None
     seconds: float = Field(default=0, ge=0, le=10**12)
     showings: int = Field(default=0, ge=0, le=10**15)
     lessons: int = Field(default=0, ge=0, le=10**15)
@@ -83,6 +84,7 @@ def columns_of(machine: Machine) -> PartColumns:
             "slack_volts": in_volts(machine.state.slack_ticks, 0, 101),
             "dead": PartColumn(cabinet.relays.dead.flatten(), "flag"),
             "stuck_motor": PartColumn(shafts.stuck.flatten(), "flag"),
+            "reversed_motor": PartColumn(shafts.reversed.flatten(), "flag"),
         },
         "r_unit": {"offset_volts": in_volts(cabinet.r_units.offset_ticks, -10_000, 10_000)},
     }
@@ -90,8 +92,8 @@ def columns_of(machine: Machine) -> PartColumns:
 
 def _machine_file(machine: Machine) -> dict[str, Any]:
     """The keys of `machine.toml`."""
-    state = machine.state
-    return {
+    state, words = machine.state, machine.cabinet.code.words
+    keys = {
         "labels": list(state.labels),
         "seed": state.seed,
         "framing": state.framing,
@@ -101,6 +103,7 @@ def _machine_file(machine: Machine) -> dict[str, Any]:
         "lessons": state.lessons,
         "zeroings": state.zeroings,
     }
+    return keys | {"codes": dict(zip(state.labels, words, strict=True))} if words else keys
 
 
 def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *, force: bool = False) -> list[Path]:

@@ -88,7 +88,7 @@ def import_machine(
             raise InputError(f"{files[MACHINE]} has {key} = {stated[key]!r}; edit it, or leave out that option")
     machine_file = validate(MachineFile, stated, files.get(MACHINE, "the options"))
 
-    machine = Machine(spec, machine_file.labels, machine_file.seed)
+    machine = Machine(spec, machine_file.labels, machine_file.seed, codes=machine_file.codes)
     if WIRING in files:
         plugboard = _read_wiring(files[WIRING], spec, machine.cabinet, count_from)
         if SPEC not in files:
@@ -194,6 +194,7 @@ def _machine_with(like: Machine, machine_file: MachineFile, columns: PartColumns
             step_down_ticks=ticks(unit["step_down_volts"]),
             backlash_ticks=backlash,
             stuck=unit["stuck_motor"],
+            reversed=unit["reversed_motor"],
         ),
         r_units=replace(old.r_units, offset_ticks=ticks(r_unit["offset_volts"])),
     )

@@ -17,7 +17,8 @@ _SEED = typer.Option(min=0, max=2**63 - 1, metavar="N", help="Seed for wiring, c
 Seed = Annotated[int, _SEED]
 OptionalSeed = Annotated[int | None, _SEED]
 SpecName = Annotated[
-    str | None, typer.Option("--spec", metavar="NAME|FILE", help="ideal, mark-i, worn, or a spec file of your own.")
+    str | None,
+    typer.Option("--spec", metavar="NAME|FILE", help="ideal, mark-i, worn, replica, or a spec file of your own."),
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one constant of the spec. Repeatable.")

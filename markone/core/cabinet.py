@@ -1,6 +1,6 @@
 """The fixed parts of a batch of machines, and the path of a card through them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 import numpy as np
@@ -15,13 +15,14 @@ from markone.core.rule import Rule
 from markone.core.shafts import Shafts
 from markone.core.source_sets import SourceSets
 
-Fault = Literal["dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors"]
+Fault = Literal["dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors", "reversed_motors"]
 FAULTS: dict[Fault, tuple[str, str]] = {
     "dead_cells": ("retina", "dead"),
     "stuck_cells": ("retina", "stuck"),
     "broken_wires": ("plugboard", "broken"),
     "dead_a_units": ("relays", "dead"),
     "stuck_motors": ("shafts", "stuck"),
+    "reversed_motors": ("shafts", "reversed"),
 }
 """Each kind of hard fault, with the part and the array that hold it."""
 
@@ -59,6 +60,17 @@ class Cabinet:
         part = getattr(self, name)
         return replace(self, **{name: replace(part, **{array: mask.reshape(getattr(part, array).shape)})})
 
+    def take(self, rows: Ints) -> "Cabinet":
+        """The cabinet of these machines, in this order; one may repeat."""
+        parts = {}
+        for name in ("retina", "plugboard", "relays", "shafts", "r_units"):
+            part = getattr(self, name)
+            values = {field.name: getattr(part, field.name) for field in fields(part)}
+            parts[name] = replace(
+                part, **{key: each[rows] for key, each in values.items() if isinstance(each, np.ndarray)}
+            )
+        return replace(self, seeds=self.seeds[rows], **parts)
+
     def cards_at_once(self) -> int:
         """How many cards to pass through together, to keep memory small."""
         return max(1, _SIGNALS_AT_ONCE // max(self.retina.gain.size, self.relays.dead.size))
@@ -80,8 +92,8 @@ class Cabinet:
         return offsets + self.r_units.noise(self.sets.total(active), self.seeds, showings)
 
     def sums(self, active: Bools, positions: Ints, disturbance: Ints) -> Ints:
-        """[..., R-units]: the values of each source set's active units, added up, in ticks."""
-        return self.sets.total(positions * active) + disturbance
+        """[..., R-units]: the values of each source set's active units, added up and amplified, in ticks."""
+        return self.r_units.amplified(self.sets.total(positions * active), disturbance)
 
     def states(self, sums: Ints) -> Ints:
         return self.rule.decided(self.r_units.states(sums))

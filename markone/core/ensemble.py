@@ -38,24 +38,32 @@ class _TrayCache:
     """The positions at the last probe, and the answers that they gave."""
 
 
+@dataclass(frozen=True)
+class Pace:
+    """How long things take."""
+
+    card_us: int
+    """To change a card and wait for the answer."""
+    slew_us: int
+    """One step of a motor."""
+    lag_us: int
+
+
 class ArrayBatch:
     """Ends with the same values, answers and times as one event-driven machine for each seed.
 
-    Args:
-        cabinet: The machines' fixed parts.
-        card_us: Time to change a card and wait for the answer.
-        slew_us: Time for one step of a motor.
+    The machines start at rest, with these positions and slack [machines, A-units], time and counts.
     """
 
-    def __init__(self, cabinet: Cabinet, card_us: int, slew_us: int) -> None:
-        self.cabinet = cabinet
-        self.time_us = np.zeros(len(cabinet.seeds), np.int64)
-        self._card_us, self._slew_us = card_us, slew_us
-        shafts = cabinet.shafts
-        narrow = shafts.stop_ticks * (int(cabinet.sets.sizes.max()) + 1) < 2**30
-        self._positions: Ints = shafts.zero(cabinet.seeds, 0).astype(np.int32 if narrow else np.int64)
-        self._slack = shafts.backlash_ticks // 2
-        self._lessons = 0
+    def __init__(
+        self, cabinet: Cabinet, pace: Pace, positions: Ints, slack: Ints, time_us: int, showings: int, lessons: int
+    ) -> None:
+        self.cabinet, self.slack, self.showings, self.lessons = cabinet, slack.copy(), showings, lessons
+        self.time_us = np.full(len(cabinet.seeds), time_us, np.int64)
+        self._pace = pace
+        self._lag_and_coast_us = pace.lag_us + cabinet.shafts.coasting_us(pace.slew_us)
+        narrow = cabinet.shafts.stop_ticks * (int(cabinet.sets.sizes.max()) + 1) < 2**30
+        self._positions: Ints = positions.astype(np.int32 if narrow else np.int64)
         self._caches: dict[Tray, _TrayCache] = {}
 
     @property
@@ -75,10 +83,12 @@ class ArrayBatch:
             self._cache_activity(tray, cache)
 
         answers = np.take_along_axis(tray.answers, order, axis=1)
-        numbers = self._lessons + np.arange(order.shape[1])
+        numbers = self.lessons + np.arange(order.shape[1])
         wanted = cabinet.code.states[cabinet.rule.told(answers, cabinet.code.labels, cabinet.seeds, numbers)]
-        self._lessons += len(numbers)
-        self.time_us += len(numbers) * self._card_us
+        all_showings = self.showings + 1 + np.arange(len(numbers))
+        self.lessons += len(numbers)
+        self.showings += len(numbers)
+        self.time_us += len(numbers) * self._pace.card_us
         if cache.mastered.all():
             return answers
 
@@ -86,13 +96,13 @@ class ArrayBatch:
         rows: Rows = np.flatnonzero(~cache.mastered) if cache.mastered.any() else ALL
         step = cabinet.cards_at_once()
         for first in range(0, len(numbers), step):
-            cards, showings = order[:, first : first + step], numbers[first : first + step] + 1
+            cards, showings = order[:, first : first + step], all_showings[first : first + step]
             if cache.activity is None:
                 active = cabinet.activity(tray.light[machines % len(tray.light), cards], showings)
             else:
                 active = cache.activity[machines[rows], cards[rows]]
             disturbances = cabinet.disturbance(active, showings)[rows]
-            for card, lesson in enumerate(showings.tolist()):
+            for card, lesson in enumerate((numbers[first : first + step] + 1).tolist()):
                 disturbance = disturbances[:, card % disturbances.shape[1]]
                 states[rows, first + card] = self._teach(
                     rows, lesson, active[:, card], disturbance, wanted[rows, first + card]
@@ -134,6 +144,13 @@ class ArrayBatch:
     def settle(self) -> None:
         """Nothing is ever left moving."""
 
+    def take(self, rows: Ints) -> "ArrayBatch":
+        """A batch of copies of these machines."""
+        cabinet, positions = self.cabinet.take(rows), self._positions[rows]
+        taken = ArrayBatch(cabinet, self._pace, positions, self.slack[rows], 0, self.showings, self.lessons)
+        taken.time_us = self.time_us[rows]
+        return taken
+
     def _teach(self, rows: Rows, lesson: int, active: Bools, disturbance: Ints, wanted: Ints) -> Ints:
         """One lesson for the machines `rows`. Returns the states in which it found their R-units."""
         cabinet, shafts = self.cabinet, self.cabinet.shafts
@@ -145,10 +162,14 @@ class ArrayBatch:
         if len(taught):
             drive = cabinet.rule.drive(active[taught], directions[taught], cabinet.sets)
             moved = taught if isinstance(rows, slice) else rows[taught]
-            self._positions[moved], self._slack[moved] = shafts.follow(
-                self._positions[moved], self._slack[moved], shafts.travel(drive, moved), moved
+            self._positions[moved], self.slack[moved] = shafts.follow(
+                self._positions[moved],
+                self.slack[moved],
+                shafts.whole_travel(drive, cabinet.seeds, lesson, moved),
+                moved,
             )
-            self.time_us[moved] += running_us(np.abs(drive).max(axis=1).astype(np.int64), self._slew_us)
+            longest = np.abs(drive).max(axis=1).astype(np.int64)
+            self.time_us[moved] += running_us(longest, self._pace.slew_us) + self._lag_and_coast_us * (longest > 0)
         return states
 
     def _rests_when_right(self) -> bool:

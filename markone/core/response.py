@@ -23,6 +23,9 @@ class RUnits:
     wiper_noise_ticks: float
     offset_ticks: Ints
     """[machines, R-units]"""
+    gain: float = 1
+    rail_ticks: int | None = None
+    """The most that the summing amplifier can give, either way."""
 
     @property
     def noisy(self) -> bool:
@@ -33,8 +36,17 @@ class RUnits:
         count = active_counts.shape[-1]
         wipers = streams.normal(seeds, Stream.WIPER_NOISE, showings, count) * np.sqrt(active_counts)
         amplifier = streams.normal(seeds, Stream.RESPONSE_NOISE, showings, count).astype(np.float64)
-        noise: Ints = np.rint(wipers * self.wiper_noise_ticks + amplifier * self.noise_ticks).astype(np.int64)
+        noise: Ints = np.rint(wipers * (self.wiper_noise_ticks * self.gain) + amplifier * self.noise_ticks).astype(
+            np.int64
+        )
         return noise
+
+    def amplified(self, total_ticks: Ints, disturbance: Ints) -> Ints:
+        """The summing amplifier's output. Offset and noise are as they appear there."""
+        if self.gain != 1:
+            total_ticks = np.rint(total_ticks * self.gain).astype(np.int64)
+        output = total_ticks + disturbance
+        return output if self.rail_ticks is None else output.clip(-self.rail_ticks, self.rail_ticks)
 
     def states(self, sums_ticks: Ints) -> Ints:
         return (sums_ticks > self.dead_zone_ticks).view(np.int8) - (sums_ticks < -self.dead_zone_ticks).view(np.int8)
@@ -46,15 +58,25 @@ class Code:
 
     coding: Coding
     labels: int
+    words: tuple[str, ...] | None = None
+    """A code of one's own, in place of `coding`: for each label, a 1 or 0 for each R-unit from the first."""
 
     @property
     def r_units(self) -> int:
+        if self.words:
+            return len(self.words[0])
         return max(1, (self.labels - 1).bit_length()) if self.coding == "binary" else self.labels
 
     @cached_property
     def _words(self) -> Ints:
+        if self.words:
+            return np.array([int(word[::-1], 2) for word in self.words], np.int64)
         numbers = np.arange(self.labels, dtype=np.int64)
         return numbers if self.coding == "binary" else 1 << numbers
+
+    @cached_property
+    def _sorted(self) -> Ints:
+        return np.argsort(self._words)
 
     @cached_property
     def _bits(self) -> Ints:
@@ -68,7 +90,7 @@ class Code:
     def decode(self, states: Ints) -> Ints:
         """The label that [..., R-units] names; `NO_ANSWER` if a unit is undecided or the code is unused."""
         word = (states > 0) @ self._bits
-        label = np.minimum(self._words.searchsorted(word), self.labels - 1)
+        label = self._sorted[np.minimum(self._words.searchsorted(word, sorter=self._sorted), self.labels - 1)]
         return np.where((self._words[label] == word) & states.all(axis=-1), label, NO_ANSWER)
 
     def decode_one(self, states: Ints) -> int:

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from markone.core import streams
-from markone.core.arrays import ALL, Bools, Ints, Rows, Seeds
+from markone.core.arrays import ALL, Bools, Floats, Ints, Rows, Seeds
+from markone.core.inertia import Inertia
 from markone.core.streams import Stream
 
 STEP_TICKS = 10_000
@@ -32,6 +33,11 @@ class Shafts:
     step_down_ticks: Ints
     backlash_ticks: Ints
     stuck: Bools
+    reversed: Bools
+    """Motors whose leads are swapped."""
+    inertia: Inertia | None = None
+    """None for motors that start and stop at once, and turn alike in every pulse."""
+    step_noise: float = 0
 
     @cached_property
     def _exact_speeds(self) -> bool:
@@ -41,12 +47,41 @@ class Shafts:
     def _rigid(self) -> bool:
         return not (self.backlash_ticks.any() or self.stuck.any())
 
+    @cached_property
+    def _any_reversed(self) -> bool:
+        return bool(self.reversed.any())
+
+    def wired(self, drive: Ints, rows: Rows = ALL) -> Ints:
+        """The way that the motors turn when the current is meant to turn them by `drive`."""
+        return np.where(self.reversed[rows], -drive, drive) if self._any_reversed else drive
+
+    def coasting_us(self, slew_us: int) -> int:
+        """How long a turn goes on after the last motor's current is cut."""
+        return running_us(self.inertia.resting_ticks, slew_us) if self.inertia else 0
+
+    def full_speeds(self, drive: Ints, seeds: Seeds, lesson: int, rows: Rows = ALL) -> Floats:
+        """The speed toward which the pulse of this lesson takes each motor, as a signed share of an exact motor's."""
+        speeds: Floats = np.sign(drive) * self.speeds(drive, rows) / STEP_TICKS
+        if self.step_noise:
+            noise = streams.normal(seeds[rows], Stream.STEP_NOISE, lesson, drive.shape[1]).astype(np.float64)
+            speeds *= np.maximum(1 + noise * self.step_noise, 0)
+        return speeds
+
+    def whole_travel(self, drive: Ints, seeds: Seeds, lesson: int, rows: Rows = ALL) -> Ints:
+        """How far resting motors turn in the pulse of this lesson, if they are left to come to rest."""
+        drive = self.wired(drive, rows)
+        if not self.inertia:
+            return self.travel(drive, rows)
+        travel, _ = self.inertia.pulse(0, self.full_speeds(drive, seeds, lesson, rows), 0, np.abs(drive) * 1.0, np.inf)
+        whole: Ints = np.rint(travel).astype(np.int64)
+        return whole
+
     def speeds(self, drive: Ints, rows: Rows = ALL) -> Ints:
         """Ticks in the time of a step, the way each motor is driven."""
         return np.where(drive > 0, self.step_up_ticks[rows], self.step_down_ticks[rows]).astype(np.int64)
 
     def travel(self, drive: Ints, rows: Rows = ALL) -> Ints:
-        """How far the motors turn when asked for `drive`."""
+        """How far motors without inertia turn when asked for `drive`."""
         if self._exact_speeds:
             return drive
         travel: Ints = np.sign(drive) * ((np.abs(drive) * self.speeds(drive, rows) + STEP_TICKS // 2) // STEP_TICKS)

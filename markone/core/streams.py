@@ -40,6 +40,7 @@ class Stream(IntEnum):
     RESPONSE_NOISE = 23
     WRONG_LABEL = 24
     ZEROING = 25
+    STEP_NOISE = 26
 
 
 def member_seeds(seed: int, first: int, count: int) -> Seeds:

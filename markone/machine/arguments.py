@@ -4,7 +4,8 @@ Each returns its argument in the form that the model uses, or raises `InputError
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from markone.cards.deck import Deck, Light
 from markone.cards.images import card_from_image
 from markone.core.arrays import Floats, Ints
 from markone.core.cabinet import FAULTS, Fault
+from markone.core.response import Code
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import MAX_SEED
 from markone.errors import InputError, suggestion
@@ -40,6 +42,20 @@ def label(given: str | None, known: Sequence[str]) -> str:
     if given is None or given not in known:
         raise InputError(f"the machine has no label {given!r}; {suggestion(str(given), known)}")
     return given
+
+
+def code(given: Mapping[str, str] | None, of_labels: Sequence[str], of_spec: Spec) -> Code:
+    """The spec's code for these labels, or the words given for each."""
+    if given is None:
+        return Code(of_spec.response.coding, len(of_labels))
+    if odd := sorted(set(given) ^ set(of_labels)):
+        raise InputError(f"the code must have one word for each label, and {odd[0]!r} is not in both")
+    words = tuple(given[each] for each in of_labels)
+    if not all(isinstance(word, str) and re.fullmatch("[01]+", word) and len(word) == len(words[0]) for word in words):
+        raise InputError('the words of a code must be texts of 1s and 0s, all of one length, such as "0110"')
+    if len(set(words)) < len(words):
+        raise InputError("two labels have the same word in the code")
+    return Code(of_spec.response.coding, len(words), words)
 
 
 def seed(given: int) -> int:

@@ -8,7 +8,8 @@ from markone.core import streams
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.association import Relays
 from markone.core.cabinet import FAULTS, Cabinet, Fault
-from markone.core.plugboard import draw_plugboard
+from markone.core.inertia import Inertia
+from markone.core.plugboard import Plugboard, draw_plugboard
 from markone.core.response import Code, RUnits
 from markone.core.retina import Retina
 from markone.core.rule import Rule
@@ -22,22 +23,18 @@ from markone.spec.units import microseconds
 _SLOWEST_MOTOR = 0.05
 
 
-def assemble(spec: Spec, labels: int, seeds: Seeds) -> Cabinet:
-    """One cabinet for each seed, divided among the R-units that so many labels need."""
-    code, units, association = code_for(spec, labels), spec.association.units, spec.association
+def assemble(spec: Spec, labels: int | Code, seeds: Seeds, plugboard: Plugboard | None = None) -> Cabinet:
+    """One cabinet for each seed, divided among the R-units that so many labels, or this code, need.
+
+    With `plugboard`, that of one machine, they all have its wiring.
+    """
+    units, association = spec.association.units, spec.association
+    code = code_for(spec, labels.labels, labels.words) if isinstance(labels, Code) else code_for(spec, labels)
     thresholds = association.threshold + _spread(seeds, Stream.RELAY_THRESHOLD, units, association.threshold_spread)
     cabinet = Cabinet(
         seeds=seeds,
         retina=_retina(spec, seeds),
-        plugboard=draw_plugboard(
-            seeds,
-            spec.cells,
-            units,
-            association.excitatory,
-            association.inhibitory,
-            spec.plugboard.max_fan_out,
-            spec.plugboard.reach_cells,
-        ),
+        plugboard=_plugboard(spec, seeds, plugboard),
         relays=Relays(np.rint(thresholds).astype(np.int16), np.zeros((len(seeds), units), bool)),
         sets=SourceSets.even(units, code.r_units),
         shafts=_shafts(spec, seeds),
@@ -47,15 +44,17 @@ def assemble(spec: Spec, labels: int, seeds: Seeds) -> Cabinet:
     )
     if not microseconds(spec.faults.strike_seconds):
         for kind, mask in planned_faults(spec, cabinet).items():
-            cabinet = cabinet.with_faulty(kind, mask)
+            cabinet = cabinet.with_faulty(kind, cabinet.faulty(kind) | mask)
     return cabinet
 
 
-def code_for(spec: Spec, labels: int) -> Code:
+def code_for(spec: Spec, labels: int, words: tuple[str, ...] | None = None) -> Code:
     """The code for so many labels, if the machine has the R-units for it."""
-    code, r_units = Code(spec.response.coding, labels), min(spec.response.units, spec.association.units)
+    code, r_units = Code(spec.response.coding, labels, words), min(spec.response.units, spec.association.units)
     if labels < 2:
         raise InputError("the machine needs at least two labels to tell apart")
+    if words and code.r_units > r_units:
+        raise InputError(f"the code needs {code.r_units} R-units, and the machine has {r_units}")
     if code.r_units > r_units:
         most = 2**r_units if code.coding == "binary" else r_units
         way_out = "" if code.coding == "binary" else f"; with response.coding=binary they code {2**r_units}"
@@ -76,6 +75,18 @@ def choose_parts(cabinet: Cabinet, kind: Fault, count: int) -> Bools:
     order = streams.permutation(cabinet.seeds, Stream.FAULTS, index, mask.shape[1])
     np.put_along_axis(mask, (order[:, ::-1] if kind == "stuck_cells" else order)[:, :count], True, axis=1)
     return mask
+
+
+def _plugboard(spec: Spec, seeds: Seeds, given: Plugboard | None) -> Plugboard:
+    board, units = spec.plugboard, spec.association
+    if given is None:
+        return draw_plugboard(
+            seeds, spec.cells, units.units, units.excitatory, units.inhibitory, board.max_fan_out, board.reach_cells
+        )
+    if given.cells.shape[2] != units.units or given.cells.max() >= spec.cells:
+        raise InputError(f"the plugboard is not for {spec.cells:,} cells and {units.units:,} A-units")
+    rows = np.zeros(len(seeds), np.int64)
+    return Plugboard(given.cells[rows], given.signs[rows], given.broken[rows])
 
 
 def _retina(spec: Spec, seeds: Seeds) -> Retina:
@@ -102,14 +113,22 @@ def _shafts(spec: Spec, seeds: Seeds) -> Shafts:
     speed = 1 + _spread(seeds, Stream.MOTOR_SPEED, spec.association.units, potentiometer.speed_spread)
     step = STEP_TICKS * np.maximum(speed, _SLOWEST_MOTOR)
     has_stops = math.isfinite(potentiometer.travel_volts)
+    slew_us, lags = (
+        microseconds(potentiometer.slew_seconds),
+        (potentiometer.spin_up_seconds, potentiometer.coast_seconds),
+    )
+    constants = [microseconds(seconds) * STEP_TICKS / slew_us for seconds in lags]
     return Shafts(
         stop_ticks=round(potentiometer.travel_volts * per_volt) if has_stops else NO_STOP_TICKS,
         zeroing_error_ticks=potentiometer.zeroing_error_volts * per_volt,
         decay_per_lesson=potentiometer.decay_per_lesson,
-        step_up_ticks=_whole(step * (1 + potentiometer.imbalance)),
-        step_down_ticks=_whole(step * (1 - potentiometer.imbalance)),
+        step_up_ticks=whole_ticks(step * (1 + potentiometer.imbalance)),
+        step_down_ticks=whole_ticks(step * (1 - potentiometer.imbalance)),
         backlash_ticks=np.full(step.shape, round(potentiometer.backlash_volts * per_volt), np.int64),
         stuck=np.zeros(step.shape, bool),
+        reversed=np.zeros(step.shape, bool),
+        inertia=Inertia(*constants) if any(constants) or potentiometer.step_noise else None,
+        step_noise=potentiometer.step_noise,
     )
 
 
@@ -119,7 +138,9 @@ def _r_units(spec: Spec, seeds: Seeds, count: int) -> RUnits:
         dead_zone_ticks=round(response.dead_zone_volts * per_volt),
         noise_ticks=response.noise_volts * per_volt,
         wiper_noise_ticks=spec.potentiometer.wiper_noise_volts * per_volt,
-        offset_ticks=_whole(_spread(seeds, Stream.RESPONSE_OFFSET, count, response.offset_volts * per_volt)),
+        offset_ticks=whole_ticks(_spread(seeds, Stream.RESPONSE_OFFSET, count, response.offset_volts * per_volt)),
+        gain=response.gain,
+        rail_ticks=round(response.rail_volts * per_volt) if response.rail_volts * per_volt < 2**62 else None,
     )
 
 
@@ -129,6 +150,6 @@ def _spread(seeds: Seeds, stream: Stream, parts: int, deviation: float) -> Float
     return streams.normal(seeds, stream, 0, parts).astype(np.float64) * deviation
 
 
-def _whole(ticks: Floats) -> Ints:
+def whole_ticks(ticks: Floats) -> Ints:
     whole: Ints = np.rint(ticks).astype(np.int64)
     return whole

@@ -91,3 +91,12 @@ class Bank(ABC):
             with suppress(simpy.Interrupt):
                 yield from self.work()
                 yield self.clock.env.event()
+
+
+def first_times(happened: Callable[[Ints], Bools], before_us: Ints, by_us: Ints) -> Ints:
+    """For each part, the first microsecond after `before_us` at which something has happened that has by `by_us`."""
+    while (unsure := by_us - before_us > 1).any():
+        middle_us = (before_us + by_us) // 2
+        already = happened(middle_us)
+        before_us, by_us = np.where(already, before_us, middle_us), np.where(unsure & already, middle_us, by_us)
+    return by_us

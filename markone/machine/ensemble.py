@@ -1,8 +1,10 @@
 """An ensemble: many machines of one spec, each with its own wiring, taught side by side."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +13,16 @@ from markone.cards.deck import Deck
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.cabinet import Cabinet, Fault
 from markone.core.ensemble import Tray
+from markone.core.plugboard import Plugboard
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.machine import arguments
-from markone.machine.assembly import choose_parts
-from markone.machine.engines import Engine, choose_engine, make_batch
+from markone.machine.adjustment import adjusted
+from markone.machine.assembly import assemble, choose_parts
+from markone.machine.engines import Engine, EventBatch, choose_engine, start_batch
+from markone.machine.machine import Machine
 from markone.machine.operator import lesson_order
+from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND
 
@@ -60,6 +66,10 @@ class Ensemble:
         seeds: Each machine's own seed, in place of `machines` and `seed`.
         engine: "ensemble" for arrays with no clock, or "events" for a simpy machine each. The results are the same.
             The default is the faster one wherever the spec allows it.
+        codes: A code of one's own, as for `Machine`.
+        plugboard: One wiring for all the machines, such as `machine.cabinet.plugboard`.
+        start: The state of a machine of which all are copies, once it has settled, in place of new ones. They differ
+            in noise and in the order of cards. Any constants in which `spec` differs from its own are changed.
 
     Raises:
         InputError: An argument is impossible, or the machines would need more than 4 GB; see `batches`.
@@ -74,6 +84,9 @@ class Ensemble:
         *,
         seeds: Seeds | None = None,
         engine: Engine | None = None,
+        codes: Mapping[str, str] | None = None,
+        plugboard: Plugboard | None = None,
+        start: MachineState | None = None,
     ) -> None:
         self.spec, self.labels = arguments.spec(spec), arguments.labels(labels)
         machines = arguments.count(machines if seeds is None else len(seeds), "machines", least=1)
@@ -81,7 +94,19 @@ class Ensemble:
             raise InputError(f"an ensemble of this spec holds at most {most:,} machines; use Ensemble.batches for more")
         self.seeds: Seeds = member_seeds(arguments.seed(seed), 0, machines) if seeds is None else np.array(seeds, "u8")
         self.engine = choose_engine(spec, engine)
-        self._batch = make_batch(spec, len(self.labels), self.seeds, self.engine)
+        first = np.zeros(machines, np.int64)
+        if start is None:
+            cabinet = assemble(spec, arguments.code(codes, self.labels, spec), self.seeds, plugboard)
+            self._like = MachineState.new(spec, self.labels, cabinet=cabinet.take(first[:1]))
+            positions, slack = cabinet.shafts.zero(self.seeds, 0), cabinet.shafts.backlash_ticks // 2
+        else:
+            if codes or plugboard or list(start.labels) != self.labels:
+                raise InputError("a machine to start from has its own labels, code and plugboard")
+            (machine := Machine.from_state(adjusted(start, spec))).settle()
+            self._like = like = machine.state
+            cabinet = replace(like.cabinet.take(first), seeds=self.seeds)
+            positions, slack = like.resting_ticks[first], like.slack_ticks[first]
+        self._batch = start_batch(self._like, cabinet, positions, slack, self.engine)
         self._trays: dict[bytes, Tray] = {}
         self._lessons_from: dict[bytes, int] = {}
 
@@ -96,17 +121,38 @@ class Ensemble:
         cards: int = 0,
         lessons: int = 0,
         engine: Engine | None = None,
+        **options: Any,
     ) -> Iterator["Ensemble"]:
         """The machines of one large ensemble, as successive small ones that each fit in about 200 MB.
 
-        `cards` (in all the decks) and `lessons` say how much work each will be given, which takes memory too.
+        `cards` (in all the decks) and `lessons` say how much work each will be given, which takes memory too. The
+        other arguments are those of `Ensemble`.
         """
         engine = choose_engine(arguments.spec(spec), engine)
         each_bytes = _bytes_of_parts(spec) + cards * (2 * spec.association.units + spec.cells + 32) + 32 * lessons
         size = max(1, min(_BATCH_BYTES // each_bytes, _MOST_IN_A_BATCH[engine]))
         for first in range(0, arguments.count(machines, "machines", least=1), size):
             seeds = member_seeds(arguments.seed(seed), first, min(size, machines - first))
-            yield cls(spec, labels, seeds=seeds, engine=engine)
+            yield cls(spec, labels, seeds=seeds, engine=engine, **options)
+
+    def take(self, machines: ArrayLike) -> "Ensemble":
+        """An ensemble of copies of some of these machines, by number, each at its place in every deck."""
+        rows, taken = arguments.numbers(machines, len(self), "machine"), copy(self)
+        arguments.count(len(rows), "machines", least=1)
+        vars(taken).update(seeds=self.seeds[rows], _batch=self._batch.take(rows))
+        vars(taken).update(_trays=dict(self._trays), _lessons_from=dict(self._lessons_from))
+        return taken
+
+    def machine(self, number: int) -> Machine:
+        """A copy of one machine, to watch or to save. It is at rest, with a dark retina."""
+        batch = self._batch.take(arguments.numbers([number], len(self), "machine"))
+        if isinstance(batch, EventBatch):
+            batch.settle()
+            state = batch.machines[0].state
+        else:
+            state = replace(self._like, cabinet=batch.cabinet, resting_ticks=batch.positions, slack_ticks=batch.slack)
+            state = replace(state, time_us=int(batch.time_us[0]), showings=batch.showings, lessons=batch.lessons)
+        return Machine.from_state(state.settled_on(np.zeros_like(state.light)))
 
     def __len__(self) -> int:
         return len(self.seeds)

@@ -4,7 +4,7 @@ A card goes to the photocells, the relays follow them, and the R-units decide. T
 Each of those four banks is a simpy process, and so are decay and the planned faults.
 """
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self
@@ -25,10 +25,11 @@ from markone.machine.assembly import planned_faults
 from markone.machine.bank import Reporter
 from markone.machine.clock import Clock, Rank, Steps
 from markone.machine.events import EVENT_KINDS, Event, EventKind, Snapshot, Subscription
+from markone.machine.inertial_motors import InertialMotorBank
 from markone.machine.motors import MotorBank
 from markone.machine.photocells import PhotocellBank
 from markone.machine.r_units import RUnitBank
-from markone.machine.relays import RelayBank
+from markone.machine.relays import RelayBank, SlowRelayBank
 from markone.machine.state import MachineState, Turn
 from markone.machine.storage import read_machine, write_machine
 from markone.spec.loading import Spec
@@ -62,15 +63,23 @@ class Machine:
         seed: Decides the wiring, the spread between parts and all noise.
         framing: "fit" centres and enlarges each picture's figure; "fixed" keeps its place and size.
         figure: Whether figures are "dark" or "light" on their ground; "auto" judges each picture.
+        codes: A code of one's own: for each label, a 1 or 0 for each R-unit, such as {"E": "01", "X": "10"}.
 
     Raises:
         InputError: An argument is impossible, or there are too few R-units for the labels.
     """
 
     def __init__(
-        self, spec: Spec, labels: Sequence[str], seed: int = 1, framing: Framing = "fit", figure: Polarity = "auto"
+        self,
+        spec: Spec,
+        labels: Sequence[str],
+        seed: int = 1,
+        framing: Framing = "fit",
+        figure: Polarity = "auto",
+        *,
+        codes: Mapping[str, str] | None = None,
     ) -> None:
-        self._start_from(MachineState.new(spec, labels, seed, framing, figure))
+        self._start_from(MachineState.new(spec, labels, seed, framing, figure, codes=codes))
 
     def _start_from(self, state: MachineState) -> None:
         self.spec, self.seed, self.framing, self.figure = state.spec, state.seed, state.framing, state.figure
@@ -80,8 +89,14 @@ class Machine:
         self._clock = clock = Clock(state.time_us)
         self._reporter = reporter = Reporter(clock)
         self._photocells = PhotocellBank(clock, reporter, state)
-        self._relays = RelayBank(clock, reporter, state, self._photocells, lambda: self._r_units.notice_change())
-        self._motors = MotorBank(clock, reporter, state, lambda: self._r_units.notice_change())
+        relays = (
+            SlowRelayBank
+            if state.spec.association.pull_in_seconds or state.spec.association.drop_out_seconds
+            else RelayBank
+        )
+        self._relays = relays(clock, reporter, state, self._photocells, lambda: self._r_units.notice_change())
+        motors = InertialMotorBank if state.cabinet.shafts.inertia else MotorBank
+        self._motors = motors(clock, reporter, state, lambda: self._r_units.notice_change())
         self._r_units: RUnitBank = RUnitBank(clock, reporter, state, self._relays, self._motors)
         clock.env.process(self._fail_as_planned())
         clock.env.process(self._decay_every_second())
@@ -140,7 +155,10 @@ class Machine:
 
     @_control
     def force(self, r_unit: int, state: bool) -> None:
-        """Throw one R-unit's forcing switch: teach that unit alone to read 1 (True) or 0 (False)."""
+        """Throw one R-unit's forcing switch: teach that unit alone to read 1 (True) or 0 (False).
+
+        Switches that are thrown with no time between them act together. Otherwise any turn under way ends.
+        """
         wanted = np.zeros((1, self._cabinet.code.r_units), np.int8)
         chosen = arguments.numbers([r_unit], wanted.size, "R-unit")
         wanted[0, chosen] = 1 if arguments.switch(state) else -1
@@ -184,7 +202,7 @@ class Machine:
         """Give some parts a fault from this instant.
 
         Args:
-            kind: "dead_cells", "stuck_cells", "broken_wires", "dead_a_units" or "stuck_motors".
+            kind: "dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors" or "reversed_motors".
             parts: Their numbers.
 
         Raises:
@@ -376,6 +394,7 @@ class Machine:
             resting_ticks=self._motors.resting,
             slack_ticks=self._motors.slack,
             turn=self.turn,
+            armatures=self._relays.remember(),
         )
 
     @classmethod
@@ -427,12 +446,14 @@ class Machine:
         self._light = light
         self.showings += 1
         levels = self._cabinet.retina.levels(light[None, None], self._cabinet.seeds, np.array([self.showings]))
+        self._relays.remember()
         self._photocells.expose(levels[0, 0])
         self._relays.follow()
         self._r_units.begin_showing(self.showings)
 
     def _reinforce(self, wanted: Ints, *, alone: bool = False) -> None:
         """Reinforce toward these states of the R-units. With `alone`, a unit with 0 is left as it is."""
+        others = self._motors.drive_just_started() if alone else None
         self._motors.stop()
         cabinet = self._cabinet
         directions = cabinet.rule.directions(self._r_units.states(), wanted)
@@ -441,8 +462,11 @@ class Machine:
         self.lessons += 1
         if cabinet.shafts.decay_per_lesson:
             self._decay(cabinet.shafts.decay_per_lesson, self.lessons)
-        if np.count_nonzero(directions):
-            self._motors.start(cabinet.rule.drive(self._relays.closed, directions, cabinet.sets))
+        if np.count_nonzero(directions) or others is not None:
+            drive = cabinet.rule.drive(self._relays.closed, directions, cabinet.sets)
+            if others is not None:
+                drive = np.where(cabinet.sets.spread(wanted) != 0, drive, others)
+            self._motors.start(drive, self.lessons)
 
     def _decay_every_second(self) -> Steps:
         while share := self.spec.potentiometer.decay_per_second:
@@ -465,6 +489,7 @@ class Machine:
 
     def _refit(self, cabinet: Cabinet) -> None:
         self._cabinet = cabinet
+        self._relays.remember()
         self._motors.refit(cabinet.shafts)
         self._photocells.refit(cabinet.retina)
         self._relays.refit(cabinet)

@@ -10,10 +10,10 @@ from markone.core.shafts import STEP_TICKS, Shafts, running_us
 from markone.machine.bank import R_UNIT_EVENTS, Bank, Reporter
 from markone.machine.clock import Clock, Rank, Steps
 from markone.machine.events import PartEvent
-from markone.machine.state import MachineState, Turn
+from markone.machine.state import MachineState, Momentum, Turn
 from markone.spec.units import microseconds
 
-_Planned = tuple[int, PartEvent, Ints]
+Planned = tuple[int, PartEvent, Ints]
 """When, what, and to which motors."""
 
 
@@ -31,6 +31,7 @@ class MotorBank(Bank):
         self._slew_us = microseconds(state.spec.potentiometer.slew_seconds)
         self._lag_us = microseconds(state.spec.potentiometer.lag_seconds)
         self._shafts, self._on_change = state.cabinet.shafts, on_change
+        self._seeds, self._coast_us = state.cabinet.seeds, self._shafts.coasting_us(self._slew_us)
         self.resting, self.slack, self.turn = state.resting_ticks, state.slack_ticks, state.turn
         self.next_event_us = clock.now_us
         """Until then, in a turn, every shaft keeps its speed."""
@@ -52,21 +53,25 @@ class MotorBank(Bank):
 
     # Controls
 
-    def start(self, drive: Ints, reach: Ints | None = None) -> None:
-        """Switch resting motors on, each for the time in which an exact one would turn by its `drive`."""
-        if longest := int(np.abs(drive).max()):
-            start_us = self.clock.now_us + self._lag_us
-            self.turn = Turn(start_us, start_us + running_us(longest, self._slew_us), drive, reach)
-            self._powered = drive != 0
-            self._report_powered("motor_on")
-            self.interrupt()
+    def start(self, drive: Ints, lesson: int) -> None:
+        """Switch motors on, each for the time in which an exact one would turn by its `drive`."""
+        self._switch_on(self._shafts.wired(drive))
 
     def seek(self, target: Ints) -> None:
-        """Run each resting motor, at its own speed, until its shaft stands at `target`."""
+        """Run each resting motor, at its own speed, until its shaft stands at `target`. A reversed one runs away."""
         gap = target - self.resting
         reach = np.abs(gap) + self._backlash_ahead(gap)
         steps, ticks = np.divmod(reach, speeds := self._shafts.speeds(gap))
-        self.start(np.sign(gap) * (steps * STEP_TICKS - (-ticks * STEP_TICKS // speeds)), reach)
+        drive = np.sign(gap) * (steps * STEP_TICKS - (-ticks * STEP_TICKS // speeds))
+        self._switch_on(self._shafts.wired(drive), reach=reach)
+
+    def drive_just_started(self) -> Ints | None:
+        """The drive that a lesson gave the motors in this very microsecond, if one did."""
+        turn = self.turn
+        if turn and turn.reach is None and turn.start_us == self.clock.now_us + self._lag_us and turn.done is None:
+            fresh = not turn.momentum or turn.end_us == self._end_us(turn.drive, coasts=True)
+            return self._shafts.wired(turn.drive) if fresh else None
+        return None
 
     def stop(self) -> None:
         """Cut every motor's current, so that the shafts stay where they stand."""
@@ -81,7 +86,7 @@ class MotorBank(Bank):
         self._on_change()
 
     def refit(self, shafts: Shafts) -> None:
-        """Change which motors are stuck, from this instant."""
+        """Change which motors are stuck, from this instant, and which are reversed, from their next pulse."""
         self._rebase()
         self._shafts = shafts
 
@@ -98,13 +103,13 @@ class MotorBank(Bank):
         """+1 or -1 for each motor that has current, and 0 for the rest."""
         if not self.turn:
             return np.zeros(self.resting.shape, np.int8)
-        driven: Ints = (np.sign(self.turn.drive) * self._powered).astype(np.int8)
+        driven: Ints = (self._shafts.wired(np.sign(self.turn.drive)) * self._powered).astype(np.int8)
         return driven
 
     @property
     def turning(self) -> Ints:
-        """Like `driven`, less the motors that are stuck, at their stop or still lagging."""
-        driven = self.driven
+        """+1 or -1 for each motor that turns, and 0 for those that are stuck, at their stop or still lagging."""
+        driven = self._shafts.wired(self.driven)
         started = self.turn is not None and self.clock.now_us >= self.turn.start_us
         free: Bools = ~self._shafts.stuck & (self.positions() * driven < self._shafts.stop_ticks) & started
         return driven * free
@@ -115,6 +120,19 @@ class MotorBank(Bank):
         self.next_event_us = time_us
         self._on_change()
         yield self.clock.until(time_us, Rank.MOTORS)
+
+    def _switch_on(self, drive: Ints, reach: Ints | None = None, momentum: Momentum | None = None) -> None:
+        if drive.any():
+            end_us = self._end_us(drive, coasts=momentum is not None)
+            self.turn = Turn(self.clock.now_us + self._lag_us, end_us, drive, reach, momentum=momentum)
+            self._powered = drive != 0
+            self._report_powered("motor_on")
+            self.interrupt()
+
+    def _end_us(self, drive: Ints, *, coasts: bool) -> int:
+        """Of a turn that is switched on now."""
+        cut_us = self.clock.now_us + self._lag_us + running_us(int(np.abs(drive).max()), self._slew_us)
+        return cut_us + self._coast_us if coasts else cut_us
 
     def _switch_off(self) -> None:
         assert self.turn
@@ -130,36 +148,34 @@ class MotorBank(Bank):
         if kind in self.reporter.wanted:
             self.reporter.report(kind, np.flatnonzero(self._powered))
 
-    def _plan(self, turn: Turn) -> list[_Planned]:
-        """What is still to happen before the last motors are cut off, in order of time."""
-        planned: list[_Planned] = []
-        if self.heard:
-            # A shaft starts once its backlash is taken up, and stops when it has then covered its room.
-            done = np.zeros_like(self.resting) if turn.done is None else np.abs(turn.done)
-            backlash = self._backlash_ahead(turn.drive)
-            room = self._shafts.stop_ticks - np.sign(turn.drive) * self.resting
-            free, standing = self._powered & ~self._shafts.stuck & (room > 0), (done == 0) | (backlash > 0)
-            planned += self._when_travelled(turn, "shaft_started", done + backlash + 1, free & standing)
-            planned += self._when_travelled(turn, "shaft_at_stop", done + backlash + room, free)
-            planned = [event for event in planned if event[0] > self.clock.now_us]
+    def _plan(self, turn: Turn) -> list[Planned]:
+        """What is still to happen before the turn ends, in order of time."""
+        planned = [event for event in self._shaft_events(turn) if event[0] > self.clock.now_us] if self.heard else []
         run_ticks = np.abs(turn.drive)
-        planned += self._when_run(turn, "motor_off", run_ticks, self._powered & (run_ticks < run_ticks.max()))
+        early = self._powered if turn.momentum else self._powered & (run_ticks < run_ticks.max())
+        planned += self._when_run(turn, "motor_off", run_ticks, early)
         return sorted(planned, key=lambda event: event[0])
 
-    def _when_travelled(self, turn: Turn, kind: PartEvent, travel: Ints, motors: Bools) -> Iterator[_Planned]:
+    def _shaft_events(self, turn: Turn) -> Iterator[Planned]:
+        """A shaft starts once its backlash is taken up, and stops when it has then covered its room."""
+        done = np.zeros_like(self.resting) if turn.done is None else np.abs(turn.done)
+        backlash = self._backlash_ahead(turn.drive)
+        room = self._shafts.stop_ticks - np.sign(turn.drive) * self.resting
+        free, standing = self._powered & ~self._shafts.stuck & (room > 0), (done == 0) | (backlash > 0)
+        yield from self._when_travelled(turn, "shaft_started", done + backlash + 1, free & standing)
+        yield from self._when_travelled(turn, "shaft_at_stop", done + backlash + room, free)
+
+    def _when_travelled(self, turn: Turn, kind: PartEvent, travel: Ints, motors: Bools) -> Iterator[Planned]:
         """For those of `motors` that get so far: the inverse of `Shafts.travel`."""
         run_ticks = -((STEP_TICKS // 2 - travel * STEP_TICKS) // self._shafts.speeds(turn.drive))
         return self._when_run(turn, kind, run_ticks, motors & (travel <= np.abs(self._limited(turn, turn.drive))))
 
-    def _when_run(self, turn: Turn, kind: PartEvent, run_ticks: Ints, motors: Bools) -> Iterator[_Planned]:
-        """One event for each time by which an exact motor would have turned `run_ticks`."""
-        if not motors.any():
-            return
-        by_time: dict[int, list[int]] = {}
-        for motor, ticks in zip(np.flatnonzero(motors).tolist(), run_ticks[motors].tolist(), strict=True):
-            by_time.setdefault(turn.start_us + running_us(ticks, self._slew_us), []).append(motor)
-        for time_us, together in by_time.items():
-            yield time_us, kind, np.array(together)
+    def _when_run(self, turn: Turn, kind: PartEvent, run_ticks: Ints, motors: Bools) -> Iterator[Planned]:
+        """At the times by which an exact motor would have turned `run_ticks`."""
+        if motors.any():
+            steps, ticks = np.divmod(run_ticks.astype(np.int64) * motors, STEP_TICKS)
+            times_us = turn.start_us + steps * self._slew_us + running_us(ticks, self._slew_us)
+            yield from grouped(kind, np.minimum(times_us, turn.end_us), motors)
 
     # Motion in closed form
 
@@ -192,3 +208,12 @@ class MotorBank(Bank):
     def _backlash_ahead(self, direction: Ints) -> Ints:
         """How far each motor must turn that way before its shaft follows."""
         return np.where(direction > 0, self._shafts.backlash_ticks - self.slack, self.slack)
+
+
+def grouped(kind: PartEvent, times_us: Ints, motors: Bools) -> Iterator[Planned]:
+    """One event for each time that any of `motors` has."""
+    numbers, own_us = np.flatnonzero(motors), times_us[motors]
+    order = np.argsort(own_us, kind="stable")
+    distinct_us, starts = np.unique(own_us[order], return_index=True)
+    for time_us, together in zip(distinct_us.tolist(), np.split(numbers[order], starts[1:]), strict=False):
+        yield time_us, kind, together

@@ -7,7 +7,7 @@ import numpy as np
 
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.retina import Retina
-from markone.machine.bank import Bank, Reporter
+from markone.machine.bank import Bank, Reporter, first_times
 from markone.machine.clock import Clock, Rank, Steps
 from markone.machine.state import MachineState, Ramp
 from markone.spec.units import microseconds
@@ -25,6 +25,7 @@ class PhotocellBank(Bank):
         self._fall_us = self._rise_us + microseconds(spec.photocell.linger_seconds)
         self._memory_us = microseconds(spec.association.delay_seconds)
         self._retina, self.ramps = state.cabinet.retina, state.ramps
+        self._crossed: dict[Ramp, set[int]] = {}
         self._lit = self.lit_at(clock.now_us)
 
     def work(self) -> Steps:
@@ -33,7 +34,9 @@ class PhotocellBank(Bank):
             self._switch()
 
     def expose(self, levels: Floats) -> None:
-        """Start the outputs toward the levels of a new card."""
+        """Start the outputs toward the levels of a new card, unless they are already bound for them."""
+        if levels.tobytes() == self.ramps[-1].target.tobytes():
+            return
         now_us = self.clock.now_us
         ramps = (*self.ramps, Ramp(now_us, self._levels(now_us), levels))
         while len(ramps) > 1 and ramps[1].start_us <= now_us - self._memory_us:
@@ -99,16 +102,17 @@ class PhotocellBank(Bank):
 
         The outputs are single-precision, so a binary search finds this exactly where a division would be a little out.
         """
-        threshold = self._retina.threshold
+        self._crossed = {ramp: self._crossed.get(ramp) or self._crossings_of(ramp) for ramp in self.ramps}
         for ramp, following in zip_longest(self.ramps, self.ramps[1:]):
-            crossing = (ramp.origin >= threshold) != (ramp.target >= threshold)
-            origin, target = ramp.origin[crossing], ramp.target[crossing]
-            before_us, across_us = np.full(len(origin), -1), np.full(len(origin), self._fall_us)
-            while (unsure := across_us - before_us > 1).any():
-                middle_us = (before_us + across_us) // 2
-                across = (self._between(origin, target, middle_us) >= threshold) == (target >= threshold)
-                across_us = np.where(unsure & across, middle_us, across_us)
-                before_us = np.where(across, before_us, middle_us)
-            for elapsed_us in set(across_us.tolist()):
-                if following is None or ramp.start_us + elapsed_us <= following.start_us:
-                    yield ramp.start_us + elapsed_us
+            yield from (each for each in self._crossed[ramp] if following is None or each <= following.start_us)
+
+    def _crossings_of(self, ramp: Ramp) -> set[int]:
+        threshold = self._retina.threshold
+        crossing = (ramp.origin >= threshold) != (ramp.target >= threshold)
+        origin, target = ramp.origin[crossing], ramp.target[crossing]
+
+        def across(elapsed_us: Ints) -> Bools:
+            return np.asarray((self._between(origin, target, elapsed_us) >= threshold) == (target >= threshold))
+
+        elapsed_us = first_times(across, np.full(len(origin), -1), np.full(len(origin), self._fall_us))
+        return set((ramp.start_us + elapsed_us).tolist())

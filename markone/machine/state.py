@@ -1,6 +1,6 @@
 """A machine as plain data. Every copy, stored file and imported machine goes through it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self, get_args
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from markone.cards.card import Polarity
 from markone.cards.deck import Deck, Framing, Light
-from markone.core.arrays import Floats, Ints
+from markone.core.arrays import Bools, Floats, Ints
 from markone.core.cabinet import Cabinet
 from markone.errors import InputError
 from markone.machine import arguments
@@ -17,13 +17,33 @@ from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND, microseconds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ramp:
     """The photocells' outputs on their way from where one card left them to where the next puts them."""
 
     start_us: int
     origin: Floats
     target: Floats
+
+
+@dataclass(frozen=True)
+class Armatures:
+    """The state of relays that take time to pull in or drop out. Arrays are [1, A-units]."""
+
+    closed: Bools
+    due_us: Ints
+    """When each follows its input, if that holds."""
+
+
+@dataclass(frozen=True)
+class Momentum:
+    """How motors with inertia entered a turn. Arrays are [1, A-units], as signed shares of an exact motor's speed."""
+
+    since_us: int
+    speeds: Floats
+    """At that time."""
+    full_speeds: Floats
+    """Those toward which this pulse takes them."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,13 +53,14 @@ class Turn:
     start_us: int
     """When the motors begin to move, after any lag."""
     end_us: int
-    """When the last is cut off."""
+    """When the last is cut off, and has coasted to rest."""
     drive: Ints
     """How far each is asked to turn."""
     reach: Ints | None = None
     """The travel at which a motor halts early, as it does at the centre in zeroing."""
     done: Ints | None = None
     """The travel that the resting positions already include."""
+    momentum: Momentum | None = None
 
     def __repr__(self) -> str:
         return f"<Turn of {np.count_nonzero(self.drive):,} motors, from {self.start_us:,} to {self.end_us:,} us>"
@@ -73,6 +94,8 @@ class MachineState:
     slack_ticks: Ints
     """[1, A-units]: how far each motor has turned upward within its backlash."""
     turn: Turn | None
+    armatures: Armatures | None = None
+    """None where every relay stands as its input does."""
 
     @classmethod
     def new(
@@ -83,6 +106,7 @@ class MachineState:
         framing: Framing = "fit",
         figure: Polarity = "auto",
         *,
+        codes: Mapping[str, str] | None = None,
         cabinet: Cabinet | None = None,
     ) -> Self:
         """An untrained machine in the dark, at time 0. The arguments and errors are those of `Machine`.
@@ -90,7 +114,9 @@ class MachineState:
         `cabinet` gives a particular machine's parts, in place of those that the seed would draw.
         """
         spec, labels = arguments.spec(spec), arguments.labels(labels)
-        cabinet = cabinet or assemble(spec, len(labels), np.array([arguments.seed(seed)], np.uint64))
+        cabinet = cabinet or assemble(
+            spec, arguments.code(codes, labels, spec), np.array([arguments.seed(seed)], np.uint64)
+        )
         dark = np.zeros(spec.cells, np.float32)
         return cls(
             spec=spec,
@@ -122,7 +148,7 @@ class MachineState:
     def settled_on(self, light: Light) -> Self:
         """The same machine after this light has long been on its retina, as its latest showing."""
         levels = self.cabinet.retina.levels(light[None, None], self.cabinet.seeds, np.array([self.showings]))[0, 0]
-        return replace(self, light=light, ramps=_settled(self.spec, levels))
+        return replace(self, light=light, ramps=_settled(self.spec, levels), armatures=None)
 
     def check(self) -> None:
         """Raises InputError if no machine could be in this state."""
@@ -140,6 +166,7 @@ class MachineState:
             "the number of shafts": self.resting_ticks.shape == self.slack_ticks.shape == knobs,
             "a shaft's position": np.abs(self.resting_ticks).max() <= shafts.stop_ticks,
             "the turn": turn is None or turn.end_us >= max(turn.start_us, self.time_us),
+            "the motors' momentum": not (turn and turn.momentum) or shafts.inertia is not None,
         }
         for subject, holds in conditions.items():
             if not holds:
@@ -175,5 +202,10 @@ class OperatorState:
 
 def _settled(spec: Spec, levels: Floats) -> tuple[Ramp]:
     """Outputs that reached `levels` long enough before time 0 for the relays to have followed."""
-    delays = spec.photocell.settle_seconds, spec.photocell.linger_seconds, spec.association.delay_seconds
+    delays: tuple[float, ...] = (
+        spec.photocell.settle_seconds,
+        spec.photocell.linger_seconds,
+        spec.association.delay_seconds,
+    )
+    delays += (max(spec.association.pull_in_seconds, spec.association.drop_out_seconds),)
     return (Ramp(-sum(map(microseconds, delays)), levels, levels),)

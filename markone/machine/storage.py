@@ -17,11 +17,10 @@ from pydantic import Field
 from markone.cards.card import Polarity
 from markone.cards.deck import Deck, Framing
 from markone.core.cabinet import Cabinet
-from markone.core.shafts import NO_STOP_TICKS
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
 from markone.files.toml import Table, validate
 from markone.machine import arguments
-from markone.machine.state import MachineState, OperatorProgress, OperatorState, Phase, Ramp, Turn
+from markone.machine.state import Armatures, MachineState, Momentum, OperatorProgress, OperatorState, Phase, Ramp, Turn
 from markone.spec.loading import spec_from_document
 from markone.version import __version__
 
@@ -42,10 +41,12 @@ _CABINET_ARRAYS = {
     "shafts.step_down_ticks": ("shafts", "step_down_ticks"),
     "shafts.backlash_ticks": ("shafts", "backlash_ticks"),
     "shafts.stuck": ("shafts", "stuck"),
+    "shafts.reversed": ("shafts", "reversed"),
     "r_units.offset_ticks": ("r_units", "offset_ticks"),
 }
 """Each stored name, with the part of a `Cabinet` and the field that hold it."""
-_NO_REACH_TICKS = 4 * NO_STOP_TICKS
+_NO_REACH_TICKS = 2**46
+"""What version 1 stored for a turn with no reach."""
 
 
 class _StoredPlace(Table):
@@ -71,20 +72,28 @@ class _StoredMachine(Table):
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     framing: Framing
     figure: Polarity
+    codes: list[str] | None
     time_us: _Counter
     showings: _Counter
     lessons: _Counter
     zeroings: _Counter
     ramp_starts_us: list[int] = Field(min_length=1)
     turn_us: tuple[_Counter, _Counter] | None
+    momentum_since_us: _Counter | None
     operator: _StoredOperator | None
 
 
-def _add_figure(archive: Archive) -> Archive:
-    return replace(archive, data=archive.data | {"figure": "auto"})
+def _from_version_1(archive: Archive) -> Archive:
+    """Version 2 adds the figure's polarity, a code of one's own, reversed motors, momentum and relays' armatures."""
+    arrays = {**archive.arrays, "shafts.reversed": np.zeros(archive.arrays["shafts.stuck"].shape, bool)}
+    if "turn.reach" in arrays and (arrays["turn.reach"] == _NO_REACH_TICKS).all():
+        del arrays["turn.reach"]
+    return replace(
+        archive, data=archive.data | {"figure": "auto", "codes": None, "momentum_since_us": None}, arrays=arrays
+    )
 
 
-_UPGRADES = {1: _add_figure}
+_UPGRADES = {1: _from_version_1}
 
 
 def write_machine(path: Path, state: MachineState, operator: OperatorState | None = None, *, force: bool) -> None:
@@ -97,21 +106,26 @@ def write_machine(path: Path, state: MachineState, operator: OperatorState | Non
         "seed": state.seed,
         "framing": state.framing,
         "figure": state.figure,
+        "codes": state.cabinet.code.words,
         "time_us": state.time_us,
         "showings": state.showings,
         "lessons": state.lessons,
         "zeroings": state.zeroings,
         "ramp_starts_us": [ramp.start_us for ramp in state.ramps],
         "turn_us": (turn.start_us, turn.end_us) if turn else None,
+        "momentum_since_us": turn.momentum.since_us if turn and turn.momentum else None,
         "operator": None,
     }
     arrays = {name: getattr(getattr(state.cabinet, part), field) for name, (part, field) in _CABINET_ARRAYS.items()}
     arrays |= {"light": state.light, "positions": state.resting_ticks, "slack": state.slack_ticks}
     arrays["ramps"] = np.array([(ramp.origin, ramp.target) for ramp in state.ramps])
     if turn:
-        arrays["turn.drive"] = turn.drive
-        arrays["turn.reach"] = np.full(turn.drive.shape, _NO_REACH_TICKS) if turn.reach is None else turn.reach
-        arrays["turn.done"] = np.zeros_like(turn.drive) if turn.done is None else turn.done
+        parts = {"turn.drive": turn.drive, "turn.reach": turn.reach, "turn.done": turn.done}
+        arrays |= {name: array for name, array in parts.items() if array is not None}
+    if turn and turn.momentum:
+        arrays |= {"turn.speeds": turn.momentum.speeds, "turn.full_speeds": turn.momentum.full_speeds}
+    if state.armatures:
+        arrays |= {"armatures.closed": state.armatures.closed, "armatures.due_us": state.armatures.due_us}
     if operator:
         deck, place = operator.deck, operator.place
         progress = {
@@ -139,13 +153,21 @@ def read_machine(path: Path) -> tuple[MachineState, OperatorState | None]:
 
 def _state(stored: _StoredMachine, arrays: _Arrays, path: Path) -> MachineState:
     spec = spec_from_document(tomllib.loads(stored.spec), path)
-    new = MachineState.new(spec, stored.labels, stored.seed, stored.framing, stored.figure)
+    codes = dict(zip(stored.labels, stored.codes, strict=True)) if stored.codes else None
+    new = MachineState.new(spec, stored.labels, stored.seed, stored.framing, stored.figure, codes=codes)
     knobs, starts_us = new.resting_ticks.shape, stored.ramp_starts_us
     levels = _array(arrays, "ramps", (len(starts_us), 2, spec.cells), np.float32)
-    turn = None
+    turn = momentum = armatures = None
+    if stored.momentum_since_us is not None:
+        speeds = (_array(arrays, name, knobs, np.float64) for name in ("turn.speeds", "turn.full_speeds"))
+        momentum = Momentum(stored.momentum_since_us, *speeds)
     if stored.turn_us:
-        drive, reach, done = (_array(arrays, name, knobs) for name in ("turn.drive", "turn.reach", "turn.done"))
-        turn = Turn(*stored.turn_us, drive, reach, done)
+        reach, done = (_array(arrays, name, knobs) if name in arrays else None for name in ("turn.reach", "turn.done"))
+        turn = Turn(*stored.turn_us, _array(arrays, "turn.drive", knobs), reach, done, momentum)
+    if "armatures.closed" in arrays:
+        armatures = Armatures(
+            _array(arrays, "armatures.closed", knobs, bool), _array(arrays, "armatures.due_us", knobs)
+        )
     return replace(
         new,
         cabinet=_cabinet(new.cabinet, arrays),
@@ -158,6 +180,7 @@ def _state(stored: _StoredMachine, arrays: _Arrays, path: Path) -> MachineState:
         resting_ticks=_array(arrays, "positions", knobs),
         slack_ticks=_array(arrays, "slack", knobs),
         turn=turn,
+        armatures=armatures,
     )
 
 

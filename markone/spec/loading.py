@@ -14,7 +14,7 @@ from markone.files.shipped import ASSETS
 from markone.files.toml import Table, read_toml, validate
 from markone.spec.schema import KEYS, MEANINGS, Constants, Grade
 
-SHIPPED_SPECS = ("ideal", "mark-i", "worn")
+SHIPPED_SPECS = ("ideal", "mark-i", "worn", "replica")
 DEFAULT_SPEC = "mark-i"
 
 
@@ -69,7 +69,7 @@ def load_spec(
     """Load the constants of a machine.
 
     Args:
-        name: "ideal", "mark-i", "worn", or the path of a spec file.
+        name: "ideal", "mark-i", "worn", "replica", or the path of a spec file.
         settings: Values that override the spec's, by dotted key, such as {"association.threshold": 3}.
         folder: Where a relative path starts.
 

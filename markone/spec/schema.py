@@ -42,11 +42,13 @@ class SpecKey:
     """The value at which the key has no effect, if there is one. A stored file that lacks the key takes it."""
     needs_clock: "bool | Callable[[Constants], str]" = False
     """True if any value but the neutral one makes results depend on time. A function gives the reason, or ""."""
+    built_in: bool = False
+    """Whether it decides the size, the wiring or the code, so that it cannot be changed on a machine that exists."""
 
 
-def _key(meaning: str, *, neutral: Any = None, needs_clock: Any = False, **bounds: Any) -> Any:
+def _key(meaning: str, *, neutral: Any = None, needs_clock: Any = False, built_in: bool = False, **bounds: Any) -> Any:
     field = Field(description=meaning, **bounds)
-    field.metadata.append(SpecKey(meaning, neutral, needs_clock))
+    field.metadata.append(SpecKey(meaning, neutral, needs_clock, built_in))
     return field
 
 
@@ -60,10 +62,15 @@ def _flaw(high: float, meaning: str, **declared: Any) -> Any:
 
 
 def _reads_too_soon(constants: "Constants") -> str:
-    settling_us = microseconds(constants.photocell.settle_seconds) + microseconds(constants.association.delay_seconds)
-    return (
-        "shorter than the cells and relays take" if microseconds(constants.operator.wait_seconds) < settling_us else ""
+    cell, relay = constants.photocell, constants.association
+    delays = (
+        cell.settle_seconds,
+        cell.linger_seconds,
+        relay.delay_seconds,
+        max(relay.pull_in_seconds, relay.drop_out_seconds),
     )
+    too_soon = microseconds(constants.operator.wait_seconds) < sum(map(microseconds, delays))
+    return "shorter than the cells and relays take" if too_soon else ""
 
 
 class PartConstants(Table):
@@ -76,32 +83,35 @@ class CameraConstants(PartConstants):
 
 
 class RetinaConstants(PartConstants):
-    side: Count = _within(1, 256, "Photocells along one side of the square retina.")
+    side: Count = _within(1, 256, "Photocells along one side of the square retina.", built_in=True)
 
 
 class PhotocellConstants(PartConstants):
     threshold: float = _within(0.001, 1, "Share of full light at which a cell fires.")
     settle_seconds: float = _flaw(3600, "Time for a cell's output to reach its new level.")
-    linger_seconds: float = _flaw(3600, "Further time that the output takes when it falls.", needs_clock=True)
+    linger_seconds: float = _flaw(3600, "Further time that the output takes when it falls.")
     sensitivity_spread: float = _flaw(1, "Spread of sensitivity, as a share.")
     noise: float = _flaw(1, "Noise in a cell's output, as a share of full light.")
 
 
 class PlugboardConstants(PartConstants):
-    max_fan_out: Limit = _key("Most wires from one cell; `inf` for no limit.", ge=1, neutral=math.inf)
+    max_fan_out: Limit = _key("Most wires from one cell; `inf` for no limit.", ge=1, neutral=math.inf, built_in=True)
     reach_cells: Limit = _key(
         "An A-unit's wires come from within this many cells of a random centre, across and down; `inf` for anywhere.",
         ge=0,
         neutral=math.inf,
+        built_in=True,
     )
 
 
 class AssociationConstants(PartConstants):
-    units: Count = _within(1, 100_000, "A-units, each with one potentiometer.")
-    excitatory: Count = _within(0, 400, "Excitatory wires to each A-unit.")
-    inhibitory: Count = _within(0, 400, "Inhibitory wires to each A-unit.")
+    units: Count = _within(1, 100_000, "A-units, each with one potentiometer.", built_in=True)
+    excitatory: Count = _within(0, 400, "Excitatory wires to each A-unit.", built_in=True)
+    inhibitory: Count = _within(0, 400, "Inhibitory wires to each A-unit.", built_in=True)
     threshold: Count = _within(-400, 400, "Excess of lit excitatory over lit inhibitory wires at which a unit fires.")
     delay_seconds: float = _flaw(3600, "Time for a relay to follow its inputs.")
+    pull_in_seconds: float = _flaw(3600, "Further time for which a relay's input must hold before it closes.")
+    drop_out_seconds: float = _flaw(3600, "Further time for which a relay's input must be absent before it opens.")
     threshold_spread: float = _flaw(100, "Spread of thresholds, in wires; each is then rounded to a whole wire.")
 
 
@@ -109,7 +119,10 @@ class PotentiometerConstants(PartConstants):
     travel_volts: Limit = _key("From the centre to either stop; `inf` for no stops.", gt=0, neutral=math.inf)
     step_volts: float = _within(0.0001, 1000, "One reinforcement.")
     slew_seconds: float = _within(0.00001, 3600, "Time for one step.")
-    lag_seconds: float = _flaw(3600, "Time before a motor starts to turn.", needs_clock=True)
+    lag_seconds: float = _flaw(3600, "Time before a motor starts to turn.")
+    spin_up_seconds: float = _flaw(3600, "Time constant with which a motor's speed rises while it has current.")
+    coast_seconds: float = _flaw(3600, "Time constant with which a motor's speed dies away once its current is cut.")
+    step_noise: float = _flaw(1, "Noise in each motor's travel from pulse to pulse, as a share.")
     speed_spread: float = _flaw(1, "Spread of motor speeds, as a share.")
     imbalance: float = _within(
         -0.9, 0.9, "Share by which every motor runs faster upward and slower downward.", neutral=0
@@ -123,7 +136,11 @@ class PotentiometerConstants(PartConstants):
 
 class ResponseConstants(PartConstants):
     units: Count = _within(1, 32, "R-units in the cabinet. A task uses as many as its labels need.")
-    coding: Coding = _key("`binary`, or `one-each` for an R-unit to every label.")
+    coding: Coding = _key("`binary`, or `one-each` for an R-unit to every label.", built_in=True)
+    gain: float = _within(0.0001, 1000, "Gain of the amplifier that adds up a source set's values.", neutral=1)
+    rail_volts: Limit = _key(
+        "The most that this amplifier gives, either way; `inf` for no limit.", gt=0, neutral=math.inf
+    )
     dead_zone_volts: float = _flaw(10_000, "An R-unit is undecided while its sum is no farther than this from 0.")
     offset_volts: float = _flaw(1000, "Spread of the R-units' zero points.")
     noise_volts: float = _flaw(1000, "Noise in an R-unit's sum.")
@@ -151,6 +168,7 @@ class FaultsConstants(PartConstants):
     broken_wires: Count = _flaw(MAX_WIRES, "Plugboard wires that carry nothing.")
     dead_a_units: Count = _flaw(100_000, "A-units that never fire.")
     stuck_motors: Count = _flaw(100_000, "Motors that never turn.")
+    reversed_motors: Count = _flaw(100_000, "Motors whose leads are swapped, so that they turn the wrong way.")
     strike_seconds: float = _flaw(
         10**9, "Machine time at which these faults strike; 0 has them from the start.", needs_clock=True
     )
@@ -226,12 +244,20 @@ class Constants(PartConstants):
                 f"potentiometer.travel_volts must be from 0.001 to {MAX_STEPS_TO_STOP:,} times "
                 "potentiometer.step_volts, or inf"
             )
+        if self.response.rail_volts <= self.response.dead_zone_volts:
+            raise ValueError("response.rail_volts must be above response.dead_zone_volts, or no R-unit could decide")
+        if (
+            max(self.potentiometer.spin_up_seconds, self.potentiometer.coast_seconds)
+            > 100 * self.potentiometer.slew_seconds
+        ):
+            raise ValueError("potentiometer.spin_up_seconds and coast_seconds must be at most 100 times slew_seconds")
         faults, units = self.faults, self.association.units
         for key, count, parts in (
             ("faults.dead_cells + faults.stuck_cells", faults.dead_cells + faults.stuck_cells, self.cells),
             ("faults.broken_wires", faults.broken_wires, self.wires),
             ("faults.dead_a_units", faults.dead_a_units, units),
             ("faults.stuck_motors", faults.stuck_motors, units),
+            ("faults.reversed_motors", faults.reversed_motors, units),
         ):
             if count > parts:
                 raise ValueError(f"{key} cannot be {count:,}: it must be from 0 to {parts:,}, the number of such parts")

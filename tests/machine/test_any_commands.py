@@ -20,6 +20,8 @@ VARIETIES = [
     ("worn", {"training.mode": "forced", "potentiometer.lag_seconds": 0.1, "photocell.linger_seconds": 0.3}),
     ("worn", {"faults.strike_seconds": 0.4, "training.wrong_label_rate": 0.3, "faults.stuck_motors": 20}),
     ("worn", {"potentiometer.decay_per_second": 0.1, "potentiometer.decay_per_lesson": 0.1}),
+    ("mark-i", {"potentiometer.spin_up_seconds": 0.05, "potentiometer.coast_seconds": 0.1, "training.mode": "forced"}),
+    ("worn", {"association.pull_in_seconds": 0.03, "association.drop_out_seconds": 0.2, "faults.strike_seconds": 0.4}),
 ]
 labels = st.sampled_from("ECX")
 

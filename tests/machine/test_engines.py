@@ -34,6 +34,9 @@ def course(batch, tray=TRAY, passes=6):
         ("worn", {"training.reinforcement": "gamma", "training.mode": "spontaneous"}),
         ("mark-i", {"training.reinforcement": "gamma", "association.threshold": -3}),
         ("mark-i", {"operator.card_change_seconds": 0, "operator.wait_seconds": 0.12}),
+        ("worn", {"potentiometer.lag_seconds": 0.01, "photocell.linger_seconds": 0.88}),
+        ("replica", {"retina.side": 20}),
+        ("replica", {"retina.side": 20, "training.reinforcement": "gamma", "faults.reversed_motors": 5}),
     ],
 )
 def test_both_engines_give_the_same_answers_values_and_times(name, settings):
@@ -67,8 +70,7 @@ def test_engines_agree_on_cards_of_each_machines_own_and_after_damage(name):
 @pytest.mark.parametrize(
     ("key", "value"),
     [
-        ("photocell.linger_seconds", 0.5),
-        ("potentiometer.lag_seconds", 0.1),
+        ("faults.strike_seconds", 0.5),
         ("potentiometer.decay_per_second", 0.01),
         ("faults.strike_seconds", 10),
         ("operator.waits_for_motors", False),

@@ -12,7 +12,7 @@ SPEC = load_spec()
 
 
 @pytest.mark.parametrize(
-    ("name", "settings"), [("mark-i", {}), ("worn", {}), ("worn", {"potentiometer.lag_seconds": 0.1})]
+    ("name", "settings"), [("mark-i", {}), ("worn", {}), ("worn", {"potentiometer.decay_per_second": 0.01})]
 )
 def test_each_machine_equals_one_under_an_operator(name, settings):
     spec = load_spec(name, settings)

@@ -107,7 +107,13 @@ def test_the_response_changes_as_the_sum_leaves_the_dead_zone():
 
 
 @pytest.mark.parametrize(
-    "settings", [RESTLESS, RESTLESS | {"photocell.settle_seconds": 0, "association.delay_seconds": 0}]
+    "settings",
+    [
+        RESTLESS,
+        RESTLESS | {"photocell.settle_seconds": 0, "association.delay_seconds": 0},
+        RESTLESS | {"association.pull_in_seconds": 0.01, "association.drop_out_seconds": 0.15},
+        RESTLESS | {"potentiometer.spin_up_seconds": 0.02, "potentiometer.coast_seconds": 0.05},
+    ],
 )
 def test_the_events_alone_give_the_lamps_of_a_machine_that_nobody_hears(settings):
     """The silent twin is read a microsecond before each event and at it, so no event is early, late or missing."""

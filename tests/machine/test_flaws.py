@@ -27,7 +27,8 @@ def test_every_flaw_is_off_in_mark_i_and_worn_has_each_kind():
     exact, worn = load_spec("mark-i"), load_spec("worn")
     differing = [key for key, entry in worn.entries.items() if entry.value != exact.entries[key].value]
     assert all(exact.entries[key].value == 0 for key in differing)
-    assert {f"faults.{kind}" for kind in FAULTS} | {"photocell.noise", "potentiometer.speed_spread"} <= set(differing)
+    assert {f"faults.{kind}" for kind in FAULTS} - set(differing) == {"faults.reversed_motors"}  # A slip, and not wear.
+    assert {"photocell.noise", "potentiometer.speed_spread"} <= set(differing)
 
 
 def test_sensitivity_spread_is_fixed():

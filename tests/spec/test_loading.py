@@ -66,7 +66,7 @@ def test_a_written_spec_reads_back_the_same(tmp_path, name):
 
 
 def test_fan_out_is_unlimited_in_ideal_alone():
-    assert [load_spec(name).plugboard.max_fan_out for name in SHIPPED_SPECS] == [math.inf, 40, 40]
+    assert [load_spec(name).plugboard.max_fan_out for name in SHIPPED_SPECS] == [math.inf, 40, 40, 40]
 
 
 @pytest.mark.parametrize(

@@ -24,11 +24,16 @@ CHANGES = {
     "association.inhibitory": 9,
     "association.threshold": 2,
     "association.delay_seconds": 2,
+    "association.pull_in_seconds": 5,
+    "association.drop_out_seconds": 5,
     "association.threshold_spread": 1,
     "potentiometer.travel_volts": 0.6,
     "potentiometer.step_volts": 0.4,
     "potentiometer.slew_seconds": 0.4,
     "potentiometer.lag_seconds": 0.1,
+    "potentiometer.spin_up_seconds": 0.1,
+    "potentiometer.coast_seconds": 0.1,
+    "potentiometer.step_noise": 0.1,
     "potentiometer.speed_spread": 0.2,
     "potentiometer.imbalance": 0.2,
     "potentiometer.backlash_volts": 0.2,
@@ -38,6 +43,8 @@ CHANGES = {
     "potentiometer.zeroing_error_volts": 0.1,
     "response.units": 1,
     "response.coding": "one-each",
+    "response.gain": 0.05,
+    "response.rail_volts": 1,
     "response.dead_zone_volts": 3,
     "response.offset_volts": 5,
     "response.noise_volts": 3,
@@ -52,10 +59,18 @@ CHANGES = {
     "faults.broken_wires": 200,
     "faults.dead_a_units": 20,
     "faults.stuck_motors": 20,
+    "faults.reversed_motors": 20,
     "faults.strike_seconds": 30,
 }
 NEEDS = {"faults.strike_seconds": {"faults.stuck_motors": 20}}
 """Other settings without which a key has nothing to act on."""
+
+
+def meters(ensemble, deck):
+    machine = ensemble.machine(0)
+    machine.show(deck.light[0])
+    machine.settle()
+    return machine.sums_volts
 
 
 def result(settings, engine="events"):
@@ -65,7 +80,9 @@ def result(settings, engine="events"):
         ensemble = Ensemble(spec, deck.labels, engine=engine)
     except InputError as refusal:
         return str(refusal)
-    return np.hstack([ensemble.train(deck, 2).given[0], ensemble.values[0], ensemble.time]).tolist()
+    return np.hstack(
+        [ensemble.train(deck, 2).given[0], ensemble.values[0], ensemble.time, meters(ensemble, deck)]
+    ).tolist()
 
 
 @pytest.mark.parametrize("key", KEYS)

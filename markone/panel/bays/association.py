@@ -38,7 +38,7 @@ class AssociationBay(Bay):
             99,
             930,
         )
-        self._tag = FaultTag(view, 1440, 99, 270, ("dead_a_units", "stuck_motors"))
+        self._tag = FaultTag(view, 1440, 99, 270, ("dead_a_units", "stuck_motors", "reversed_motors"))
         self.dials = [Dial(view.rect(x, 712, 164, 164), spec) for x in _DIAL_XS[:units]]
         self._readouts = [self.well(x + 172, 776, 112, 34) for x in _DIAL_XS[:units]]
         for x in _DIAL_XS[:units]:

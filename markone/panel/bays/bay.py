@@ -28,6 +28,7 @@ _FAULT_NAMES: dict[Fault, str] = {
     "broken_wires": "broken wire",
     "dead_a_units": "dead A-unit",
     "stuck_motors": "stuck motor",
+    "reversed_motors": "reversed motor",
 }
 
 

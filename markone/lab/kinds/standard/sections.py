@@ -173,6 +173,7 @@ class DamagePlan(Section):
     broken_wires: Count = Field(default=0, ge=0)
     dead_a_units: Count = Field(default=0, ge=0)
     stuck_motors: Count = Field(default=0, ge=0)
+    reversed_motors: Count = Field(default=0, ge=0)
     passes: Count = Field(default=0, ge=0, le=MAX_PASSES)
 
 
