@@ -1,14 +1,15 @@
 """The fixed parts of a batch of machines, and the path of a card through them."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from markone.core.arrays import Bools, Ints, Seeds
+from markone.core.arrays import Bools, Ints, Rows, Seeds
 from markone.core.association import Relays
-from markone.core.plugboard import Plugboard
+from markone.core.plugboard import CARDS_AT_ONCE, Plugboard
 from markone.core.response import Code, RUnits
 from markone.core.retina import Retina, exact_levels
 from markone.core.rule import Rule
@@ -27,6 +28,7 @@ FAULTS: dict[Fault, tuple[str, str]] = {
 """Each kind of hard fault, with the part and the array that hold it."""
 
 _SIGNALS_AT_ONCE = 1 << 19
+_GROUP_PARTS = 1 << 13
 _FIRST_PROBE_SHOWING = 1 << 62
 
 
@@ -60,7 +62,7 @@ class Cabinet:
         part = getattr(self, name)
         return replace(self, **{name: replace(part, **{array: mask.reshape(getattr(part, array).shape)})})
 
-    def take(self, rows: Ints) -> "Cabinet":
+    def take(self, rows: Rows) -> "Cabinet":
         """The cabinet of these machines, in this order; one may repeat."""
         parts = {}
         for name in ("retina", "plugboard", "relays", "shafts", "r_units"):
@@ -72,17 +74,28 @@ class Cabinet:
         return replace(self, seeds=self.seeds[rows], **parts)
 
     def cards_at_once(self) -> int:
-        """How many cards to pass through together, to keep memory small."""
-        return max(1, _SIGNALS_AT_ONCE // max(self.retina.gain.size, self.relays.dead.size))
+        """How many cards to pass through together: enough for the plugboard to work fast, in little memory."""
+        return max(CARDS_AT_ONCE, _SIGNALS_AT_ONCE // max(self.retina.gain.size, self.relays.dead.size))
 
     def activity(self, light: NDArray[np.uint8], showings: Ints) -> Bools:
         """[machines, cards, A-units], once all has settled, for `light` [1 or machines, cards, side, side]."""
-        if self.retina.exact:
-            lit = exact_levels(light) >= self.retina.threshold
-        else:
-            placed = self.retina.place(light, self.seeds, showings)
-            lit = self.retina.lit(self.retina.levels(placed, self.seeds, showings))
-        return self.relays.active(self.plugboard.excess(lit))
+        active = np.empty((len(self.seeds), light.shape[1], self.relays.dead.shape[1]), bool)
+        for rows, group in self._groups:
+            own = light if len(light) == 1 else light[rows]
+            if self.retina.exact:
+                lit = exact_levels(own) >= self.retina.threshold
+            else:
+                placed = group.retina.place(own, group.seeds, showings)
+                lit = group.retina.lit(group.retina.levels(placed, group.seeds, showings))
+            active[rows] = group.relays.active(group.plugboard.excess(lit))
+        return active
+
+    @cached_property
+    def _groups(self) -> list[tuple[slice, "Cabinet"]]:
+        """So few machines at a time that their signals stay in the processor's cache."""
+        size = max(1, _GROUP_PARTS // max(self.retina.gain.shape[1], self.relays.dead.shape[1]))
+        slices = (slice(first, first + size) for first in range(0, len(self.seeds), size))
+        return [(rows, self.take(rows)) for rows in slices]
 
     def disturbance(self, active: Bools, showings: Ints) -> Ints:
         """[machines, cards or 1, R-units]: what offset and noise add to each R-unit's sum, in ticks."""

@@ -195,7 +195,7 @@ class ArrayBatch:
         if cached + cards * self._positions.size > _MAX_CACHED_SIGNALS:
             return
         cache.activity = np.empty((len(self._positions), cards, self._positions.shape[1]), bool)
-        step = max(32, cabinet.cards_at_once())
+        step = cabinet.cards_at_once()
         for first in range(0, cards, step):
             light = tray.light[:, first : first + step]
             cache.activity[:, first : first + step] = cabinet.activity(light, np.arange(light.shape[1]))

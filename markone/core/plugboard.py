@@ -13,7 +13,7 @@ from markone.errors import InputError
 
 _WIRES_AT_ONCE = 1 << 15
 """Work is done in pieces that stay in the processor's cache."""
-_CARDS_AT_ONCE = 32
+CARDS_AT_ONCE = 32
 _TRIES_IN_A_FIELD, _MOST_FIELDS = 12, 100
 
 
@@ -40,21 +40,17 @@ class Plugboard:
         machines, sockets, units = self.cells.shape
         dtype = np.int8 if sockets < 128 else np.int16
         excess = np.empty((machines, lit.shape[1], units), dtype)
-        step = max(1, _WIRES_AT_ONCE // (sockets * units))
-        for first_card in range(0, lit.shape[1], _CARDS_AT_ONCE):
-            cards = slice(first_card, first_card + _CARDS_AT_ONCE)
+        for first_card in range(0, lit.shape[1], CARDS_AT_ONCE):
+            cards = slice(first_card, first_card + CARDS_AT_ONCE)
             signal = lit[:, cards].transpose(0, 2, 1).view(np.int8)
             count = signal.shape[-1]
             # numpy copies rows fastest when their width is a power of two.
-            table = np.zeros((*signal.shape[:2], 3, 1 << (count - 1).bit_length()), dtype)
-            table[:, :, 1, :count], table[:, :, 2, :count] = signal, -signal
-            table = table.reshape(-1, table.shape[-1])
-            for first in range(0, machines, step):
-                taps = self._taps[first : first + step]
-                if len(lit) > 1:
-                    taps = taps + np.arange(first, first + len(taps))[:, None, None] * (3 * lit.shape[2])
-                total = table.take(taps, axis=0).sum(axis=1, dtype=dtype)
-                excess[first : first + step, cards] = total[..., :count].transpose(0, 2, 1)
+            tables = np.zeros((len(lit), lit.shape[2], 3, width := 1 << (count - 1).bit_length()), dtype)
+            tables[:, :, 1, :count] = signal
+            np.negative(tables[:, :, 1], out=tables[:, :, 2])
+            for machine, taps in enumerate(self._taps):
+                wires = tables[machine % len(lit)].reshape(-1, width).take(taps, axis=0, mode="wrap")
+                excess[machine, cards] = np.add.reduce(wires, 0, dtype)[:, :count].T
         return excess
 
 

@@ -1,8 +1,10 @@
 """The S-units: photocells that fire when enough light falls on them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from markone.core import streams
@@ -29,7 +31,7 @@ class Retina:
     def noisy(self) -> bool:
         return bool(self.noise or self.placement_error_cells)
 
-    @property
+    @cached_property
     def exact(self) -> bool:
         """Whether every machine's retina does the same with a card, every time."""
         return not (self.noisy or (self.gain != 1).any() or self.dead.any() or self.stuck.any())
@@ -41,14 +43,19 @@ class Retina:
         error = streams.normal(seeds, Stream.PLACEMENT, showings, 2) * (self.placement_error_cells * _SUBCELLS)
         whole, part = np.divmod(np.rint(error).astype(np.int64), _SUBCELLS)
         side, margin = light.shape[-1], int(np.abs(whole).max()) + 1
-        padded = np.pad(light, ((0, 0), (0, 0), (margin, margin), (margin, margin)))
-        windows = np.lib.stride_tricks.sliding_window_view(padded, (side + 1, side + 1), axis=(2, 3))
-        machine, card = np.ogrid[: light.shape[0], : light.shape[1]]
-        moved = windows[machine, card, margin + whole[..., 0], margin + whole[..., 1]].astype(np.uint16)
-        down, right = (part[..., axis, None, None].astype(np.uint16) for axis in (0, 1))
-        moved = moved[..., :-1, :] * (_SUBCELLS - down) + moved[..., 1:, :] * down
+        # Rows are laid end to end, since numpy is slow over short ones.
+        width = side + 2 * margin
+        padded = np.zeros((*light.shape[:2], width + 1, width), np.uint8)
+        padded[..., margin : margin + side, margin : margin + side] = light
+        windows = sliding_window_view(padded.reshape(*light.shape[:2], -1), (side + 1) * width + 1, axis=2)
+        machine, card = np.arange(len(light))[:, None], np.arange(light.shape[1])
+        moved = windows[machine, card, (margin + whole) @ (width, 1)].astype(np.uint16)
+        down, right = (part[..., axis, None].astype(np.uint16) for axis in (0, 1))
+        moved = moved[..., :-width] * (_SUBCELLS - down) + moved[..., width:] * down
         moved = moved[..., :-1] * (_SUBCELLS - right) + moved[..., 1:] * right
-        placed: NDArray[np.uint8] = ((moved + _SUBCELLS**2 // 2) // _SUBCELLS**2).astype(np.uint8)
+        moved += _SUBCELLS**2 // 2
+        moved //= _SUBCELLS**2
+        placed: NDArray[np.uint8] = moved.astype(np.uint8).reshape(*moved.shape[:2], side, width)[..., :side]
         return placed
 
     def levels(self, light: NDArray[np.uint8], seeds: Seeds, showings: Ints) -> Floats:
