@@ -6,7 +6,8 @@ from PIL import Image, ImageChops
 from tests.fixtures import make_pins
 from tests.fixtures.make_pins import PANEL_FRAMES, PINS, RUNS, read_pin
 
-SLOW = {name for name in RUNS if name.endswith(("-defaults", "-fig8", "-fig9", "-fig10", "travel-and-step"))}
+SLOW = {name for name in RUNS if name.endswith("-defaults")}
+SLOW |= {"travel-and-step", "worn-damage-events", *(f"rosenblatt-1958-fig{number}" for number in (8, 9, 10))}
 
 
 def nearly(number):
