@@ -24,3 +24,8 @@ def error_context(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {str(error).removeprefix('settings: ')}") from error
+
+
+def missing_extra(extra: str, feature: str) -> str:
+    """The message for a feature whose optional libraries are not installed."""
+    return f"{feature} needs the extra {extra!r}: in markone's folder, pip install '.[{extra}]'"

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench import fields
 from markone.bench.logs import NOTHING, READINGS, SHOWINGS, Log, LogEntry, Timetable, read_log
 from markone.bench.rig import LAMP_WORDS, Rig
 from markone.cards.images import load_card
 from markone.errors import InputError
 from markone.files.tables import Row
 from markone.machine.machine import Machine
+from markone.machine.tables import fields
 
 _PARTS = {"cell": "cell", "a_unit": "A-unit", "sum": "R-unit", "r_unit": "R-unit", "value": "A-unit"}
 _UNITS = {"sum": " V", "value": " V", "turn": " s"}

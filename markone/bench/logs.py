@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from markone.bench.fields import check_size, light_bytes, light_text, table_text
 from markone.bench.rig import LAMP_WORDS, Rig
 from markone.cards.deck import MAX_CARDS, Deck
 from markone.errors import InputError, suggestion
 from markone.files.tables import DITTO_MARKS, Row, read_table
 from markone.files.writing import write_file
 from markone.machine.machine import Machine
+from markone.machine.tables.fields import check_size, light_bytes, light_text, table_text
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND, microseconds
 

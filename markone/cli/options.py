@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -28,6 +29,10 @@ EngineOption = Annotated[
     typer.Option(help="Both give the same results. The default is the ensemble, unless a setting depends on time."),
 ]
 Machines = Annotated[int | None, typer.Option(metavar="N", help="How many wirings; the default is the scenario's.")]
+StoredMachine = Annotated[
+    Path | None,
+    typer.Option("--machine", metavar="FILE|FOLDER", help="A stored machine or its tables, in place of a new one."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
@@ -38,12 +43,16 @@ def example(*lines: str) -> str:
 
 
 def options_of(
-    spec: str | None, settings: list[str] | None, seed: int | None = None, variant: str | None = None
+    spec: str | None,
+    settings: list[str] | None,
+    seed: int | None = None,
+    variant: str | None = None,
+    machine_file: Path | None = None,
 ) -> "Options":
     from markone.files.toml import parse_settings
     from markone.spec.options import Options
 
-    return Options(spec, parse_settings(settings or ()), seed, variant)
+    return Options(spec, parse_settings(settings or ()), seed, variant, machine_file=machine_file)
 
 
 def chosen_spec(name: str | None, settings: list[str] | None) -> "Spec":

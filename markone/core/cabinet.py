@@ -116,12 +116,15 @@ class Cabinet:
 
         Each `trial` has noise of its own. `active` is the cards' activity, where that is already known.
         """
-        answers = np.empty((len(self.seeds), light.shape[1]), np.int64)
+        return self.code.decode(self.states(self.probe_sums(light, positions, trial, active)))
+
+    def probe_sums(self, light: NDArray[np.uint8], positions: Ints, trial: int, active: Bools | None = None) -> Ints:
+        """[machines, cards, R-units]: the sums from which `probe` decides."""
+        sums = np.empty((len(self.seeds), light.shape[1], self.code.r_units), np.int64)
         showings = _FIRST_PROBE_SHOWING + (trial << 24) + np.arange(light.shape[1])
         step = self.cards_at_once()
         for first in range(0, light.shape[1], step):
             cards = slice(first, first + step)
             firing = self.activity(light[:, cards], showings[cards]) if active is None else active[:, cards]
-            sums = self.sums(firing, positions[:, None], self.disturbance(firing, showings[cards]))
-            answers[:, cards] = self.code.decode(self.states(sums))
-        return answers
+            sums[:, cards] = self.sums(firing, positions[:, None], self.disturbance(firing, showings[cards]))
+        return sums

@@ -16,6 +16,7 @@ from markone.lab.scoring import best_assignment, confusion, renamed
 from markone.machine.ensemble import Ensemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
+from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.wording import counted
 
@@ -155,41 +156,43 @@ class TrainingResult:
 
 
 def train(
-    spec: Spec,
+    start: Spec | Machine,
     folder: Folder,
     seed: int,
     passes: int = DEFAULT_PASSES,
     framing: Framing | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> TrainingResult:
-    """Choose the framing, unless it is given, have an operator teach a new machine, and score it.
+    """Have an operator teach a new machine of a spec, or a copy of a given one, and score it.
 
-    The folder's test and validation cards play no part until the machine is trained.
+    Unless the framing is given, a new machine takes the better one and a given machine keeps its own. The folder's test
+    and validation cards play no part until the machine is trained.
     """
-    framings = (framing,) if framing else FRAMINGS
+    framings = (framing,) if framing else (start.framing,) if isinstance(start, Machine) else FRAMINGS
     done = count(1)
 
     def after_pass() -> None:
         progress(next(done), passes * (len(framings) + 1))
 
-    tried = {each: cross_validate(spec, folder.deck(each), seed, passes, after_pass) for each in framings}
+    tried = {each: cross_validate(start, folder.deck(each), seed, passes, after_pass) for each in framings}
     deck = folder.deck(chosen := _best(tried))
-    machine = Machine(spec, deck.labels, seed, chosen, figure=folder.figure)
+    machine = start.copy() if isinstance(start, Machine) else Machine(start, deck.labels, seed)
+    machine.framing, machine.figure = chosen, folder.figure
     operator, index_of = Operator(machine, deck), {label: index for index, label in enumerate(deck.labels)}
     given = np.empty((passes, len(deck)), np.int64)
     for number in range(passes):
         for reading in operator.run(len(deck)):
-            given[number, reading.card] = NO_ANSWER if reading.response is None else index_of[reading.response]
+            given[number, reading.card] = index_of.get(reading.response or "", NO_ANSWER)
         after_pass()
     machine.settle()
+    labels, in_deck = len(deck.labels), _places(machine.labels, deck)
 
     def responses(cards: Deck) -> Ints:
-        answers: Ints = machine.cabinet.probe(cards.light[None], machine.positions[None], 0)[0]
-        return answers
+        return renamed(machine.answers(cards), in_deck)
 
-    labels = len(deck.labels)
-    meanings = _meanings(spec, responses(deck), deck.answers, labels)
-    machine.labels = [deck.labels[label] for label in meanings]
+    meanings = _meanings(machine.spec, responses(deck), deck.answers, labels)
+    new_names = {label: deck.labels[meaning] for label, meaning in zip(deck.labels, meanings, strict=True)}
+    machine.labels = [new_names.get(label, label) for label in machine.labels]
     tests = {subset: folder.deck(chosen, subset) for subset in folder.held_out}
     return TrainingResult(
         folder=folder,
@@ -210,10 +213,17 @@ def choose_framing(spec: Spec, folder: Folder, seed: int) -> Framing:
 
 
 def cross_validate(
-    spec: Spec, deck: Deck, seed: int, passes: int, after_pass: Callable[[], None] = lambda: None
+    start: Spec | Machine, deck: Deck, seed: int, passes: int, after_pass: Callable[[], None] = lambda: None
 ) -> CrossValidation:
-    """Hold out each fold in turn from machines taught the rest. A small deck is averaged over several wirings."""
-    labels = len(deck.labels)
+    """Hold out each fold in turn from machines taught the rest. A small deck is averaged over several wirings.
+
+    Copies of a given machine start from zeroed knobs, since it may already have been taught the cards.
+    """
+    labels, spec, names, zeroed = len(deck.labels), start, list(deck.labels), None
+    if isinstance(start, Machine):
+        spec, names, seed = start.spec, start.labels, start.seed
+        zeroed = MachineState.new(spec, names, cabinet=start.cabinet)
+    assert isinstance(spec, Spec)
     wirings = 1 if spec.clock_reasons() else int(np.clip(_CARDS_FOR_A_STEADY_SCORE // len(deck), 1, _MOST_WIRINGS))
     wiring_seeds = streams.member_seeds(seed, 0, wirings)
     held = np.vstack([_folds(deck, int(each)) == np.arange(FOLDS)[:, None] for each in wiring_seeds])
@@ -221,16 +231,21 @@ def cross_validate(
     lessons = int((~held).sum(axis=1).max())
     taught = np.stack([np.resize(np.flatnonzero(~row), lessons) for row in held])
 
-    ensemble = Ensemble(spec, deck.labels, seeds=wiring_seeds.repeat(FOLDS))
+    ensemble = Ensemble(spec, names, seeds=wiring_seeds.repeat(FOLDS), start=zeroed)
     for _ in range(passes):
         ensemble.train(deck, cards=taught)
         after_pass()
     ensemble.settle()
-    given = ensemble.answers(deck)
+    given = renamed(ensemble.answers(deck), _places(names, deck))
     for row, cards in zip(given, taught, strict=True):
         row[:] = renamed(row, _meanings(spec, row[cards], deck.answers[cards], labels))
     answers = np.broadcast_to(deck.answers, held.shape)
     return CrossValidation(confusion(given[held], answers[held], labels), float(np.mean((given == answers)[~held])))
+
+
+def _places(labels: list[str], deck: Deck) -> Ints:
+    """Each of a machine's labels as an index into the deck's. One that the deck lacks counts as no answer."""
+    return np.array([deck.labels.index(label) if label in deck.labels else NO_ANSWER for label in labels])
 
 
 def _meanings(spec: Spec, given: Ints, answers: Ints, labels: int) -> Ints:

@@ -263,7 +263,8 @@ class Ensemble:
     def _tray(self, deck: Deck, *, labelled: bool = True) -> tuple[bytes, Tray]:
         """The same tray for every deck of the same content, so that the engine's caches serve and are never stale."""
         arguments.deck(deck, self.spec, self.labels if labelled else None)
-        codes = np.array([self.labels.index(label) if labelled else 0 for label in deck.labels], np.int64)
+        index_of = {label: index for index, label in enumerate(self.labels)}
+        codes = np.array([index_of.get(label, 0) for label in deck.labels], np.int64)
         answers, light = codes[deck.answers], np.ascontiguousarray(deck.light)
         digest = hashlib.sha256(light.data)
         digest.update(answers.data)

@@ -12,7 +12,8 @@ from markone.errors import InputError, error_context
 from markone.files.archive import RECORD_NAME, read_archive
 from markone.lab.training import choose_framing
 from markone.machine.machine import Machine
-from markone.machine.operator import Operator, load_with_operator
+from markone.machine.operator import Operator
+from markone.machine.stored import holds_tables, read_stored
 from markone.session.session import Session, drawing_operator
 from markone.spec.options import Options
 
@@ -24,42 +25,40 @@ def open_session(
     source: str | Path | None = None,
     options: Options | None = None,
     progress: Callable[[int, int], None] | None = None,
-    *,
-    machine_file: Path | None = None,
 ) -> Session:
     """Open a machine with its cards.
 
     Args:
         source: A scenario, a record or its folder, a folder of images, or a stored machine. None is E against X.
-        options: The user's spec, settings, seed and variant.
+        options: The user's spec, settings, seed and variant; and any stored machine to take the cards of `source`.
         progress: Called with (done, total) while images are read.
-        machine_file: A stored machine to take the cards of `source`, in place of a new one.
 
     Raises:
         InputError: The source cannot be read, its cards do not suit the machine, or an option could have no effect.
     """
     options, path = options or Options(), Path(source or "")
-    if machine_file:
-        options.refuse(machine_file)
-        if source is None:
-            return _from_stored(machine_file)
+    if options.machine_file and source is None:
+        return _from_stored(options.machine_file, options)
     if source is None:
         options.refuse_variant()
         new = Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
         return Session("letters", "E against X", new, drawing_operator(new))
 
-    machine = Machine.load(machine_file) if machine_file else None
-    if path.is_dir() and not (path / RECORD_NAME).is_file():
+    machine = None
+    if options.machine_file:
+        machine, options = read_stored(options.machine_file, options)[0], Options(variant=options.variant)
+    if path.is_dir() and not (path / RECORD_NAME).is_file() and not holds_tables(path):
         return _from_folder(path, options, progress, machine)
     if path.suffix.lower() in SUFFIXES:
         raise InputError(f"{path} is one image; name a folder with a subfolder for each label, or a stored machine")
     if not (zipfile.is_zipfile(path) and zipfile.Path(path, "markone.json").exists()):
         refuse_archive(path)
-    if _is_stored(path) and read_archive(path).kind == "machine":
+    if (holds_tables(path) and not (path / RECORD_NAME).is_file()) or (
+        _is_stored(path) and read_archive(path).kind == "machine"
+    ):
         if machine:
             raise InputError(f"{path} is a second machine; with --machine, name a folder or a scenario")
-        options.refuse(path)
-        return _from_stored(path)
+        return _from_stored(path, options)
     return session_of(_setup(source, options), options.variant, machine)
 
 
@@ -78,8 +77,9 @@ def session_of(setup: "Setup", variant: str | None = None, machine: Machine | No
     return Session("scenario", scenario.title, machine, operator, origin=scenario.origin)
 
 
-def _from_stored(path: Path) -> Session:
-    return Session("machine", path.name, *load_with_operator(path))
+def _from_stored(path: Path, options: Options) -> Session:
+    options.refuse_variant()
+    return Session("machine", path.resolve().name, *read_stored(path, options))
 
 
 def _from_folder(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from markone.errors import InputError
@@ -15,7 +16,7 @@ Engine = Literal["ensemble", "events"]
 
 @dataclass(frozen=True)
 class Options:
-    """What `--spec`, `--set`, `--seed`, `--variant`, `--machines` and `--engine` asked for."""
+    """What `--spec`, `--set`, `--seed`, `--variant`, `--machines`, `--engine` and `--machine` asked for."""
 
     spec: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -23,6 +24,8 @@ class Options:
     variant: str | None = None
     machines: int | None = None
     engine: Engine | None = None
+    machine_file: Path | None = None
+    """A stored machine or its tables, in place of a new one."""
 
     @property
     def seed_or_default(self) -> int:
@@ -31,11 +34,6 @@ class Options:
     def load_spec(self) -> Spec:
         """The chosen spec, with the settings applied."""
         return load_spec(self.spec or DEFAULT_SPEC, self.settings)
-
-    def refuse(self, path: object) -> None:
-        """Refuse any option for the machine stored at `path`, on which it could have no effect."""
-        if self != Options():
-            raise InputError(f"{path} has its own spec, settings and seed; leave those options out")
 
     def refuse_variant(self) -> None:
         if self.variant:

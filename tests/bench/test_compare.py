@@ -194,6 +194,6 @@ def test_a_table_past_the_limit_is_refused_before_any_lesson(cli, monkeypatch, c
 def test_a_log_that_just_fits_is_written(tmp_path, monkeypatch, stages):
     small = machine(association__units=16)
     write_log(tmp_path / "first.csv", small, deck(), stages)
-    monkeypatch.setattr("markone.bench.fields.MAX_TEXT_BYTES", (tmp_path / "first.csv").stat().st_size)
+    monkeypatch.setattr("markone.machine.tables.fields.MAX_TEXT_BYTES", (tmp_path / "first.csv").stat().st_size)
     write_log(tmp_path / "second.csv", small, deck(), stages)
     assert (tmp_path / "second.csv").read_bytes() == (tmp_path / "first.csv").read_bytes()

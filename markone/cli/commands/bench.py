@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, example, options_of
+from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, StoredMachine, example, options_of
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 
@@ -26,9 +26,6 @@ SourceName = Annotated[
         show_default=False,
     ),
 ]
-StoredMachine = Annotated[
-    Path | None, typer.Option("--machine", metavar="FILE", help="A stored machine to take the cards.")
-]
 ImageFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How a new machine frames images.")]
 _MOST_TRACED = 1_000_000
 """Cards times parts (cells and A-units), since a trace is held in memory until it is written."""
@@ -39,6 +36,7 @@ _PICTURE = "selftest.png"
 @commands.command(epilog=example("markone selftest --set faults.stuck_motors=3", "markone selftest letters.markone"))
 def selftest(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A stored machine, in place of a spec.")] = None,
+    stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
     seed: OptionalSeed = None,
@@ -58,14 +56,18 @@ def selftest(
     from markone.files.output import OutputFolder
     from markone.files.writing import unused_name
     from markone.machine.machine import Machine
+    from markone.machine.stored import read_stored
     from markone.spec.loading import load_spec
 
     options = options_of(spec, settings, seed)
-    if file:
-        options.refuse(file)
+    if file and stored:
+        raise InputError("name the machine once: as FILE, or with --machine")
+    file = file or stored
     if out and not plots:
         raise InputError("--out is the folder for the plots; leave out either it or --no-plots")
-    machine = Machine.load(file) if file else Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
+    machine = (
+        read_stored(file, options)[0] if file else Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
+    )
     data_sheet = load_spec(against) if against else None
 
     def output_folder() -> OutputFolder:
@@ -110,7 +112,7 @@ def trace(
 
     table, dump = out / "trace.csv", out / "trace.vcd"
     output = OutputFolder(out, "trace", [table.name, dump.name], force=force)
-    session = _open(source, options_of(spec, settings, seed), stored)
+    session = _open(source, options_of(spec, settings, seed, machine_file=stored))
     assert session.operator
     if (left := session.cards_within(skip + 1)) <= skip:
         raise InputError(f"{source} has only {left:,} cards, so --skip {skip} leaves none")
@@ -156,10 +158,12 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a machine's wiring, source sets, constants and voltages, and its next cards, as CSV."""
-    from markone.bench.export import export_machine
-    from markone.bench.fields import check_size
+    from markone.machine.tables.export import export_machine
+    from markone.machine.tables.fields import check_size
 
-    session = _open(source, options_of(spec, settings, seed), stored, needs_cards=bool(cards) or not (source or stored))
+    session = _open(
+        source, options_of(spec, settings, seed, machine_file=stored), needs_cards=bool(cards) or not (source or stored)
+    )
     if session.machine.quiet_us > session.machine.time_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
     check_size(out / "cards.csv", 2 * session.machine.spec.cells * session.cards_within(cards or 0))
@@ -192,8 +196,8 @@ def import_tables(
     as_json: AsJson = False,
 ) -> None:
     """Build a stored machine from CSV tables. What they leave out comes from the spec and seed."""
-    from markone.bench.importing import import_machine
     from markone.files.writing import check_writable
+    from markone.machine.tables.importing import import_machine
 
     check_writable(save, force=force)
     imported = import_machine(
@@ -232,7 +236,7 @@ def log(
     from markone.files.writing import check_writable
 
     check_writable(out, force=force)
-    session = _open(source, options_of(spec, settings, seed), stored)
+    session = _open(source, options_of(spec, settings, seed, machine_file=stored))
     check_log_size(out, session.machine, session.cards_within(cards), stages or READINGS)
     deck = session.next_cards(cards)
     write_log(out, session.machine, deck, stages or READINGS, force=force)
@@ -249,7 +253,9 @@ def compare(
     file: Annotated[Path, typer.Argument(metavar="LOG.csv", help="What was shown, taught and measured.")],
     stored: Annotated[
         str | None,
-        typer.Option("--machine", metavar="FILE|SCENARIO", help="The model as the replica stood when the log began."),
+        typer.Option(
+            "--machine", metavar="FILE|FOLDER|SCENARIO", help="The model as the replica stood when the log began."
+        ),
     ] = None,
     value_volts: Annotated[float | None, typer.Option(help="Tolerance of a value.  [default: 0.1 step]")] = None,
     sum_volts: Annotated[float | None, typer.Option(help="Tolerance of a sum.  [default: 0.5 step]")] = None,
@@ -269,7 +275,7 @@ def compare(
     if stored and framing:
         raise InputError(f"{stored} has its own framing; leave out --framing")
     if stored:
-        machine = _open(stored, options, None, needs_cards=False).machine
+        machine = _open(stored, options, needs_cards=False).machine
     elif len(measured.labels) == 1:
         raise InputError(f"{file} names only one label; list them all in label rows, or give --machine")
     else:
@@ -284,10 +290,10 @@ def compare(
     raise typer.Exit(0 if result.passed else 1)
 
 
-def _open(source: str | None, options: "Options", stored: Path | None, *, needs_cards: bool = True) -> "Session":
+def _open(source: str | None, options: "Options", *, needs_cards: bool = True) -> "Session":
     from markone.session.sources import open_session
 
-    session = open_session(source, options, machine_file=stored)
+    session = open_session(source, options)
     session = session.with_cards() if needs_cards else session
     for remark in session.notes:
         note(remark)

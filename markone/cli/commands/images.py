@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import DEFAULT_SEED, AsJson, Force, Seed, Settings, SpecName, chosen_spec, example
+from markone.cli.options import (
+    AsJson,
+    Force,
+    OptionalSeed,
+    Settings,
+    SpecName,
+    StoredMachine,
+    example,
+    options_of,
+)
 from markone.cli.output import note, note_engine, print_json, print_table, progress, say
 from markone.errors import InputError
 from markone.wording import counted
@@ -34,23 +43,28 @@ _WIDEST_TABLE_LABELS = 10
 def look(
     images: Images,
     framing: Annotated[
-        Literal["fit", "fixed"], typer.Option(help="fit frames the figure; fixed keeps its place and size.")
-    ] = "fit",
+        Literal["fit", "fixed"] | None,
+        typer.Option(help="fit, the default, frames the figure; fixed keeps its place and size."),
+    ] = None,
     figure: FigureOption = "auto",
     contact_sheet: ContactSheet = None,
+    stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: Seed = DEFAULT_SEED,
+    seed: OptionalSeed = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Show what the retina sees of each image."""
     from markone.cards.folders import read_images
     from markone.machine.machine import Machine
+    from markone.machine.stored import read_stored
 
-    machine = Machine(chosen_spec(spec, settings), ["0", "1"], seed, framing)
+    options = options_of(spec, settings, seed)
+    machine = read_stored(stored, options)[0] if stored else Machine(options.load_spec(), "01", options.seed_or_default)
+    machine.framing = framing = framing or machine.framing
     _check_contact_sheet(contact_sheet, force)
-    cards = read_images(images, machine.spec.retina.side, framing, figure)
+    cards = read_images(images, machine.spec.retina.side, framing, machine.figure if figure == "auto" else figure)
     retinas = []
     for card in cards:
         _show(machine, card)
@@ -105,9 +119,10 @@ def train(
     figure: FigureOption = "auto",
     whole_pages: Annotated[bool, typer.Option("--whole-pages", help="Teach a page of figures as one card.")] = False,
     contact_sheet: ContactSheet = None,
+    stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
-    seed: Seed = DEFAULT_SEED,
+    seed: OptionalSeed = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -115,26 +130,34 @@ def train(
     from markone.cards.folders import read_folder
     from markone.files.writing import check_writable
     from markone.lab import training
+    from markone.machine.stored import read_stored
 
-    constants = chosen_spec(spec, settings)
+    options = options_of(spec, settings, seed)
+    start = read_stored(stored, options)[0] if stored else None
+    constants = start.spec if start else options.load_spec()
+    polarity = start.figure if start and figure == "auto" else figure
     if save:
         check_writable(save, force=force)
     if save and contact_sheet and save.resolve() == contact_sheet.resolve():
         raise InputError(f"--save and --contact-sheet both name {save}; give each a file of its own")
     _check_contact_sheet(contact_sheet, force)
     with progress("Reading images") as advance:
-        cards = read_folder(folder, constants.retina.side, advance, figure=figure, whole_pages=whole_pages)
+        cards = read_folder(folder, constants.retina.side, advance, figure=polarity, whole_pages=whole_pages)
     for remark in cards.notes:
         note(remark)
     note_engine(constants)
     with progress("Training") as advance:
-        result = training.train(constants, cards, seed, passes, None if framing == "auto" else framing, advance)
+        result = training.train(
+            start or constants, cards, options.seed_or_default, passes, None if framing == "auto" else framing, advance
+        )
     if save:
         result.machine.save(save, force=force)
     if as_json:
         print_json(_training_json(result))
     else:
         _print_training(result)
+    if start:
+        note("The cross-validation starts from zeroed knobs, since this machine may have been taught these cards.")
     for caveat in result.caveats():
         note(caveat)
     if advice := result.advice():
@@ -145,16 +168,16 @@ def train(
 
 @commands.command(epilog=example("markone classify letters.markone scan.jpg more-scans"))
 def classify(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A stored machine.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A stored machine, or its tables.")],
     images: Images,
     as_json: AsJson = False,
 ) -> None:
     """Have a stored machine name each image."""
     from markone.cards.folders import read_image
     from markone.cards.listing import find_images
-    from markone.machine.machine import Machine
+    from markone.machine.stored import read_stored
 
-    machine = Machine.load(file)
+    machine = read_stored(file)[0]
     answers = []
     for path in find_images(images):
         card = read_image(path, machine.spec.retina.side, [machine.framing], machine.figure)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from markone.cli.options import Force, OptionalSeed, Settings, SpecName, example, options_of, pixels_of
+from markone.cli.options import Force, OptionalSeed, Settings, SpecName, StoredMachine, example, options_of, pixels_of
 from markone.cli.output import note, progress, say
 from markone.errors import InputError
 
 if TYPE_CHECKING:
     from markone.panel.playback import Playback
+    from markone.spec.options import Options
 
 commands = typer.Typer()
 
@@ -45,6 +46,7 @@ def panel(
     ] = None,
     two_input: Annotated[bool, typer.Option("--two-input", help="Start with the perceptron of two inputs.")] = False,
     variant: Variant = None,
+    stored: StoredMachine = None,
     seed: OptionalSeed = None,
     spec: SpecName = None,
     settings: Settings = None,
@@ -60,9 +62,9 @@ def panel(
         if screenshot.suffix.lower() != ".png":
             raise InputError(f"--screenshot writes a PNG file; give {screenshot} the ending .png")
         check_writable(screenshot, force=force)
-    if two_input and (source or spec or settings or variant or seed is not None):
+    if two_input and (source or stored or spec or settings or variant or seed is not None):
         raise InputError("--two-input has its own points and rule; it takes no file, seed, spec, setting or variant")
-    desk = Desk(_open(source, seed, spec, settings, variant, 0 if two_input else _seconds(at)))
+    desk = Desk(_open(source, options_of(spec, settings, seed, variant, stored), 0 if two_input else _seconds(at)))
     if two_input:
         desk.toggle_overlay("two-input")
         desk.two_input.walkthrough.running = at is not None
@@ -94,6 +96,7 @@ def film(
     at: At = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
     variant: Variant = None,
+    stored: StoredMachine = None,
     seed: OptionalSeed = None,
     spec: SpecName = None,
     settings: Settings = None,
@@ -105,24 +108,16 @@ def film(
 
     film = Film(out, pixels_of(size), seconds, speed, force)
     check_writable(out, force=force)
-    playback = _open(source, seed, spec, settings, variant, _seconds(at))
+    playback = _open(source, options_of(spec, settings, seed, variant, stored), _seconds(at))
     with progress("Filming") as advance:
         film.write(playback, advance)
     say(f"The film is in {out} ({out.stat().st_size / 1e6:.1f} MB)")
 
 
-def _open(
-    source: str | None,
-    seed: int | None,
-    spec: str | None,
-    settings: list[str] | None,
-    variant: str | None,
-    at_seconds: float,
-) -> "Playback":
+def _open(source: str | None, options: "Options", at_seconds: float) -> "Playback":
     from markone.panel.playback import Playback
     from markone.session.sources import open_session
 
-    options = options_of(spec, settings, seed, variant)
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(progress("Reading")))
         opened = open_session(source, options, lambda done, total: bar()(done, total))

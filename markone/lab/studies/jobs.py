@@ -23,7 +23,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from markone.errors import InputError
+from markone.errors import InputError, missing_extra
 from markone.lab.studies.journal import Journal
 from markone.version import __version__
 
@@ -201,9 +201,7 @@ def _cluster(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError(
-            "--scheduler needs Dask, which is not installed: in markone's folder, pip install '.[cluster]'"
-        ) from error
+        raise InputError(missing_extra("cluster", "--scheduler")) from error
     # Dask would log tracebacks for a lost scheduler, which the runner reports in a sentence.
     for logger in ("distributed", "distributed.client"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)

@@ -7,20 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench import fields
-from markone.bench.export import (
-    CARDS,
-    FILES,
-    MACHINE,
-    PARTS,
-    SKIP_CARDS,
-    SPEC,
-    WIRING,
-    MachineFile,
-    PartColumn,
-    PartColumns,
-    columns_of,
-)
 from markone.cards.deck import MAX_CARDS, Deck, Framing
 from markone.core.arrays import Floats, Ints
 from markone.core.cabinet import Cabinet
@@ -34,6 +20,20 @@ from markone.machine.assembly import choose_parts
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.machine.state import MachineState
+from markone.machine.tables import fields
+from markone.machine.tables.export import (
+    CARDS,
+    FILES,
+    MACHINE,
+    PARTS,
+    SKIP_CARDS,
+    SPEC,
+    WIRING,
+    MachineFile,
+    PartColumn,
+    PartColumns,
+    columns_of,
+)
 from markone.spec.loading import Spec, load_spec
 from markone.spec.options import Options
 from markone.spec.schema import MAX_WIRES

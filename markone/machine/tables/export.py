@@ -10,7 +10,6 @@ import tomli_w
 from numpy.typing import NDArray
 from pydantic import Field
 
-from markone.bench.fields import check_size, light_bytes, light_text, table_text
 from markone.cards.card import Polarity
 from markone.cards.deck import Deck, Framing
 from markone.core.arrays import Ints
@@ -20,6 +19,7 @@ from markone.core.streams import MAX_SEED
 from markone.files.output import OutputFolder
 from markone.files.toml import Table
 from markone.machine.machine import Machine
+from markone.machine.tables.fields import check_size, light_bytes, light_text, table_text
 
 SPEC, MACHINE, WIRING, CARDS = "spec.toml", "machine.toml", "wiring.csv", "cards.csv"
 PARTS = {"cell": "cells.csv", "a_unit": "a_units.csv", "r_unit": "r_units.csv"}

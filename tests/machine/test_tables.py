@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import markone
-from markone.bench.export import export_machine
-from markone.bench.importing import import_machine
 from markone.bench.selftest import selftest
 from markone.machine.operator import Operator, load_with_operator
+from markone.machine.tables.export import export_machine
+from markone.machine.tables.importing import import_machine
 from markone.spec.options import Options
 from tests.bench.helpers import deck, machine
 

@@ -1,0 +1,1 @@
+"""A particular machine as CSV tables that a builder can read and edit."""
