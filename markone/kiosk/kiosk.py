@@ -27,6 +27,7 @@ from markone.ui.language import Language
 from markone.ui.page import Button
 from markone.ui.palette import ENAMEL, IVORY, mix
 from markone.ui.shapes import Size
+from markone.ui.viewport import LANDSCAPE, PORTRAIT, Viewport
 
 LONGEST_FRAME_SECONDS = 1.0
 SETTLING_SECONDS = 0.26
@@ -243,9 +244,13 @@ class Kiosk(App):
     def _shown_focus(self) -> str | None:
         return self._focus.name if self._by_keys and not self._waiting else None
 
+    def viewport_for(self, size: Size) -> Viewport:
+        return Viewport(size, PORTRAIT if size[1] > size[0] else LANDSCAPE)
+
     def compose(self) -> KioskPage:
         pixels_per_mm = self._exhibit.screen.pixels_per_mm(self.viewport.size)
-        screen, page = self.screen, KioskPage(self.viewport, pixels_per_mm, self.visit.language, self._shown_focus)
+        screen, visit = self.screen, self.visit
+        page = KioskPage(self.viewport, pixels_per_mm, visit.language, self._shown_focus, visit.access)
         screen.compose(page)
         if not self._waiting:
             self._compose_bar(page)
@@ -265,9 +270,8 @@ class Kiosk(App):
             buttons.append((Button("menu", page.say("keys.menu"), lambda: visit.go(Menu(visit)), "menu"), 244, 180))
         offered = isinstance(screen, Languages | StillThere) or (isinstance(screen, Menu) and screen.offers_languages)
         if len(self._exhibit.languages) > 1 and not offered:
-            buttons.insert(
-                0, (Button("language", page.say("keys.language"), self._offer_languages, "globe"), 1696, 200)
-            )
+            button = Button("language", page.say("keys.language"), self._offer_languages, "globe")
+            buttons.insert(0, (button, page.regions.bar.right - 200, 200))
         for button, left, width in buttons:
             page.small_button(button, page.in_bar(left, width), _COMMON_BUTTON_COLOUR)
 

@@ -12,6 +12,7 @@ from markone.kiosk.activities.exercise import Exercise
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.view.instruments import InstrumentPool
+from markone.kiosk.view.layout import Access
 from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
 from markone.machine.machine import Machine
@@ -74,6 +75,7 @@ class Visit:
     def __init__(self, context: KioskContext) -> None:
         self.context, self.exhibit = context, context.exhibit
         self.language = context.exhibit.languages[0]
+        self.access = Access()
         self.aside: Screen | None = None
         """A screen that stands in front of `screen` for a moment, while that one waits."""
         self.exercise: Exercise | None = None

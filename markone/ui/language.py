@@ -1,9 +1,11 @@
 """Language files and their fonts. The shipped English file defines which keys and blanks a language file has."""
 
+import json
 import logging
 import os
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -84,6 +86,11 @@ class Language:
     path: Path
     words: Mapping[str, str] = field(repr=False)
     """By dotted key."""
+    borrowed: tuple[str, ...] = ()
+    """The keys that the file lacks. Their words are those of the shipped language of this code, or else English."""
+    unused: tuple[str, ...] = ()
+    """The file's keys that only an earlier release shows."""
+    right_to_left: bool = False
 
     def text(self, key: str, /, **values: object) -> str:
         """The words for `key`, with each {blank} filled in. The values are never read for blanks of their own."""
@@ -91,14 +98,41 @@ class Language:
 
 
 def load_language(path: Path) -> Language:
-    """Load a file named after its language code. Raises InputError, naming missing or unknown keys and wrong blanks."""
+    """Load a file named after its language code. Raises InputError, naming unknown keys and wrong blanks.
+
+    A file made for an earlier release loads. Where it lacks a text, has one with that release's blanks, or keeps that
+    release's shipped words unedited, today's shipped words are used.
+    """
     tables = read_toml(path)
     heading = validate(_Heading, {key: tables.pop(key) for key in _Heading.model_fields if key in tables}, path)
-    words = dict(_flatten(tables, path))
+    given = dict(_flatten(tables, path))
+    shipped = _shipped(next((code for code in SHIPPED_LANGUAGES if code.lower() == path.stem.lower()), "en"))
+    english, earlier = _shipped("en"), _earlier()
+    outdated = [
+        key
+        for key, text in given.items()
+        if key in earlier
+        and (key not in english or _blanks_of(english[key]) != _blanks_of(text) == earlier[key]["blanks"])
+    ]
+    words = {key: text for key, text in given.items() if key not in outdated}
     if faults := list(_faults(words)):
         more = f"; and {len(faults) - 8} more" if len(faults) > 8 else ""
         raise InputError(f"{path}: {'; '.join(faults[:8])}{more}")
-    return Language(path.stem, clean(heading.name), find_fonts(heading, path, DEFAULT_FONTS), path, words)
+    unedited = {
+        key: shipped[key]
+        for key, text in words.items()
+        if key in earlier and key in shipped and earlier[key]["crc"].get(path.stem.lower()) == zlib.crc32(text.encode())
+    }
+    name = clean(heading.name)
+    return Language(
+        path.stem,
+        name,
+        find_fonts(heading, path, DEFAULT_FONTS),
+        path,
+        english | shipped | words | unedited,
+        borrowed=tuple(key for key in english if key not in words),
+        unused=tuple(outdated),
+    )
 
 
 def clean(text: str) -> str:
@@ -113,9 +147,20 @@ def without_blanks(text: str) -> str:
 
 
 @cache
-def _english() -> dict[str, str]:
-    path = SHIPPED_FOLDER / "en.toml"
+def _shipped(code: str) -> dict[str, str]:
+    path = SHIPPED_FOLDER / f"{code}.toml"
     return {key: text for key, text in _flatten(read_toml(path), path) if key not in _Heading.model_fields}
+
+
+@cache
+def _earlier() -> dict[str, dict[str, Any]]:
+    """Each key of release 1.0.0, with its `blanks` and the `crc` of its shipped words by language code."""
+    keys: dict[str, dict[str, Any]] = json.loads((SHIPPED_FOLDER / "keys-1.0.0.json").read_bytes())
+    return keys
+
+
+def _blanks_of(text: str) -> list[str]:
+    return sorted(set(_BLANK.findall(text)))
 
 
 def _flatten(tables: Mapping[str, Any], path: Path, above: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
@@ -130,22 +175,21 @@ def _flatten(tables: Mapping[str, Any], path: Path, above: Sequence[str] = ()) -
 
 
 def _faults(words: Mapping[str, str]) -> Iterator[str]:
-    english = _english()
+    english = _shipped("en")
     missing = [key for key in english if key not in words]
     for key, text in words.items():
         if key not in english:
             hint = suggestion(key, missing or english)
             yield f"unknown key {key!r}" + (f", {hint}" if hint.endswith("?") else "")
             continue
-        wanted, given = set(_BLANK.findall(english[key])), set(_BLANK.findall(text))
+        wanted, given = _blanks_of(english[key]), _blanks_of(text)
         if english[key] and not text:
             yield f"{key} is empty"
         elif given != wanted:
             yield f"{key} must have {_blanks(wanted)}, but has {_blanks(given)}"
         elif re.search(r"[{}]", without_blanks(text)):
             yield f"{key} has a brace without its partner"
-    yield from (f"{key} is missing" for key in missing)
 
 
-def _blanks(names: set[str]) -> str:
-    return " and ".join(f"{{{name}}}" for name in sorted(names)) or "no {blank}"
+def _blanks(names: list[str]) -> str:
+    return " and ".join(f"{{{name}}}" for name in names) or "no {blank}"

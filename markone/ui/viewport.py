@@ -15,6 +15,7 @@ Box = Rect | tuple[float, float, float, float]
 """Left, top, width and height in design units, which may be fractional."""
 
 LANDSCAPE: Size = 1920, 1080
+PORTRAIT: Size = 1080, 1920
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,6 @@ def test_a_curator_adds_one_language_and_rewords_another(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({PLAIN: None}, f"{PLAIN} is missing"),
         ({PLAIN: None, f"{PLAIN}x": "a"}, f"unknown key '{PLAIN}x', did you mean '{PLAIN}'"),
         ({PLAIN: " "}, f"{PLAIN} is empty"),
         ({PLAIN: 3}, f"{PLAIN} must be text"),
@@ -49,6 +48,29 @@ def test_a_mistake_is_named(tmp_path, changes, cause):
         load_language(language_file(tmp_path, **changes))
     assert cause in str(refusal.value)
     assert "de.toml" in str(refusal.value)
+
+
+def test_a_missing_text_comes_from_the_shipped_language_of_that_code_or_else_from_english(tmp_path):
+    russian = load_language(language_file(tmp_path, "RU", **{"keys.back": None, "keys.next": "Go"}))
+    german = load_language(language_file(tmp_path, **{"keys.back": None}))
+    assert (russian.text("keys.back"), russian.text("keys.next"), german.text("keys.back")) == ("Назад", "Go", "Back")
+    assert russian.borrowed == german.borrowed == ("keys.back",)
+
+
+def test_texts_of_an_earlier_release_give_way_unless_the_curator_edited_them(tmp_path, monkeypatch):
+    path = language_file(tmp_path, "en", **{"keys.back": "Back", "keys.next": "Onward", "keys.menu": "Menu"})
+    today = {key: text for key, text in ENGLISH.items() if key != "keys.finish"}
+    today |= {"keys.back": "Go back", "keys.next": "Go on", "keys.menu": "Menu of {count}"}
+    monkeypatch.setattr("markone.ui.language._shipped", lambda code: today)
+    language = load_language(path)
+    assert language.words == today | {"keys.next": "Onward"}
+    assert set(language.unused) == {"keys.finish", "keys.menu"}
+
+
+def test_the_shipped_languages_lack_no_text():
+    assert {
+        language.code: language.borrowed + language.unused for language in load_exhibit().languages
+    } == dict.fromkeys(("en", "ru", "zh-Hans", "zh-Hant"), ())
 
 
 def test_a_filled_in_label_stays_text(tmp_path):

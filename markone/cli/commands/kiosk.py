@@ -151,9 +151,18 @@ def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[st
         "cards": exhibit.cards.labels if exhibit.cards else [],
         "state_folder": str(claim_state_folder(path)),
         "faults": faults,
+        "missing_texts": {language.code: language.borrowed for language in exhibit.languages if language.borrowed},
+        "unused_texts": {language.code: language.unused for language in exhibit.languages if language.unused},
     }
     lines = [f"{key.capitalize()}: {', '.join(result[key]) or 'none'}" for key in ("languages", "chapters", "cards")]
     lines.append(f"Status, log and counts: {result['state_folder']}")
+    for language in exhibit.languages:
+        if language.borrowed:
+            lines.append(
+                f"{language.path} lacks these texts, so shipped ones are shown: {', '.join(language.borrowed)}"
+            )
+        if language.unused:
+            lines.append(f"{language.path} has these texts, which are not shown: {', '.join(language.unused)}")
     return result, lines if faults else [*lines, "Every character is in its font, and all text fits."]
 
 

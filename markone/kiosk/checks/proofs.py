@@ -16,7 +16,7 @@ from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.kiosk import Kiosk
-from markone.kiosk.view.page import DESIGN, TARGET_MM, KioskPage
+from markone.kiosk.view.page import TARGET_MM, KioskPage
 from markone.ui.language import Language, characters, without_blanks
 from markone.ui.shapes import Size
 
@@ -75,7 +75,7 @@ def stops(exhibit: Exhibit, size: Size) -> Iterator[tuple[int, str, Kiosk]]:
 def page_faults(page: KioskPage) -> Iterator[str]:
     """A sentence for each text of the page that is too long or overlaps, and for buttons that are too small."""
     viewport, code = page.viewport, page.language.code
-    screen = viewport.rect(*DESIGN)
+    screen = viewport.rect(*page.regions.design)
     written = [(lettering.covers(area), lettering) for area, lettering in page.words if lettering.text]
     for area, lettering in written:
         if not (lettering.fits and screen.contains(area)):
@@ -117,7 +117,8 @@ def _texts(exhibit: Exhibit, language: Language) -> Iterator[tuple[str, str]]:
     yield "the title", exhibit.titles.get(language.code, "")
     yield f"name of {language.path}", language.name
     for key, text in language.words.items():
-        yield f"{key} of {language.path}", without_blanks(text)
+        if key not in language.borrowed:
+            yield f"{key} of {language.path}", without_blanks(text)
     for label in exhibit.cards.labels if exhibit.cards else ():
         yield f"the name of the cards {label!r}", exhibit.card_name(label, language)
     yield "numbers", _FILLED_IN

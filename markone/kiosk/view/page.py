@@ -1,7 +1,28 @@
-"""The kiosk's page: the toolkit's, with the layout and the parts that every screen shares."""
+"""The kiosk's page: the toolkit's, with the layout and the parts that every screen shares.
+
+A screen is written once, for a wide screen (1920 x 1080) and a tall one (1080 x 1920). It names no fixed place. It cuts
+`page.body` into parts, and so follows the orientation, larger text, the lowered layout and right-to-left languages:
+
+    page.room()
+    page.heading(page.say("teach.tell"), page.say("teach.no_guess"))
+    card, machine = page.split(page.body, 2, 3)       # side by side if wide, one above the other if tall
+    retina, guess = page.columns(machine, 1, 1)       # always side by side, in reading order
+    page.well(square(card), page.say("parts.card"))   # the caption stands in the gap above
+    page.actions([Button("next", page.say("keys.next"), self._next, "next", lit=True)])
+
+`page.body` is 1796 x 600 or 956 x 1138, and as little as 1796 x 426 or 956 x 816 when lowered. Where one cut does not
+suit both shapes, ask `page.portrait`. A screen that reads touches keeps the rectangles of its last `compose`. Colours
+and type sizes are given for the usual look, and the page adapts them to high contrast and larger text.
+
+Speech needs no code in a screen. The heading is spoken whenever it changes, followed by each text that was given
+`spoken=True` and by whatever `narrate` adds: use that for what only a picture shows. Leave out texts that change all
+the time. A button's text is spoken when the keys move to it; `label` gives the words for a target that shows none.
+Take the words from `say`, by which the curator's recordings are found.
+"""
 
 import math
 from collections.abc import Hashable, Sequence
+from itertools import accumulate
 from typing import cast
 
 import pygame
@@ -9,29 +30,26 @@ from pygame import Rect, Surface
 
 from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.view.cards import paint_card
+from markone.kiosk.view.layout import CAPTION_HEIGHT, LARGER_TEXT, Access, regions
 from markone.ui import materials
 from markone.ui.icons import Icon, paint_icon
 from markone.ui.language import Language
 from markone.ui.page import Button, Page
-from markone.ui.palette import FRAME, INK, IVORY, PAPER, ROOM, WELL, Colour, mix
+from markone.ui.palette import AMBER, BLACK, FRAME, INK, IVORY, PAPER, ROOM, WELL, WHITE, Colour, mix
 from markone.ui.shapes import box
 from markone.ui.text import Align, Face, Lettering, Style, fit
-from markone.ui.viewport import LANDSCAPE, Viewport, grid
+from markone.ui.viewport import PORTRAIT, Viewport, grid
 
-DESIGN = Rect((0, 0), LANDSCAPE)
-HEADLINE = Rect(48, 18, 1824, 92)
-SUBLINE = Rect(48, 112, 1824, 58)
-STAGE = Rect(24, 186, 1872, 708)
-BAR = Rect(24, 902, 1872, 176)
-ACTIONS = Rect(440, BAR.y, 1232, BAR.height)
-"""The middle of the bar, between the buttons that every screen has."""
+BAR = regions(False, False, False).bar
 TILES = Rect(72, 234, 1776, 612)
-"""The place of the large buttons of a menu."""
 
 TARGET_MM = 20
 """The least size of anything that is pressed."""
 SOFT: Colour = (206, 210, 200)
 """Secondary text on the dark background."""
+_YELLOW: Colour = (255, 230, 0)
+_MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "right": "left"}
+_MIRRORED_ICON: dict[Hashable, Icon] = {"next": "back", "back": "next"}
 _GAP = 16
 _BUTTON_HEIGHT = 140
 _TALLEST_UNSTRETCHED_BUTTON = 190
@@ -43,23 +61,118 @@ class KioskPage(Page):
     A button's icon is the name of an `Icon` or a `Stimulus`. A lit button is the one to press next.
     """
 
-    def __init__(self, viewport: Viewport, pixels_per_mm: float, language: Language, focus: str | None = None) -> None:
+    def __init__(
+        self,
+        viewport: Viewport,
+        pixels_per_mm: float,
+        language: Language,
+        focus: str | None = None,
+        access: Access = Access(),  # noqa: B008  (it is frozen)
+    ) -> None:
         super().__init__(viewport, focus=focus)
-        self.pixels_per_mm, self.language = pixels_per_mm, language
+        self.pixels_per_mm, self.language, self.access = pixels_per_mm, language, access
+        self.portrait = viewport.design == PORTRAIT
+        self.regions = regions(self.portrait, access.larger_text, access.lowered)
         self.default: str | None = None
         """The target that the select key presses, unless the visitor moves the focus."""
+        self.narration: list[str] = []
+        """What is spoken of the page, in order."""
+        self.labels: dict[str, str] = {}
+        """What is spoken of each target."""
+        self.keys_of: dict[str, str] = {}
+        """The language file's key of each text that `say` has given."""
 
     def say(self, key: str, /, **values: object) -> str:
         """The language file's text for `key`, with `values` in its blanks."""
-        return self.language.text(key, **values)
+        text = self.language.text(key, **values)
+        self.keys_of[text] = key
+        return text
+
+    def narrate(self, *texts: str) -> None:
+        """Add to what is spoken of the page, without showing it."""
+        self.narration += filter(None, texts)
+
+    def label(self, name: str, text: str) -> None:
+        """Give the words that are spoken when the keys move to the target `name`."""
+        self.labels[name] = text
+
+    # Layout
+
+    @property
+    def stage(self) -> Rect:
+        """All the room between the heading and the buttons: the panel that `room` draws, or a picture's place."""
+        return self.regions.stage.copy()
+
+    @property
+    def body(self) -> Rect:
+        """The stage within its margins, with room for captions above it."""
+        stage = self.regions.stage
+        return Rect(stage.x + 38, stage.y + 70, stage.width - 76, stage.height - 108)
+
+    @property
+    def inner(self) -> Rect:
+        """The stage within even margins, for what has no caption: tiles, or a sheet of paper."""
+        return self.regions.stage.inflate(-76, -76)
+
+    def columns(self, rect: Rect, *shares: float, gap: int = 40) -> list[Rect]:
+        """Parts side by side in reading order, with widths in proportion to `shares`."""
+        parts = [Rect(rect.x + start, rect.y, length, rect.height) for start, length in _cut(rect.width, shares, gap)]
+        return [self.mirrored(part, rect) for part in parts]
+
+    def rows(self, rect: Rect, *shares: float, gap: int = CAPTION_HEIGHT + 12) -> list[Rect]:
+        """Parts from the top down, with heights in proportion to `shares`. The usual gap holds a caption."""
+        return [Rect(rect.x, rect.y + start, rect.width, length) for start, length in _cut(rect.height, shares, gap)]
+
+    def split(self, rect: Rect, *shares: float, gap: int | None = None) -> list[Rect]:
+        """`columns` on a wide screen, and `rows` on a tall one."""
+        cut = self.rows if self.portrait else self.columns
+        return cut(rect, *shares) if gap is None else cut(rect, *shares, gap=gap)
+
+    def split_across(self, rect: Rect, *shares: float, gap: int | None = None) -> list[Rect]:
+        """`rows` on a wide screen, and `columns` on a tall one: the way to cut a part that `split` gave."""
+        cut = self.columns if self.portrait else self.rows
+        return cut(rect, *shares) if gap is None else cut(rect, *shares, gap=gap)
+
+    def grid(self, rect: Rect, count: int, columns: int, gap: int = _GAP) -> list[Rect]:
+        """`count` equal cells in reading order. A short last row is centred."""
+        return [self.mirrored(cell, rect) for cell in grid(rect, count, columns, gap)]
+
+    def tiles(self, count: int) -> list[Rect]:
+        """The places of a menu's `tile` buttons."""
+        return self.grid(self.inner, count, 1 if self.portrait else count, 24)
+
+    def mirrored(self, rect: Rect, within: Rect | None = None) -> Rect:
+        """`rect`, or in a right-to-left language its mirror image in `within`, by default the whole screen."""
+        if not self.language.right_to_left:
+            return rect
+        whole = within or self.regions.design
+        return rect.move_to(right=whole.right - (rect.x - whole.x))
+
+    def action_row(self, width: int | None = None) -> Rect:
+        """The place of the screen's own buttons, or the middle `width` of it."""
+        place = self.regions.actions
+        width = min(width or place.width, place.width)
+        return self._button_row(place.centerx - width // 2, width, place)
+
+    def in_bar(self, left: int, width: int) -> Rect:
+        """The place of a button that every screen has."""
+        return self._button_row(left, width, self.regions.bar)
+
+    def _button_row(self, left: int, width: int, row: Rect) -> Rect:
+        """It is taller on a small screen, to reach `TARGET_MM`."""
+        least = math.ceil((TARGET_MM * self.pixels_per_mm + 1) / self.viewport.scale)
+        height = min(row.height - 8 * self.portrait, max(_BUTTON_HEIGHT + 24 * self.access.larger_text, least))
+        return self.mirrored(Rect(left, row.centery - height // 2, width, height))
 
     # Fixtures
 
-    def room(self, panel: Rect | None = STAGE) -> None:
-        """The dark background, with an enamel panel on it unless that is None."""
-        self.fixture(DESIGN, _paint_room)
+    def room(self, panel: Rect | bool | None = True) -> None:
+        """The dark background, with an enamel panel on it: on the stage, in a given place, or with None nowhere."""
+        plain = self.access.high_contrast
+        if not plain:
+            self.fixture(self.regions.design, _paint_room)
         if panel:
-            self.fixture(panel, materials.enamel)
+            self.fixture(self.stage if panel is True else panel, _paint_white if plain else materials.enamel)
 
     def well(self, rect: Rect, caption: str = "") -> None:
         """The bezel of an instrument."""
@@ -69,7 +182,7 @@ class KioskPage(Page):
 
     def paper(self, rect: Rect) -> None:
         """A sheet of paper to write on."""
-        self.fixture(rect, _paint_paper)
+        self.fixture(rect, _paint_white if self.access.high_contrast else _paint_paper)
 
     # Text
 
@@ -83,25 +196,35 @@ class KioskPage(Page):
         bold: bool = False,
         align: Align = "centre",
         language: Language | None = None,
+        spoken: bool = False,
     ) -> None:
-        """Text fitted to `rect`, in the fonts of `language` or else of the page."""
+        """Text fitted to `rect`, in the fonts of `language` or else of the page. "left" is where lines begin."""
         self.lettering(self.viewport.rect(*rect), self._fitted(rect, text, size, colour, bold, align, language))
+        if spoken:
+            self.narrate(text)
 
-    def caption(self, rect: Rect, text: str) -> None:
+    def caption(self, rect: Rect, text: str, *, spoken: bool = False) -> None:
         """A line above the instrument in `rect`."""
-        self.text(Rect(rect.x, rect.y - 56, rect.width, 50), text, 30, bold=True)
+        self.text(Rect(rect.x, rect.y - CAPTION_HEIGHT, rect.width, 52), text, 30, bold=True, spoken=spoken)
 
-    def heading(self, headline: str, subline: str = "", *, width: int = HEADLINE.width, colour: Colour = IVORY) -> None:
-        """The screen's one instruction, and a line that explains it."""
-        self.text(Rect(HEADLINE.topleft, (width, HEADLINE.height)), headline, 66, colour, bold=True, align="left")
-        self.text(Rect(SUBLINE.topleft, (width, SUBLINE.height)), subline, 38, SOFT, align="left")
+    def heading(self, headline: str, subline: str = "", *, width: int | None = None, colour: Colour = IVORY) -> None:
+        """The screen's one instruction, and a line that explains it. With `width`, they leave their far end free."""
+        lines = (self.regions.headline, headline, 66, colour, True), (self.regions.subline, subline, 38, SOFT, False)
+        for place, text, size, ink, bold in lines:
+            rect = self.mirrored(Rect(place.topleft, (min(width or place.width, place.width), place.height)))
+            self.text(rect, text, size, ink, bold=bold, align="left")
+        self.narration[:0] = filter(None, (headline, subline))
 
     # Buttons
 
     def blank_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> Rect:
         """A button with nothing on it. Returns the part that may be written on."""
-        tallest = round(_TALLEST_UNSTRETCHED_BUTTON * self.viewport.scale)
-        self.button(button, rect, _paint_button, tallest, colour if button.action else FRAME)
+        if self.access.high_contrast:
+            self.button(button, rect, _paint_plain_button, self.viewport.scale, button.action is not None)
+        else:
+            tallest = round(_TALLEST_UNSTRETCHED_BUTTON * self.viewport.scale)
+            self.button(button, rect, _paint_button, tallest, colour if button.action else FRAME)
+        self.labels.setdefault(button.name, button.text)
         if button.action and button.lit:
             self.default = button.name
         rim = round(min(*rect.size, _TALLEST_UNSTRETCHED_BUTTON) * 0.055)
@@ -115,61 +238,101 @@ class KioskPage(Page):
             room = Rect(top.x, top.y, top.width - side - 24, top.height)
             used = self._fitted(room, button.text, size, ink, True, "centre", language).width / self.viewport.scale
             left = top.x + 4 + max(0, int(room.width - used) // 2)
-            self._icon(button.icon, ink, Rect(left, top.centery - side // 2, side, side))
-            top = room.move_to(centerx=round(left + side + 16 + used / 2))
+            self.icon(button.icon, ink, self.mirrored(Rect(left, top.centery - side // 2, side, side), top))
+            top = self.mirrored(room.move_to(centerx=round(left + side + 16 + used / 2)), top)
         self.text(top, button.text, size, ink, bold=True, language=language)
 
     def small_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> None:
         """A button with its icon above its text."""
         top = self.blank_button(button, rect, colour)
+        text = Rect(top.x, top.centery + 8, top.width, 54 if self.access.larger_text else 44)
         if button.icon is not None:
-            self._icon(button.icon, _ink(button), Rect(top.centerx - 25, top.centery - 45, 50, 50))
-        self.text(Rect(top.x, top.centery + 8, top.width, 44), button.text, 30, _ink(button), bold=True)
+            self.icon(button.icon, _ink(button), Rect(top.centerx - 25, top.centery - 45, 50, 50))
+        self.text(text, button.text, 30, _ink(button), bold=True)
 
     def tile(self, button: Button, rect: Rect, note: str, pictures: Sequence[Icon | Stimulus]) -> None:
-        """A tall button for a menu: pictures, its text, and a note on what it leads to."""
-        top = self.blank_button(button, rect)
-        side = min(210, (top.width - 40) // len(pictures) - 10)
-        row = Rect(0, top.y + 165 - side // 2, len(pictures) * (side + 14) - 14, side)
-        row.centerx = top.centerx
-        for picture, cell in zip(pictures, grid(row, len(pictures), len(pictures), 14), strict=True):
-            self._icon(picture, INK, cell)
-        self.text(Rect(top.x + 8, top.y + 290, top.width - 16, 96), button.text, 58, bold=True)
-        self.text(Rect(top.x + 14, top.y + 390, top.width - 28, 150), note, 35)
+        """A large button for a menu: pictures, and below or beside them its text and a note on what it leads to."""
+        top = self.blank_button(button, rect).inflate(-16, -8)
+        self.label(button.name, f"{button.text}\n{note}")
+        beside = top.width > 2 * top.height
+        place, words = self.columns(top, 1, 2, gap=24) if beside else self.rows(top, 1, 1, gap=0)
+        side = min(210, place.height - 24, (place.width - 24) // len(pictures) - 10)
+        row = Rect(0, 0, len(pictures) * (side + 14) - 14, side).move_to(center=place.center)
+        for picture, cell in zip(pictures, self.grid(row, len(pictures), len(pictures), 14), strict=True):
+            self.icon(picture, INK, cell)
+        title, below = self.rows(words, 2, 3, gap=0)
+        align: Align = "left" if beside else "centre"
+        self.text(title, button.text, min(58, title.height * 0.75), bold=True, align=align)
+        self.text(below, note, 35, align=align)
 
-    def actions(self, buttons: Sequence[Button]) -> None:
-        """The screen's own buttons, in the middle of the bar."""
-        width = min(ACTIONS.width, 420 * len(buttons))
-        row = self.in_bar(ACTIONS.centerx - width // 2, width)
-        for button, rect in zip(buttons, grid(row, len(buttons), len(buttons), _GAP), strict=True):
-            if len(buttons) > 3:
+    def actions(self, buttons: Sequence[Button | None]) -> None:
+        """The screen's own buttons, in a row. None keeps a place empty, so that the others do not move."""
+        row = self.action_row(420 * len(buttons))
+        for button, rect in zip(buttons, self.grid(row, len(buttons), len(buttons)), strict=True):
+            if button and len(buttons) > 3:
                 self.small_button(button, rect)
-            else:
+            elif button:
                 self.wide_button(button, rect)
 
-    def in_bar(self, left: int, width: int) -> Rect:
-        """The place of a button in the bottom bar. It is taller on a small screen, to reach `TARGET_MM`."""
-        least = math.ceil((TARGET_MM * self.pixels_per_mm + 1) / self.viewport.scale)
-        height = min(BAR.height, max(_BUTTON_HEIGHT, least))
-        return Rect(left, BAR.centery - height // 2, width, height)
+    def icon(self, icon: Hashable, colour: Colour, rect: Rect) -> None:
+        """An `Icon` by its name, or a `Stimulus`, in the square `rect`. Arrows follow the direction of reading."""
+        if not isinstance(icon, str):
+            self.piece(rect, paint_card, cast(Stimulus, icon))
+            return
+        turned = _MIRRORED_ICON.get(icon, icon) if self.language.right_to_left else icon
+        self.piece(rect, paint_icon, cast(Icon, turned), self._shade(colour))
 
     def _fitted(
         self, rect: Rect, text: str, size: float, colour: Colour, bold: bool, align: Align, language: Language | None
     ) -> Lettering:
-        fonts = (language or self.language).fonts
+        """Larger text takes the room that there is, and is never smaller than the usual."""
+        language = language or self.language
         face: Face = "bold" if bold else "text"
-        style = Style(size * self.viewport.scale, colour, face, fonts=(fonts.bold if bold else fonts.regular,))
-        return fit(text, style, self.viewport.rect(*rect).size, align)
+        font = language.fonts.bold if bold else language.fonts.regular
+        style = Style(size * self.viewport.scale, self._shade(colour), face, fonts=(font,))
+        box, align = self.viewport.rect(*rect).size, _MIRRORED_ALIGN[align] if language.right_to_left else align
+        if (
+            self.access.larger_text
+            and (large := fit(text, style._replace(size=style.size * LARGER_TEXT), box, align)).fits
+        ):
+            return large
+        return fit(text, style, box, align)
 
-    def _icon(self, icon: Hashable, colour: Colour, rect: Rect) -> None:
-        if isinstance(icon, str):
-            self.piece(rect, paint_icon, cast(Icon, icon), colour)
-        else:
-            self.piece(rect, paint_card, cast(Stimulus, icon))
+    def _shade(self, colour: Colour) -> Colour:
+        """In high contrast, dark ink is black, amber is yellow, and any other light ink is white."""
+        if not self.access.high_contrast:
+            return colour
+        if colour == AMBER:
+            return _YELLOW
+        return BLACK if sum(colour) < 384 else WHITE
+
+
+def square(rect: Rect) -> Rect:
+    """The largest square in `rect`, at the middle of its top."""
+    side = min(rect.size)
+    return Rect(rect.centerx - side // 2, rect.y, side, side)
+
+
+def _cut(length: int, shares: Sequence[float], gap: int) -> list[tuple[int, int]]:
+    """The start and length of each part."""
+    unit = (length - gap * (len(shares) - 1)) / sum(shares)
+    starts = accumulate((share * unit + gap for share in shares), initial=0.0)
+    return [(round(start), round(share * unit)) for start, share in zip(starts, shares, strict=False)]
 
 
 def _ink(button: Button) -> Colour:
     return INK if button.action else SOFT
+
+
+def _paint_white(surface: Surface, rect: Rect, scale: float) -> None:
+    box(surface, WHITE, rect, 8 * scale)
+
+
+def _paint_plain_button(surface: Surface, rect: Rect, lit: bool, pressed: bool, scale: float, enabled: bool) -> None:
+    rim = max(2, round(6 * scale))
+    box(surface, BLACK, rect, 3 * rim)
+    if enabled:
+        box(surface, _YELLOW if lit else WHITE, rect.inflate(-2 * rim, -2 * rim), 2 * rim)
 
 
 def _paint_room(surface: Surface, rect: Rect, scale: float) -> None:
