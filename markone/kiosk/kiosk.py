@@ -250,7 +250,9 @@ class Kiosk(App):
     def compose(self) -> KioskPage:
         pixels_per_mm = self._exhibit.screen.pixels_per_mm(self.viewport.size)
         screen, visit = self.screen, self.visit
-        page = KioskPage(self.viewport, pixels_per_mm, visit.language, self._shown_focus, visit.access)
+        page = KioskPage(
+            self.viewport, pixels_per_mm, visit.language, self._shown_focus, visit.access, self._exhibit.museum
+        )
         screen.compose(page)
         if not self._waiting:
             self._compose_bar(page)

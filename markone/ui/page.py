@@ -67,10 +67,17 @@ class Page:
 
     # Fixtures
 
-    def fixture(self, rect: Box, paint: Callable[[Surface, Rect, float], object]) -> None:
-        """Add a fixture that `paint(surface, area, scale)` draws."""
+    def fixture(
+        self,
+        rect: Box,
+        paint: Callable[Concatenate[Surface, Rect, float, Looks], object],
+        *looks: Looks.args,
+        **named: Looks.kwargs,
+    ) -> None:
+        """Add a fixture that `paint(surface, area, scale, *looks)` draws."""
         area, scale = self.viewport.rect(*rect), self.viewport.scale
-        self.fixtures.append(Piece(tuple(area), paint, lambda surface: paint(surface, area, scale)))
+        look = paint, looks, *named.items()
+        self.fixtures.append(Piece(tuple(area), look, lambda surface: paint(surface, area, scale, *looks, **named)))
 
     def backdrop(self, picture: Surface) -> None:
         """Add a fixture that is already painted, and covers the window. It must not be changed afterwards."""

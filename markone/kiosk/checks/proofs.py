@@ -119,6 +119,8 @@ def _texts(exhibit: Exhibit, language: Language) -> Iterator[tuple[str, str]]:
     for key, text in language.words.items():
         if key not in language.borrowed:
             yield f"{key} of {language.path}", without_blanks(text)
+    for words in exhibit.museum.words:
+        yield words.key, words.text(language)
     for label in exhibit.cards.labels if exhibit.cards else ():
         yield f"the name of the cards {label!r}", exhibit.card_name(label, language)
     yield "numbers", _FILLED_IN

@@ -14,6 +14,7 @@ from markone.kiosk.activities.categories import Category, from_deck
 from markone.kiosk.activities.pace import PACE
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
+from markone.kiosk.config.museum import Museum, load_museum
 from markone.kiosk.config.settings import (
     CHAPTERS,
     ExhibitSettings,
@@ -48,6 +49,8 @@ class Exhibit:
     titles: Mapping[str, str]
     """The curator's title by language code. A language that has none keeps the title in its file."""
     chapters: tuple[str, ...]
+    """The names of shipped chapters and of those in `museum.story`, in the order shown."""
+    museum: Museum
     spec: Spec
     seed: int
     cards: Folder | None
@@ -92,8 +95,13 @@ def load_exhibit(
     )
     codes = [language.code for language in languages]
     title = dict.fromkeys(codes, settings.title) if isinstance(settings.title, str) else settings.title or {}
-    _check_known(_check_unique(settings.chapters, "chapters", source), CHAPTERS, "chapters", source)
-    for key, named in {"title": [*title], "fonts": [*settings.fonts], "card_names": [*settings.card_names]}.items():
+    every_chapter = list(dict.fromkeys([*CHAPTERS, *settings.story]))
+    _check_known(_check_unique(settings.chapters, "chapters", source), every_chapter, "chapters", source)
+    chapters = [*settings.chapters, *(name for name in settings.story if name not in (*CHAPTERS, *settings.chapters))]
+    _check_known(settings.story, chapters, "story", source, "among this exhibit's chapters")
+    museum = load_museum(settings, source)
+    by_language: dict[str, Iterable[str]] = {"title": title, "fonts": settings.fonts, "card_names": settings.card_names}
+    for key, named in (by_language | {words.key: words.texts for words in museum.words}).items():
         _check_known(named, codes, key, source, "one of this exhibit's languages")
 
     spec = _load_spec(spec_name or settings.spec, Path() if spec_name else source.parent, spec_settings or {})
@@ -113,7 +121,8 @@ def load_exhibit(
     return Exhibit(
         languages=languages,
         titles=_cleaned(title),
-        chapters=tuple(settings.chapters),
+        chapters=tuple(chapters),
+        museum=museum,
         spec=spec,
         seed=seed,
         cards=cards,

@@ -1,18 +1,23 @@
 """The keys of an exhibit file, with their defaults and ranges."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+from PIL import ImageColor
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from markone.files.toml import PathText, Table, read_toml, validate
 from markone.kiosk.config.hours import Hours
 from markone.kiosk.config.keys import Keys
 from markone.ui.language import SHIPPED_LANGUAGES, FontChoice
+from markone.ui.palette import INK, SOFT, Colour, contrast
 
 CHAPTERS = ("ideas", "demonstration", "alphabet", "convergence", "xor", "book", "today")
 MM_PER_INCH = 25.4
+_LEAST_CONTRAST = 4.5
+"""Between text and its ground, as WCAG 2 asks at level AA."""
 
 
 def _pin(given: object) -> str:
@@ -35,6 +40,59 @@ def _words(given: object) -> object:
     if not all(isinstance(text, str) and text.strip() for text in texts):
         raise ValueError("it must be words in quotes")
     return given
+
+
+WordsSetting = Annotated[str | dict[str, str] | None, BeforeValidator(_words)]
+"""One text for all languages, or one for each."""
+
+
+def _ground_for(ink: Colour, given: object) -> Colour:
+    """A colour on which `ink` can be read."""
+    try:
+        red, green, blue = ImageColor.getrgb(given.strip() if isinstance(given, str) else "")[:3]
+    except ValueError:
+        raise ValueError(f'write a colour in quotes, as "#1d3557", not {given!r}') from None
+    if max(red, green, blue) > 255:
+        raise ValueError(f"{given!r} is not a colour: red, green and blue run from 0 to 255")
+    if (ratio := contrast(ink, (red, green, blue))) < _LEAST_CONTRAST:
+        raise ValueError(
+            f"text could not be read on {given!r}: its contrast is {math.floor(ratio * 10) / 10} to 1, and must be "
+            f"{_LEAST_CONTRAST}; choose a {'lighter' if ink == INK else 'darker'} colour"
+        )
+    return red, green, blue
+
+
+_DarkGround = Annotated[Colour, BeforeValidator(partial(_ground_for, SOFT))]
+_LightGround = Annotated[Colour, BeforeValidator(partial(_ground_for, INK))]
+
+
+class MuseumSettings(Table):
+    """The `[museum]` table."""
+
+    logo: PathText | None = None
+    credit: WordsSetting = None
+    background: _DarkGround | None = None
+    panel: _LightGround | None = None
+    accent: _LightGround | None = None
+    """Of the button to press next."""
+
+
+class PageSettings(Table):
+    """A `[[story.NAME.pages]]` table."""
+
+    headline: WordsSetting
+    text: WordsSetting = None
+    photograph: PathText | None = None
+    caption: WordsSetting = None
+    source: WordsSetting = None
+
+
+class ChapterSettings(Table):
+    """A `[story.NAME]` table."""
+
+    title: WordsSetting = None
+    when: WordsSetting = None
+    pages: list[PageSettings] = Field(min_length=1, max_length=12)
 
 
 class ScreenSettings(Table):
@@ -75,7 +133,7 @@ class StaffSettings(Table):
 class ExhibitSettings(Table):
     """A whole exhibit file. docs/curators.md describes each key."""
 
-    title: Annotated[str | dict[str, str] | None, BeforeValidator(_words)] = None
+    title: WordsSetting = None
     languages: list[str] = Field(default=[*SHIPPED_LANGUAGES], min_length=1, max_length=8)
     chapters: list[str] = Field(default=[*CHAPTERS])
     spec: PathText = "mark-i"
@@ -83,6 +141,8 @@ class ExhibitSettings(Table):
     state_folder: PathText | None = None
     card_names: dict[str, Annotated[dict[str, str], BeforeValidator(_words)]] = Field(default={})
     fonts: dict[str, FontChoice] = Field(default={})
+    museum: MuseumSettings = MuseumSettings()
+    story: dict[str, ChapterSettings] = Field(default={}, max_length=5)
     screen: ScreenSettings = ScreenSettings()
     idle: IdleSettings = IdleSettings()
     sound: SoundSettings = SoundSettings()

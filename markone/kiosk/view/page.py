@@ -17,7 +17,9 @@ and type sizes are given for the usual look, and the page adapts them to high co
 Speech needs no code in a screen. The heading is spoken whenever it changes, followed by each text that was given
 `spoken=True` and by whatever `narrate` adds: use that for what only a picture shows. Leave out texts that change all
 the time. A button's text is spoken when the keys move to it; `label` gives the words for a target that shows none.
-Take the words from `say`, by which the curator's recordings are found.
+Take the words from `say` or `quote`, by which the curator's recordings are found.
+
+The museum's logo and credit line go where a screen calls `signature`, and its pictures where it calls `photograph`.
 """
 
 import math
@@ -26,16 +28,19 @@ from itertools import accumulate
 from typing import cast
 
 import pygame
+from PIL import Image
 from pygame import Rect, Surface
 
 from markone.kiosk.activities.stimuli import Stimulus
+from markone.kiosk.config.museum import Museum, Photograph, Words
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.layout import CAPTION_HEIGHT, LARGER_TEXT, Access, regions
-from markone.ui import materials
+from markone.ui import materials, palette
+from markone.ui.cache import sprite_cache
 from markone.ui.icons import Icon, paint_icon
 from markone.ui.language import Language
 from markone.ui.page import Button, Page
-from markone.ui.palette import AMBER, BLACK, FRAME, INK, IVORY, PAPER, ROOM, WELL, WHITE, Colour, mix
+from markone.ui.palette import AMBER, BLACK, ENAMEL, FRAME, INK, IVORY, PAPER, ROOM, WELL, WHITE, Colour, mix
 from markone.ui.shapes import box
 from markone.ui.text import Align, Face, Lettering, Style, fit
 from markone.ui.viewport import PORTRAIT, Viewport, grid
@@ -45,8 +50,7 @@ TILES = Rect(72, 234, 1776, 612)
 
 TARGET_MM = 20
 """The least size of anything that is pressed."""
-SOFT: Colour = (206, 210, 200)
-"""Secondary text on the dark background."""
+SOFT = palette.SOFT
 _YELLOW: Colour = (255, 230, 0)
 _MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "right": "left"}
 _MIRRORED_ICON: dict[Hashable, Icon] = {"next": "back", "back": "next"}
@@ -68,9 +72,10 @@ class KioskPage(Page):
         language: Language,
         focus: str | None = None,
         access: Access = Access(),  # noqa: B008  (it is frozen)
+        museum: Museum = Museum(),  # noqa: B008
     ) -> None:
         super().__init__(viewport, focus=focus)
-        self.pixels_per_mm, self.language, self.access = pixels_per_mm, language, access
+        self.pixels_per_mm, self.language, self.access, self.museum = pixels_per_mm, language, access, museum
         self.portrait = viewport.design == PORTRAIT
         self.regions = regions(self.portrait, access.larger_text, access.lowered)
         self.default: str | None = None
@@ -86,6 +91,12 @@ class KioskPage(Page):
         """The language file's text for `key`, with `values` in its blanks."""
         text = self.language.text(key, **values)
         self.keys_of[text] = key
+        return text
+
+    def quote(self, words: Words) -> str:
+        """Like `say`, for a text of the exhibit file."""
+        text = words.text(self.language)
+        self.keys_of[text] = words.key
         return text
 
     def narrate(self, *texts: str) -> None:
@@ -168,11 +179,14 @@ class KioskPage(Page):
 
     def room(self, panel: Rect | bool | None = True) -> None:
         """The dark background, with an enamel panel on it: on the stage, in a given place, or with None nowhere."""
-        plain = self.access.high_contrast
+        plain, colours = self.access.high_contrast, self.museum.colours
         if not plain:
-            self.fixture(self.regions.design, _paint_room)
-        if panel:
-            self.fixture(self.stage if panel is True else panel, _paint_white if plain else materials.enamel)
+            self.fixture(self.regions.design, _paint_room, colours.background)
+        rect = self.stage if panel is True else panel
+        if rect and plain:
+            self.fixture(rect, _paint_white)
+        elif rect:
+            self.fixture(rect, materials.enamel, colours.panel or ENAMEL)
 
     def well(self, rect: Rect, caption: str = "") -> None:
         """The bezel of an instrument."""
@@ -183,6 +197,27 @@ class KioskPage(Page):
     def paper(self, rect: Rect) -> None:
         """A sheet of paper to write on."""
         self.fixture(rect, _paint_white if self.access.high_contrast else _paint_paper)
+
+    # The museum's own
+
+    def photograph(self, rect: Rect, photograph: Photograph) -> Rect:
+        """The whole picture, as large as it fits in the middle of `rect`. Returns its place."""
+        place = _place_of(photograph, rect)
+        self.piece(place, _paint_photograph, photograph)
+        return place
+
+    def signature(self, rect: Rect) -> None:
+        """The credit line and the logo, whichever are given, at the far end of `rect` on the dark background."""
+        words = rect.copy()
+        if logo := self.museum.logo:
+            place = _place_of(logo, Rect(rect.topleft, (min(320, rect.width // 3), rect.height))).move_to(
+                right=rect.right
+            )
+            # A light logo with a clear ground is read onto black, which would show as a box.
+            self.piece(self.mirrored(place, rect), _paint_photograph, logo, lighten=not logo.pixels[0, 0].any())
+            words.width -= place.width + 20
+        if credit := self.quote(self.museum.credit):
+            self.text(self.mirrored(words, rect), credit, 28, SOFT, align="right")
 
     # Text
 
@@ -223,7 +258,9 @@ class KioskPage(Page):
             self.button(button, rect, _paint_plain_button, self.viewport.scale, button.action is not None)
         else:
             tallest = round(_TALLEST_UNSTRETCHED_BUTTON * self.viewport.scale)
-            self.button(button, rect, _paint_button, tallest, colour if button.action else FRAME)
+            self.button(
+                button, rect, _paint_button, tallest, colour if button.action else FRAME, self.museum.colours.accent
+            )
         self.labels.setdefault(button.name, button.text)
         if button.action and button.lit:
             self.default = button.name
@@ -335,8 +372,24 @@ def _paint_plain_button(surface: Surface, rect: Rect, lit: bool, pressed: bool, 
         box(surface, _YELLOW if lit else WHITE, rect.inflate(-2 * rim, -2 * rim), 2 * rim)
 
 
-def _paint_room(surface: Surface, rect: Rect, scale: float) -> None:
-    box(surface, mix(ROOM, FRAME, 0.75), rect, 0, mix(WELL, FRAME, 0.35))
+def _paint_room(surface: Surface, rect: Rect, scale: float, colour: Colour | None) -> None:
+    top, bottom = (colour, mix(colour, BLACK, 0.25)) if colour else (mix(ROOM, FRAME, 0.75), mix(WELL, FRAME, 0.35))
+    box(surface, top, rect, 0, bottom)
+
+
+def _place_of(photograph: Photograph, rect: Rect) -> Rect:
+    height, width = photograph.pixels.shape[:2]
+    return Rect(0, 0, width, height).fit(rect)
+
+
+def _paint_photograph(surface: Surface, rect: Rect, photograph: Photograph, lighten: bool = False) -> None:
+    surface.blit(_scaled(photograph, rect.size), rect, special_flags=pygame.BLEND_RGB_MAX if lighten else 0)
+
+
+@sprite_cache(megabytes=8)
+def _scaled(photograph: Photograph, size: tuple[int, int]) -> Surface:
+    picture = Image.fromarray(photograph.pixels).resize(size, Image.Resampling.BICUBIC)
+    return pygame.image.frombytes(picture.convert("RGB").tobytes(), size, "RGB")
 
 
 def _paint_paper(surface: Surface, rect: Rect, scale: float) -> None:
@@ -344,8 +397,12 @@ def _paint_paper(surface: Surface, rect: Rect, scale: float) -> None:
     box(surface, PAPER, rect, 8 * scale)
 
 
-def _paint_button(surface: Surface, rect: Rect, lit: bool, pressed: bool, tallest: int, colour: Colour) -> None:
+def _paint_button(
+    surface: Surface, rect: Rect, lit: bool, pressed: bool, tallest: int, colour: Colour, accent: Colour | None
+) -> None:
     """A button above `tallest` pixels is a low one stretched in the middle, so that its rim stays slim."""
+    if lit and accent:
+        lit, colour = False, accent
     if rect.height <= tallest:
         materials.keycap(surface, rect, lit=lit, pressed=pressed, colour=colour)
         return
