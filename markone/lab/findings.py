@@ -1,9 +1,10 @@
 """What an experiment finds, as plain data: measures for the claims, and plots, pictures and tables for the report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from markone.core.arrays import Floats, Ints
 from markone.plots.data import Gallery, Plot, Unit
 from markone.wording import number
 
@@ -18,6 +19,8 @@ class Measure:
     interval: tuple[float, float] | None = None
     """95%, where the value is an estimate."""
     unit: Unit = "number"
+    by_machine: Floats | None = field(default=None, compare=False, repr=False)
+    """[machines]: the value of each machine, with NaN where it has none; None if the measure is not of machines."""
 
     @property
     def text(self) -> str:
@@ -42,6 +45,17 @@ class ReportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """How often the cards of each label got each answer at the end, summed over machines."""
+
+    title: str
+    """Which variant and which cards."""
+    labels: Sequence[str]
+    counts: Ints
+    """[labels, labels + 1]: a row for each right answer, a column for each answer given, and a last for none."""
 
 
 @dataclass(frozen=True)
@@ -70,3 +84,6 @@ class Findings:
     engine: str = ""
     """The engine that ran the machines; empty if none was used."""
     sections: Sequence[PageSection] = ()
+    machines: Sequence[Mapping[str, Any]] = ()
+    """A row for each machine of each variant: `variant`, `machine`, `seed`, and each measure, or None for no value."""
+    confusions: Sequence[Confusion] = ()

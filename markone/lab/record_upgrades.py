@@ -32,7 +32,8 @@ _STANDARD_1: Defaults = {
     "cards": {"figures": [], "dots": None, "folder": None, "noise": 0}
     | {key: value for of_source in _CARDS_1.values() for key, value in of_source.items()},
     "procedure": {"passes": 10, "lessons": None, "test_every": None},
-    "damage": dict.fromkeys(("dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors", "passes"), 0),
+    "damage": dict.fromkeys(("dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors", "passes"), 0)
+    | {"reversed_motors": 0},
     "variants": {"title": "", "spec": "", "set": {}},
     "vary": {"label": "", "log": False, "measures": ["accuracy"]},
 }

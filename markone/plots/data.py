@@ -26,6 +26,8 @@ class Curve:
     role: Role = "simulated"
     series: str = ""
     """Curves of one series share a colour and a line of the legend. Empty for a series of its own."""
+    by_machine: Floats | None = field(default=None, compare=False, repr=False)
+    """[machines, points]: each machine's own curve, where the spread between machines can be drawn."""
 
     @property
     def is_estimate(self) -> bool:

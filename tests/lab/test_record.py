@@ -18,7 +18,8 @@ from markone.files.toml import read_toml
 from markone.lab.kinds import KINDS
 from markone.lab.kinds.paper1958.recall import RecallFigure, RecallPanel
 from markone.lab.kinds.standard.experiment import StandardScenario
-from markone.lab.kinds.standard.sections import Cards, FreshCards, Procedure
+from markone.lab.kinds.standard.sections import Procedure
+from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.record import read_record, write_record
 from markone.lab.runs import find_scenario, load_setup, perform
 from markone.session.sources import open_session
@@ -168,8 +169,8 @@ def test_a_change_of_time_alone_is_a_mismatch(cli, archive, tmp_path):
 
 def test_a_replay_says_what_it_compared(cli, archive, tmp_path):
     path = rewritten(archive, tmp_path / "r.markone", lambda data: None)
-    assert "matches. Compared: the checksum, 6 measures, 1 curve and 1 claim." in cli("replay", path).out
-    assert cli("replay", path, "--json").json["compared"] == {"measures": 6, "curves": 1, "claims": 1}
+    assert "matches. Compared: the checksum, 7 measures, 1 curve and 1 claim." in cli("replay", path).out
+    assert cli("replay", path, "--json").json["compared"] == {"measures": 7, "curves": 1, "claims": 1}
     assert "stores only the measures that its curves and claims use" in cli("replay", FIXTURE).out
 
 
@@ -254,7 +255,7 @@ def test_a_record_outlives_a_change_of_the_shipped_specs_and_figures(tmp_path, m
     changed = load_spec("mark-i", {"association.threshold": 5})
     monkeypatch.setattr("markone.spec.loading._shipped", lambda name: changed)
     assert perform(load_setup(path)).checksum != before.checksum
-    monkeypatch.setattr("markone.lab.kinds.standard.sections.FIGURES", ["Z"])
+    monkeypatch.setattr("markone.lab.kinds.standard.stimuli.FIGURES", ["Z"])
     monkeypatch.setattr("markone.lab.kinds.standard.decks.figure_deck", None)
     assert matches(tmp_path / "r.markone")
     assert matches(FIXTURE)

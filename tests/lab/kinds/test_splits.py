@@ -8,7 +8,7 @@ import pytest
 
 from markone.errors import InputError
 from markone.lab.kinds.standard.decks import make_decks
-from markone.lab.kinds.standard.sections import Cards, FreshCards
+from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.scenario import InputCache
 from tests.cards.pictures import write_scribbles
 

@@ -9,7 +9,8 @@ from markone.core.projection import project
 from markone.errors import InputError
 from markone.lab.kinds.standard import trial as trials
 from markone.lab.kinds.standard.decks import make_decks
-from markone.lab.kinds.standard.sections import Cards, FreshCards, Procedure
+from markone.lab.kinds.standard.sections import Procedure
+from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.runs import load_setup, perform, shipped_names
 from markone.lab.scenario import InputCache
 from markone.machine.operator import Operator

@@ -133,7 +133,7 @@ def test_finished_results_are_replaced_only_by_force(sweep, performed, tmp_path)
     performed.limit = None
     assert sweep(*GRID, "--force").code == 0
     assert len(performed) == 1 + 6
-    assert len(rows_of(tmp_path / "dots-sweep/sweep.csv")) == 6 * 6
+    assert len(rows_of(tmp_path / "dots-sweep/sweep.csv")) == 6 * 7 - 1  # At one point no machine meets the criterion.
 
 
 def test_an_interrupted_sweep_redoes_only_the_line_that_was_cut(sweep, performed, tmp_path):

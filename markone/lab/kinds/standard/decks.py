@@ -14,7 +14,7 @@ from markone.cards.listing import find_images, list_folder
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, random_state
 from markone.errors import InputError
-from markone.lab.kinds.standard.sections import Cards, FreshCards
+from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.scenario import InputCache, recipe_key
 
 MAX_CELLS = 100_000_000

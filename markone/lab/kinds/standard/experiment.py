@@ -1,6 +1,7 @@
 """The standard scenario: its variants become trials, and their results become findings."""
 
 import hashlib
+import math
 from collections.abc import Collection, Mapping
 from typing import Any, Self
 
@@ -12,7 +13,8 @@ from markone.lab.findings import Findings
 from markone.lab.kinds.standard import presentation
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.metrics import MEASURES, Point, Term, evaluate, measure_of, terms_of
-from markone.lab.kinds.standard.sections import Cards, DamagePlan, FreshCards, Procedure, Variant, Vary
+from markone.lab.kinds.standard.sections import DamagePlan, Procedure, Variant, Vary
+from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.kinds.standard.trial import Trial, TrialResult, check_lessons, run_trial
 from markone.lab.scenario import Conditions, Scenario, is_stored, split_settings
 from markone.machine.engines import choose_engine
@@ -64,6 +66,7 @@ class StandardScenario(Scenario):
 
         whole = {name: result for (name, value), result in results.items() if value is None}
         measures = {f"{name}.{each}": measure_of(result, each) for name, result in whole.items() for each in MEASURES}
+        measures = {name: measure for name, measure in measures.items() if not math.isnan(measure.value)}
         for claim in self.claims:
             if claim.metric and (measure := evaluate(claim.metric, results)):
                 measures[claim.metric] = measure
@@ -84,6 +87,8 @@ class StandardScenario(Scenario):
             ],
             sections=[presentation.variant_tables(titled)],
             notes=[*conditions.inputs.notes, *self._notes(conditions, trials)],
+            machines=presentation.machine_rows(results, conditions.seed),
+            confusions=presentation.confusions(titled),
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
         )
 
@@ -131,7 +136,9 @@ class StandardScenario(Scenario):
         measures: list[str] = [term.measure for term in terms]
         if self.vary and point[1] is not None:
             measures += self.vary.measures
-        if "ever_perfect" in measures or (point[1] is None and conditions.scope != "claims"):
+        if {"ever_perfect", "passes_to_criterion"} & set(measures) or (
+            point[1] is None and conditions.scope != "claims"
+        ):
             tests |= set(trial.procedure.tests)
         return sorted(tests)
 

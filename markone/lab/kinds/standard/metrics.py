@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+import numpy as np
+
 from markone.errors import InputError, suggestion
 from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import MeasureName
@@ -19,7 +21,9 @@ _MEANINGS = {
     "training_accuracy": "lesson cards answered rightly before correction",
     "at_stops": "potentiometers standing at a stop",
     "minutes": "minutes of machine time",
+    "passes_to_criterion": "passes to the criterion, among the machines that met it",
 }
+NOT_SHARES = ("minutes", "passes_to_criterion")
 _DURING_TRAINING = ("accuracy", "perfect", "ever_perfect")
 _TERM = re.compile(r"([\w-]+)\.(\w+)(?:@(\d{1,9}))?(?:\[(-?\d*\.?\d+)\])?")
 _CHOICE = re.compile(r"(lowest|highest)\((.+)\)")
@@ -60,22 +64,25 @@ def meaning_of(name: str, trials: Iterable[Trial]) -> str:
 
 
 def measure_of(result: TrialResult, name: str, after: int | None = None) -> Measure:
-    """Return a measure over all machines, at the end or `after` so many passes or lessons."""
+    """Return a measure over all machines, at the end or `after` so many passes or lessons.
+
+    Its value is NaN if no machine has one, as when none met the criterion.
+    """
     scores, meaning = result.scores, meaning_of(name, [result.trial])
     tests, last = scores.tests, scores.accuracy
     if after is not None:
         tests = tests[:, : result.tests.index(after) + 1]
         last, meaning = tests[:, -1], f"{meaning}, after {after:,} {result.trial.procedure.unit}"
-    if name == "minutes":
-        estimate = mean_interval(scores.minutes, 0)
-    elif name == "perfect":
-        estimate = share_interval(last == 1)
-    elif name == "ever_perfect":
-        estimate = share_interval((tests == 1).any(axis=1) | (last == 1))
+    if name in ("perfect", "ever_perfect"):
+        values = last == 1 if name == "perfect" else (tests == 1).any(axis=1) | (last == 1)
+        estimate = share_interval(values)
     else:
-        estimate = mean_interval(last if name == "accuracy" else getattr(scores, name), 0, 1)
+        values = last if name == "accuracy" else getattr(scores, name)
+        known = values[~np.isnan(values)]
+        estimate = mean_interval(known if len(known) else [np.nan], 0, np.inf if name in NOT_SHARES else 1)
     value, low, high = map(float, estimate)
-    return Measure(value, meaning, (low, high) if len(last) > 1 else None, "number" if name == "minutes" else "share")
+    interval = (low, high) if len(values) > 1 else None
+    return Measure(value, meaning, interval, "number" if name in NOT_SHARES else "share", values.astype(float))
 
 
 def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | None:
@@ -84,6 +91,8 @@ def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | Non
     if not all(term.point in results and term.after in (None, *results[term.point].tests) for term in terms):
         return None
     measures = [measure_of(results[term.point], term.measure, term.after) for term in terms]
+    if any(np.isnan(measure.value) for measure in measures):
+        return None
     if not (choice := _CHOICE.fullmatch(metric.strip())):
         return measures[0]
     chosen = (min if choice[1] == "lowest" else max)(measures, key=lambda measure: measure.value)

@@ -1,6 +1,8 @@
 """The plots, pictures and tables of a standard scenario's report. Their text says what was done, not what was found."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,8 +10,8 @@ from markone.core.arrays import Floats
 from markone.core.projection import project
 from markone.core.streams import member_seeds
 from markone.lab.claims import Claim
-from markone.lab.findings import Measure, PageSection
-from markone.lab.kinds.standard.metrics import MEASURES, Point, meaning_of, measure_of, terms_of
+from markone.lab.findings import Confusion, Measure, PageSection
+from markone.lab.kinds.standard.metrics import MEASURES, NOT_SHARES, Point, meaning_of, measure_of, terms_of
 from markone.lab.kinds.standard.sections import Variant, Vary
 from markone.lab.kinds.standard.trial import Trial, TrialResult
 from markone.lab.scenario import split_settings
@@ -40,7 +42,7 @@ def learning_plots(runs: VariantResults, claims: Sequence[Claim]) -> list[Plot]:
             continue
         for measure in ("accuracy", *sorted(asked & {"perfect", "ever_perfect"})):
             curves = [
-                _curve(f"{variant.name}.{measure}", variant, result.tests, _along(result, measure))
+                _curve(f"{variant.name}.{measure}", measure, variant, result.tests, _along(result, measure))
                 for variant, result in some
             ]
             title = "The course of learning" if measure == "accuracy" else "Machines without an error"
@@ -62,13 +64,19 @@ def varied_plots(vary: Vary, variants: Sequence[Variant], results: Mapping[Point
             label,
             meaning_of(measure, trials).capitalize(),
             [
-                _curve(f"{each.name}.{measure} by {vary.key}", each, values, [measure_of(one, measure) for one in row])
+                _curve(
+                    f"{each.name}.{measure} by {vary.key}",
+                    measure,
+                    each,
+                    values,
+                    [measure_of(one, measure) for one in row],
+                )
                 for each, row in rows
             ],
             caption=f"Each point is a whole run, with {vary.key} at that value.",
             log_x=vary.log,
-            y_range=None if measure == "minutes" else _SHARES,
-            y_unit="number" if measure == "minutes" else "share",
+            y_range=None if measure in NOT_SHARES else _SHARES,
+            y_unit="number" if measure in NOT_SHARES else "share",
             levels=_chance([row[0].trial for _, row in rows]) if measure == "accuracy" else {},
         )
         for measure in dict.fromkeys(vary.measures)
@@ -137,6 +145,24 @@ def variant_tables(runs: VariantResults) -> PageSection:
     return PageSection("variants.html", {"rows": rows})
 
 
+def machine_rows(results: Mapping[Point, TrialResult], seed: int) -> list[dict[str, Any]]:
+    """Return a row for each machine of each trial. A value of the varied setting follows the variant in brackets."""
+    rows = []
+    for (name, value), result in results.items():
+        values = np.stack([np.asarray(measure_of(result, each).by_machine) for each in MEASURES], axis=1)
+        seeds, variant = member_seeds(seed, 0, len(values)).tolist(), name if value is None else f"{name}[{value:g}]"
+        for number, row in enumerate(np.where(np.isnan(values), np.array(None), values).tolist()):
+            rows.append(
+                {"variant": variant, "machine": number, "seed": seeds[number]} | dict(zip(MEASURES, row, strict=True))
+            )
+    return rows
+
+
+def confusions(runs: VariantResults) -> list[Confusion]:
+    """Return each variant's last answers by label."""
+    return [Confusion(variant.heading, result.trial.deck.labels, result.confusion) for variant, result in runs]
+
+
 def _projections(result: TrialResult, seed: int) -> Floats:
     """[machines, R-units, side, side]"""
     trial, seeds = result.trial, member_seeds(seed, 0, len(result.first_values))
@@ -154,6 +180,9 @@ def _along(result: TrialResult, measure: str) -> list[Measure]:
     return [measure_of(result, measure, after) for after in result.tests]
 
 
-def _curve(name: str, variant: Variant, x: Sequence[float], points: Sequence[Measure]) -> Curve:
+def _curve(name: str, measure: str, variant: Variant, x: Sequence[float], points: Sequence[Measure]) -> Curve:
     low, high = zip(*(point.interval or (point.value, point.value) for point in points), strict=True)
-    return Curve.of(name, x, [point.value for point in points], low, high, series=variant.heading)
+    curve = Curve.of(name, x, [point.value for point in points], low, high, series=variant.heading)
+    if measure in ("perfect", "ever_perfect"):  # A machine is or is not, so there is no spread to draw.
+        return curve
+    return replace(curve, by_machine=np.stack([np.asarray(point.by_machine) for point in points], axis=1))

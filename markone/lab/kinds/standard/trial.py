@@ -12,8 +12,9 @@ from markone.cards.deck import Deck
 from markone.core.arrays import Floats, Ints
 from markone.core.cabinet import FAULTS, Fault
 from markone.errors import InputError, error_context
-from markone.lab.kinds.standard.sections import MAX_LESSONS, Cards, DamagePlan, FreshCards, Procedure
-from markone.lab.scoring import accuracy
+from markone.lab.kinds.standard.sections import MAX_LESSONS, DamagePlan, Procedure
+from markone.lab.kinds.standard.stimuli import Cards, FreshCards
+from markone.lab.scoring import accuracy, best_assignment, confusion, renamed
 from markone.machine.assembly import code_for
 from markone.machine.ensemble import Ensemble, TrainingLog
 from markone.spec.loading import Spec
@@ -22,6 +23,7 @@ from markone.spec.units import US_PER_SECOND
 
 _MAX_VALUES_KEPT = 1 << 16
 _MAX_MACHINES_KEPT = 100
+_MAX_BYTES_UNHASHED = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ class Scores:
     training_accuracy: Floats
     at_stops: Floats
     minutes: Floats
+    passes_to_criterion: Floats
+    """The passes before the first scoring with no error; NaN for a machine that had none."""
     digests: NDArray[np.uint8]
     """[machines, 32]: SHA-256 of every answer given and the final values."""
 
@@ -115,6 +119,8 @@ class TrialResult:
     scores: Scores
     first_values: Floats
     """[machines, A-units]: the final values of the first few machines, in volts."""
+    confusion: Ints
+    """[labels, labels + 1]: the answers at the very end, as `scoring.confusion` counts them."""
 
 
 def check_lessons(procedure: Procedure, damage: DamagePlan | None, cards: int) -> None:
@@ -138,36 +144,59 @@ def run_trial(
     """
     work = {"cards": len(trial.deck) + len(trial.test), "lessons": trial.all_lessons}
     most_kept = np.clip(_MAX_VALUES_KEPT // trial.spec.association.units, 1, _MAX_MACHINES_KEPT)
-    batches = []
+    batches, confusions = [], []
     kept: list[Floats] = []
     for batch in Ensemble.batches(trial.spec, trial.deck.labels, machines, seed, engine=trial.engine, **work):
-        batches.append(_run_batch(trial, batch, tests, advance))
+        scores, confused = _run_batch(trial, batch, tests, advance)
+        batches.append(scores)
+        confusions.append(confused)
         kept += list(batch.values[: most_kept - len(kept)].copy())
     joined = (np.concatenate([getattr(scores, column.name) for scores in batches]) for column in fields(Scores))
-    return TrialResult(trial, tests, Scores(*joined), np.stack(kept))
+    return TrialResult(trial, tests, Scores(*joined), np.stack(kept), np.sum(confusions, axis=0))
 
 
-def _run_batch(trial: Trial, batch: Ensemble, tests: Sequence[int], advance: Callable[[int], None]) -> Scores:
+class _Digests:
+    """A SHA-256 for each machine. Rows are gathered first, since one update of many costs less than many of one."""
+
+    def __init__(self, machines: int) -> None:
+        self._hashes = [hashlib.sha256() for _ in range(machines)]
+        self._waiting: list[NDArray[np.uint8]] = []
+
+    def add(self, rows: Ints | Floats, dtype: str = "<i4") -> None:
+        self._waiting.append(np.ascontiguousarray(rows, dtype).view(np.uint8))
+        if sum(part.size for part in self._waiting) > _MAX_BYTES_UNHASHED:
+            self._update()
+
+    def finish(self) -> NDArray[np.uint8]:
+        self._update()
+        return np.frombuffer(b"".join(each.digest() for each in self._hashes), np.uint8).reshape(-1, 32)
+
+    def _update(self) -> None:
+        if self._waiting:
+            for each, row in zip(self._hashes, np.hstack(self._waiting), strict=True):
+                each.update(row.data)
+            self._waiting.clear()
+
+
+def _run_batch(
+    trial: Trial, batch: Ensemble, tests: Sequence[int], advance: Callable[[int], None]
+) -> tuple[Scores, Ints]:
     logs: list[TrainingLog] = []
-    digests = [hashlib.sha256() for _ in range(len(batch))]
-    taught = 0
-
-    def add_to_digests(rows: Ints | Floats, dtype: str = "<i4") -> None:
-        for digest, row in zip(digests, rows.astype(dtype), strict=True):
-            digest.update(row.tobytes())
+    digests, labels, taught = _Digests(len(batch)), len(trial.deck.labels), 0
+    answered = np.empty((0, 0), np.int64)
 
     def score(given: Ints, wanted: Ints) -> Floats:
         return accuracy(given, wanted, len(trial.deck.labels), free=trial.spec.training.mode == "spontaneous")
 
     def score_after(lessons: int, *, settle: bool) -> Floats:
-        nonlocal taught
+        nonlocal taught, answered
         logs.append(batch.train(trial.deck, lessons=lessons - taught))
         advance(logs[-1].given.size)
         taught = lessons
         if settle:
             batch.settle()
-        given = batch.answers(trial.test, trial=taught)
-        add_to_digests(given)
+        given = answered = batch.answers(trial.test, trial=taught)
+        digests.add(given)
         return score(given, trial.test.answers)
 
     shares = [score_after(trial.lessons_in(length), settle=length == tests[-1]) for length in tests]
@@ -178,13 +207,18 @@ def _run_batch(trial: Trial, batch: Ensemble, tests: Sequence[int], advance: Cal
         final = score_after(trial.all_lessons, settle=True)
 
     given = np.hstack([log.given for log in logs])
-    add_to_digests(given)
-    add_to_digests(trial.spec.volts(batch.positions), "<f8")  # Not `values`, which trims rounding at a stop.
-    return Scores(
+    digests.add(given)
+    digests.add(trial.spec.volts(batch.positions), "<f8")  # Not `values`, which trims rounding at a stop.
+    if trial.spec.training.mode == "spontaneous":
+        answered = np.stack([renamed(row, best_assignment(row, trial.test.answers, labels)) for row in answered])
+    met, passes = np.stack(shares, axis=1) == 1, np.array([trial.lessons_in(each) for each in tests]) / len(trial.deck)
+    scores = Scores(
         tests=np.stack(shares, axis=1),
         accuracy=final,
         training_accuracy=score(given, np.hstack([log.wanted for log in logs])),
         at_stops=(np.abs(batch.positions) >= batch.cabinet.shafts.stop_ticks).mean(axis=1),
         minutes=batch.time_us / (60 * US_PER_SECOND),
-        digests=np.array([np.frombuffer(digest.digest(), np.uint8) for digest in digests]),
+        passes_to_criterion=np.where(met.any(axis=1), passes[met.argmax(axis=1)], np.nan),
+        digests=digests.finish(),
     )
+    return scores, confusion(answered, trial.test.answers, labels)
