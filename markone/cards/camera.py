@@ -12,7 +12,7 @@ from PIL import Image
 
 from markone.cards.card import Card
 from markone.cards.deck import Framing, Light
-from markone.cards.regions import Mask, depth, distance_to, spread, stroke_width
+from markone.cards.segmentation.morphology import Mask, depth, dilate, distance_to, erode, stroke_width
 from markone.errors import InputError, suggestion
 
 _FINER = 5
@@ -48,8 +48,8 @@ def expose(card: Card, framing: Framing = "fit", side: int = 20) -> Light:
     pixels = side * _FINER
     middle = pixels / 2 + _FINER * np.array(card.shift_cells)
     plate, trace = (_fit if framing == "fit" else _fixed)(card.figure, pixels, middle)
-    body = spread(~spread(~plate, _VISIBLE), _VISIBLE)
-    hairlines = (plate | trace) & ~spread(body, 4 * _FINER + 1)
+    body = dilate(erode(plate, _VISIBLE), _VISIBLE)
+    hairlines = (plate | trace) & ~dilate(body, 4 * _FINER + 1)
     if hairlines.any():
         plate = plate | (distance_to(hairlines) <= (_VISIBLE + 0.5 - stroke_width(hairlines)) / 2)
     return np.array(Image.fromarray(plate).convert("L").reduce(_FINER))

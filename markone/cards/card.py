@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from markone.cards.ground import find_figure
+from markone.cards.segmentation import Tone, find_figure
 from markone.errors import InputError, suggestion
 
 Picture = NDArray[np.uint8]
@@ -34,7 +34,7 @@ class Card:
     """How far right and down the operator slides the card once it is framed."""
     photographed: bool = False
     """Whether the figure was found in the picture. A drawn card's figure is given, and no polarity changes it."""
-    polarity: Literal["dark", "light"] | None = None
+    polarity: Tone | None = None
     """Whether the figure is darker or lighter than its ground. None if blank, drawn, or without a plain ground."""
     doubts: tuple[str, ...] = ()
     """The reasons why the figure may be wrong, in plain words."""
@@ -81,7 +81,7 @@ class Card:
             raise InputError(f"there is no polarity {polarity!r}; {suggestion(polarity, get_args(Polarity))}")
         if polarity == "auto" or not self.photographed or (polarity.startswith("usually") and not self.ambiguous):
             return self
-        wanted: Literal["dark", "light"] = "dark" if polarity.endswith("dark") else "light"
+        wanted: Tone = "dark" if polarity.endswith("dark") else "light"
         if wanted == self.polarity:
             return replace(self, doubts=tuple(doubt for doubt in self.doubts if doubt != AMBIGUOUS_NOTE))
         found = find_figure(self.picture, wanted)

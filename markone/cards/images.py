@@ -110,6 +110,9 @@ def _refusals(path: Path | str) -> Iterator[None]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InputError(f"{path} is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
+        with suppress(OSError), Path(path).open("rb") as file:
+            if file.read(5) == b"%PDF-":
+                raise InputError(f"{path} is a PDF: save it as PNG or JPEG") from error
         raise InputError(
             f"{path} is damaged, or is not a PNG, JPEG, TIFF, GIF, BMP, WebP, AVIF, HEIC, PNM or JPEG 2000 image"
         ) from error

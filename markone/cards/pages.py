@@ -13,8 +13,8 @@ from PIL import Image
 
 from markone.cards.card import Card, Picture
 from markone.cards.images import read_picture
-from markone.cards.regions import stroke_width
 from markone.cards.segmentation import PAGE_PIXELS, find_page_ink
+from markone.cards.segmentation.morphology import stroke_width
 from markone.errors import InputError
 
 Boxes = NDArray[np.intp]

@@ -14,6 +14,7 @@ PICTURE_PIXELS = 768
 """The longest side of a card's picture."""
 
 _BAND_PIXELS = 4_000_000
+_BYTE_MODES = ("L", "RGB", "RGBA")
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L")
 
 
@@ -22,6 +23,8 @@ def view(image: Image.Image, longest_pixels: int = PICTURE_PIXELS) -> Picture:
     width, height = shrunk(image.size, longest_pixels)
     image.load()
     levels = _black_and_white(image) if image.mode in _DEEP_MODES else None
+    if image.mode in _BYTE_MODES and np.max(np.reshape(image.getextrema(), (-1, 2))[:3]) == 1:
+        image = image.point(lambda value: min(255, 255 * value))  # A mask, saved with the values 0 and 1.
     narrow = None
     for top, band in _bands(image):
         plain = _plain(band) if levels is None else _eight_bit(band, *levels)

@@ -1,5 +1,7 @@
 """Cards such as people bring, made to order."""
 
+import io
+
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -46,6 +48,12 @@ def shadows(size=240):
 def photo(cover, paper=190, ink=50, light=1.0, grain=0.0):
     tones = (paper + (ink - paper) * cover) * light + np.random.RandomState(0).normal(0, grain, cover.shape)
     return tones.clip(0, 255).round().astype(np.uint8)
+
+
+def as_jpeg(picture, quality):
+    stream = io.BytesIO()
+    Image.fromarray(picture).save(stream, "JPEG", quality=quality)
+    return np.asarray(Image.open(stream))
 
 
 def card_of(picture):

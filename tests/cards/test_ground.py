@@ -1,16 +1,14 @@
-import io
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image
+from scipy.ndimage import maximum_filter
 
 from markone.cards.camera import expose
 from markone.cards.figures import LETTERS, figure_picture
-from markone.cards.regions import spread
-from tests.cards.helpers import HOOK, card_of, disc, drawn, grid, overlap, photo, retina, shadows
+from tests.cards.helpers import HOOK, as_jpeg, card_of, disc, drawn, grid, overlap, photo, retina, shadows
 
 PEN = drawn()
 X, Y = grid()
@@ -26,13 +24,7 @@ def found(picture):
 def shows(picture, cover):
     """Whether the figure that is found and the one that was drawn lie within two pixels of each other."""
     seen, meant = found(picture), cover > 0.5
-    return seen.any() and min(spread(meant, 5)[seen].mean(), spread(seen, 5)[meant].mean()) > 0.97
-
-
-def as_jpeg(picture, quality):
-    stream = io.BytesIO()
-    Image.fromarray(picture).save(stream, "JPEG", quality=quality)
-    return np.asarray(Image.open(stream))
+    return seen.any() and min(maximum_filter(meant, 5)[seen].mean(), maximum_filter(seen, 5)[meant].mean()) > 0.97
 
 
 @pytest.mark.parametrize("shadow", shadows())

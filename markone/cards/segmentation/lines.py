@@ -1,0 +1,210 @@
+"""Line removal: rules, margins, grid lines, streaks and boxes are ground, unless they are the figure's own strokes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from markone.cards.segmentation import constants as c
+from markone.cards.segmentation.components import ink_strength, stands_alone
+from markone.cards.segmentation.morphology import (
+    Levels,
+    Mask,
+    bounds,
+    closing,
+    connected_to,
+    dilate,
+    edges_touched,
+    largest,
+    quantile,
+    stroke_width,
+)
+
+
+class _Line(NamedTuple):
+    """A nearly straight line across the picture, or down it."""
+
+    down: bool
+    pixels: tuple[NDArray[np.intp], NDArray[np.intp]]
+    place: float
+    start: int
+    stop: int
+    thickness: float
+    strength: float
+    runs_off: bool
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def fine(self) -> bool:
+        return self.length > c.FINE_LINE * self.thickness
+
+
+def remove_lines(ink: Levels, least: float, in_view: Mask, doubts: list[str]) -> Levels:
+    """The ink without the lines that span the view, and then without a box. Any doubt is added to `doubts`."""
+    for choose in (_rules, _box_sides)[: 1 if max(ink.shape) < c.SMALLEST_BOX_PIXELS else 2]:
+        if not (strength := ink_strength(ink, least)):
+            break
+        inked = ink > int(max(least, c.PALEST_LINE * strength))
+        if (
+            choose is _rules
+            and not edges_touched(inked)
+            and max(inked[bounds(inked)].shape) < min(in_view[bounds(in_view)].shape) * c.LINE_SPAN
+        ):
+            continue
+        rows, columns = bounds(in_view if choose is _rules else ink > int(c.THRESHOLD * strength))
+        lines = [*_trace(ink, inked, in_view, columns, down=False), *_trace(ink.T, inked.T, in_view.T, rows, down=True)]
+        if lines and (ground := choose(lines, ink, least)):
+            rest, erased = _without(ground, ink, least)
+            pen, strength = stroke_width(rest), ink_strength(ink * rest, least)
+            beside = dilate(rest, 3)
+            if any(
+                line.thickness > c.PALER * pen and line.strength > c.PALER * strength and beside[line.pixels].any()
+                for line in ground
+            ):
+                doubts.append(c.HIDDEN_STROKE_DOUBT)
+            # A stroke that crosses a line keeps the piece of the line that it covers.
+            gap = min(quantile([line.thickness for line in ground]), 2 * pen)
+            mended = dilate(closing(rest, round(gap) + c.FRINGE_PIXELS - 1), 3)
+            ink = ink.clip(0, (ink * rest).max()) * (mended | ~dilate(erased, c.FRINGE_PIXELS))
+    return ink
+
+
+def _rules(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
+    """Of the lines that span the view, those that are not the strokes of a tightly cropped figure."""
+    if max(map(len, _places([line for line in lines if line.fine]))) > c.MOST_PARALLEL_STROKES:
+        return lines
+    if not (lines := [line for line in lines if line.runs_off]):
+        return []
+    rest, erased = _without(lines, ink, least)
+    main = largest(rest)
+    if not main.any() or (size := max(main[bounds(main)].shape)) < c.SMALLEST_FIGURE_PIXELS:
+        return []
+    # The rest of a cropped letter reaches out to the edges, or meets a stroke at its tip, as in M or P.
+    near = [
+        [gap < c.TIP * n + 2 for gap in (part.start, n - part.stop)]
+        for part, n in zip(bounds(main), ink.shape, strict=True)
+    ]
+    fine = all(line.fine for line in lines)
+    reaches_out = np.sum(near) > 1 and not fine
+    at_tip = not all(_places(lines)) and any(near[not lines[0].down]) and (dilate(main, 3) & erased).any()
+    short_stroke = fine and size < min(line.length for line in lines) / 2 and not edges_touched(rest)
+    if short_stroke or (
+        stands_alone(rest, erased) and not at_tip and not (reaches_out and (dilate(main, 3) & erased).any())
+    ):
+        return lines
+    pen = ink_strength(ink * rest, least)
+    return [
+        line
+        for line in lines
+        if (line.fine or not reaches_out)
+        and (line.strength < c.PALER * pen or (line.fine and pen < c.PALER * line.strength))
+    ]
+
+
+def _box_sides(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
+    """Of the lines that span the ink, those that box a figure in, or else reach far beyond it at both ends."""
+    places = _places(lines)
+    outermost = [
+        line for line in lines if min(abs(line.place - end(places[line.down])) for end in (min, max)) <= line.thickness
+    ]
+    is_box = all(places) and all(np.ptp(places[not line.down]) > c.LINE_SPAN * line.length for line in outermost)
+    longest = max(line.length for line in lines)
+    lines = outermost if is_box else [line for line in lines if line.length > c.LINE_SPAN * longest and line.fine]
+    if not lines:
+        return []
+    rest, erased = _without(lines, ink, least)
+    if not stands_alone(rest, erased):
+        return []
+    size, box = max(rest[bounds(largest(rest))].shape), bounds(rest)[::-1]
+    if is_box:
+        return lines if size > c.BOXED_SIZE * longest else []
+    return [
+        line
+        for line in lines
+        if min(box[line.down].start - line.start, line.stop - box[line.down].stop) > c.OVERHANG * size
+    ]
+
+
+def _places(lines: list[_Line]) -> list[list[float]]:
+    """The rows of the lines that run across, and the columns of those that run down."""
+    return [[line.place for line in lines if line.down == down] for down in (False, True)]
+
+
+def _without(lines: list[_Line], ink: Levels, least: float) -> tuple[Mask, Mask]:
+    """The marks that lie beside the lines or are darker than they are; and the pixels of the lines."""
+    across, down = np.zeros((2, *ink.shape), np.uint16)
+    for line in lines:
+        (down if line.down else across)[line.pixels] = c.DARKER * line.strength + c.FAINTEST_LEVELS
+    explained = across + down
+    beyond = ink > dilate(explained, c.FRINGE_PIXELS)
+    least = max(least, c.PALEST_FIGURE * quantile([line.strength for line in lines]))
+    marks = ink > int(max(least, c.THRESHOLD * ink_strength(ink * beyond, least)))
+    return connected_to(marks & (ink > explained), beyond), explained > 0
+
+
+def _trace(ink: Levels, inked: Mask, in_view: Mask, extent: slice, *, down: bool) -> Iterator[_Line]:
+    """The lines that run along the rows for most of an extent, by a Hough transform of short runs of ink."""
+    length = extent.stop - extent.start
+    columns = np.arange(extent.start, extent.stop, -(-length // c.LINE_SAMPLES))
+    samples, changes = np.nonzero(np.diff(inked[:, columns].T, prepend=False, append=False))
+    runs = changes[1::2] - changes[::2]
+    short, quorum = runs < c.THICKEST_LINE * length, c.LINE_VOTES * len(columns)
+    x, y, runs = columns[samples[::2][short]], (changes[::2] + (runs - 1) / 2)[short], runs[short]
+    if length < c.SHORTEST_LINE_PIXELS or len(x) < quorum:
+        return
+    offsets = y - np.linspace(-c.STEEPEST_LINE, c.STEEPEST_LINE, c.HOUGH_SLOPES)[:, None] * (x - columns.mean())
+    bins = ((offsets - offsets.min()) / max(1, c.HOUGH_BIN * length)).astype(np.intp)
+    votes = np.array([np.bincount(row, minlength=size) for size in [bins.max() + 2] for row in bins])
+    votes = votes[:, :-1] + votes[:, 1:]
+    best, free = votes.max(axis=0), np.ones(len(x), bool)
+    for peak in np.argsort(-best, kind="stable")[: np.count_nonzero(best >= quorum)]:
+        voters = free & (np.abs(bins[votes[:, peak].argmax()] - peak - 0.5) < 1)
+        if np.count_nonzero(voters) < quorum:
+            continue
+        free &= ~voters
+        # A line drawn by hand wanders: follow the running median of the nearest run in each column.
+        straight, thickness = (
+            np.polyval(np.polyfit(x[voters], y[voters], 1), np.arange(ink.shape[1])),
+            quantile(runs[voters]),
+        )
+        stray = y - straight[x]
+        near = np.flatnonzero(voters | (np.abs(stray) <= 1 + c.WANDER * length) & (runs <= c.DARKER * thickness + 1))
+        near = near[np.lexsort([np.abs(stray[near]), x[near]])]
+        near = near[np.diff(x[near], prepend=-1) > 0]
+        windows = sliding_window_view(np.pad(stray[near], c.WANDER_SAMPLES // 2, "edge"), c.WANDER_SAMPLES)
+        centre = straight + np.interp(np.arange(len(straight)), x[near], np.sort(windows)[:, c.WANDER_SAMPLES // 2])
+        if line := _measure(ink, inked, in_view, centre, thickness, length, down=down):
+            free &= np.abs(y - centre[x]) > thickness / 2 + 1
+            yield line
+
+
+def _measure(
+    ink: Levels, inked: Mask, in_view: Mask, centre: NDArray[np.float64], thickness: float, length: int, *, down: bool
+) -> _Line | None:
+    """The line along a path, if the path is inked or out of view for most of a length."""
+    reach = int(thickness / 2) + 2
+    rows, columns = np.rint(centre).astype(np.intp) + np.arange(-reach, reach + 1)[:, None], np.arange(len(centre))
+    inside, core = rows.clip(0, len(ink) - 1), slice(reach - 1, reach + 2)
+    seen = inked[inside[core], columns].any(axis=0)
+    hidden = ((rows[core] != inside[core]) | ~in_view[inside[core], columns]).any(axis=0)
+    present = np.flatnonzero(seen | hidden)
+    stretch = max(np.split(present, np.flatnonzero(np.diff(present) > 2 + c.LINE_GAP * length) + 1), key=len)
+    if len(stretch) < c.LINE_SPAN * length or seen[stretch].sum() < c.LINE_VOTES * length:
+        return None
+    # Measure it where nothing else lies on it. Its peak varies as it slants across the pixels; its sum does not.
+    shown = stretch[seen[stretch]]
+    sums = ink[inside[:, shown], shown].sum(axis=0)
+    bare = shown[sums <= c.DARKER * quantile(sums, 1 / 3)]
+    strength = quantile(ink[inside[:, bare], bare].max(axis=0), c.PEAK_QUANTILE)
+    thickness, start, stop = quantile(inked[inside[:, bare], bare].sum(axis=0)), int(stretch[0]), int(stretch[-1]) + 1
+    own = (np.abs(rows - centre) < thickness / 2 + c.LINE_FRINGE_PIXELS) & (columns >= start - 2) & (columns < stop + 2)
+    pixels = inside[own], np.nonzero(own)[1]
+    runs_off = max(start, len(centre) - stop) <= c.LINE_END * len(centre)
+    return _Line(
+        down, pixels[::-1] if down else pixels, centre[stretch].mean(), start, stop, thickness, strength, runs_off
+    )
