@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from typing import cast
 
@@ -11,7 +12,9 @@ from pygame import Rect
 from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.input import Focus, Place, Presence
-from markone.kiosk.screens.menus import Languages, Menu, choose_language
+from markone.kiosk.narrator import Narrator
+from markone.kiosk.screens.menus import Menu
+from markone.kiosk.screens.preferences import Preferences, choose_language, switch
 from markone.kiosk.screens.staff import Lock, Pin, Staff
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
 from markone.kiosk.service.counts import DailyCounts
@@ -35,6 +38,8 @@ SETTLING_SECONDS = 0.26
 drumming fingers cannot make the screen flash."""
 STAFF_HOLD_SECONDS = 3.0
 _STAFF_CORNER = Rect(-2000, -2000, 2200, 2180)
+_IT_IS = {"it_is_a": ("name.0", "A"), "it_is_b": ("name.1", "B")}
+"""The target that each of these keys presses, and the letter on its arcade button."""
 _COMMON_BUTTON_COLOUR = mix(IVORY, ENAMEL, 0.75)
 
 
@@ -61,7 +66,10 @@ class Kiosk(App):
         self._context = KioskContext(exhibit, counts or DailyCounts(), instruments, rng, self._reset)
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
         self._presence = Presence()
-        self._by_keys = False
+        self._narrator = Narrator(exhibit, self._sound.say)
+        self._by_keys = not exhibit.screen.touch
+        self._touched = False
+        """Whether the screen has ever been touched. If so, the invitation speaks of touching."""
         self._corner: tuple[Finger, float] | None = None
         self._ignore_until = self.seconds
         self._needs_collection = False
@@ -95,7 +103,7 @@ class Kiosk(App):
     def update(self, seconds: float) -> None:
         seconds = min(max(seconds, 0), LONGEST_FRAME_SECONDS)
         super().update(seconds)
-        self._presence.wait(0 if self.screen.pauses_idle_timer else seconds)
+        self._presence.wait(0 if self.screen.pauses_idle_timer or self._being_read_to else seconds)
         if self._lock:
             self._lock.barred_seconds = max(0, self._lock.barred_seconds - seconds)
         if self._corner and self.seconds - self._corner[1] >= STAFF_HOLD_SECONDS:
@@ -109,6 +117,7 @@ class Kiosk(App):
         self.screen.update(seconds)
         self._route_sound()
         self.invalidate()
+        self._narrate(seconds)
         if self._needs_collection:
             self._needs_collection = False
             gc.collect()
@@ -122,6 +131,8 @@ class Kiosk(App):
     def _reset(self) -> None:
         """Forget knobs, drawings and language."""
         self._needs_collection |= "began_teaching" in self.visit.counted
+        self.visit.count_end()
+        self._narrator.hush()
         self.visit, self._warning = Visit(self._context), None
         self.visit.go(Menu(self.visit))
         self._focus = Focus()
@@ -154,6 +165,17 @@ class Kiosk(App):
             self._sounding = machine
             self._sound.follow(machine)
 
+    @property
+    def _being_read_to(self) -> bool:
+        return self.visit.speaking and not self._warning
+
+    def _narrate(self, seconds: float) -> None:
+        if self.visit.access.speech and not self._waiting:
+            self._narrator.follow(self.page, seconds)
+        else:
+            self._narrator.hush()
+        self.visit.speaking = self._narrator.seconds_left > 0
+
     def _ask_pin(self) -> None:
         if self._lock:
             self._reset()
@@ -170,13 +192,22 @@ class Kiosk(App):
         """Note a press, and return whether the screen may act on it. One that wakes the exhibit only wakes it."""
         person = self._presence.press(place)
         self.touches += person
-        if not (self._waiting or self._warning):
-            return True
+        accepted = not (self._waiting or self._warning)
         if person:
-            if self._waiting:
-                self._reset()
-            self._warning, self._ignore_until = None, self.seconds + SETTLING_SECONDS
-        return False
+            if not accepted:
+                if self._waiting:
+                    self._reset()
+                self._warning, self._ignore_until = None, self.seconds + SETTLING_SECONDS
+            self._note_press()
+        return accepted
+
+    def _note_press(self) -> None:
+        """The first press of a visit decides whether it starts with speech."""
+        visit, start = self.visit, self._exhibit.speech.start
+        if visit.press_seconds is None and (start == "always" or (start == "keys" and self._by_keys)):
+            visit.access = replace(visit.access, speech=True)
+        visit.press_seconds = (visit.press_seconds or (self.seconds,))[0], self.seconds
+        self._narrator.hear_press()
 
     def on_touch(self, touch: Touch) -> None:
         if touch.secondary:
@@ -190,7 +221,7 @@ class Kiosk(App):
         elif touch.phase == "move":
             self.screen.drag(touch.finger, point)
         else:
-            self._by_keys = False
+            self._by_keys, self._touched = False, True
             if in_corner:
                 self._corner = touch.finger, self.seconds
             name = self.page.target_at(touch.point)
@@ -208,13 +239,18 @@ class Kiosk(App):
         if press.repeat:
             return
         code = press.key
-        action = self._exhibit.keys.actions.get(code)
+        action = self._exhibit.keys.action(code, self.visit.language.right_to_left)
         self._by_keys = True
         if self._warning and action == "start_over":
             self._warning = None
         if action == "staff":
             self._presence.press(code)
             self._ask_pin()
+        elif action == "speech":
+            was_speaking = self.visit.access.speech
+            self._accept_press(code)
+            if self.visit.access.speech == was_speaking and not self._waiting:
+                switch(self.visit, "speech")
         elif self._accept_press(code):
             self.visit.pressed_at = None
             names = list(self.page.targets)
@@ -224,6 +260,8 @@ class Kiosk(App):
                 self._press_target(self._focus.name)
             elif action == "start_over":
                 self._press_target(action)
+            elif action in _IT_IS:
+                self._press_target(_IT_IS[action][0])
             elif action == "language":
                 languages = self._exhibit.languages
                 choose_language(self.visit, languages[(languages.index(self.visit.language) + 1) % len(languages)])
@@ -250,12 +288,16 @@ class Kiosk(App):
     def compose(self) -> KioskPage:
         pixels_per_mm = self._exhibit.screen.pixels_per_mm(self.viewport.size)
         screen, visit = self.screen, self.visit
+        by_keys = self._by_keys and not (self._waiting and self._touched and self._exhibit.screen.touch)
         page = KioskPage(
-            self.viewport, pixels_per_mm, visit.language, self._shown_focus, visit.access, self._exhibit.museum
+            self.viewport, pixels_per_mm, visit.language, self._shown_focus, visit.access, self._exhibit.museum, by_keys
         )
         screen.compose(page)
         if not self._waiting:
             self._compose_bar(page)
+        for action, (name, letter) in _IT_IS.items():
+            if by_keys and name in page.targets and action in self._exhibit.keys.model_fields_set:
+                page.badge(name, letter)
         self._focus.follow(screen, list(page.targets), page.default)
         if page.focus != self._shown_focus:
             return self.compose()
@@ -270,12 +312,12 @@ class Kiosk(App):
         buttons = [(Button("start_over", page.say("keys.start_over"), self._reset, "again"), 24, 212)]
         if not (at_menu or self._warning):
             buttons.append((Button("menu", page.say("keys.menu"), lambda: visit.go(Menu(visit)), "menu"), 244, 180))
-        offered = isinstance(screen, Languages | StillThere) or (isinstance(screen, Menu) and screen.offers_languages)
-        if len(self._exhibit.languages) > 1 and not offered:
-            button = Button("language", page.say("keys.language"), self._offer_languages, "globe")
+        if not isinstance(screen, Preferences | StillThere):
+            icons = ("globe", "access") if len(self._exhibit.languages) > 1 else "access"
+            button = Button("preferences", page.say("keys.options"), self._offer_preferences, icons)
             buttons.insert(0, (button, page.regions.bar.right - 200, 200))
         for button, left, width in buttons:
             page.small_button(button, page.in_bar(left, width), _COMMON_BUTTON_COLOUR)
 
-    def _offer_languages(self) -> None:
-        self.visit.aside = Languages(self.visit)
+    def _offer_preferences(self) -> None:
+        self.visit.aside = Preferences(self.visit)

@@ -82,6 +82,10 @@ class Visit:
         """The visitor's own machine, once it is taught."""
         self.pressed_at: Point | None = None
         """Where the last target was pressed, in the window's pixels; None if by a key."""
+        self.press_seconds: tuple[float, float] | None = None
+        """The kiosk's time at the visitor's first press, and at their last."""
+        self.speaking = False
+        """Whether speech is thought to be going on. A screen that ends by itself should wait for it."""
         self.counted: set[str] = set()
         self._view: MachineView | None = None
 
@@ -100,6 +104,14 @@ class Visit:
             if name not in self.counted:
                 self.counted.add(name)
                 self.context.counts.count(name)
+
+    def count_end(self) -> None:
+        """Count the time from first press to last, the language and the last screen, if the visit was counted."""
+        if self.counted and self.press_seconds:
+            counts, (first, last) = self.context.counts, self.press_seconds
+            counts.count("seconds", round(last - first))
+            counts.count(f"language.{self.language.code}")
+            counts.count(f"ended.{self.screen.name}")
 
     def view_of(self, machine: Machine) -> MachineView:
         """The visit's `MachineView` of this machine. That of any other machine is closed."""

@@ -13,7 +13,8 @@ from markone.ui.shapes import Point, disc, line
 
 Icon = Literal[
     "again", "menu", "globe", "next", "back", "tick", "cross", "pencil", "lens", "bolt", "book", "card", "person",
-    "pull", "plug", "dice", "touch", "rubber", "knob", "dots",
+    "pull", "plug", "dice", "touch", "rubber", "knob", "dots", "speaker", "letters", "contrast", "lower",
+    "access",
 ]  # fmt: skip
 Path = list[Point]
 
@@ -53,6 +54,22 @@ _STROKES: dict[Icon, list[Path]] = {
         _oval(10.7, 7.5, 5.5, 5.5, -105, 105),
     ],
     "dots": [_oval(x, 12, 1.2, 1.2) for x in (4, 12, 20)],
+    "speaker": [
+        [(2, 9), (6, 9), (11, 4), (11, 20), (6, 15), (2, 15), (2, 9)],
+        _oval(12, 12, 5, 5, 45, 135),
+        _oval(12, 12, 10, 10, 40, 140),
+    ],
+    "letters": [
+        [(1.5, 20), (5, 12), (8.5, 20)], [(3, 17.5), (7, 17.5)], [(11, 20), (17, 4), (23, 20)], [(13, 15), (21, 15)],
+    ],
+    "contrast": [_oval(12, 12, 10, 10), *(_oval(12, 12, across, 10, 0, 180) for across in range(0, 10, 2))],
+    "lower": [[(12, 2), (12, 16)], [(6, 10), (12, 16), (18, 10)], [(3, 21), (21, 21)]],
+    "access": [
+        _oval(12, 12, 10.8, 10.8),
+        _oval(12, 6.3, 0.7, 0.7),
+        [(6.5, 9.5), (12, 10.3), (17.5, 9.5)],
+        [(9.3, 18.5), (12, 13.5), (12, 10.3), (12, 13.5), (14.7, 18.5)],
+    ],
     "knob": [_oval(12, 12, 9.5, 9.5), [(12, 12), (17, 7)]],
     "rubber": [[(8, 21), (2.5, 15.5), (15, 3), (22, 10), (11, 21), (8, 21), (21, 21)], [(7.5, 10.5), (14.5, 17.5)]],
 }  # fmt: skip

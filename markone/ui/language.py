@@ -21,6 +21,8 @@ from markone.ui.text import FACES, FONT_FOLDER
 
 SHIPPED_FOLDER = ASSETS / "languages"
 SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")
+_VOICES = dict.fromkeys(("zh", "zh-hans", "zh-hant"), "cmn-latn-pinyin")
+"""Where the code will not do. espeak-ng 1.51's plain Mandarin voice reads out its own pinyin as English."""
 _BLANK = re.compile(r"\{([^{}]*)\}")
 
 
@@ -73,6 +75,7 @@ def _find(name: str, named_in: Path) -> Path:
 
 class _Heading(FontChoice):
     name: str = Field(pattern=r"\S")
+    voice: str | None = Field(default=None, pattern=r"^\w[\w+-]*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +94,27 @@ class Language:
     unused: tuple[str, ...] = ()
     """The file's keys that only an earlier release shows."""
     right_to_left: bool = False
+    voice: str = "en"
+    """The speech synthesiser's name for it."""
 
     def text(self, key: str, /, **values: object) -> str:
         """The words for `key`, with each {blank} filled in. The values are never read for blanks of their own."""
         return _BLANK.sub(lambda blank: str(values[blank[1]]), self.words[key])
+
+    def has_blank(self, key: str, blank: str) -> bool:
+        """Whether the words for `key` have this {blank}."""
+        return f"{{{blank}}}" in self.words[key]
+
+    def key_for_buttons(self, key: str) -> str:
+        """The key of the prompt for a visitor who uses buttons, if there is one in this language; or else `key`."""
+        twin = f"{key}_keys"
+        in_english = twin in self.borrowed and key not in self.borrowed and not self.shipped
+        return twin if twin in self.words and not in_english else key
+
+    @property
+    def shipped(self) -> bool:
+        """Whether a language of this code is shipped. If not, its `borrowed` texts are in English."""
+        return self.code.lower() in map(str.lower, SHIPPED_LANGUAGES)
 
 
 def load_language(path: Path) -> Language:
@@ -132,6 +152,7 @@ def load_language(path: Path) -> Language:
         english | shipped | words | unedited,
         borrowed=tuple(key for key in english if key not in words),
         unused=tuple(outdated),
+        voice=heading.voice or _VOICES.get(path.stem.lower(), path.stem.lower()),
     )
 
 

@@ -140,7 +140,7 @@ def test_keys_reach_every_target_both_ways_and_show_which():
 def test_the_language_changes_in_mid_lesson_and_loses_nothing():
     visitor = visitor_at("teach", "x_and_o")
     visitor.give(sketch(CROSS, visitor.rng), 0)
-    visitor.tap("language", "language.ru")
+    visitor.tap("preferences", "language.ru")
     assert (visitor.kiosk.visit.language.code, len(visitor.kiosk.screen.exercise.cards)) == ("ru", 1)
     visitor.key("language")
     assert visitor.kiosk.visit.language.code == "zh-Hans"

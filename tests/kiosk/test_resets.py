@@ -174,4 +174,13 @@ def test_a_visit_and_each_activity_in_it_count_once():
         "break", "menu", "break", "menu", "inside", "start_over", "break", frame_seconds=1, counts=counts
     )
     visitor.wait(81)
-    assert counts.totals() == {"visits": 2, "broke_it": 2, "looked_inside": 1, "idle_resets": 1}
+    totals = counts.totals()
+    assert {name: totals[name] for name in totals if name != "seconds"} == {
+        "visits": 2,
+        "broke_it": 2,
+        "looked_inside": 1,
+        "idle_resets": 1,
+        "language.en": 2,
+        "ended.break": 1,
+        "ended.inside": 1,
+    }

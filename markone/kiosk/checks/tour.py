@@ -53,10 +53,9 @@ def _teach(visitor: Visitor) -> Iterator[str]:
     kiosk, rng = visitor.kiosk, visitor.rng
     visitor.tap("teach")
     yield "choose"
-    if visitor.offered("language"):
-        visitor.tap("language")
-        yield "languages"
-        visitor.tap(f"language.{kiosk.visit.language.code}")
+    visitor.tap("preferences")
+    yield "preferences"
+    visitor.tap("back")
     yield from _museum(visitor)
     visitor.tap("letters")
     yield "choose-first"

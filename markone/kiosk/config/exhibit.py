@@ -21,6 +21,7 @@ from markone.kiosk.config.settings import (
     IdleSettings,
     ScreenSettings,
     SoundSettings,
+    SpeechSettings,
     read_settings,
 )
 from markone.spec.loading import Spec, load_spec
@@ -37,6 +38,7 @@ from markone.ui.language import (
 LANGUAGE_FOLDER = "languages"
 """Beside the exhibit file. A file there overrides the shipped one of its name."""
 EXAMPLE = ASSETS / "exhibit.toml"
+_SOUND_SUFFIXES = (".flac", ".mp3", ".ogg", ".opus", ".wav")
 _SPEC_LIMITS = {"retina.side": (20, 20), "association.units": (512, 512), "response.units": (5, math.inf)}
 
 
@@ -60,6 +62,9 @@ class Exhibit:
     screen: ScreenSettings
     idle: IdleSettings
     sound: SoundSettings
+    speech: SpeechSettings
+    recordings: Mapping[str, Mapping[str, str]]
+    """The paths of the curator's sound files, by language code and by name in lower case, without the ending."""
     keys: Keys
     hours: Hours
     pin: str | None
@@ -131,6 +136,8 @@ def load_exhibit(
         screen=settings.screen,
         idle=settings.idle,
         sound=settings.sound,
+        speech=settings.speech,
+        recordings=_recordings(source.parent / settings.speech.recordings, codes) if settings.speech.recordings else {},
         keys=settings.keys,
         hours=settings.hours,
         pin=settings.staff.pin,
@@ -160,6 +167,20 @@ def _language(code: str, settings: ExhibitSettings, path: Path | None) -> Langua
     language = load_language(files[code.lower()])
     fonts = find_fonts(settings.fonts.get(code, FontChoice()), path or language.path, language.fonts)
     return replace(language, code=code, fonts=fonts)
+
+
+def _recordings(folder: Path, codes: Collection[str]) -> dict[str, dict[str, str]]:
+    by_lower_case = {code.lower(): code for code in codes}
+    recordings: dict[str, dict[str, str]] = {}
+    for file in sorted(folder.glob("*/[!.]*")):
+        if (code := by_lower_case.get(file.parent.name.lower())) and file.suffix.lower() in _SOUND_SUFFIXES:
+            recordings.setdefault(code, {})[clean(file.stem).lower()] = str(file)
+    if not recordings:
+        example = folder / next(iter(codes)) / "menu.headline.wav"
+        raise InputError(
+            f"speech.recordings: there is no file such as {example}, ending in {', '.join(_SOUND_SUFFIXES)}"
+        )
+    return recordings
 
 
 def _check_unique(names: list[str], key: str, source: Path) -> list[str]:

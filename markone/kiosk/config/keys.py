@@ -46,6 +46,9 @@ class Keys(Table):
     select: _Names = ("enter", "keypad enter", "space")
     start_over: _Names = ("escape", "backspace")
     language: _Names = ("l",)
+    it_is_a: _Names = ("a",)
+    it_is_b: _Names = ("b",)
+    speech: _Names = ("s",)
     staff: _Names = ("f1",)
 
     @cached_property
@@ -53,6 +56,12 @@ class Keys(Table):
         """The action of each pygame key code."""
         defaults_first = sorted(type(self).model_fields, key=lambda action: action in self.model_fields_set)
         return {_codes()[name]: action for action in defaults_first for name in getattr(self, action)}
+
+    def action(self, code: int, right_to_left: bool = False) -> str | None:
+        """The action of a key. Where the screen is mirrored, so are the default left and right arrows."""
+        if right_to_left and not self.model_fields_set & {"next", "previous"}:
+            code = {pygame.K_LEFT: pygame.K_RIGHT, pygame.K_RIGHT: pygame.K_LEFT}.get(code, code)
+        return self.actions.get(code)
 
     @model_validator(mode="after")
     def _check_usable(self) -> Self:

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from PIL import ImageColor
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
@@ -101,6 +101,8 @@ class ScreenSettings(Table):
     diagonal_inches: float = Field(default=21.5, ge=10, le=120, strict=True)
     number: StrictInt = Field(default=1, ge=1, le=16)
     """Which of the computer's screens."""
+    touch: bool = True
+    """False if there are only buttons, so that no prompt speaks of touching."""
 
     def pixels_per_mm(self, size: tuple[int, int]) -> float:
         """When a picture of this size in pixels fills the screen."""
@@ -121,6 +123,14 @@ class SoundSettings(Table):
     """Per cent."""
     attract: bool = False
     """Whether the machine is heard while it waits for a visitor."""
+
+
+class SpeechSettings(Table):
+    """The `[speech]` table."""
+
+    start: Literal["keys", "asked", "always"] = "keys"
+    """Which visits start with speech: those that start with a key, none, or all."""
+    recordings: PathText | None = None
 
 
 class StaffSettings(Table):
@@ -146,6 +156,7 @@ class ExhibitSettings(Table):
     screen: ScreenSettings = ScreenSettings()
     idle: IdleSettings = IdleSettings()
     sound: SoundSettings = SoundSettings()
+    speech: SpeechSettings = SpeechSettings()
     keys: Keys = Keys()
     hours: Hours = Hours()
     staff: StaffSettings = StaffSettings()

@@ -1,9 +1,7 @@
-"""The screens that offer a choice: of activity, of language, and of the two categories to teach."""
+"""The screens that offer a choice: of activity, and of the two categories to teach."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-
-from pygame import Rect
 
 from markone.cards.figures import LETTERS
 from markone.kiosk.activities.categories import DOODLES, FISH, HOUSE, X_AND_O, Category, letter, outlined
@@ -11,12 +9,12 @@ from markone.kiosk.activities.exercise import Exercise
 from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.screens.breaking import BreakIt
 from markone.kiosk.screens.inside import Inside
+from markone.kiosk.screens.preferences import language_buttons
 from markone.kiosk.screens.story import Chapters
 from markone.kiosk.screens.teaching import Collect
 from markone.kiosk.view.page import TILES, KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
-from markone.ui.language import Language
 from markone.ui.page import Button
 from markone.ui.viewport import grid
 
@@ -48,44 +46,10 @@ class Menu(Screen):
             page.tile(button, rect, page.say(f"menu.{name}_note"), [icon])
         languages = visit.exhibit.languages
         if 1 < len(languages) <= _MOST_IN_BAR:
-            width = 320 * len(languages)
-            _language_buttons(page, visit, page.in_bar(1896 - width, width), len(languages), 36)
+            language_buttons(page, visit, page.action_row(320 * len(languages)), len(languages), 36)
 
     def _open(self, screen: type[Screen]) -> None:
         self.visit.go(screen(self.visit))
-
-    @property
-    def offers_languages(self) -> bool:
-        """Whether the languages are few enough to have buttons in the bar."""
-        return len(self.visit.exhibit.languages) <= _MOST_IN_BAR
-
-
-class Languages(Screen):
-    """The choice of language, shown in front of another screen."""
-
-    name = "languages"
-
-    def compose(self, page: KioskPage) -> None:
-        page.room()
-        page.heading(page.say("keys.language"))
-        count = len(self.visit.exhibit.languages)
-        _language_buttons(
-            page, self.visit, TILES.inflate(-300 if count <= 4 else 0, -140), max(2, (count + 1) // 2), 64
-        )
-        page.default = f"language.{page.language.code}"
-
-
-def choose_language(visit: Visit, language: Language) -> None:
-    """Switch the visit's language, and close the choice of language if it is open."""
-    visit.language, visit.aside = language, None
-
-
-def _language_buttons(page: KioskPage, visit: Visit, area: Rect, columns: int, size: int) -> None:
-    languages = visit.exhibit.languages
-    for language, rect in zip(languages, grid(area, len(languages), columns, 16), strict=True):
-        icon: Icon | None = "tick" if language is visit.language else None
-        button = Button(f"language.{language.code}", language.name, partial(choose_language, visit, language), icon)
-        page.wide_button(button, rect, size, language)
 
 
 class ChoosePair(Screen):

@@ -25,18 +25,18 @@ class DailyCounts:
     def __init__(self, folder: Path | None = None, today: Callable[[], date] = date.today) -> None:
         self._path = folder / COUNTS_FILE if folder else None
         self._today = today
-        self.listeners: list[Callable[[str], None]] = []
+        self.listeners: list[Callable[[str, int], None]] = []
         self._saved: dict[date, Counter[str]] = {}
         self._unsaved: dict[date, Counter[str]] = {}
         self.problem: str | None = None
         """Why earlier counts may be missing."""
         self._read()
 
-    def count(self, name: str) -> None:
-        """Add one to today's count of `name`, which is a fixed word and never anything that a visitor made."""
-        self._unsaved.setdefault(self._today(), Counter())[name] += 1
+    def count(self, name: str, amount: int = 1) -> None:
+        """Add to today's count of `name`, which is a fixed word and never anything that a visitor made."""
+        self._unsaved.setdefault(self._today(), Counter())[name] += amount
         for listener in self.listeners:
-            listener(name)
+            listener(name, amount)
 
     def totals(self, days: int | None = None) -> Counter[str]:
         """The counts of the last `days` days with today among them, or of all days."""

@@ -4,6 +4,7 @@ It takes a `Speaker`'s commands on standard input, reports the device, and ends 
 synthesised. No recording of the Mark I is known to us, so their character is a guess.
 """
 
+import io
 import json
 import os
 import queue
@@ -11,6 +12,8 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -19,13 +22,15 @@ import pygame
 
 from markone.core.arrays import Floats
 from markone.kiosk.service.reports import report
+from markone.kiosk.service.speech import SpeechError, Utterance, synthesise
 
 RATE_HZ = 44_100
 CLATTER_RELAYS = (1, 4, 14)
 """How many relays are heard in each size of clatter."""
 SEARCH_SECONDS = 10
 _TAKES = 3
-_POLL_SECONDS = 0.5
+_POLL_SECONDS, _SPEAKING_POLL_SECONDS = 0.5, 0.02
+_WHIRR_CHANNEL, _SPEECH_CHANNEL = 0, 1
 
 
 class Mixer:
@@ -37,6 +42,13 @@ class Mixer:
         self._knock: pygame.mixer.Sound | None = None
         self._clicks = 0
         self._search_at_seconds = -float("inf")
+        self._saying: deque[Utterance] = deque()
+        """The rest of the group of utterances that has been begun."""
+        self._waiting: list[Utterance] = []
+        self._speech_loudness = 1.0
+        self._synthesiser = ThreadPoolExecutor(2)
+        self._wave: Future[bytes] | None = None
+        """The next utterance, while it is being synthesised."""
 
     def check_device(self, now_seconds: float) -> None:
         """Notice an unplugged device, and look for one if that is due. This can take many seconds."""
@@ -68,14 +80,55 @@ class Mixer:
             return
         if loudness:
             self._whirr.set_volume(loudness)
-            pygame.mixer.Channel(0).play(self._whirr, loops=-1, fade_ms=30)
+            pygame.mixer.Channel(_WHIRR_CHANNEL).play(self._whirr, loops=-1, fade_ms=30)
         else:
-            pygame.mixer.Channel(0).fadeout(90)
+            pygame.mixer.Channel(_WHIRR_CHANNEL).fadeout(90)
+
+    def say(self, utterances: list[list[Any]], interrupt: bool, loudness: float) -> None:
+        """As `Speaker.say`."""
+        if self._whirr is None:
+            return
+        if interrupt:
+            self._hush()
+            pygame.mixer.Channel(_SPEECH_CHANNEL).stop()
+        self._waiting, self._speech_loudness = [Utterance(*fields) for fields in utterances], loudness
+
+    def speak_on(self) -> bool:
+        """Start the next utterance if the last has ended, and return whether any is left."""
+        if self._whirr and not pygame.mixer.Channel(_SPEECH_CHANNEL).get_busy():
+            if self._wave is None and not self._saying:
+                self._saying, self._waiting = deque(self._waiting), []
+            if self._wave is None and self._saying:
+                text, voice, recording = self._saying.popleft()
+                if not (recording and self._play_speech(recording)):
+                    self._wave = self._synthesiser.submit(synthesise, text, voice)
+            elif self._wave and self._wave.done():
+                wave, self._wave = self._wave, None
+                try:
+                    self._play_speech(io.BytesIO(wave.result()))
+                except SpeechError as error:
+                    report("log", f"no speech: {error}")
+        return bool(self._wave or self._saying or self._waiting)
+
+    def _play_speech(self, file: str | io.BytesIO) -> bool:
+        try:
+            sound = pygame.mixer.Sound(file)
+        except (pygame.error, OSError) as error:
+            report("log", f"cannot play {file if isinstance(file, str) else 'speech'}: {error}")
+            return False
+        sound.set_volume(self._speech_loudness)
+        pygame.mixer.Channel(_SPEECH_CHANNEL).play(sound)
+        return True
+
+    def _hush(self) -> None:
+        if self._wave:
+            self._wave.cancel()
+        self._saying, self._waiting, self._wave = deque(), [], None
 
     def _open(self) -> None:
         try:
             pygame.mixer.init(RATE_HZ, -16, 1, 1024, allowedchanges=0)
-            pygame.mixer.set_reserved(1)
+            pygame.mixer.set_reserved(2)
             self._clatters = [[_sound(clatter(relays, take)) for take in range(_TAKES)] for relays in CLATTER_RELAYS]
             self._whirr, self._knock = _sound(whirr()), _sound(thud())
             report("device", pygame.mixer.get_driver())
@@ -85,6 +138,7 @@ class Mixer:
 
     def _close(self) -> None:
         self._clatters, self._whirr, self._knock = [], None, None
+        self._hush()
         pygame.mixer.quit()
 
 
@@ -100,7 +154,7 @@ def main() -> None:
     while True:
         mixer.check_device(time.monotonic())
         with suppress(queue.Empty):
-            name, *arguments = commands.get(timeout=_POLL_SECONDS)
+            name, *arguments = commands.get(timeout=_SPEAKING_POLL_SECONDS if mixer.speak_on() else _POLL_SECONDS)
             getattr(mixer, name)(*arguments)
 
 

@@ -81,7 +81,7 @@ def _prepare(launch: Launch) -> Loop:
     window = Window(size, screen=exhibit.screen.number, locked=exhibit.pin is not None)
     import_slow_modules()
     counts = DailyCounts(Path(launch.state_folder))
-    counts.listeners.append(partial(report, "count"))
+    counts.listeners.append(lambda name, amount: report("count", [name, amount]))
     speaker = Speaker()
     speaker.open()
     return open_loop(exhibit, window, speaker, counts, partial(report, "beat"))

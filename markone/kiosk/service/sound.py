@@ -1,4 +1,4 @@
-"""Relay clicks, motor whirr and the knock of a stop, which follow a machine's events. No call here waits for a device.
+"""Speech, and the clicks, whirr and knocks that follow a machine's events. No call here waits for a device.
 
 SDL can take 8 s to open an audio device or to find it missing, and pygame holds the interpreter's lock meanwhile, so a
 thread would not help. The device therefore belongs to a process of its own, `mixer`.
@@ -10,10 +10,12 @@ import math
 import queue
 import subprocess
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
 from markone.kiosk.service.reports import module_command, parse, start_reporter
+from markone.kiosk.service.speech import Utterance
 from markone.machine.events import Event, EventKind, Subscription
 from markone.machine.machine import Machine
 
@@ -59,6 +61,10 @@ class Speaker:
     def hum(self, loudness: float) -> None:
         """Run the motors' whirr until it is called with 0."""
         self._send("hum", loudness)
+
+    def say(self, utterances: Sequence[Utterance], interrupt: bool, loudness: float) -> None:
+        """Speak these in place of any that still wait. With `interrupt`, also break off what is being said."""
+        self._send("say", utterances, interrupt, loudness)
 
     def _send(self, *command: object) -> None:
         if self.device:
@@ -136,6 +142,10 @@ class Sound:
         """A clatter and a moment's whirr, for the staff."""
         self._relays = self._motors = 100
         self._hum_seconds = _TEST_HUM_SECONDS
+
+    def say(self, utterances: Sequence[Utterance], interrupt: bool) -> None:
+        """As `Speaker.say`. Speech is not turned down as steeply as the noises, so that it stands out from them."""
+        self._speaker.say(utterances, interrupt, 0 if self.muted else self.volume / 100)
 
     def play(self, seconds: float) -> None:
         """`seconds` of wall time have passed. However fast the machine runs, clicks keep apart and turns are heard."""

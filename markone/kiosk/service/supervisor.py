@@ -216,7 +216,7 @@ class Supervisor:
                 status.state, status.screen = "running", content["screen"]
                 status.display, status.sound = content["display"], content["sound"]
             case "count":
-                self._counts.count(content)
+                self._counts.count(*content)
             case "log":
                 _log.warning("%s", content)
             case "refused" if not status.restarts:

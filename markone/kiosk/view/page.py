@@ -19,6 +19,9 @@ Speech needs no code in a screen. The heading is spoken whenever it changes, fol
 the time. A button's text is spoken when the keys move to it; `label` gives the words for a target that shows none.
 Take the words from `say` or `quote`, by which the curator's recordings are found.
 
+A prompt that speaks of touching has a twin in the language files, whose key ends in `_keys`. `say` gives the twin to a
+visitor who uses keys. The arcade buttons for "It is A" and "It is B" press the targets `name.0` and `name.1`.
+
 The museum's logo and credit line go where a screen calls `signature`, and its pictures where it calls `photograph`.
 """
 
@@ -41,8 +44,8 @@ from markone.ui.icons import Icon, paint_icon
 from markone.ui.language import Language
 from markone.ui.page import Button, Page
 from markone.ui.palette import AMBER, BLACK, ENAMEL, FRAME, INK, IVORY, PAPER, ROOM, WELL, WHITE, Colour, mix
-from markone.ui.shapes import box
-from markone.ui.text import Align, Face, Lettering, Style, fit
+from markone.ui.shapes import box, disc
+from markone.ui.text import Align, Face, Lettering, Style, fit, write
 from markone.ui.viewport import PORTRAIT, Viewport, grid
 
 BAR = regions(False, False, False).bar
@@ -73,39 +76,48 @@ class KioskPage(Page):
         focus: str | None = None,
         access: Access = Access(),  # noqa: B008  (it is frozen)
         museum: Museum = Museum(),  # noqa: B008
+        by_keys: bool = False,
     ) -> None:
         super().__init__(viewport, focus=focus)
         self.pixels_per_mm, self.language, self.access, self.museum = pixels_per_mm, language, access, museum
+        self.by_keys = by_keys
+        """Whether the visitor is using keys or arcade buttons, and not the screen."""
         self.portrait = viewport.design == PORTRAIT
         self.regions = regions(self.portrait, access.larger_text, access.lowered)
         self.default: str | None = None
         """The target that the select key presses, unless the visitor moves the focus."""
         self.narration: list[str] = []
         """What is spoken of the page, in order."""
-        self.labels: dict[str, str] = {}
+        self.labels: dict[str, tuple[str, ...]] = {}
         """What is spoken of each target."""
-        self.keys_of: dict[str, str] = {}
-        """The language file's key of each text that `say` has given."""
+        self.languages_of: dict[str, Language] = {}
+        """Of the targets whose words are not in the page's language."""
+        self.keys_of: dict[str, tuple[str, ...]] = {}
+        """The key of each text that `say` or `quote` has given, and the values in its blanks."""
 
     def say(self, key: str, /, **values: object) -> str:
         """The language file's text for `key`, with `values` in its blanks."""
+        key = self.language.key_for_buttons(key) if self.by_keys else key
         text = self.language.text(key, **values)
-        self.keys_of[text] = key
+        self.keys_of[text] = (
+            key,
+            *(str(values[blank]) for blank in sorted(values) if self.language.has_blank(key, blank)),
+        )
         return text
 
     def quote(self, words: Words) -> str:
         """Like `say`, for a text of the exhibit file."""
         text = words.text(self.language)
-        self.keys_of[text] = words.key
+        self.keys_of[text] = (words.key,)
         return text
 
     def narrate(self, *texts: str) -> None:
         """Add to what is spoken of the page, without showing it."""
         self.narration += filter(None, texts)
 
-    def label(self, name: str, text: str) -> None:
+    def label(self, name: str, *texts: str) -> None:
         """Give the words that are spoken when the keys move to the target `name`."""
-        self.labels[name] = text
+        self.labels[name] = texts
 
     # Layout
 
@@ -261,7 +273,7 @@ class KioskPage(Page):
             self.button(
                 button, rect, _paint_button, tallest, colour if button.action else FRAME, self.museum.colours.accent
             )
-        self.labels.setdefault(button.name, button.text)
+        self.labels.setdefault(button.name, (button.text,))
         if button.action and button.lit:
             self.default = button.name
         rim = round(min(*rect.size, _TALLEST_UNSTRETCHED_BUTTON) * 0.055)
@@ -270,6 +282,8 @@ class KioskPage(Page):
     def wide_button(self, button: Button, rect: Rect, size: float = 38, language: Language | None = None) -> None:
         """A button with its icon beside its text."""
         top, ink = self.blank_button(button, rect), _ink(button)
+        if language:
+            self.languages_of[button.name] = language
         if button.icon is not None:
             side = 56 if isinstance(button.icon, str) else min(top.height - 12, 92)
             room = Rect(top.x, top.y, top.width - side - 24, top.height)
@@ -280,17 +294,20 @@ class KioskPage(Page):
         self.text(top, button.text, size, ink, bold=True, language=language)
 
     def small_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> None:
-        """A button with its icon above its text."""
+        """A button with its icon, or a tuple of icons, above its text."""
         top = self.blank_button(button, rect, colour)
         text = Rect(top.x, top.centery + 8, top.width, 54 if self.access.larger_text else 44)
         if button.icon is not None:
-            self.icon(button.icon, _ink(button), Rect(top.centerx - 25, top.centery - 45, 50, 50))
+            icons = button.icon if type(button.icon) is tuple else (button.icon,)
+            row = Rect(0, top.centery - 45, 64 * len(icons) - 14, 50).move_to(centerx=top.centerx)
+            for icon, cell in zip(icons, self.grid(row, len(icons), len(icons), 14), strict=True):
+                self.icon(icon, _ink(button), cell)
         self.text(text, button.text, 30, _ink(button), bold=True)
 
     def tile(self, button: Button, rect: Rect, note: str, pictures: Sequence[Icon | Stimulus]) -> None:
         """A large button for a menu: pictures, and below or beside them its text and a note on what it leads to."""
         top = self.blank_button(button, rect).inflate(-16, -8)
-        self.label(button.name, f"{button.text}\n{note}")
+        self.label(button.name, button.text, note)
         beside = top.width > 2 * top.height
         place, words = self.columns(top, 1, 2, gap=24) if beside else self.rows(top, 1, 1, gap=0)
         side = min(210, place.height - 24, (place.width - 24) // len(pictures) - 10)
@@ -310,6 +327,13 @@ class KioskPage(Page):
                 self.small_button(button, rect)
             elif button:
                 self.wide_button(button, rect)
+
+    def badge(self, name: str, letter: str) -> None:
+        """Mark the target `name` with the letter of the arcade button that presses it, and have that spoken."""
+        target = self.targets[name].rect
+        place = self.mirrored(Rect(target.x - 6, target.y - 14, 56, 56), target)
+        self.piece(place, _paint_badge, letter)
+        self.narrate(self.say("speech.button", letter=letter), *self.labels.get(name, ()))
 
     def icon(self, icon: Hashable, colour: Colour, rect: Rect) -> None:
         """An `Icon` by its name, or a `Stimulus`, in the square `rect`. Arrows follow the direction of reading."""
@@ -359,6 +383,12 @@ def _cut(length: int, shares: Sequence[float], gap: int) -> list[tuple[int, int]
 
 def _ink(button: Button) -> Colour:
     return INK if button.action else SOFT
+
+
+def _paint_badge(surface: Surface, rect: Rect, letter: str) -> None:
+    disc(surface, WHITE, rect.center, rect.width / 2 - 1)
+    disc(surface, BLACK, rect.center, rect.width * 0.44)
+    write(surface, letter, Style(rect.height * 0.66, WHITE, "bold"), rect.center)
 
 
 def _paint_white(surface: Surface, rect: Rect, scale: float) -> None:

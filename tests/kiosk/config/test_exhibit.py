@@ -40,8 +40,12 @@ def test_the_example_shows_the_defaults():
 
 def test_the_example_shows_every_key_and_works_with_its_examples_switched_on(tmp_path):
     text = re.sub(r"(?m)^# (\[\S+\]$|\w+ = )", r"\1", EXAMPLE.read_text(encoding="utf-8"))
-    path = written(tmp_path, re.sub(r'(?m)^title = ".*', "", text).replace('pin = ""', 'pin = "0042"'))
+    path = written(tmp_path, re.sub(r'(?m)^title = "Teach.*', "", text).replace('pin = ""', 'pin = "0042"'))
     add_cards(tmp_path / "cards", cat="C", dog="D")
+    written(tmp_path, "", "voice/en/menu.headline.wav")
+    (tmp_path / "photographs").mkdir()
+    for name in ("logo.png", "photographs/ours.jpg", "photographs/navy.jpg"):
+        Image.new("RGB", (30, 20), "red").save(tmp_path / name)
     (tmp_path / "fonts").mkdir()
     shutil.copy(DEFAULT_FONTS.regular, tmp_path / "fonts/House-Regular.otf")
     shutil.copy(DEFAULT_FONTS.bold, tmp_path / "fonts/House-Bold.otf")

@@ -1,5 +1,6 @@
 """Every screen of the tour, in every language."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +34,8 @@ def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_sh
     assert not {letter for lettering in letterings for letter in missing(lettering.text, lettering.style)}
     only_with_own_cards = {"choose.museum", "choose.museum_note", "choose.more"}
     as_the_machine_answers = {f"story.{word}" for word in ("left", "right", "yes", "no", "fires", "silent")}
+    only_heard_or_by_keys = {key for key in shipped().languages[0].words if re.match(r"speech\.|.*_keys$", key)}
+    asked |= only_heard_or_by_keys
     assert set(shipped().languages[0].words) - asked - as_the_machine_answers == only_with_own_cards
 
 
@@ -80,7 +83,7 @@ def test_eight_languages_fit():
     visitor = visitor_at(awake=False, changes={"languages": [replace(english, code=str(n)) for n in range(8)]})
     assert not list(page_faults(visitor.kiosk.page))
     visitor.wake()
-    visitor.tap("language")
+    visitor.tap("preferences")
     assert not list(page_faults(visitor.kiosk.page))
     assert visitor.offered("language.7")
 

@@ -57,7 +57,7 @@ def test_a_process_frozen_as_it_starts_gets_no_more_time(tmp_path):
 
 
 def test_counts_and_the_last_touch_outlive_a_crash(tmp_path):
-    status = supervise(tmp_path, "beat(1); report('count', 'visits'); os._exit(9)", "beat(); report('exit')")
+    status = supervise(tmp_path, "beat(1); report('count', ['visits', 1]); os._exit(9)", "beat(); report('exit')")
     assert status["last_touch"] is not None
     assert DailyCounts(tmp_path).totals() == {"visits": 1}
 
@@ -71,7 +71,7 @@ signal.signal(signal.SIGTERM, signal.SIG_IGN)
 beat()
 for name in {names}:
     os.kill(os.getppid(), getattr(signal, name))
-    for _ in range(100): report('count', 'visits')
+    for _ in range(100): report('count', ['visits', 1])
 """
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     status = supervise(tmp_path, exhibit)
@@ -107,15 +107,15 @@ def test_pauses_double_up_to_a_limit():
 
 def test_a_folder_that_cannot_be_made_stops_nothing(tmp_path, capsys):
     (tmp_path / "file").touch()
-    supervise(tmp_path / "file" / "state", "beat(1); report('count', 'visits')", "report('exit')")
+    supervise(tmp_path / "file" / "state", "beat(1); report('count', ['visits', 1])", "report('exit')")
     assert capsys.readouterr().err.count("the exhibit goes on without it") == 1
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
 def test_a_full_disk_is_not_taken_for_a_hang_and_spoils_no_file(tmp_path):
-    supervise(tmp_path, "report('count', 'visits'); report('exit')")
+    supervise(tmp_path, "report('count', ['visits', 1]); report('exit')")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    exhibit = PRELUDE + "for n in range(25): beat(n); report('count', 'visits'); time.sleep(0.1)\nreport('exit')"
+    exhibit = PRELUDE + "for n in range(25): beat(n); report('count', ['visits', 1]); time.sleep(0.1)\nreport('exit')"
     script = f"""
         import resource, sys
         from pathlib import Path
