@@ -1,5 +1,6 @@
-"""Text files that people type."""
+"""Text files that people type, and their fonts."""
 
+import logging
 import zipfile
 from pathlib import Path
 
@@ -24,6 +25,24 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8") from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+def font_characters(path: Path) -> frozenset[int]:
+    """The code points that a font file holds; of a collection, those of its first font.
+
+    Raises:
+        InputError: The file cannot be read, or is not a font.
+    """
+    from fontTools.ttLib import TTFont
+
+    logging.getLogger("fontTools").setLevel(logging.CRITICAL)
+    try:
+        with path.open("rb") as file, TTFont(file, lazy=True, fontNumber=0) as font:
+            return frozenset(font.getBestCmap() or ())
+    except OSError as error:
+        raise InputError(f"cannot read the font {path}: {error.strerror or error}") from error
+    except Exception as error:  # fontTools has no one kind of error for a damaged file
+        raise InputError(f"{path} is not a TrueType or OpenType font that can be read") from error
 
 
 def _describe_zip(path: Path) -> str:

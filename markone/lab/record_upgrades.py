@@ -30,6 +30,7 @@ _CARDS_1: Defaults = {
 _STANDARD_1: Defaults = {
     "": {"test": None, "procedure": {}, "damage": None, "variants": [{"name": "main"}], "vary": None},
     "cards": {"figures": [], "dots": None, "folder": None, "noise": 0}
+    | {"bar_cells": None, "outline_cells": 0, "wrap": False, "positions": []}
     | {key: value for of_source in _CARDS_1.values() for key, value in of_source.items()},
     "procedure": {"passes": 10, "lessons": None, "test_every": None},
     "damage": dict.fromkeys(("dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors", "passes"), 0)

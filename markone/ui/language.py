@@ -1,7 +1,6 @@
 """Language files and their fonts. The shipped English file defines which keys and blanks a language file has."""
 
 import json
-import logging
 import os
 import re
 import unicodedata
@@ -15,6 +14,7 @@ from typing import Any
 from pydantic import Field
 
 from markone.errors import InputError, suggestion
+from markone.files.reading import font_characters
 from markone.files.shipped import ASSETS
 from markone.files.toml import PathText, Table, read_toml, validate
 from markone.ui.text import FACES, FONT_FOLDER
@@ -55,14 +55,7 @@ def find_fonts(choice: FontChoice, named_in: Path, otherwise: Fonts) -> Fonts:
 @lru_cache(32)
 def characters(font: Path) -> frozenset[str]:
     """The characters that a font holds; of a collection, those of its first font. Raises InputError if damaged."""
-    from fontTools.ttLib import TTFont
-
-    logging.getLogger("fontTools").setLevel(logging.CRITICAL)
-    try:
-        with font.open("rb") as file:
-            return frozenset(map(chr, TTFont(file, fontNumber=0, lazy=True).getBestCmap()))
-    except Exception as error:  # fontTools has no one kind of error for a damaged file
-        raise InputError(f"{font} is not a TrueType or OpenType font that can be read") from error
+    return frozenset(map(chr, font_characters(font)))
 
 
 def _find(name: str, named_in: Path) -> Path:

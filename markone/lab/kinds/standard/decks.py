@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from markone.cards.deck import MAX_CARDS, Deck
-from markone.cards.figures import Pose, figure_deck
+from markone.cards.figures import TYPEFACES, DrawnFigure, Pose, every_shift, figure_deck
 from markone.cards.folders import Folder, read_folder
 from markone.cards.listing import find_images, list_folder
+from markone.cards.outlines import FontFile
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, random_state
 from markone.errors import InputError
@@ -56,7 +57,7 @@ def _source(cards: Cards, draw: int, side: int, seed: int, inputs: InputCache) -
 
     def make(base: Path) -> Deck:
         if not cards.folder:
-            return _drawn(cards, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
+            return _drawn(cards, base, side, seed, draw) if cards.figures else _dotted(cards, side, seed)
         folder = _read(base, [cards], side, inputs.notes)
         if folder.held_out:
             inputs.decks[_own_test_key(cards, side)] = folder.deck(cards.framing, folder.held_out[0])
@@ -68,17 +69,27 @@ def _source(cards: Cards, draw: int, side: int, seed: int, inputs: InputCache) -
     return deck
 
 
-def _drawn(cards: Cards, side: int, seed: int, draw: int) -> Deck:
-    labels = tuple(cards.places or cards.figures)
-    kinds = list(itertools.product(cards.typefaces, (cards.places or {"": [0, 0]}).items(), cards.figures))
-    (across, down), (least, most), scale = cards.shift_cells, cards.size_cells, side / 20
-    chances = random_state(seed, Stream.CARDS, draw).uniform(-1, 1, (cards.count, 4)).tolist()
+def _drawn(cards: Cards, base: Path, side: int, seed: int, draw: int) -> Deck:
+    labels, scale = tuple(cards.places or cards.names), side / 20
+    (across, down), (least, most) = cards.shift_cells, cards.size_cells
+    faces = [face if face in TYPEFACES else FontFile.read(base / face) for face in cards.typefaces]
+    bar = (min(cards.bar_cells) * scale, max(cards.bar_cells) * scale) if cards.bar_cells else None
+    kinds: list[tuple[DrawnFigure, int, float, float]] = []
+    for face, (place, (x, y)), name in itertools.product(faces, (cards.places or {"": [0, 0]}).items(), cards.names):
+        figure = DrawnFigure(name, face, Pose(size_cells=most * scale), bar, cards.outline_cells * scale, cards.wrap)
+        if cards.positions == "all":
+            offsets = [(right / scale, lower / scale) for right, lower in every_shift(figure, side)]
+        else:
+            offsets = [(x + right, y + lower) for right, lower in cards.positions or [[0, 0]]]
+        kinds += [(figure, labels.index(place if cards.places else name), *offset) for offset in offsets]
+        _check_size(len(kinds) * cards.copies, side)
+    chances = random_state(seed, Stream.CARDS, draw).uniform(-1, 1, (len(kinds) * cards.copies, 4)).tolist()
     figures, answers = [], []
-    for (typeface, (place, (x, y)), figure), (dx, dy, turn, size) in zip(itertools.cycle(kinds), chances):
+    for (figure, answer, x, y), (dx, dy, turn, size) in zip(itertools.cycle(kinds), chances):
         size_cells = least + (most - least) * (size + 1) / 2
         pose = Pose((x + dx * across) * scale, (y + dy * down) * scale, turn * cards.turn_degrees, size_cells * scale)
-        figures.append((figure, typeface, pose))
-        answers.append(labels.index(place if cards.places else figure))
+        figures.append(replace(figure, pose=pose))
+        answers.append(answer)
     return figure_deck(labels, figures, np.array(answers, np.int64), side)
 
 
