@@ -11,7 +11,7 @@ from pygame.event import Event
 from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
 from markone.kiosk.activities.exercise import CARDS
 from markone.kiosk.activities.stimuli import Drawing
-from markone.kiosk.kiosk import SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
+from markone.kiosk.kiosk import LONGEST_FRAME_SECONDS, SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
 from markone.kiosk.screens.drawing import PAD
 from markone.kiosk.screens.teaching import Collect
 from markone.ui.shapes import Point
@@ -195,10 +195,9 @@ def play_visit(visitor: Visitor, number: int) -> None:
     if kiosk.screen_name == "attract":
         visitor.wake()
     kiosk.speak(exhibit.languages[visitor.rng.randint(len(exhibit.languages))])
-    visitor.frame_seconds = 0.5
+    visitor.frame_seconds = LONGEST_FRAME_SECONDS
     activity(visitor)
     if activity is _mash or visitor.rng.rand() < 0.15:
-        visitor.frame_seconds = 1
         visitor.wait_for(
             lambda: kiosk.screen_name == "attract",
             exhibit.idle.seconds + exhibit.idle.warning_seconds + _PRACTICE_SECONDS,
