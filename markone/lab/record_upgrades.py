@@ -75,6 +75,8 @@ _KINDS_1: dict[str, list[Defaults]] = {
     "convergence": [{"task": {"steps_to_stop": []}}],
 }
 """The defaults of release 1.0.0 for each kind of scenario, most general first."""
+_BARRED_BY_A_FIT_1 = "The spec has constants that were fitted"
+"""In release 1.0.0 one variant's fitted spec barred the claims about the other variants too."""
 
 
 def _from_version_1(archive: Archive) -> Archive:
@@ -86,6 +88,8 @@ def _from_version_1(archive: Archive) -> Archive:
     named = with_ids([Claim.model_construct(**claim) for claim in scenario["claims"]])
     for claim, stated, judged in zip(named, scenario["claims"], results["claims"], strict=True):
         stated["id"] = judged["id"] = claim.id
+        if judged["comment"].startswith(_BARRED_BY_A_FIT_1):
+            stated["untestable"] = judged["comment"]
     results["measures"] = []
     for deck in data["decks"]:
         given, side, *seed_and_draw = json.loads(deck.pop("key"))

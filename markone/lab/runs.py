@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from markone.errors import InputError, error_context, suggestion
 from markone.files.shipped import SCENARIOS
 from markone.files.toml import read_toml
-from markone.lab.claims import Judgement, judge
+from markone.lab.claims import Claim, Judgement, judge
 from markone.lab.findings import Findings, Measure
 from markone.lab.kinds import scenario_from_document
 from markone.lab.scenario import (
@@ -87,6 +87,10 @@ class Setup:
             )
         return changed
 
+    def with_claims(self, claims: Sequence[Claim]) -> "Setup":
+        """Return a copy that has only these claims, so that the scope "claims" runs only what they need."""
+        return replace(self, scenario=self.scenario.model_copy(update={"claims": list(claims)}))
+
     def conditions(
         self, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
     ) -> Conditions:
@@ -159,14 +163,18 @@ class Outcome:
             {
                 "id": each.claim.id,
                 "text": each.claim.text,
+                "quotation": each.claim.quotation,
                 "grade": each.claim.grade,
                 "source": each.claim.source,
+                "works": [{"key": work.key, "work": work.text, "read": work.read} for work in each.claim.works],
                 "metric": each.claim.metric,
                 "published": each.claim.published,
                 "compare": each.claim.compare,
                 "tolerance": each.claim.tolerance,
                 "measured": each.measured,
+                "share_of_machines": each.share_of_machines,
                 "verdict": each.verdict,
+                "close_call": each.close,
                 "comment": each.comment,
             }
             for each in self.judgements
@@ -271,13 +279,16 @@ def perform(
         InputError: The scenario cannot be run as it is set up.
     """
     scenario, conditions = setup.scenario, setup.conditions(scope, variants, progress)
-    objection = _objection_to_fit({setup.name, scenario.copy_of}, setup.check(scope, variants))
+    any_fit = bool(_objection_to_fit(setup, setup.check(scope, variants)))
     findings = scenario.run(conditions)
     for number, claim in enumerate(scenario.claims, 1):
         if claim.metric and claim.metric not in findings.measures and not scenario.checks_metrics:
             hint = suggestion(claim.metric, findings.measures)
             raise InputError(f"{setup.file}: claims[{number}].metric {claim.metric!r} is not measured; {hint}")
-    judgements = [judge(claim, findings.measures.get(claim.metric), objection) for claim in scenario.claims]
+    judgements = []
+    for claim in scenario.claims:
+        objection = _objection_to_fit(setup, setup.with_claims([claim]).check("claims", variants)) if any_fit else ""
+        judgements.append(judge(claim, findings.measures.get(claim.metric), objection))
     return Outcome(findings, judgements)
 
 
@@ -302,8 +313,9 @@ def _no_hardware(setup: Setup, option: str) -> str:
     return f"{setup.name} does not simulate the Mark I's hardware, so {option} has no effect on it."
 
 
-def _objection_to_fit(names: set[str], specs: list[Spec]) -> str:
-    """Why these specs are no evidence about the scenario that has these names; empty if they are."""
+def _objection_to_fit(setup: Setup, specs: list[Spec]) -> str:
+    """Why these specs are no evidence about the setup's scenario; empty if they are."""
+    names = {setup.name, setup.scenario.copy_of}
     fitted = {
         key: None
         for spec in specs

@@ -268,7 +268,7 @@ def _print_training(result: "TrainingResult") -> None:
         cards = counted(int(score.counts.sum()), "card")
         say(f"{f'{subset.capitalize()} cards':18}{score.accuracy:.1%} right ({cards} that it was never taught)")
     say(f"Chance            {result.chance:.1%} (always naming the commonest label)")
-    say(f"Machine time      {duration(result.machine.time)} (from assumed timings: none is on record)")
+    say(f"Machine time      {duration(result.machine.time)} (from assumed timings: none is known to us)")
     if result.held_out.accuracy is not None:
         say(f"\nAnswers to {result.held_out_by if result.tests else 'held-out'} cards:")
         _print_confusion(result.held_out, result.folder.labels)

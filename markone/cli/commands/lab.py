@@ -242,10 +242,14 @@ def _print_claims(run: "Report") -> None:
     for judgement in run.outcome.judgements:
         say(f"{judgement.verdict:<11} {judgement.claim.text} [{judgement.claim.id}, {judgement.claim.grade}]")
         lines = [judgement.comment] if judgement.verdict == "untestable" else []
+        if judgement.share:
+            lines.append(f"{judgement.share_text}.")
         if judgement.measure:
             lines.append(f"Measured {judgement.measure.text}: {judgement.measure.meaning}.")
         if accepted := judgement.acceptance:
             lines.append(f"Agreement needs {accepted}.")
+        if judgement.close:
+            lines.append(f"A close call. {judgement.close_reason}")
         if robustness_text := run.robustness_text(judgement.claim.id):
             lines.append(f"Robustness: {robustness_text}.")
         say("".join(f"{'':<11} {line}\n" for line in lines))

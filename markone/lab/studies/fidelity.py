@@ -34,9 +34,8 @@ def fidelity_setups(spec: Spec, seed: int, machines: int) -> list[Setup]:
     setups = []
     for name in dict.fromkeys(each.scenario for each in COLUMNS.values()):
         columns = [each for each in COLUMNS.values() if each.scenario == name]
-        setup = columns[0].setup(spec)
-        scenario = setup.scenario.model_copy(update={"claims": [each.claim for each in columns]})
-        setups.append(replace(setup, scenario=scenario, seed=seed, machines=machines))
+        setup = columns[0].setup(spec).with_claims([each.claim for each in columns])
+        setups.append(replace(setup, seed=seed, machines=machines))
         setups[-1].check("claims")
     return setups
 

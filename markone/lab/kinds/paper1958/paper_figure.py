@@ -24,7 +24,7 @@ from markone.lab.scoring import mean_interval
 from markone.plots.data import Curve, Plot, Role
 from markone.spec.loading import Spec, load_spec
 
-_CREDIT = "The printed points are model-read from a scan of the paper. Their low and high are the reading error."
+_CREDIT = "The printed points are read from the scan by an AI model. Their low and high are the reading error."
 _WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
 
 Share = Annotated[float, Field(ge=0, le=1)]
