@@ -99,8 +99,18 @@ class Assumption(Table):
     """A choice of the scenario's own that no historical source settles, with its plausible range."""
 
     key: str
-    range: list[int | float] = Field(min_length=2, max_length=2)
+    name: str = ""
+    """What it is, in words that fit "the verdict turns with ... at 3"."""
+    range: list[int | float] = Field(default=[], max_length=2)
+    choices: list[str | bool] = Field(default=[], max_length=10)
+    """In place of a range, for a key that is not a number."""
     why: str
+
+    @model_validator(mode="after")
+    def _has_values(self) -> Self:
+        if len(self.range) != (0 if self.choices else 2):
+            raise ValueError("an assumption needs either range, of two numbers, or choices")
+        return self
 
 
 class Scenario(Table):
@@ -157,6 +167,10 @@ class Scenario(Table):
     def of_hardware(self) -> bool:
         """Whether the machine's timings and flaws bear on the claims. A program or a theorem has no motors."""
         return self.origin in ("mark-i", "ours")
+
+    def claims_resting_on(self, key: str) -> list[Claim]:
+        """Return the testable claims whose measure this key, of the spec or of the scenario, might change."""
+        return [claim for claim in self.claims if not claim.untestable]
 
     def claim(self, claim_id: str) -> Claim:
         """Return the claim with this id, or raise `InputError`."""

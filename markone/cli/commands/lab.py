@@ -210,7 +210,8 @@ def claims(
 
 def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> list["Report"]:
     """Check every setup before any is run."""
-    from markone.lab.studies.sensitivity import assumption_changes, vary_assumptions
+    from markone.lab.studies.assumptions import assumption_changes
+    from markone.lab.studies.sensitivity import vary_assumptions
 
     for setup in setups:
         setup.check()

@@ -12,7 +12,7 @@ from typing import Any, get_args
 from markone.errors import InputError
 from markone.lab.claims import Judgement
 from markone.lab.runs import Outcome, Setup, perform
-from markone.lab.scenario import split_settings
+from markone.lab.studies.assumptions import KeyValue, assumption_changes, is_waited_out, other_values, value_of
 from markone.lab.studies.jobs import Runner
 from markone.spec.loading import Spec
 from markone.spec.schema import KEYS
@@ -22,10 +22,7 @@ CLOCK_DIVISOR = 10
 
 _MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 200, 20
 _MOST_HALVINGS = 5
-_PLAUSIBLE_CHOICES = {"training.reinforcement": ["alpha", "gamma"], "training.mode": ["error-correction", "forced"]}
-"""What stands for a range, where an assumed constant is a choice."""
 
-KeyValue = tuple[str, Any]
 Judgements = Mapping[str, Judgement]
 """By claim id."""
 
@@ -67,20 +64,6 @@ class Sensitivity:
         return list(dict.fromkeys(effect.key for effect in self.flips(claim_id)))
 
 
-def assumption_changes(setup: Setup) -> list[KeyValue]:
-    """Each assumption of the spec and of the scenario, at each end of its range. The user's settings are left alone."""
-    scenario, spec = setup.scenario, setup.spec
-    used, chosen = scenario.constants(), split_settings(scenario.set)[0]
-    values = {
-        key: _PLAUSIBLE_CHOICES[key] if entry.value in _PLAUSIBLE_CHOICES.get(key, ()) else entry.range or []
-        for key, entry in spec.entries.items()
-        if entry.grade == "assumed" and key in used and (scenario.of_hardware or key in chosen)
-    }
-    values |= {assumption.key: assumption.range for assumption in scenario.assumptions}
-    free = [key for key in values if key not in setup.settings]
-    return [change for key in free for change in _changes(key, _value_of(setup, key), values[key])]
-
-
 def constant_changes(spec: Spec) -> list[KeyValue]:
     """Each constant at the ends of its range; without a range, at its other choices or half and twice its value."""
     changes = []
@@ -96,7 +79,7 @@ def constant_changes(spec: Spec) -> list[KeyValue]:
             values = get_args(type(getattr(spec, part)).model_fields[name].annotation)
         else:
             values = [value // 2 if isinstance(value, int) else value / 2, value * 2]
-        changes += _changes(key, value, values)
+        changes += other_values(key, value, values)
     return changes
 
 
@@ -237,7 +220,7 @@ def _bisect(
     """
     brackets = {}
     for (key, end), effect in ends.items():
-        value = _value_of(setup, key)
+        value = value_of(setup, key)
         start = value[0] if isinstance(value, list) else value
         for claim_id, was in baseline.items():
             if (
@@ -283,10 +266,3 @@ def _by_id(*outcomes: Outcome) -> Judgements:
     return {each.claim.id: each for outcome in outcomes for each in outcome.judgements}
 
 
-def _value_of(setup: Setup, key: str) -> Any:
-    entries = setup.spec.entries
-    return entries[key].value if key in entries else setup.scenario.value_of(key)
-
-
-def _changes(key: str, present: Any, values: Iterable[Any]) -> list[KeyValue]:
-    return [(key, value) for value in dict.fromkeys(values) if value != present]

@@ -7,7 +7,8 @@ from markone import load_spec
 from markone.errors import InputError
 from markone.lab.runs import load_setup, perform
 from markone.lab.studies import sensitivity
-from markone.lab.studies.sensitivity import assumption_changes, constant_changes, vary_assumptions
+from markone.lab.studies.assumptions import assumption_changes
+from markone.lab.studies.sensitivity import constant_changes, vary_assumptions
 from tests.lab.helpers import SMALL, claim, write
 from tests.lab.studies.helpers import INLINE
 

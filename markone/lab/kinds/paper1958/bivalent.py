@@ -11,7 +11,7 @@ from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.common import deck_of, random_dots, teach_deck
-from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally, worst_gap
+from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally, point_metric, worst_gap
 from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
 from markone.plots.data import Gallery
@@ -89,7 +89,7 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
         for panel in self.panels:
             printed = {series.bits: dict(zip(series.x, series.printed, strict=True)) for series in self.shown(panel)}
             found = {
-                series.bits: {x: measures[name].value for x in plan.x if (name := _at(panel, series, x)) in measures}
+                series.bits: {x: measures[name].value for x in plan.x if (name := point_metric(panel, series, x)) in measures}
                 for series, plan in self.plans(panel)
             }
             for name, curves in (("print", printed), ("machines", found)):
@@ -116,10 +116,6 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
 def _sized(spec: Spec, series: BivalentSeries, units: float) -> Spec:
     sizes = int(units), series.bits, "binary"
     return spec.with_settings(dict(zip(_SET_BY_THE_FIGURE, sizes, strict=True)), "Set by the figure, point by point.")
-
-
-def _at(panel: PaperPanel, series: Series, x: float) -> str:
-    return f"{panel.name}.{series.name}.machines_at_{x:.10g}"
 
 
 def _doubling_gap(curves: dict[int, dict[float, float]]) -> Measure | None:

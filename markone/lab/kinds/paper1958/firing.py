@@ -16,7 +16,7 @@ from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
-from markone.lab.kinds.paper1958.paper_figure import IdealFigure, PaperAxes, PaperPanel, Series, Tally
+from markone.lab.kinds.paper1958.paper_figure import IdealFigure, PaperAxes, PaperPanel, Series, Tally, count_misses
 from markone.lab.scenario import Conditions
 from markone.plots.data import Gallery
 from markone.theory.activity import pa, pa_as_printed, pc
@@ -115,7 +115,7 @@ class _ActivityFigure(IdealFigure[U, PaperPanel], Generic[U]):
 
 
 class PaFigure(_ActivityFigure[UnitSeries]):
-    """Pa against R. Also measures `misprint_to_print`, the worst gap of Equation 1 taken as it is printed."""
+    """Pa against R. Also measures `misprint_to_print` and `misprint_misses`, of Equation 1 taken as it is printed."""
 
     @property
     def axes(self) -> PaperAxes:
@@ -125,13 +125,11 @@ class PaFigure(_ActivityFigure[UnitSeries]):
         return x, None
 
     def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
-        gaps = [
-            abs(pa_as_printed(x, *series.wiring) - printed)
-            for series in self.series
-            for x, printed in zip(series.x, series.printed, strict=True)
-        ]
-        meaning = "worst gap between Equation 1 as printed and the figure"
-        misprint = {"misprint_to_print": Measure(round(max(gaps), 12), meaning)} if gaps else {}
+        misprint = {}
+        if points := self.printed_points(self.series, lambda series, x: pa_as_printed(x, *series.wiring)):
+            meaning = "worst gap between Equation 1 as printed and the figure"
+            misprint["misprint_to_print"] = Measure(max(point.gap for point in points), meaning)
+            misprint["misprint_misses"] = count_misses(points, "Equation 1 as printed")
         return replace(super().add_findings(findings, conditions), measures={**findings.measures, **misprint})
 
 

@@ -2,11 +2,14 @@
 
 Each panel P measures the worst gaps `P.equation_to_print`, `P.machines_to_print` and `P.machines_to_equation`. So does
 each of its series S, as `P.S.equation_to_print` and so on, with the simulated value at each x as `P.S.machines_at_X`.
+`P.equation_misses` and `P.S.equation_misses` count the printed points that the equation misses by more than their own
+reading error.
 """
 
 import hashlib
+import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Generic, Self, TypeVar
 
@@ -17,14 +20,17 @@ from markone.core.arrays import Floats, Ints, Seeds
 from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.files.toml import Table
-from markone.lab.claims import Name
-from markone.lab.findings import Findings, Measure
+from markone.lab.claims import Claim, Name
+from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.scenario import Conditions, Scenario
 from markone.lab.scoring import mean_interval
 from markone.plots.data import Curve, Plot, Role
 from markone.spec.loading import Spec, load_spec
+from markone.wording import number
 
 _CREDIT = "The printed points are read from the scan by an AI model. Their low and high are the reading error."
+_WITHOUT_MACHINES = re.compile(r"^(limit|misprint)_[^.]*$|\.(equation_to_print|equation_misses|print_doubling)$")
+"""The metrics that compare the print with an equation or with itself."""
 _WORDS: dict[Role, str] = {"printed": "printed", "equation": "equation", "simulated": "machines"}
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -102,6 +108,26 @@ class PaperAxes:
 
 
 @dataclass(frozen=True)
+class PrintedPoint:
+    """A point read from the print, beside the value that an equation gives there."""
+
+    series: Series
+    x: float
+    printed: float
+    computed: float
+
+    @property
+    def gap(self) -> float:
+        """How far apart the two are."""
+        return round(abs(self.computed - self.printed), 12)
+
+    @property
+    def missed(self) -> bool:
+        """Whether the gap is more than the point's reading error."""
+        return self.gap > self.series.reading_error
+
+
+@dataclass(frozen=True)
 class Tally:
     """What some machines did. Each array is [machines, x]."""
 
@@ -138,24 +164,46 @@ class PaperFigure(Scenario, Generic[S, P]):
         return findings
 
     def run(self, conditions: Conditions) -> Findings:
-        claimed = {claim.metric.split(".")[0] for claim in self.claims}
-        panels = [panel for panel in self.panels if conditions.scope != "claims" or panel.name in claimed]
+        panels = self._claimed_panels() if conditions.scope == "claims" else self.panels
         plans = [plan for panel in panels for _, plan in self.plans(panel)]
         advance = conditions.progress_counter(sum(plan.machines(conditions.machines) * len(plan.xs) for plan in plans))
         evidence, plots = hashlib.sha256(), []
         measures: dict[str, Measure] = {}
         for panel in panels:
-            simulated = {}
+            simulated, tallies = {}, {}
             for series, plan in self.plans(panel):
                 fewer = replace(conditions, machines=plan.machines(conditions.machines))
                 tally = self.simulate(panel, series, plan.xs, fewer, advance)
                 for digest, counts in zip(tally.evidence, np.hstack([tally.hits, tally.tries]), strict=True):
                     evidence.update(digest + counts.astype("<i8").tobytes())
                 simulated[series.name] = self._curve(panel, series, "simulated", *_estimate(plan.xs, tally))
+                tallies[series.name] = tally
             plots.append(self._plot(panel, simulated, conditions.machines))
-            measures |= self._measures(panel, simulated)
+            measures |= self._measures(panel, simulated, tallies)
         notes = [_CREDIT] if any(series.printed for series in self.series) else []
-        return self.add_findings(Findings(plots, measures, evidence.digest(), notes=notes), conditions)
+        findings = self.add_findings(Findings(plots, measures, evidence.digest(), notes=notes), conditions)
+        return replace(findings, tables=[*self._missed_points(), *findings.tables])
+
+    def claims_resting_on(self, key: str) -> list[Claim]:
+        """A key of one panel bears on that panel alone, and only a key of the print or the equation bears on those."""
+        claims, parts = super().claims_resting_on(key), key.split(".")
+        if parts[0] in ("series", "classes") or key == "panels":
+            return claims
+        claims = [claim for claim in claims if not _WITHOUT_MACHINES.search(claim.metric)]
+        if parts[0] == "panels":
+            return [claim for claim in claims if claim.metric.split(".")[0] == self.panels[int(parts[1]) - 1].name]
+        return claims
+
+    def printed_points(
+        self, shown: Iterable[S], equation: Callable[[S, float], float | None] | None = None
+    ) -> list[PrintedPoint]:
+        """Return each point of these series at which the figure's equation, or the one given, has a value."""
+        return [
+            PrintedPoint(series, x, printed, computed)
+            for series in shown
+            for x, printed in zip(series.x, series.printed, strict=True)
+            if (computed := (equation or self.equation)(series, x)) is not None
+        ]
 
     def shown(self, panel: P) -> list[S]:
         """Return the series that this panel draws."""
@@ -165,6 +213,35 @@ class PaperFigure(Scenario, Generic[S, P]):
         """Return each series that this panel simulates, with its plan."""
         pairs = [(series, plan) for series in self.shown(panel) for plan in panel.simulate]
         return [(series, plan) for series, plan in pairs if series.name in plan.series or not plan.series]
+
+    def _claimed_panels(self) -> list[P]:
+        """The panels that claims are about, each simulating only the series and the points that those need."""
+        panels = []
+        for panel in self.panels:
+            metrics = [claim.metric for claim in self.claims if claim.metric.split(".")[0] == panel.name]
+            simulated = [metric for metric in metrics if "machines_" in metric]
+            plans = []
+            for series, plan in self.plans(panel):
+                owners = panel.name, f"{panel.name}.{series.name}"
+                whole = any(metric.rpartition(".")[0] in owners and "_at_" not in metric for metric in simulated)
+                if xs := [x for x in plan.x if whole or point_metric(panel, series, x) in simulated]:
+                    plans.append(plan.model_copy(update={"series": [series.name], "x": xs}))
+            if metrics:
+                panels.append(panel.model_copy(update={"simulate": plans}))
+        return panels
+
+    def _missed_points(self) -> list[ReportTable]:
+        rows = [
+            [
+                each.series.label,
+                f"{each.x:,.10g}",
+                *(f"{y:.4f}" for y in (each.printed, each.computed, each.gap, each.series.reading_error)),
+            ]
+            for each in self.printed_points(self.series)
+            if each.missed
+        ]
+        header = ("Curve", "At", "Printed", "Equation", "Gap", "Reading error")
+        return [ReportTable("Printed points that the equation misses", header, rows)] if rows else []
 
     def _plot(self, panel: P, simulated: dict[str, Curve], machines: int) -> Plot:
         axes, shown = self.axes, self.shown(panel)
@@ -199,9 +276,13 @@ class PaperFigure(Scenario, Generic[S, P]):
     def _exact(self, series: S, xs: Sequence[float]) -> dict[float, float]:
         return {x: value for x in xs if (value := self.equation(series, x)) is not None}
 
-    def _measures(self, panel: P, simulated: dict[str, Curve]) -> dict[str, Measure]:
+    def _measures(self, panel: P, simulated: dict[str, Curve], tallies: dict[str, Tally]) -> dict[str, Measure]:
         measures: dict[str, Measure] = {}
+        if points := self.printed_points(self.shown(panel)):
+            measures[f"{panel.name}.equation_misses"] = count_misses(points, "the equation")
         for series in self.shown(panel):
+            if points := self.printed_points([series]):
+                measures[f"{panel.name}.{series.name}.equation_misses"] = count_misses(points, "the equation")
             printed, curve = dict(zip(series.x, series.printed, strict=True)), simulated.get(series.name)
             own = {"equation_to_print": worst_gap(self._exact(series, series.x), printed, "the equation", "the print")}
             if curve:
@@ -215,9 +296,11 @@ class PaperFigure(Scenario, Generic[S, P]):
                     measures[f"{panel.name}.{series.name}.{name}"] = gap
                     worst = measures.get(f"{panel.name}.{name}", gap)
                     measures[f"{panel.name}.{name}"] = max(worst, gap, key=lambda each: each.value)
-            for x, mean, low, high in zip(curve.x, curve.mean, curve.low, curve.high, strict=True) if curve else ():
-                meaning = f"what the machines give for {series.label}, at {x:,.10g}"
-                measures[f"{panel.name}.{series.name}.machines_at_{x:.10g}"] = Measure(mean, meaning, (low, high))
+            if curve:
+                columns = curve.x, curve.mean, curve.low, curve.high, _shares_by_machine(tallies[series.name])
+                for x, mean, low, high, shares in zip(*columns, strict=True):
+                    meaning = f"what the machines give for {series.label}, at {x:,.10g}"
+                    measures[point_metric(panel, series, x)] = Measure(mean, meaning, (low, high), by_machine=shares)
         return measures
 
     @model_validator(mode="after")
@@ -280,6 +363,25 @@ def worst_gap(one: dict[float, float], other: dict[float, float], first: str, se
     """Return the greatest difference between two curves at any x that both have. `first` and `second` name them."""
     gaps = [abs(value - other[x]) for x, value in one.items() if x in other]
     return Measure(round(max(gaps), 12), f"worst gap between {first} and {second}") if gaps else None
+
+
+def count_misses(points: Sequence[PrintedPoint], equation: str) -> Measure:
+    """Return how many of the points are missed. `equation` names what misses them."""
+    worst = max(point.gap for point in points)
+    meaning = f"printed points, of {len(points)}, that {equation} misses by more than their reading error"
+    return Measure(sum(point.missed for point in points), f"{meaning}; the worst gap is {number(worst)}")
+
+
+def point_metric(panel: PaperPanel, series: Series, x: float) -> str:
+    """Return the name of the measure that holds what the machines give at one point."""
+    return f"{panel.name}.{series.name}.machines_at_{x:.10g}"
+
+
+def _shares_by_machine(tally: Tally) -> Floats:
+    """[x, machines], for each x that was tried; NaN for a machine that had no try there."""
+    shares = np.divide(tally.hits, tally.tries, out=np.full(tally.hits.shape, np.nan), where=tally.tries > 0)
+    tried: Floats = shares.T[tally.tries.any(axis=0)]
+    return tried
 
 
 def _check_names(names: Sequence[str], known: Sequence[str], panel: PaperPanel) -> None:

@@ -11,6 +11,7 @@ from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.plugboard import Plugboard
 from markone.core.streams import Stream
+from markone.lab.claims import Claim
 from markone.lab.findings import Findings, ReportTable
 from markone.lab.kinds.common import random_dots
 from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Tally
@@ -115,6 +116,11 @@ class RecallFigure(IdealFigure[RecallSeries, RecallPanel]):
             )
         hits, tries = np.hstack([each.hits for each in tallies]), np.hstack([each.tries for each in tallies])
         return Tally(hits, tries, [b"".join(each.evidence[0] for each in tallies)])
+
+    def claims_resting_on(self, key: str) -> list[Claim]:
+        """An infinite retina has no wiring."""
+        unwired = {panel.name for panel in self.panels if panel.infinite_retina and key == "inputs"}
+        return [claim for claim in super().claims_resting_on(key) if claim.metric.split(".")[0] not in unwired]
 
     def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         used = [(panel, series.at(x)[0]) for panel in self.panels for series, plan in self.plans(panel) for x in plan.x]

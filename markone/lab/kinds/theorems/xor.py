@@ -13,7 +13,7 @@ from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
-from markone.lab.claims import Name
+from markone.lab.claims import Claim, Name
 from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.kinds.common import deck_of, teach_deck
 from markone.lab.scenario import Conditions, Scenario
@@ -80,6 +80,12 @@ class XorScenario(Scenario):
 
     def constants(self) -> Collection[str]:
         return MEANINGS
+
+    def claims_resting_on(self, key: str) -> list[Claim]:
+        """The single layers, the Mark I and the hidden layer share no key."""
+        part = key.split(".")[0]
+        about = {"layers": [layer.name for layer in self.layers], "hidden": ["hidden"]}.get(part, ["cabinet"])
+        return [claim for claim in super().claims_resting_on(key) if claim.metric.split(".")[0] in about]
 
     def specs(self, conditions: Conditions) -> list[Spec]:
         choose_engine(conditions.spec, conditions.engine)
