@@ -21,6 +21,14 @@ class Measure:
     unit: Unit = "number"
     by_machine: Floats | None = field(default=None, compare=False, repr=False)
     """[machines]: the value of each machine, with NaN where it has none; None if the measure is not of machines."""
+    counts_machines: bool = field(default=False, compare=False, repr=False)
+    """Whether the value is a share of machines, so that each of `by_machine` is 1 or 0."""
+
+    def lies_apart_from(self, other: "Measure") -> bool:
+        """Return whether both have intervals, and these do not overlap."""
+        if not self.interval or not other.interval:
+            return False
+        return self.interval[1] < other.interval[0] or other.interval[1] < self.interval[0]
 
     @property
     def text(self) -> str:

@@ -26,6 +26,11 @@ from markone.plots.data import Curve
 from markone.spec.loading import Spec, load_spec
 from markone.spec.options import DEFAULT_SEED, Engine, Options
 
+_OF_ANY_PERCEPTRON = (
+    *("retina.side", "association.units", "association.excitatory", "association.inhibitory"),
+    *("association.threshold", "training.mode", "training.reinforcement"),
+)
+
 
 @dataclass(frozen=True, repr=False)
 class Setup:
@@ -62,6 +67,16 @@ class Setup:
         with error_context(f"{self.file}, [set]"):
             spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
         return spec.with_settings(split_settings(self.settings)[0], "Set for this run.")
+
+    @property
+    def relevant_constants(self) -> list[str]:
+        """The keys of the spec that a report should list. A program or a theorem has no motors, timings or flaws."""
+        used = list(self.scenario.constants())
+        if self.scenario.of_hardware:
+            return used
+        spec, ideal = self.spec, load_spec("ideal")
+        chosen = {*_OF_ANY_PERCEPTRON, *split_settings(self.scenario.set)[0], *self.settings}
+        return [key for key in used if key in chosen or spec.value_of(key) != ideal.value_of(key)]
 
     @property
     def remarks(self) -> list[str]:

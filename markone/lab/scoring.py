@@ -66,4 +66,4 @@ def share_interval(successes: ArrayLike) -> tuple[Floats, Floats, Floats]:
 def share_measure(successes: ArrayLike, meaning: str) -> Measure:
     """Return the share of machines that succeeded, with its interval."""
     share, low, high = map(float, share_interval(successes))
-    return Measure(share, meaning, (low, high), "share", np.asarray(successes, float))
+    return Measure(share, meaning, (low, high), "share", np.asarray(successes, float), counts_machines=True)

@@ -185,15 +185,23 @@ def claims(
 
     from markone.files.toml import parse_settings
     from markone.files.writing import check_writable, write_file
-    from markone.lab.report.documents import claims_page
+    from markone.lab.report.documents import Report, claims_page
     from markone.lab.runs import setup_from_options, shipped_setups
+    from markone.lab.studies.assumptions import assumption_changes
+    from markone.lab.studies.sensitivity import perform_all, vary_assumptions
     from markone.spec.options import Options
 
     if out:
         check_writable(out, force=force)
     options = Options(spec, parse_settings(settings or ()), seed, machines=machines)
     setups = [setup_from_options(name, options) for name in scenarios] if scenarios else shipped_setups(options)
-    reports = _run_all(setups, robustness=True, processes=processes)
+    for setup in setups:
+        setup.check()
+    with running(len(setups) + sum(len(assumption_changes(setup)) for setup in setups), processes) as runner:
+        outcomes = perform_all(setups, "report" if as_json else "claims", runner)
+        reports = [Report(*run, vary_assumptions(*run, runner)) for run in zip(setups, outcomes, strict=True)]
+    for remark in (remark for each in reports for remark in each.notes):
+        note(remark)
     command = ["markone", "claims", *(scenarios or ())]
     given = [("--seed", seed), ("--machines", machines), ("--spec", spec), *(("--set", one) for one in settings or ())]
     command += [word for option, value in given if value is not None for word in (option, str(value))]

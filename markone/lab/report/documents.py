@@ -62,12 +62,7 @@ class Report:
 
     def robustness_text(self, claim_id: str) -> str:
         """Return whether the assumptions can turn this claim's verdict, as a phrase; empty if none was tried."""
-        if self.robustness is None or self.outcome.judgement(claim_id).verdict == "untestable":
-            return ""
-        if keys := self.robustness.depends_on(claim_id):
-            return f"depends on {wording.listed(keys)}"
-        count = len(self.robustness.keys)
-        return f"holds across {wording.counted(count, 'assumption')}" if count else "no assumption to vary"
+        return self.robustness.text(claim_id) if self.robustness else ""
 
     def document(self) -> dict[str, Any]:
         """Return what `--json` prints."""
@@ -75,6 +70,7 @@ class Report:
         if self.robustness:
             for claim in results["claims"]:
                 claim["depends_on"] = self.robustness.depends_on(claim["id"])
+                claim["opposed_readings"] = self.robustness.opposed_readings(claim["id"])
         about = {"name": setup.name, "title": setup.scenario.title, "version": __version__, "seed": setup.seed}
         engine = self.outcome.findings.engine or None
         return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results
@@ -83,7 +79,7 @@ class Report:
 def report_page(run: Report, plots: Sequence[str]) -> str:
     """Return the report as an HTML page that needs no other file. `plots` holds the SVG of each plot."""
     setup, scenario = run.setup, run.setup.scenario
-    used = scenario.constants()
+    used = setup.relevant_constants
     entries = {key: entry for key, entry in setup.spec.entries.items() if key in used}
     zero = {key: entry for key, entry in entries.items() if entry.grade == "assumed" and _is_zero(entry.value)}
     fixed = {*split_settings(scenario.set)[0], *setup.settings}

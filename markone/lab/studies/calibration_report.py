@@ -8,6 +8,7 @@ import numpy as np
 
 from markone.core.arrays import Floats
 from markone.files.tables import csv_text
+from markone.lab.claims import RARE
 from markone.lab.studies import sampling
 from markone.lab.studies.calibration import CHECKS, CRITERIA, LAST_FACTOR, PROBES, Calibration, fit
 from markone.lab.studies.journal import Measures
@@ -46,6 +47,7 @@ def calibration_page(calibration: Calibration, command: str, pictures: Sequence[
         checks=CHECKS,
         probes=PROBES,
         fit=fit,
+        rare=RARE,
         checks_passed=lambda measures: sum(each.holds(measures) for each in CHECKS),
         flaw_shares={key: (each.mean(), each[calibration.fits].mean()) for key, each in present.items()},
         last_machines=LAST_FACTOR * calibration.search.machines,

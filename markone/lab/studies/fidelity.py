@@ -122,7 +122,4 @@ def _shift(before: Measure, after: Measure) -> tuple[str, bool]:
     if not points:
         return "", False
     text = f"{points:+.0f}" if abs(points) >= 9.95 or round(points, 9).is_integer() else f"{points:+.1f}"
-    apart = False
-    if before.interval and after.interval:
-        apart = before.interval[1] < after.interval[0] or after.interval[1] < before.interval[0]
-    return text if float(text) else "0.0", apart
+    return text if float(text) else "0.0", before.lies_apart_from(after)

@@ -6,9 +6,9 @@ from functools import cache
 from statistics import median
 from typing import Any
 
-from markone.lab.claims import Claim, Judgement, judge
+from markone.lab.claims import Claim
 from markone.lab.kinds.standard.metrics import terms_of
-from markone.lab.runs import Setup, load_setup, perform
+from markone.lab.runs import Outcome, Setup, load_setup, perform
 from markone.lab.studies.journal import Measures
 from markone.spec.loading import Spec
 
@@ -39,13 +39,9 @@ class Headline:
         """The scenario on this spec. Its own settings, such as the 240 A-units of E against X, override the spec's."""
         return replace(_shipped(self.scenario), base=spec).with_settings(self.settings)
 
-    def judgement(self, measures: Measures) -> Judgement:
-        """The claim's verdict; untestable if it was not measured."""
-        return judge(self.claim, measures.get(self.name))
-
     def holds(self, measures: Measures) -> bool:
         """Whether it was measured, and agrees."""
-        return self.judgement(measures).verdict == "agrees"
+        return self.name in measures and self.claim.agrees_at(measures[self.name].value)
 
     def count(self, results: Iterable[Measures]) -> int:
         """In how many of the results it holds."""
@@ -57,25 +53,24 @@ class Headline:
 
     def margin(self, measures: Measures) -> float:
         """How far the measure could move before the claim failed; below 0 if it does."""
-        claim = self.claim
-        assert claim.published is not None
-        excess = measures[self.name].value - claim.published
-        return round(claim.tolerance - {"near": abs(excess), "at-least": -excess, "at-most": excess}[claim.compare], 9)
+        return round(self.claim.margin(measures[self.name].value), 9)
 
 
 ALPHABET = Headline(
-    "alphabet", "Alphabet: wirings that learn it in 40 exposures", "alphabet-1960", "no-errors-after-40"
+    "alphabet", "Alphabet: wirings with no error after 40 exposures", "alphabet-1960", "no-errors-after-40"
 )
 TWO_TYPEFACES = Headline(
-    "two_typefaces", "Two typefaces: wirings that ever learn them", "two-typefaces-1960", "never-learned"
+    "two_typefaces", "Two typefaces: wirings that never learn them", "two-typefaces-1960", "never-learned"
 )
-E_X = Headline("e_x", "E against X: wirings that end perfect", "e-x-noise-1960", "both-perfect")
+E_X = Headline("e_x", "E against X: pairs that both end perfect", "e-x-noise-1960", "both-perfect")
 EIGHT_LETTERS = Headline(
-    "eight_letters", "Eight letters in any position: right", "eight-letters-1960", "random-positions"
+    "eight_letters", "Eight letters in new positions: wirings 90% right", "eight-letters-1960", "random-positions"
 )
-NAVY_85 = Headline("navy_85", "With a second typeface: right", "two-typefaces-1960", "right-85-percent")
-NOISE_HELD = Headline("noise_held", "Under noise, the one that held: right", "e-x-noise-1960", "one-held")
-NOISE_FELL = Headline("noise_fell", "Under noise, the one that fell: right", "e-x-noise-1960", "one-fell")
+NAVY_85 = Headline(
+    "navy_85", "With a second typeface: wirings about 85% right", "two-typefaces-1960", "right-85-percent"
+)
+NOISE_HELD = Headline("noise_held", "Under noise: pairs of which one holds", "e-x-noise-1960", "one-held")
+NOISE_FELL = Headline("noise_fell", "Under noise: pairs of which one falls to about 75%", "e-x-noise-1960", "one-fell")
 
 
 @dataclass(frozen=True)
@@ -90,16 +85,18 @@ class HeadlineJob:
 
 
 def measure_headlines(job: HeadlineJob) -> Measures:
-    """Each headline's measure under its name, and under `NAME.accuracy` the final score of its first variant."""
+    """Under each headline's name, its `Judgement.deciding`; under `NAME.accuracy`, its first variant's final score."""
     measures: Measures = {}
-    runs: dict[str, Measures] = {}
+    runs: dict[str, Outcome] = {}
     for headline in job.headlines:
         variants = headline.variants
         if (run := repr((headline.scenario, headline.settings, variants))) not in runs:
             setup = replace(headline.setup(job.spec), seed=job.seed, machines=job.machines)
-            runs[run] = dict(perform(setup, "claims", variants).measures)
-        measures[headline.name] = runs[run][headline.claim.metric]
-        measures[f"{headline.name}.accuracy"] = runs[run][f"{variants[0]}.accuracy"]
+            runs[run] = perform(setup, "claims", variants)
+        deciding = runs[run].judgement(headline.claim_id).deciding
+        assert deciding
+        measures[headline.name] = deciding
+        measures[f"{headline.name}.accuracy"] = runs[run].measures[f"{variants[0]}.accuracy"]
         if job.stops_at_failure and not headline.holds(measures):
             break
     return measures

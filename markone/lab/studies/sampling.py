@@ -10,6 +10,7 @@ import numpy as np
 
 from markone.core.arrays import Bools, Floats
 from markone.errors import InputError
+from markone.lab.studies.assumptions import is_waited_out
 from markone.spec.loading import Spec, load_spec
 from markone.spec.schema import KEYS
 
@@ -25,8 +26,8 @@ _SHUFFLES = 1999
 _CUTS = np.arange(1, 10) / 10
 
 ConstraintVerdict = Literal["pinned down", "leans high", "leans low", "not constrained", "too few fits"]
-LeftOut = Literal["no range", "clock", "duration"]
-"""Why a constant is not sampled: it has no range, needs the clock, or changes only how long a run takes."""
+LeftOut = Literal["no range", "clock", "duration", "inertia"]
+"""Why a constant is not sampled: it has no range, needs the clock, changes only how long a run takes, or scales a step."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def prior_of(spec: Spec) -> Prior:
         elif KEYS[key].needs_clock is True:
             left_out.setdefault("clock", []).append(key)
         elif entry.unit == "s":
-            left_out.setdefault("duration", []).append(key)
+            left_out.setdefault("duration" if is_waited_out(key, spec) else "inertia", []).append(key)
         else:
             ranges.append(_range(spec, key, *entry.range))
     if not ranges:

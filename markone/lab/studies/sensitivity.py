@@ -5,23 +5,33 @@
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from markone.errors import InputError
 from markone.lab.claims import Judgement
 from markone.lab.runs import Outcome, Setup, perform
-from markone.lab.studies.assumptions import KeyValue, assumption_changes, is_waited_out, other_values, value_of
+from markone.lab.scenario import Scope
+from markone.lab.studies.assumptions import (
+    KeyValue,
+    assumption_changes,
+    change_in_words,
+    name_of,
+    other_values,
+    value_of,
+)
 from markone.lab.studies.jobs import Runner
 from markone.spec.loading import Spec
 from markone.spec.schema import KEYS
+from markone.wording import counted, listed
 
 CLOCK_DIVISOR = 10
 """In `vary_constants`, a change that needs the event engine is run on this many times fewer machines."""
 
 _MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 200, 20
 _MOST_HALVINGS = 5
+_MOST_NAMED = 5
 
 Judgements = Mapping[str, Judgement]
 """By claim id."""
@@ -37,12 +47,16 @@ class Effect:
     needs_clock: bool
     before: Judgements
     after: Judgements
+    claim_ids: Collection[str]
+    """The claims that the setting can bear on. The others were not run again."""
 
 
 @dataclass(frozen=True)
 class Sensitivity:
     """What a study found."""
 
+    setup: Setup
+    """The run that was varied; the first, if there were several."""
     baseline: Judgements
     """With nothing changed, on all the machines."""
     effects: Sequence[Effect]
@@ -56,12 +70,61 @@ class Sensitivity:
 
     def flips(self, claim_id: str) -> list[Effect]:
         """The changes that give this claim the opposite verdict."""
-        was = self.baseline[claim_id].verdict
-        return [effect for effect in self.effects if {was, effect.after[claim_id].verdict} == {"agrees", "disagrees"}]
+        was = self.baseline[claim_id]
+        return [each for each in self.effects if claim_id in each.claim_ids and _opposed(was, each.after[claim_id])]
+
+    def nearest_flips(self, claim_id: str) -> list[Effect]:
+        """Of `flips`, the smallest change of each setting in each direction."""
+        nearest: dict[tuple[str, Any], tuple[float, Effect]] = {}
+        for effect in self.flips(claim_id):
+            start = _start(self.setup, effect.key, effect.value)
+            way, far = (effect.value, 0) if start is None else (effect.value > start, abs(effect.value - start))
+            if far < nearest.get((effect.key, way), (math.inf,))[0]:
+                nearest[effect.key, way] = far, effect
+        return [effect for _, effect in nearest.values()]
+
+    def opposed_readings(self, claim_id: str) -> list[str]:
+        """The ids of the claims that read the same source in another sense, and get the opposite verdict."""
+        judgement = self.baseline[claim_id]
+        first = judgement.claim.other_reading_of or claim_id
+        return [
+            other_id
+            for other_id, other in self.baseline.items()
+            if first in (other_id, other.claim.other_reading_of) and _opposed(judgement, other)
+        ]
 
     def depends_on(self, claim_id: str) -> list[str]:
-        """The keys of those changes."""
+        """The keys of the changes that turn the verdict."""
         return list(dict.fromkeys(effect.key for effect in self.flips(claim_id)))
+
+    def tried_on(self, claim_id: str) -> list[str]:
+        """The keys that were varied and can bear on this claim."""
+        return list(dict.fromkeys(effect.key for effect in self.effects if claim_id in effect.claim_ids))
+
+    def text(self, claim_id: str) -> str:
+        """What turns this claim's verdict, or what it holds across, as a phrase; empty if it is untestable."""
+        if self.baseline[claim_id].verdict == "untestable":
+            return ""
+        turns = [f"the other reading, {other}" for other in self.opposed_readings(claim_id)]
+        for effect in self.nearest_flips(claim_id):
+            few = (
+                f" (on {effect.machines} machines)"
+                if effect.machines < min(self.setup.machines, _MOST_MACHINES)
+                else ""
+            )
+            turns.append(change_in_words(self.setup, effect.key, effect.value) + few)
+        if turns:
+            return f"turns with {'; with '.join(turns)}"
+        if not (keys := self.tried_on(claim_id)):
+            return "rests on no assumption that has a range"
+        if len(keys) > _MOST_NAMED:
+            return f"holds across {counted(len(keys), 'assumption')}"
+        return f"holds across our guesses at {listed([name_of(self.setup, key) for key in keys])}"
+
+
+def perform_all(setups: Sequence[Setup], scope: Scope, runner: Runner) -> list[Outcome]:
+    """Return what `perform` gives for each setup, with the runs shared among the workers."""
+    return runner.map("Scenarios", _perform, len(setups), lambda number: (setups[number], scope))
 
 
 def constant_changes(spec: Spec) -> list[KeyValue]:
@@ -86,8 +149,8 @@ def constant_changes(spec: Spec) -> list[KeyValue]:
 def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitivity:
     """Try each of `assumption_changes`, and values inside a range where a measure jumps over the published one.
 
-    Fewer machines are used if, with nothing changed, they give the verdicts of the full run. A verdict that they turn
-    only narrowly is checked on all.
+    Only the claims that a change can bear on are run again. Fewer machines are used if, with nothing changed, they
+    give the verdicts of the full run. A verdict that they turn only narrowly is checked on all.
 
     Args:
         setup: The run to vary. Its choice of engine is ignored, since a change may need the other.
@@ -96,29 +159,30 @@ def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitiv
     """
     baseline = _by_id(outcome)
     if all(each.verdict == "untestable" for each in baseline.values()):
-        return Sensitivity(baseline, [], [])
+        return Sensitivity(setup, baseline, [], [])
     study = _Study([replace(setup, engine=None)], Setup.with_settings, runner, {setup.machines: baseline})
     stage = f"{setup.name}, robustness"
 
     def fewest_machines(needs_clock: bool) -> int:
         few = _MOST_MACHINES_WITH_CLOCK if needs_clock else _MOST_MACHINES
-        if few < setup.machines and not _turned(baseline, study.baseline(stage, few)):
-            return few
-        return setup.machines
+        while few < setup.machines and _turned(baseline, study.baseline(stage, few)):
+            few *= 2
+        return min(few, setup.machines)
 
     def run(changes: Iterable[KeyValue]) -> dict[KeyValue, Effect]:
         effects = study.run(stage, changes, fewest_machines)
         narrow = [
             change
             for change, effect in effects.items()
-            if effect.machines < setup.machines and any(each.close for each in _turned(baseline, effect.after))
+            if effect.machines < setup.machines
+            and any(_is_narrow(baseline[each.claim.id], each) for each in _turned(baseline, effect.after))
         ]
         return effects | study.run(stage, narrow, lambda needs_clock: setup.machines)
 
     ends = run(assumption_changes(setup))
     between = _bisect(setup, baseline, ends, run)
     effects = [effect for change, end in ends.items() for effect in (end, *between.get(change, {}).values())]
-    return Sensitivity(baseline, effects, study.impossible)
+    return Sensitivity(setup, baseline, effects, study.impossible)
 
 
 def vary_constants(setups: Sequence[Setup], changes: Sequence[KeyValue], runner: Runner) -> Sensitivity:
@@ -136,7 +200,7 @@ def vary_constants(setups: Sequence[Setup], changes: Sequence[KeyValue], runner:
     study, machines = _Study(setups, with_constants, runner, {}), setups[0].machines
     few = math.ceil(machines / CLOCK_DIVISOR)
     effects = study.run("Measuring", changes, lambda needs_clock: few if needs_clock else machines)
-    return Sensitivity(study.baseline("Measuring", machines), list(effects.values()), study.impossible)
+    return Sensitivity(setups[0], study.baseline("Measuring", machines), list(effects.values()), study.impossible)
 
 
 class _Study:
@@ -167,7 +231,8 @@ class _Study:
         needs_clock = {}
         for key, value in changes:
             try:
-                setups = [self._change(setup, {key: value}) for setup in self._setups]
+                borne = (setup.with_claims(setup.scenario.claims_resting_on(key)) for setup in self._setups)
+                setups = [self._change(setup, {key: value}) for setup in borne]
                 specs = [spec for setup in setups for spec in setup.check("claims")]
             except InputError as error:
                 self._refuse(key, value, error)
@@ -186,7 +251,10 @@ class _Study:
             if isinstance(result, InputError):
                 self._refuse(*change, result)
             else:
-                effects[change] = Effect(*change, machines, needs_clock[change], self._baselines[machines], result)
+                before = self._baselines[machines]
+                effects[change] = Effect(
+                    *change, machines, needs_clock[change], before, {**before, **result}, set(result)
+                )
         return effects
 
     def _keep_baseline(self, machines: int, result: Judgements | InputError) -> None:
@@ -197,6 +265,10 @@ class _Study:
     def _refuse(self, key: str, value: Any, error: InputError) -> None:
         reason = str(error).removeprefix("settings: ").removeprefix(f"{self._setups[0].file}: ")
         self.impossible.append((key, value, reason))
+
+
+def _perform(job: tuple[Setup, Scope]) -> Outcome:
+    return perform(*job)
 
 
 def _judge(job: tuple[Sequence[Setup], int]) -> Judgements | InputError:
@@ -220,14 +292,9 @@ def _bisect(
     """
     brackets = {}
     for (key, end), effect in ends.items():
-        value = value_of(setup, key)
-        start = value[0] if isinstance(value, list) else value
+        start = _start(setup, key, end)
         for claim_id, was in baseline.items():
-            if (
-                isinstance(start, int | float)
-                and math.isfinite(start)
-                and _side(was) * _side(effect.after[claim_id]) < 0
-            ):
+            if start is not None and _side(was) * _side(effect.after[claim_id]) < 0:
                 brackets[key, end, claim_id] = start, end, isinstance(start + end, int)
 
     found: dict[KeyValue, dict[Any, Effect]] = {}
@@ -251,6 +318,31 @@ def _bisect(
     return found
 
 
+def _start(setup: Setup, key: str, tried: Any) -> float | None:
+    """The number from which a setting is moved to `tried`; the top of its range if it is unset; None if it is no number."""
+    value = value_of(setup, key)
+    if value is None:
+        value = next((max(each.range) for each in setup.scenario.assumptions if each.key == key and each.range), None)
+    start = value[0] if isinstance(value, list) and value else value
+    if isinstance(tried, str | bool) or not isinstance(start, int | float) or not math.isfinite(start):
+        return None
+    return start
+
+
+def _is_narrow(before: Judgement, after: Judgement) -> bool:
+    """Whether a turned verdict may be chance.
+
+    A few machines can never show that a report is rare, so there it is asked whether the measure itself has moved.
+    """
+    if after.share and after.verdict == "disagrees" and before.measure and after.measure:
+        return not before.measure.lies_apart_from(after.measure)
+    return after.close
+
+
+def _opposed(one: Judgement, other: Judgement) -> bool:
+    return {one.verdict, other.verdict} == {"agrees", "disagrees"}
+
+
 def _side(judgement: Judgement) -> int:
     """+1 for a claim missed from above, -1 from below, and 0 for one that is not missed."""
     if judgement.verdict != "disagrees" or judgement.measured is None or judgement.claim.published is None:
@@ -264,5 +356,3 @@ def _turned(before: Judgements, after: Judgements) -> list[Judgement]:
 
 def _by_id(*outcomes: Outcome) -> Judgements:
     return {each.claim.id: each for outcome in outcomes for each in outcome.judgements}
-
-

@@ -11,7 +11,15 @@ from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.common import deck_of, random_dots, teach_deck
-from markone.lab.kinds.paper1958.paper_figure import PaperAxes, PaperFigure, PaperPanel, Series, Tally, point_metric, worst_gap
+from markone.lab.kinds.paper1958.paper_figure import (
+    PaperAxes,
+    PaperFigure,
+    PaperPanel,
+    Series,
+    Tally,
+    point_metric,
+    worst_gap,
+)
 from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
 from markone.plots.data import Gallery
@@ -89,7 +97,9 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
         for panel in self.panels:
             printed = {series.bits: dict(zip(series.x, series.printed, strict=True)) for series in self.shown(panel)}
             found = {
-                series.bits: {x: measures[name].value for x in plan.x if (name := point_metric(panel, series, x)) in measures}
+                series.bits: {
+                    x: measures[name].value for x in plan.x if (name := point_metric(panel, series, x)) in measures
+                }
                 for series, plan in self.plans(panel)
             }
             for name, curves in (("print", printed), ("machines", found)):

@@ -12,6 +12,7 @@ from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import MeasureName
 from markone.lab.kinds.standard.trial import Trial, TrialResult
 from markone.lab.scoring import mean_interval, share_interval
+from markone.plots.data import Unit
 
 MEASURES: tuple[str, ...] = get_args(MeasureName)
 _MEANINGS = {
@@ -82,7 +83,8 @@ def measure_of(result: TrialResult, name: str, after: int | None = None) -> Meas
         estimate = mean_interval(known if len(known) else [np.nan], 0, np.inf if name in NOT_SHARES else 1)
     value, low, high = map(float, estimate)
     interval = (low, high) if len(values) > 1 else None
-    return Measure(value, meaning, interval, "number" if name in NOT_SHARES else "share", values.astype(float))
+    unit: Unit = "number" if name in NOT_SHARES else "share"
+    return Measure(value, meaning, interval, unit, values.astype(float), counts_machines=values.dtype == bool)
 
 
 def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | None:
@@ -96,4 +98,7 @@ def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | Non
     if not (choice := _CHOICE.fullmatch(metric.strip())):
         return measures[0]
     chosen = (min if choice[1] == "lowest" else max)(measures, key=lambda measure: measure.value)
-    return replace(chosen, meaning=f"{chosen.meaning}, the {choice[1]} of {len(terms)} variants")
+    # Machine k of each variant belongs to the same imagined experiment, so the choice is made for each k alone.
+    by_machine = (np.min if choice[1] == "lowest" else np.max)(np.array([each.by_machine for each in measures]), axis=0)
+    meaning = f"{chosen.meaning}, the {choice[1]} of {len(terms)} variants"
+    return replace(chosen, meaning=meaning, by_machine=by_machine)
