@@ -46,7 +46,7 @@ class Claim(Table):
     """Whether the source reports what one machine did. Each machine is then compared with it, and `RARE` decides."""
     reading: str = ""
     """How the source's words became a number, where it gives none."""
-    other_reading_of: Name = ""
+    other_reading_of: str = ""
     """The id of a claim that takes the same words of the source in another sense."""
     untestable: str = ""
     if_agrees: str = ""

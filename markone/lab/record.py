@@ -28,7 +28,7 @@ from markone.wording import counted, listed
 _COMPARED = {
     "measure": ("name", "value", "low", "high"),
     "curve": ("name", "x", "mean", "low", "high"),
-    "claim": ("id", "metric", "published", "compare", "tolerance", "measured", "verdict"),
+    "claim": ("id", "metric", "published", "compare", "tolerance", "measured", "share_of_machines", "verdict"),
 }
 """For each table of results, the column that names a row and then the columns that a replay compares."""
 _ROUNDING = 1e-9

@@ -19,7 +19,8 @@ _COMMON_1: Defaults = {
     "": {"origin": "ours", "summary": "", "method": "", "copy_of": "", "spec": "mark-i", "set": {}, "machines": 100}
     | {"kind": "cabinet", "assumptions": [], "claims": []},
     "claims": {"metric": "", "published": None, "compare": "near", "tolerance": 0, "reading": "", "untestable": ""}
-    | {"if_agrees": "", "if_disagrees": ""},
+    | {"if_agrees": "", "if_disagrees": "", "quotation": False, "single_run": False, "other_reading_of": ""},
+    "assumptions": {"name": "", "choices": []},
 }
 _DRAWN_1 = {"typefaces": ["block"], "places": {}, "size_cells": [14, 14], "shift_cells": [0, 0], "turn_degrees": 0}
 _CARDS_1: Defaults = {
@@ -88,6 +89,7 @@ def _from_version_1(archive: Archive) -> Archive:
     named = with_ids([Claim.model_construct(**claim) for claim in scenario["claims"]])
     for claim, stated, judged in zip(named, scenario["claims"], results["claims"], strict=True):
         stated["id"] = judged["id"] = claim.id
+        judged["share_of_machines"] = None
         if judged["comment"].startswith(_BARRED_BY_A_FIT_1):
             stated["untestable"] = judged["comment"]
     results["measures"] = []

@@ -187,7 +187,8 @@ def test_the_stored_names_are_those_of_format_2(archive):
         "checksum measures curves claims",
         "name value low high",
         "name role x mean low high",
-        "id text grade source metric published compare tolerance measured verdict comment",
+        "id text quotation grade source works metric published compare tolerance measured share_of_machines verdict "
+        "close_call comment",
     ]
 
 

@@ -32,7 +32,7 @@ def test_every_constant_has_a_unit_a_grade_and_a_source(name):
         assert entry.source.endswith("."), key
         assert entry.unit or isinstance(entry.value, str | bool), key
         if entry.range:
-            assert entry.grade == "assumed"
+            assert entry.grade in ("assumed", "fitted")
             assert entry.range[0] <= entry.value <= entry.range[1], key
             for end in entry.range:
                 load_spec(name, {key: end})

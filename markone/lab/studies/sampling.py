@@ -27,7 +27,7 @@ _CUTS = np.arange(1, 10) / 10
 
 ConstraintVerdict = Literal["pinned down", "leans high", "leans low", "not constrained", "too few fits"]
 LeftOut = Literal["no range", "clock", "duration", "inertia"]
-"""Why a constant is not sampled: it has no range, needs the clock, changes only how long a run takes, or scales a step."""
+"""Why a constant is not sampled: it has no range, needs the clock, only takes time, or only scales a step."""
 
 
 @dataclass(frozen=True)

@@ -319,7 +319,7 @@ def _bisect(
 
 
 def _start(setup: Setup, key: str, tried: Any) -> float | None:
-    """The number from which a setting is moved to `tried`; the top of its range if it is unset; None if it is no number."""
+    """The number from which a setting is moved to `tried`, if it is one. An unset key stands at its range's top."""
     value = value_of(setup, key)
     if value is None:
         value = next((max(each.range) for each in setup.scenario.assumptions if each.key == key and each.range), None)

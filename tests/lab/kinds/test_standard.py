@@ -195,4 +195,4 @@ def test_the_projection_shows_the_side_that_each_label_lies_on():
 
 
 def test_nine_wirings_in_ten_learn_the_alphabet_within_forty_exposures():
-    assert perform(load_setup("alphabet-1960"), "claims").measures["main.ever_perfect@40"].value >= 0.9
+    assert perform(load_setup("alphabet-1960"), "claims").measures["main.perfect@40"].value >= 0.9

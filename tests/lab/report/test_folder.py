@@ -5,6 +5,7 @@ import pytest
 
 from markone.lab import runs
 from markone.lab.runs import perform
+from markone.lab.studies import sensitivity
 from tests.lab.helpers import SMALL, claim, write
 
 
@@ -69,6 +70,7 @@ def test_a_file_that_appears_during_the_work_is_not_replaced(cli, tmp_path, monk
 
     write(tmp_path)
     monkeypatch.setattr(runs, "shipped_names", lambda: ["bars"])
+    monkeypatch.setattr(sensitivity, "perform", overtaken)
     monkeypatch.setattr(runs, "perform", overtaken)
     finished = cli(*command, "--machines", 1)
     assert (finished.code, "--force" in finished.err) == (2, True)

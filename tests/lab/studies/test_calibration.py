@@ -32,10 +32,10 @@ def searched(monkeypatch, checks_hold, samples=120):
     def pretend(job):
         seeds.append(job.seed)
         step = job.spec.potentiometer.step_volts
-        values = {"alphabet": float(step < 1), "two_typefaces": float(step < 0.5), "e_x": 1.0}
+        values = {"alphabet": float(step < 1), "two_typefaces": float(step >= 0.5), "e_x": 1.0}
         found = {}
         for each in job.headlines:
-            value = values.get(each.name, each.claim.published if checks_hold(step) else 0.4)
+            value = values.get(each.name, 0.4 if checks_hold(step) else 0.04)
             found[each.name] = found[f"{each.name}.accuracy"] = Measure(value, "made up", None, "share")
             if job.stops_at_failure and not each.holds(found):
                 break
@@ -69,7 +69,7 @@ def test_the_checks_choose_nothing_and_can_fail(monkeypatch):
     second, _ = searched(monkeypatch, lambda step: step != first.best.values[STEP])
     assert second.best == first.best
     assert "passes 0 of 4" in calibration_page(second, "")
-    fallen = replace(second, best_measures=second.best_measures | {"alphabet": Measure(0.8, "", None, "share")})
+    fallen = replace(second, best_measures=second.best_measures | {"alphabet": Measure(0.04, "", None, "share")})
     assert "does not give all three" in calibration_page(fallen, "")
 
 
@@ -77,7 +77,7 @@ def test_a_headline_is_measured_as_its_scenario_measures_it():
     spec = load_spec("worn", {"association.units": 300})
     found = measure_headlines(HeadlineJob(spec, 5, 2, CHECKS[2:]))
     judgements = perform(load_setup("e-x-noise-1960", spec, seed=5, machines=2), "claims").judgements
-    assert [found[each.name] for each in CHECKS[2:]] == [each.measure for each in judgements[1:]]
+    assert [found[each.name] for each in CHECKS[2:]] == [each.share for each in judgements[1:3]]
 
 
 @pytest.mark.slow
@@ -87,7 +87,7 @@ def test_the_best_fit_is_no_evidence_for_what_it_was_fitted_to(cli, performed, t
     found = cli(*options).json
     with (tmp_path / "calibration/samples.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
-    fits = [row for row in rows if (row["alphabet"], row["two_typefaces"], row["e_x"]) == ("1", "0", "1")]
+    fits = [row for row in rows if (row["alphabet"], row["two_typefaces"], row["e_x"]) == ("1", "1", "1")]
     assert fits == [row for row in rows if row["fits"] == "1"]
     assert len(fits) == found["fits"] > 0
 

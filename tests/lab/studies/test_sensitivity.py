@@ -55,7 +55,10 @@ def test_robustness_finds_a_verdict_that_turns_only_inside_a_range(tmp_path):
 def test_robustness_takes_every_assumed_range_of_the_spec_but_what_the_user_has_fixed():
     setup = load_setup("alphabet-1960", settings={"photocell.noise": 0.01})
     ranged = {key for key, entry in setup.base.entries.items() if entry.grade == "assumed" and entry.range}
-    assert {key for key, _ in assumption_changes(setup)} == ranged - {"photocell.noise"} | {"training.reinforcement"}
+    tried = {key for key, _ in assumption_changes(setup)}
+    timed = {key for key in ranged if key.endswith("_seconds")}
+    assert tried - timed == ranged - timed - {"photocell.noise"} | {"training.reinforcement"}
+    assert tried & timed >= {"photocell.linger_seconds"}
     assert {value for key, value in assumption_changes(setup) if key == "association.threshold"} == {1, 4}
 
 
