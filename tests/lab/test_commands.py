@@ -65,8 +65,8 @@ def test_robustness_reaches_the_report_the_json_and_the_claims_page(cli, tmp_pat
     assert cli("run", "small.toml", "--robustness", "--json").json["claims"][0]["depends_on"] == ["cards.noise"]
     assert "turns with cards.noise at 0.5" in Page(tmp_path / "small/report.html").text
     row = cli("claims", "small.toml").out.strip().splitlines()[-1]
-    assert row.startswith(r"| small | c | a\|\<b\> | reported | 60 to 100% |")
-    assert "Turns with `cards.noise = 0.5`" in row
+    assert row.startswith(r"| small | c | a\|\<b\> | reported | **agrees** |")
+    assert "| 60 to 100% | Turns with cards.noise at 0.5 |" in row
 
 
 @pytest.mark.slow
