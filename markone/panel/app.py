@@ -21,7 +21,6 @@ from markone.ui.input import Finger, KeyPress, Scroll, Touch
 from markone.ui.page import Page, Painter
 from markone.ui.palette import ROOM
 from markone.ui.shapes import Size
-from markone.ui.viewport import Viewport
 
 
 class FrontPanel(App):
@@ -46,9 +45,6 @@ class FrontPanel(App):
         """The overlay on show, with the desk's request that it was built for."""
         self._needles_moving = False
         self.resize(size)
-
-    def viewport_for(self, size: Size) -> Viewport:
-        return Viewport(size, whole_margins=True)
 
     def resize(self, size: Size) -> None:
         super().resize(size)

@@ -39,6 +39,9 @@ class Question:
 class Desk:
     """The panel's commands and its state apart from the machine. `closed` is set when the user has quit."""
 
+    watched = False
+    """Whether the panel is only looked at, so that the bays offer nothing to press."""
+
     def __init__(self, playback: Playback) -> None:
         self.overlay: Overlay | None = None
         self.question: Question | None = None

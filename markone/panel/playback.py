@@ -67,7 +67,7 @@ class Playback:
         self.card = operator.progress.card if operator else None
         """The card of the deck on show, if there is one."""
         self.changed_by_hand = self.unsaved = False
-        machine.listen(self._on_event, ("show", "show_light", "motor_on", "set_values"))
+        self.subscription = machine.listen(self._on_event, ("show", "show_light", "motor_on", "set_values"))
         if operator:
             operator.listeners.append(self._on_reading)
 

@@ -17,7 +17,7 @@ from markone.errors import InputError, suggestion
 from markone.files.reading import font_characters
 from markone.files.shipped import ASSETS
 from markone.files.toml import PathText, Table, read_toml, validate
-from markone.ui.text import FACES, FONT_FOLDER
+from markone.ui.text import FACES, FONT_FOLDER, has_right_to_left
 
 SHIPPED_FOLDER = ASSETS / "languages"
 SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")
@@ -87,6 +87,7 @@ class Language:
     unused: tuple[str, ...] = ()
     """The file's keys that only an earlier release shows."""
     right_to_left: bool = False
+    """Whether most of the file's own texts are in such a script."""
     voice: str = "en"
     """The speech synthesiser's name for it."""
 
@@ -119,7 +120,8 @@ def load_language(path: Path) -> Language:
     tables = read_toml(path)
     heading = validate(_Heading, {key: tables.pop(key) for key in _Heading.model_fields if key in tables}, path)
     given = dict(_flatten(tables, path))
-    shipped = _shipped(next((code for code in SHIPPED_LANGUAGES if code.lower() == path.stem.lower()), "en"))
+    shipped_code = next((code for code in SHIPPED_LANGUAGES if code.lower() == path.stem.lower()), "en")
+    shipped = _shipped(shipped_code)
     english, earlier = _shipped("en"), _earlier()
     outdated = [
         key
@@ -137,6 +139,7 @@ def load_language(path: Path) -> Language:
         if key in earlier and key in shipped and earlier[key]["crc"].get(path.stem.lower()) == zlib.crc32(text.encode())
     }
     name = clean(heading.name)
+    own = [name, *(text for key, text in words.items() if key not in unedited and text != english[key])]
     return Language(
         path.stem,
         name,
@@ -145,6 +148,7 @@ def load_language(path: Path) -> Language:
         english | shipped | words | unedited,
         borrowed=tuple(key for key in english if key not in words),
         unused=tuple(outdated),
+        right_to_left=2 * sum(map(has_right_to_left, own)) > len(own),
         voice=heading.voice or _VOICES.get(path.stem.lower(), path.stem.lower()),
     )
 

@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import pygame
 import pygame.freetype
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, features
 from pygame import Rect, Surface
 
 from markone.files.shipped import ASSETS
@@ -32,7 +32,13 @@ FACES: dict[Face, Path] = {
 }
 _SHARE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _HEIGHT, _BASELINE = 1.4, 1.05
+_ARABIC_REACH = 0.25
+"""How much further its marks and tails may go, above and below, as a share of the type's size."""
 _MARGINS = 2
+_BIDI_KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T", "NSM": "M"}
+"""Unicode's classes as one letter each: left, right, digit, separator of digits, terminator such as %, and mark."""
+_AGAINST_THE_SENTENCE = {True: re.compile(r"L(?:[^R]*[LD])?M*|T?D(?:S?D)*T?"), False: re.compile(r"R(?:[^L]*[RD])?M*")}
+"""By whether the sentence runs from right to left: the stretches of it that run the other way."""
 _MOST_CHARACTERS = 400
 _SMALLEST_LABEL_SHARE, _SMALLEST_PROSE_PIXELS = 0.7, 6
 _CHINESE = re.compile("[\u2e80-\uffef]")
@@ -51,6 +57,8 @@ class Style(NamedTuple):
     tracking: float = 0.0
     fonts: tuple[Path, ...] = ()
     """Font files to try before the face's own."""
+    right_to_left: bool = False
+    """The direction of the sentence as a whole. Within it, each script and each number keeps its own."""
 
 
 @dataclass(frozen=True)
@@ -160,7 +168,7 @@ def wrap(text: str, style: Style, max_width: float) -> tuple[str, ...]:
 
 def width(text: str, style: Style) -> float:
     """Of one line, in pixels."""
-    return sum(font.getlength(run) + style.tracking * style.size for run, font in _runs(text, style))
+    return sum(run.width + style.tracking * style.size for run in _runs(text, style))
 
 
 @sprite_cache(megabytes=6)
@@ -173,9 +181,10 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
         while length > 1 and (natural := width(text, style)) > max_width + 1:
             length = max(1, min(length - 1, int(length * max_width / natural)))
             text = whole[: (length + 1) // 2] + "\u2026" + whole[len(whole) - length // 2 :]
+    reach = _ARABIC_REACH if has_right_to_left(text) else 0
     size = (
         max(1, math.ceil(width(text, style) - style.tracking * style.size) + _MARGINS),
-        math.ceil(style.size * _HEIGHT),
+        math.ceil(style.size * (_HEIGHT + 2 * reach)),
     )
     # Spaced letters are set one by one, and a small one would be a whole pixel out of place.
     finer = 3 if style.tracking and style.size < 24 else 1
@@ -184,10 +193,22 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
         style._replace(size=round(style.size * 2) / 2 * finer),
     )
     pen, x = ImageDraw.Draw(mask), float(finer)
-    for run, font in _runs(text, fine):
-        pen.text((x, round(style.size * _BASELINE) * finer), run, 255, font, "ls")
-        x += font.getlength(run) + style.tracking * style.size * finer
+    for run in _runs(text, fine):
+        baseline = round(style.size * (_BASELINE + reach)) * finer
+        pen.text((x, baseline), run.text, 255, run.font, "ls", direction=run.direction)
+        x += run.width + style.tracking * style.size * finer
     return tinted(mask.reduce(finer), style.colour)
+
+
+def has_right_to_left(text: str) -> bool:
+    """Whether any of its letters are of a script that is written from right to left."""
+    return not text.isascii() and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+@cache
+def can_shape() -> bool:
+    """Whether letters are joined and ordered as their script demands. For that, Pillow needs the system's FriBiDi."""
+    return bool(features.check_feature("raqm"))
 
 
 def missing(text: str, style: Style) -> set[str]:
@@ -226,14 +247,53 @@ def _words(text: str) -> list[str]:
     return _CHINESE.sub(" ", text).split()
 
 
-def _runs(text: str, style: Style) -> Iterator[tuple[str, ImageFont.FreeTypeFont]]:
-    """Runs of text in one font. A character that no font has is spelled by its number, so that labels stay distinct."""
-    letters = (" " if letter.isspace() else letter for letter in unicodedata.normalize("NFC", text))
-    for shipped, group in groupby(letters, lambda letter: _shipped_font(letter, style.face, style.fonts)):
+class _Run(NamedTuple):
+    """Text in one font. Pillow shapes it with HarfBuzz, and orders it with FriBiDi."""
+
+    text: str
+    font: ImageFont.FreeTypeFont
+    direction: Literal["ltr", "rtl"] | None = None
+
+    @property
+    def width(self) -> float:
+        return self.font.getlength(self.text, direction=self.direction)
+
+
+def _runs(text: str, style: Style) -> list[_Run]:
+    """The runs of a line, from left to right."""
+    text = "".join(" " if letter.isspace() else letter for letter in unicodedata.normalize("NFC", text))
+    runs = _font_runs(text, style)
+    if not ((style.right_to_left or has_right_to_left(text)) and can_shape()):
+        return [_Run(piece, run.font) for run in runs for piece in run.text] if style.tracking else runs
+    if len(runs) == 1:
+        return [runs[0]._replace(direction="rtl" if style.right_to_left else "ltr")]
+    return _ordered_runs(text, style, style.right_to_left)
+
+
+def _ordered_runs(text: str, style: Style, right_to_left: bool) -> list[_Run]:
+    """Pillow orders text only within one font, so a line in several is cut wherever its direction turns."""
+    kinds = "".join(_BIDI_KINDS.get(unicodedata.bidirectional(letter), "N") for letter in text)
+    spans = (turn.span() for turn in _AGAINST_THE_SENTENCE[right_to_left].finditer(kinds))
+    pieces = []
+    for number, (start, end) in enumerate(pairwise([0, *chain.from_iterable(spans), len(text)])):
+        stretch, against = text[start:end], number % 2
+        if against and not right_to_left:
+            pieces.append(_ordered_runs(stretch, style, True))
+        elif right_to_left and not against:
+            pieces.append([run._replace(direction="rtl") for run in reversed(_font_runs(stretch, style))])
+        else:
+            pieces.append(_font_runs(stretch, style))
+    return [run for piece in (reversed(pieces) if right_to_left else pieces) for run in piece]
+
+
+def _font_runs(text: str, style: Style) -> list[_Run]:
+    """In reading order. A character that no font has is spelled by its number, so that labels stay distinct."""
+    runs = []
+    for shipped, group in groupby(text, lambda letter: _shipped_font(letter, style.face, style.fonts)):
         stretch = "".join(group)
         for path, run in [(shipped, stretch)] if shipped else _foreign(stretch):
-            font = _sized(path, max(1, round(style.size * 2) / 2))
-            yield from ((piece, font) for piece in (run if style.tracking else [run]))
+            runs.append(_Run(run, _sized(path, max(1, round(style.size * 2) / 2))))
+    return runs
 
 
 @lru_cache(8192)

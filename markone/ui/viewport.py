@@ -1,7 +1,6 @@
 """Design units, and how they map to the pixels of a window of any size."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,18 +19,11 @@ PORTRAIT: Size = 1080, 1920
 
 @dataclass(frozen=True)
 class Viewport:
-    """A design of fixed size, scaled to fit a window and centred in it.
-
-    `whole_margins` and `snap` move things by less than a pixel. They hold each app to its pinned frames.
-    """
+    """A design of fixed size, scaled to fit a window and centred in it."""
 
     size: Size
     """Of the window, in pixels."""
     design: Size = LANDSCAPE
-    whole_margins: bool = False
-    """Whether the letterbox's margins are rounded down to whole pixels."""
-    snap: Callable[[float], int] = round
-    """Moves a rectangle's corner to a whole pixel."""
 
     @cached_property
     def scale(self) -> float:
@@ -51,7 +43,7 @@ class Viewport:
     def rect(self, x: float, y: float, width: float, height: float) -> Rect:
         """The pixels of a rectangle of the design: at least one each way."""
         (left, top), scale = self.at(x, y), self.scale
-        return Rect(self.snap(left), self.snap(top), max(1, round(width * scale)), max(1, round(height * scale)))
+        return Rect(round(left), round(top), max(1, round(width * scale)), max(1, round(height * scale)))
 
     def text(self, size: float, colour: Colour = INK, face: Face = "text") -> Style:
         """The style of ordinary text, `size` design units high."""
@@ -64,7 +56,7 @@ class Viewport:
     @cached_property
     def _margins(self) -> Point:
         x, y = ((pixels - units * self.scale) / 2 for pixels, units in zip(self.size, self.design, strict=True))
-        return (math.floor(x), math.floor(y)) if self.whole_margins else (x, y)
+        return math.floor(x), math.floor(y)
 
 
 def grid(area: Rect, count: int, columns: int, gap: int) -> list[Rect]:

@@ -92,6 +92,20 @@ class Window:
         """The window's size in the units of the mouse's position, which are larger than pixels on a dense screen."""
         return self._opened.size
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it is open."""
+        return self._window is not None
+
+    @property
+    def connected(self) -> bool:
+        """Whether the screen that it was given is there. If not, it opens on the first."""
+        return self._screen <= pygame.display.get_num_displays()
+
+    def is_source_of(self, event: Event) -> bool:
+        """Whether the event happened in this window."""
+        return self.is_open and getattr(event, "window", None) is self._window
+
     def open(self) -> None:
         """Open the window, or open it again on the screens that are now connected."""
         self._desktops = pygame.display.get_desktop_sizes()
@@ -148,7 +162,7 @@ class Window:
         return self._window
 
     def _screen_index(self) -> int:
-        return self._screen - 1 if self._screen <= pygame.display.get_num_displays() else 0
+        return self._screen - 1 if self.connected else 0
 
 
 class FrameClock:
@@ -189,10 +203,14 @@ class FrameLoop:
     def frame(self, seconds: float) -> None:
         """Handle the waiting events, let `seconds` pass, and show what has changed."""
         events = pygame.event.get()
-        self._follow_size(seconds)
+        self.follow_size(seconds)
         for event in events:
             self.handle(event)
         self.update(seconds)
+        self.show()
+
+    def show(self) -> None:
+        """Put what has changed on the screen."""
         surface = self.window.surface
         if surface.size != self.app.viewport.size:
             surface.blit(pygame.transform.scale(self.app.picture(), surface.size))
@@ -223,7 +241,7 @@ class FrameLoop:
         self._size = self.window.surface.size
         self.app.resize(self._size)
 
-    def _follow_size(self, seconds: float) -> None:
+    def follow_size(self, seconds: float) -> None:
         """Laying out is slow, so while a window's edge is being dragged the old layout is stretched instead."""
         size = self.window.surface.size
         self._same_size_seconds = self._same_size_seconds + seconds if size == self._size else 0

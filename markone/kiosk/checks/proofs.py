@@ -17,7 +17,7 @@ from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.view.page import TARGET_MM, KioskPage
-from markone.ui.language import Language, characters, without_blanks
+from markone.ui.language import DEFAULT_FONTS, Language, characters, without_blanks
 from markone.ui.shapes import Size
 
 _FILLED_IN = "0123456789%"
@@ -106,6 +106,8 @@ def missing_glyphs(exhibit: Exhibit) -> list[str]:
             for character in text.replace("\n", ""):
                 places.setdefault(character, place)
         fonts = dict.fromkeys((language.fonts.regular, language.fonts.bold))
+        if language.right_to_left:  # Its fonts often have no Latin letters or signs, which then come from ours.
+            places = {each: place for each, place in places.items() if each not in characters(DEFAULT_FONTS.bold)}
         for character, place in places.items():
             if lacking := [font.name for font in fonts if character not in characters(font)]:
                 named = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()

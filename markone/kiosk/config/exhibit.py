@@ -34,6 +34,7 @@ from markone.ui.language import (
     find_fonts,
     load_language,
 )
+from markone.ui.text import can_shape
 
 LANGUAGE_FOLDER = "languages"
 """Beside the exhibit file. A file there overrides the shipped one of its name."""
@@ -165,6 +166,11 @@ def _language(code: str, settings: ExhibitSettings, path: Path | None) -> Langua
         known = [file.stem for file in files.values()]
         raise InputError(f"{path}: languages: there is no file {folders[-1] / code}.toml; {suggestion(code, known)}")
     language = load_language(files[code.lower()])
+    if language.right_to_left and not can_shape():
+        raise InputError(
+            f"{language.path} is written from right to left, which needs the FriBiDi library; "
+            "on Debian, install libfribidi0"
+        )
     fonts = find_fonts(settings.fonts.get(code, FontChoice()), path or language.path, language.fonts)
     return replace(language, code=code, fonts=fonts)
 

@@ -3,10 +3,10 @@
 import math
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from PIL import ImageColor
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
 from markone.files.toml import PathText, Table, read_toml, validate
 from markone.kiosk.config.hours import Hours
@@ -101,8 +101,16 @@ class ScreenSettings(Table):
     diagonal_inches: float = Field(default=21.5, ge=10, le=120, strict=True)
     number: StrictInt = Field(default=1, ge=1, le=16)
     """Which of the computer's screens."""
+    second: StrictInt | None = Field(default=None, ge=1, le=16)
+    """The screen for the front panel, if there is to be one."""
     touch: bool = True
     """False if there are only buttons, so that no prompt speaks of touching."""
+
+    @model_validator(mode="after")
+    def _check_apart(self) -> Self:
+        if self.second == self.number:
+            raise ValueError(f"second must be another screen than number, which is {self.number}")
+        return self
 
     def pixels_per_mm(self, size: tuple[int, int]) -> float:
         """When a picture of this size in pixels fills the screen."""

@@ -29,8 +29,6 @@ _TRIES = 3
 _LOCK_SECONDS = 60.0
 _MOST_DIGITS = 8
 _VOLUME_STEP = 10
-_FACTS = Rect(62, 226, 640, 628)
-_TABLE = Rect(732, 226, 1126, 628)
 
 
 @dataclass
@@ -71,9 +69,11 @@ class Pin(Screen):
         elif self._refused:
             subline = page.say("staff.refused")
         page.heading(page.say("staff.pin"), subline)
-        page.well(window := Rect(660, 236, 600, 130))
+        above, keypad = page.rows(page.inner, 1, 4, gap=40)
+        page.well(window := above.inflate(600 - above.width, min(0, 150 - above.height)))
         page.text(window, " ".join("\u2022" * len(self._digits)), 80, AMBER, bold=True)
-        for digit, rect in zip("1234567890", grid(Rect(400, 410, 1120, 440), 10, 5, 20), strict=True):
+        keypad = keypad.inflate(min(0, 1120 - keypad.width), 0)
+        for digit, rect in zip("1234567890", grid(keypad, 10, 3 if page.portrait else 5, 20), strict=True):
             page.wide_button(Button(f"digit.{digit}", digit, None if barred else partial(self._type, digit)), rect, 80)
         enter = Button("enter", page.say("staff.enter"), self._enter if self._digits else None, "tick")
         page.actions([Button("erase", page.say("teach.rub_out"), self._erase, "rubber"), enter])
@@ -104,8 +104,9 @@ class Staff(Screen):
     def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("staff.headline"), self.visit.title)
-        self._compose_facts(page)
-        self._compose_counts(page)
+        facts, table = page.split(page.inner, 4, 7, gap=30)
+        self._compose_facts(page, facts)
+        self._compose_counts(page, table)
         visit = self.visit
         page.actions(
             [
@@ -117,8 +118,9 @@ class Staff(Screen):
         )
         page.default = "touch_test"
 
-    def _compose_facts(self, page: KioskPage) -> None:
-        page.paper(_FACTS)
+    def _compose_facts(self, page: KioskPage, sheet: Rect) -> None:
+        page.paper(sheet)
+        facts, buttons = page.split_across(sheet.inflate(-64, -48), 2, 1, gap=30)
         none, (width, height) = page.say("staff.none"), page.viewport.size
         driver = pygame.display.get_driver() if pygame.display.get_init() else none
         lines = [
@@ -126,25 +128,19 @@ class Staff(Screen):
             page.say("staff.sound", driver=self._sound.device or none),
             page.say("staff.volume", percent=round(self._sound.volume)),
         ]
-        for text, row in zip(lines, grid(Rect(94, 246, 576, 370), 3, 1, 0), strict=True):
+        for text, row in zip(lines, grid(facts, 3, 1, 0), strict=True):
             page.text(row, text, 36, align="left")
-        for (name, by), rect in zip(
-            (("quieter", -1), ("louder", 1)), grid(Rect(94, 646, 576, 180), 2, 2, 16), strict=True
-        ):
+        for (name, by), rect in zip((("quieter", -1), ("louder", 1)), page.split(buttons, 1, 1, gap=16), strict=True):
             page.wide_button(Button(name, page.say(f"staff.{name}"), partial(self._turn_volume, by)), rect)
 
-    def _compose_counts(self, page: KioskPage) -> None:
-        page.paper(_TABLE)
-        head, *rows = grid(_TABLE.inflate(-64, -40), len(COUNTS) + 1, 1, 0)
-        for column, span in enumerate(("today", "week", "ever")):
-            left = head.right - 180 * (3 - column)
-            page.text(Rect(left, head.y, 180, head.height), page.say(f"staff.{span}"), 32, bold=True, align="right")
-            for name, row in zip(COUNTS, rows, strict=True):
-                page.text(Rect(left, row.y, 180, row.height), str(self._totals[column][name]), 34, align="right")
-        for name, row in zip(COUNTS, rows, strict=True):
-            page.text(
-                Rect(row.topleft, (row.width - 550, row.height)), page.say(f"staff.counts.{name}"), 34, align="left"
-            )
+    def _compose_counts(self, page: KioskPage, sheet: Rect) -> None:
+        page.paper(sheet)
+        table = [["", *(page.say(f"staff.{span}") for span in ("today", "week", "ever"))]]
+        table += [[page.say(f"staff.counts.{name}"), *(str(span[name]) for span in self._totals)] for name in COUNTS]
+        table += [[page.say("staff.counts.minutes"), *(str(round(span["seconds"] / 60)) for span in self._totals)]]
+        for texts, row in zip(table, grid(sheet.inflate(-64, -40), len(table), 1, 0), strict=True):
+            for column, (text, cell) in enumerate(zip(texts, page.columns(row, 5, 2, 2, 2, gap=0), strict=True)):
+                page.text(cell, text, 34, bold=texts is table[0], align="right" if column else "left")
 
     def _turn_volume(self, by: int) -> None:
         self._sound.volume = min(100, max(0, self._sound.volume + by * _VOLUME_STEP))

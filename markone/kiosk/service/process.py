@@ -25,7 +25,7 @@ from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.reports import ReportHandler, report
 from markone.kiosk.service.sound import Sound, Speaker
 from markone.kiosk.service.supervisor import Launch, stop_signals
-from markone.ui.window import HEADLESS_DRIVERS, Window, start_display
+from markone.ui.window import HEADLESS_DRIVERS, SMALLEST_SIZE, Window, start_display
 
 _PR_SET_PDEATHSIG = 1
 
@@ -70,7 +70,11 @@ def open_loop(
     sound = Sound(exhibit.sound.volume, speaker)
     kiosk = Kiosk(exhibit, window.size, sound=sound, counts=counts)
     window.open()
-    return Loop(kiosk, window, sound, beat)
+    second = None
+    if number := exhibit.screen.second:
+        size, locked = (None, exhibit.pin is not None) if window.fullscreen else (SMALLEST_SIZE, False)
+        second = Window(size, screen=number if window.fullscreen else 1, locked=locked)
+    return Loop(kiosk, window, sound, beat, second)
 
 
 def _prepare(launch: Launch) -> Loop:

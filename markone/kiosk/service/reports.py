@@ -8,9 +8,9 @@ import sys
 from typing import Any, Literal
 
 ReportKind = Literal["starting", "beat", "count", "log", "fault", "refused", "exit", "device"]
-"""starting: alive, but not yet on screen. beat: a frame was finished. count: a name and an amount.
-log: a line for the log. fault: something that the staff should fix. refused: the setup cannot run. exit: closed on purpose.
-device: the mixer's audio driver, or None."""
+"""starting: alive, but not yet on screen. beat: a frame was finished. count: a name, and an amount to add to it.
+log: a line for the log. fault: something that the staff should fix. refused: the setup cannot run.
+exit: closed on purpose. device: the mixer's audio driver, or None."""
 
 _MARK = "\x1e"
 

@@ -45,7 +45,7 @@ from markone.ui.language import Language
 from markone.ui.page import Button, Page
 from markone.ui.palette import AMBER, BLACK, ENAMEL, FRAME, INK, IVORY, PAPER, ROOM, WELL, WHITE, Colour, mix
 from markone.ui.shapes import box, disc
-from markone.ui.text import Align, Face, Lettering, Style, fit, write
+from markone.ui.text import Align, Face, Lettering, Style, fit, has_right_to_left, write
 from markone.ui.viewport import PORTRAIT, Viewport, grid
 
 BAR = regions(False, False, False).bar
@@ -86,6 +86,7 @@ class KioskPage(Page):
         self.regions = regions(self.portrait, access.larger_text, access.lowered)
         self.default: str | None = None
         """The target that the select key presses, unless the visitor moves the focus."""
+        self.headline = ""
         self.narration: list[str] = []
         """What is spoken of the page, in order."""
         self.labels: dict[str, tuple[str, ...]] = {}
@@ -260,6 +261,7 @@ class KioskPage(Page):
         for place, text, size, ink, bold in lines:
             rect = self.mirrored(Rect(place.topleft, (min(width or place.width, place.width), place.height)))
             self.text(rect, text, size, ink, bold=bold, align="left")
+        self.headline = headline
         self.narration[:0] = filter(None, (headline, subline))
 
     # Buttons
@@ -350,7 +352,8 @@ class KioskPage(Page):
         language = language or self.language
         face: Face = "bold" if bold else "text"
         font = language.fonts.bold if bold else language.fonts.regular
-        style = Style(size * self.viewport.scale, self._shade(colour), face, fonts=(font,))
+        backwards = language.right_to_left and has_right_to_left(text)
+        style = Style(size * self.viewport.scale, self._shade(colour), face, fonts=(font,), right_to_left=backwards)
         box, align = self.viewport.rect(*rect).size, _MIRRORED_ALIGN[align] if language.right_to_left else align
         if (
             self.access.larger_text

@@ -24,7 +24,8 @@ class SensoryBay(Bay):
         self.enamel(8, 344)
         self.stage(1, "CARD", "stands before the camera", 180, 99, 300)
         self._easel = Easel(self.well(26, 146, 308, 256))
-        self.stage(2, "RETINA", f"{counted(spec.cells, 'photocell')}: click to draw", 180, 449, 300)
+        cells = counted(spec.cells, "photocell")
+        self.stage(2, "RETINA", cells if self.desk.watched else f"{cells}: click to draw", 180, 449, 300)
         self.monitor = Monitor(self.well(26, 496, 308, 308), spec.retina.side)
         self._tag = FaultTag(view, 180, 478, 300, ("dead_cells", "stuck_cells"))
         self.arrow(180, 417, 0, 1)
@@ -45,6 +46,8 @@ class SensoryBay(Bay):
             cursor.center = self.monitor.centre(desk.cell[0] * self.monitor.side + desk.cell[1])
             page.draw(cursor, pygame.draw.rect, WHITE, tuple(cursor), max(1, round(2 * self.scale)))
         legend = self.view.legend(17)
+        if desk.watched:
+            return
         self.button(page, Button("CLEAR", "CLEAR", desk.clear_retina, hint="C"), (36, 818, 116, 46), legend)
         learned = Button("LEARNED", "LEARNED", desk.toggle_values, lit=desk.shows_values, hint="L")
         self.button(page, learned, (158, 818, 166, 46), legend)

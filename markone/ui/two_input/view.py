@@ -46,9 +46,6 @@ class TwoInputView(App):
         self._cursor: Place | None = None
         self.resize(size)
 
-    def viewport_for(self, size: Size) -> Viewport:
-        return Viewport(size, snap=int)
-
     def resize(self, size: Size) -> None:
         super().resize(size)
         self.layout = _Layout(self.viewport, self._buttons())
