@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from markone.kiosk.checks.visitor import SoakError
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.supervisor import Timeouts
-from markone.kiosk.view.page import BAR
 from markone.ui.window import Window
 
 WARM_UP_MB = 120
@@ -45,13 +44,15 @@ class MonitoredWindow(Window):
         self.picture = pygame.surfarray.pixels3d(self.surface)[::4, ::4].copy()
 
     def check_picture(self, kiosk: Kiosk) -> None:
-        """Raise SoakError unless the screen has its background, and some words above the bar of common keys."""
+        """Raise SoakError unless the screen has its background, and some words above its rows of buttons."""
         page, pixels = kiosk.page, pygame.surfarray.pixels3d(self.surface)
-        own_part = pygame.Rect(0, 0, len(pixels), page.viewport.rect(*BAR).top)
+        own_part = pygame.Rect(0, 0, len(pixels), page.viewport.rect(*page.regions.actions).top)
         areas = (lettering.covers(area).clip(own_part) for area, lettering in page.words if lettering.text)
-        greens = (pixels[area.left : area.right, area.top : area.bottom, 1] for area in areas if area)
-        legible = any(np.ptp(green) >= _LEAST_CONTRAST for green in greens)
-        has_background = self.picture[:, 0].any(axis=1).all()  # An unpainted window is pure black.
+        patches = (pixels[area.left : area.right, area.top : area.bottom] for area in areas if area)
+        legible = any(np.ptp(patch, axis=(0, 1)).max() >= _LEAST_CONTRAST for patch in patches)
+        whole = tuple(page.viewport.rect(*page.regions.design))
+        # In high contrast the background is the window's own black.
+        has_background = page.access.high_contrast or any(fixture.area == whole for fixture in page.fixtures)
         if not (legible and has_background):
             raise SoakError(f"blank screen: {kiosk.screen_name!r} is not painted, or only in part")
 

@@ -25,7 +25,8 @@ from markone.kiosk.screens.teaching import Verdict
 from markone.kiosk.screens.waiting import Attract
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.supervisor import Timeouts
-from tests.kiosk.helpers import kiosk_command
+from markone.kiosk.view.layout import Access
+from tests.kiosk.helpers import kiosk_command, visitor_at
 
 slow = pytest.mark.slow
 
@@ -117,6 +118,19 @@ def test_a_leak_over_2000_visits_fails_if_a_year_of_it_would_fill_the_computer(m
 def test_a_screen_that_composes_nothing(plant, fault, screen, name):
     plant(screen, "compose", lambda *_: None)
     assert fault().startswith(f"blank screen: {name!r}")
+
+
+@pytest.mark.parametrize("access", [Access(high_contrast=True), Access(larger_text=True, lowered=True)])
+def test_a_visitors_settings_do_not_make_a_screen_seem_blank(access):
+    kiosk = visitor_at(size=soak.SIZE).kiosk
+    kiosk.visit.access = access
+    with soak._headless() as window:
+        window.open()
+        kiosk.repaint()
+        with pytest.raises(SoakError, match="blank"):
+            window.check_picture(kiosk)
+        kiosk.draw(window.surface)
+        window.check_picture(kiosk)
 
 
 def test_a_screen_that_is_only_a_background(plant, fault):
