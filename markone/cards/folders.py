@@ -17,6 +17,7 @@ from markone.cards.deck import Deck, Framing, Light, summarise
 from markone.cards.images import load_card, read_picture
 from markone.cards.listing import Subset, find_images, list_folder, sort_images
 from markone.cards.pages import count_card_figures
+from markone.cards.segmentation.constants import SEVERAL_DOUBT
 from markone.core.arrays import Ints
 from markone.errors import InputError, suggestion
 
@@ -206,13 +207,16 @@ def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polar
     """Read one image and expose it under each framing. Raises InputError if it cannot be read."""
     card = load_card(path, figure)
     figures, is_page = count_card_figures(card)
+    doubts = card.doubts
+    if figures > 1:
+        doubts = (_MANY_FIGURES_NOTE, *(doubt for doubt in doubts if doubt != SEVERAL_DOUBT))
     return ImageFile(
         path=path,
         light={framing: expose(card, framing, side) for framing in framings},
         polarity=card.polarity,
         ambiguous=card.ambiguous,
         remarks=card.remarks,
-        doubts=(_MANY_FIGURES_NOTE, *card.doubts) if figures > 1 else card.doubts,
+        doubts=doubts,
         figures=figures,
         is_page=is_page,
         fingerprint=None if card.blank else fingerprint(card),

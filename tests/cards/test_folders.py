@@ -280,3 +280,12 @@ def test_a_session_takes_the_training_cards_and_their_polarity(tmp_path):
     assert len(session.operator.deck) == 10
     with pytest.raises(InputError, match="unpack it"):
         open_session(shutil.make_archive(tmp_path / "packed", "zip", tmp_path / "cards"), Options())
+
+
+@pytest.mark.slow
+def test_tightly_cropped_letters_do_not_invert(shared):
+    """They are all light on dark."""
+    folder = read_folder(shared / "data/font_letters")
+    inverted = [image.path for image in folder.images if image.polarity == "dark"]
+    print("inverted font letters", len(inverted), "of", len(folder.images))
+    assert len(inverted) <= 0.01 * len(folder.images)
