@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from markone.cards.card import Card
+from markone.cards.segmentation.morphology import bounds
 
 Indices = NDArray[np.int64]
 Vectors = NDArray[np.float32]
@@ -87,9 +88,7 @@ class Copies:
 
 def fingerprint(card: Card) -> Fingerprint:
     """The fingerprint of a card that is not blank."""
-    present = card.figure >= 128
-    rows, columns = np.flatnonzero(present.any(axis=1)), np.flatnonzero(present.any(axis=0))
-    ink = np.pad(card.figure[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1).astype(np.float32)
+    ink = np.pad(card.figure[bounds(card.figure >= 128)], 1).astype(np.float32)
     (y, y_variance), (x, x_variance) = _moments(ink.sum(axis=1)), _moments(ink.sum(axis=0))
     step = _FIGURE_RADII * np.sqrt(y_variance + x_variance) / _GRID
     figure = _sampled(ink, (y, x), step, _BLUR)[:2]

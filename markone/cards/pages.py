@@ -14,7 +14,7 @@ from PIL import Image
 from markone.cards.card import Card, Picture
 from markone.cards.images import read_picture
 from markone.cards.segmentation import PAGE_PIXELS, find_page_ink
-from markone.cards.segmentation.morphology import stroke_width
+from markone.cards.segmentation.morphology import bounds, dilate, label, stroke_width
 from markone.errors import InputError
 
 Boxes = NDArray[np.intp]
@@ -76,13 +76,13 @@ def cut_page(path: Path) -> list[Picture]:
     from scipy import ndimage
 
     ink = find_page_ink(read_picture(path, PAGE_PIXELS)[0])
-    if ndimage.label(ink >= 128, np.ones((3, 3)))[1] > MAX_COMPONENTS:
+    if label(ink >= 128)[0].max() > MAX_COMPONENTS:
         raise InputError(f"{path} has more than the limit of {MAX_COMPONENTS:,} separate marks; crop it")
     figures = find_figures(ink >= 128)
     if not len(figures.boxes):
         raise InputError(f"{path} is blank: no figure stands out from the ground")
     # The faint rim of a stroke goes with it.
-    numbers = np.where(figures.numbers, figures.numbers, ndimage.maximum_filter(figures.numbers, 3))
+    numbers = np.where(figures.numbers, figures.numbers, dilate(figures.numbers, 3))
     cards = []
     for number, window in enumerate(ndimage.find_objects(numbers), start=1):
         figure = np.where(numbers[window] == number, ink[window], 0)
@@ -106,10 +106,11 @@ def count_figures(ink: NDArray[np.bool_]) -> tuple[int, bool]:
     A word or a character of several parts is one figure. Dots, dashes and solid shapes are counted, but make no page:
     their number or pattern may be what the card shows.
     """
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
-    if not len(rows):
+    if not ink.any():
         return 0, False
-    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    ink = ink[bounds(ink)]
+    if label(ink)[0].max() == 1:
+        return 1, False
     figures = find_figures(ink)
     count = len(figures.boxes)
     if count < 2 or figures.size < _SMALLEST_FIGURE_PIXELS:
@@ -137,15 +138,15 @@ def find_figures(ink: NDArray[np.bool_]) -> Figures:
     """Group ink into figures. The dot of an i, the bars of an = and the pieces of a broken stroke stay together."""
     from scipy import ndimage
 
-    numbers, count = ndimage.label(ink, np.ones((3, 3)))
-    if not 0 < count <= MAX_COMPONENTS:
+    numbers, areas = label(ink)
+    if not 0 < (count := len(areas) - 1) <= MAX_COMPONENTS:
         return Figures(np.zeros_like(numbers), np.zeros((0, 4), np.intp), 0.0)
     boxes = np.array([(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(numbers)])
-    areas, figure_of = np.bincount(numbers.ravel())[1:], np.arange(count)
+    areas, figure_of = areas[1:], np.arange(count)
     # Twice, since the size of a broken figure shows only once its pieces are joined.
     for _ in range(2):
         joined, boxes = _join(boxes, _typical(_sides(boxes).max(axis=1), areas))
-        figure_of, areas = joined[figure_of], np.bincount(joined, areas)
+        figure_of, areas = joined[figure_of], np.bincount(joined, areas).astype(np.intp)
     lengths, heights = _sides(boxes).max(axis=1), _sides(boxes)[:, 0]
     size = _typical(lengths, areas)
     is_large = lengths >= _SMALL_PART * _typical(heights, areas)
@@ -206,7 +207,7 @@ def _has_plain_ground(card: Card) -> bool:
     """Whether the ground among the marks is as even as paper. The highlights of a scene are not figures."""
     from scipy import ndimage
 
-    (window,) = ndimage.find_objects((card.figure >= 128).astype(np.uint8))
+    window = bounds(card.figure >= 128)
     ink, tones = card.figure[window] >= 128, np.asarray(Image.fromarray(card.picture).convert("F"))[window]
     ground, reach = (~ink).astype(np.float32), max(3, max(ink.shape) // 8)
     local_tone = ndimage.uniform_filter(tones * ground, reach) / (ndimage.uniform_filter(ground, reach) + 1e-6)
