@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
@@ -18,6 +18,7 @@ from markone.cards.images import load_card, read_picture
 from markone.cards.listing import Subset, find_images, list_folder, sort_images
 from markone.cards.pages import count_card_figures
 from markone.cards.segmentation.constants import SEVERAL_DOUBT
+from markone.cards.segmentation.morphology import edges_touched
 from markone.core.arrays import Ints
 from markone.errors import InputError, suggestion
 
@@ -28,11 +29,14 @@ _MAJORITY = 0.75
 _FEWEST_VOTERS = 3
 _FEWEST_CLEAR_SHARE = 0.05
 """Where fewer cards are unambiguous, the best guesses of the others vote too."""
+_CROPPED_MAJORITY = 0.98
+"""A figure with no margin is never certain: so large a share of the others with none overrules it."""
 _MOST_NAMED_DOUBTS = 20
 _FIGURES_OF_A_LONE_PAGE = 8
 """A label of only one or two pictures, each with so many figures, is pages even if the figures are solid."""
 
 _TWO_LABELS_NOTE = "the same picture is under two labels, so one copy must be answered wrongly; remove the wrong one"
+_OUTVOTED_NOTE = "it was read in its folder's polarity; alone it reads the other way, so leave a margin round it"
 _MANY_FIGURES_NOTE = "several separate figures are shown as one; `markone cut` makes a card of each"
 
 
@@ -44,6 +48,8 @@ class ImageFile:
     light: Mapping[Framing, Light] = field(repr=False)
     polarity: str | None
     ambiguous: bool
+    cropped: bool
+    """Whether the figure reaches an edge of the picture."""
     remarks: tuple[str, ...]
     doubts: tuple[str, ...]
     """The reasons why the retina may not show the figure that was meant."""
@@ -215,6 +221,7 @@ def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polar
         light={framing: expose(card, framing, side) for framing in framings},
         polarity=card.polarity,
         ambiguous=card.ambiguous,
+        cropped=edges_touched(card.figure >= 128) > 0,
         remarks=card.remarks,
         doubts=doubts,
         figures=figures,
@@ -245,6 +252,7 @@ def _read_subsets(
         for label, cards in training.items():
             if by_label[label] != "auto":
                 cards[:] = [read_image(c.path, side, framings, by_label[label]) if c.ambiguous else c for c in cards]
+        _outvote_cropped(list(training.values()), figure, side, framings)
     # Test cards are read as a stored machine would read them: their labels must not help.
     others: dict[Subset, dict[str, list[ImageFile]]] = {
         subset: {label: [read(path, figure) for path in files] for label, files in labels.items()}
@@ -252,6 +260,19 @@ def _read_subsets(
         if subset != "train"
     }
     return {"train": training, **others}, figure
+
+
+def _outvote_cropped(labels: list[list[ImageFile]], usual: Polarity, side: int, framings: Sequence[Framing]) -> None:
+    """In a folder of tight crops, read the rare one that seems to have the other polarity as the rest."""
+    tone: Polarity = "dark" if usual == "usually-dark" else "light"
+    agree = [card.polarity == tone for card in chain(*labels) if card.cropped and card.polarity]
+    if usual == "auto" or sum(agree) < _CROPPED_MAJORITY * len(agree):
+        return
+    for cards in labels:
+        for number, card in enumerate(cards):
+            if card.cropped and card.polarity not in (tone, None):
+                again = read_image(card.path, side, framings, tone)
+                cards[number] = replace(again, doubts=(_OUTVOTED_NOTE, *again.doubts))
 
 
 def _vote(labels: Mapping[str, Sequence[ImageFile]]) -> tuple[Polarity, dict[str, Polarity]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import markone
 from markone.cards import listing
@@ -289,3 +289,16 @@ def test_tightly_cropped_letters_do_not_invert(shared):
     inverted = [image.path for image in folder.images if image.polarity == "dark"]
     print("inverted font letters", len(inverted), "of", len(folder.images))
     assert len(inverted) <= 0.01 * len(folder.images)
+
+
+@pytest.mark.parametrize(("others", "polarity"), [(10, "dark"), (60, "light")])
+def test_only_a_large_majority_of_tight_crops_overrules_one(tmp_path, others, polarity):
+    for seed in range(others + 1):
+        image = scribble(seed, 60, pen=2)
+        image = image.crop((0, 0, 60, ImageOps.invert(image).getbbox()[3] - 1))
+        save(ImageOps.invert(image) if seed else image, tmp_path / "ab"[seed % 2] / f"{seed}.png")
+    folder = read_folder(tmp_path)
+    odd = folder.images[0]
+    assert not load_card(odd.path).ambiguous
+    assert (folder.figure, odd.polarity) == ("usually-light", polarity)
+    assert any("folder's polarity" in doubt for doubt in odd.doubts) == (polarity == "light")
