@@ -1,10 +1,13 @@
+import re
+
+import numpy as np
 import pytest
 
 from markone.errors import InputError
 from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
-from markone.lab.runs import load_setup, perform
-from tests.lab.helpers import SMALL, claim, write
+from markone.lab.runs import load_setup, perform, shipped_names
+from tests.lab.helpers import SMALL, Page, claim, write
 
 
 def stated(compare="near", **more):
@@ -86,3 +89,74 @@ def test_a_fit_that_enters_through_a_variant_confirms_nothing_either(tmp_path):
 def test_a_claim_beyond_a_shortened_run_is_untestable():
     setup = load_setup("alphabet-1960", settings={"procedure.passes": 5}, machines=2)
     assert perform(setup, "claims").judgements[0].verdict == "untestable"
+
+
+def of_machines(*values):
+    return Measure(float(np.mean(values)), "right", None, "share", np.array(values, float))
+
+
+@pytest.mark.parametrize(("gave", "verdict"), [(0, "disagrees"), (4, "disagrees"), (5, "agrees"), (56, "agrees")])
+def test_a_report_of_one_run_disagrees_only_if_it_would_be_rare(gave, verdict):
+    measure = of_machines(*[0.85] * gave, *[0.2] * (99 - gave), np.nan)
+    judgement = judge(stated(single_run=True), measure)
+    assert (judgement.share_of_machines, judgement.verdict) == (gave / 100, verdict)
+    assert judgement.close == bool(judgement.close_reason) == (gave in (4, 5))
+    assert judgement.acceptance == "at least 5% of wirings with 80 to 90%"
+
+
+def test_a_mean_that_no_machine_gives_satisfies_only_a_claim_about_the_mean():
+    measure = of_machines(0.7, 1.0)
+    of_the_mean = judge(stated(), measure)
+    assert (of_the_mean.verdict, of_the_mean.share_of_machines) == ("agrees", None)
+    assert judge(stated(single_run=True), measure).verdict == "disagrees"
+
+
+def test_a_single_run_cannot_be_judged_by_a_measure_that_is_not_of_machines():
+    assert judge(stated(single_run=True), Measure(0.85, "")).verdict == "untestable"
+
+
+def test_the_share_is_that_of_the_rows_of_machines_and_pairs_them_for_a_choice():
+    outcome = perform(load_setup("e-x-noise-1960", settings={"cards.noise": 0.35}, machines=12))
+    first, second = (
+        [row["accuracy"] for row in outcome.findings.machines if row["variant"] == variant]
+        for variant in ("first-noisy", "second-noisy")
+    )
+    fell = sum(0.7 <= min(pair) <= 0.8 for pair in zip(first, second, strict=True))
+    assert 0 < fell < 12
+    claims = {each["id"]: each for each in outcome.document()["claims"]}
+    assert claims["one-fell"]["share_of_machines"] == pytest.approx(fell / 12)
+
+
+def test_no_errors_after_40_counts_the_machines_that_are_right_then_and_worn_is_no_evidence():
+    outcome = perform(load_setup("alphabet-1960", "worn", machines=10), "measures", ["main"])
+    judgement, scores = outcome.judgement("no-errors-after-40"), outcome.measures["main.accuracy"].by_machine
+    assert judgement.share_of_machines == np.mean(scores == 1) < outcome.measures["main.ever_perfect"].value
+    assert (judgement.verdict, "camera.placement_error_cells" in judgement.comment) == ("untestable", True)
+
+
+def test_a_fitted_variant_bars_only_the_claims_about_itself(tmp_path):
+    write(tmp_path, fitted(["small"]), "fit.toml")
+    variants = '[[variants]]\nname = "main"\n[[variants]]\nname = "fit"\nspec = "fit.toml"\n'
+    path = write(tmp_path, SMALL + variants + claim(tolerance=1) + claim("fit.accuracy", tolerance=1))
+    assert [each.verdict for each in perform(load_setup(path)).judgements] == ["agrees", "untestable"]
+
+
+def test_another_reading_must_be_of_another_claim(tmp_path):
+    with pytest.raises(InputError, match="needs the id of another claim, not 'a'"):
+        ids(tmp_path, claim(id="a", more='other_reading_of = "a"'))
+
+
+def test_sources_name_their_works_and_whether_we_have_read_them():
+    works = load_setup("alphabet-1960").scenario.claim("no-errors-after-40").works
+    assert [(work.key, work.read) for work in works] == [("onr1960", "no"), ("rosenblatt1961", "no")]
+    for name in shipped_names():
+        scenario = load_setup(name).scenario
+        if scenario.origin in ("mark-i", "ibm-704", "paper"):
+            assert [each.id for each in scenario.claims if not each.works] == []
+
+
+def test_a_report_of_the_ibm_704_lists_no_motors(cli, tmp_path):
+    cli("run", "shapes-704", "--machines", 1, "--set", "cards.copies=5")
+    text = Page(tmp_path / "shapes-704/report.html").text
+    assert "association.threshold" in text
+    assert re.findall(r"motor|potentiometer|photocell\.|operator\.|Machine time|at a stop", text) == []

@@ -29,7 +29,7 @@ from markone.wording import counted, listed
 CLOCK_DIVISOR = 10
 """In `vary_constants`, a change that needs the event engine is run on this many times fewer machines."""
 
-_MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 200, 20
+_MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 200, 10
 _MOST_HALVINGS = 5
 _MOST_NAMED = 5
 
@@ -117,9 +117,12 @@ class Sensitivity:
             return f"turns with {'; with '.join(turns)}"
         if not (keys := self.tried_on(claim_id)):
             return "rests on no assumption that has a range"
-        if len(keys) > _MOST_NAMED:
-            return f"holds across {counted(len(keys), 'assumption')}"
-        return f"holds across our guesses at {listed([name_of(self.setup, key) for key in keys])}"
+        names = [name_of(self.setup, key) for key in keys]
+        across = counted(len(keys), "assumption") if len(keys) > _MOST_NAMED else f"our guesses at {listed(names)}"
+        side = _side(self.baseline[claim_id])
+        jumps = {name_of(self.setup, each.key): None for each in self.effects if side * _side(each.after[claim_id]) < 0}
+        caution = f", though the measure jumps over the published value with {listed(list(jumps))}" if jumps else ""
+        return f"holds across {across}{caution}"
 
 
 def perform_all(setups: Sequence[Setup], scope: Scope, runner: Runner) -> list[Outcome]:

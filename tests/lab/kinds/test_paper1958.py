@@ -8,14 +8,14 @@ from markone.lab.runs import load_setup, perform
 FIGURES = {number: f"rosenblatt-1958-fig{number}" for number in range(4, 12)} | {12: "bivalent-1958"}
 D, U = "disagrees", "untestable"
 NOT_AGREED = {
-    4: {"equation-as-printed": D},
-    5: {},
+    4: dict.fromkeys(("equation-a", "equation-b", "equation-c", "equation-as-printed"), D),
+    5: {"equation": D},
     6: {"equation": U},
-    7: {"recall-100": D, "infinite-retina": D, "recall-1000": D, "equation-as-printed": U},
-    8: {"many-units": D, "equation-as-printed": U},
+    7: {"equation": D, "recall-100": D, "infinite-retina": D, "recall-1000": D, "equation-as-printed": U},
+    8: {"equation": D, "many-units": D, "equation-as-printed": U},
     9: {"many-units-by-means": D},
-    10: {"beta-equation": U, "alpha-machines": D, "beta-machines": D},
-    11: {"limit-100": D, "generalisation": D, "class-overlap": D},
+    10: {"alpha-equation": D, "beta-equation": U, "alpha-machines": D, "beta-machines": D},
+    11: {"equation": D, "limit-100": D, "generalisation": D, "class-overlap": D},
     12: {"machines-to-print": U},
 }
 
@@ -55,10 +55,26 @@ def test_a_scenario_carries_every_reading(shared, figure):
         (11, "anywhere", 0.010, {"classes.pc_between": 0.065}),
     ],
 )
-def test_the_equation_meets_the_print_and_a_wrong_parameter_does_not(figure, curves, known_gap, wrong):
+def test_the_gaps_to_the_print_stay_as_they_are_and_a_wrong_parameter_widens_them(figure, curves, known_gap, wrong):
     metric = f"{curves}.equation_to_print"
     right, changed = (without_machines(FIGURES[figure], settings)[metric].value for settings in (None, wrong))
     assert right <= known_gap + 0.002 < changed
+    assert right == pytest.approx(known_gap, abs=0.003)
+
+
+def test_each_printed_point_is_judged_by_its_own_reading_error():
+    """With ten excitatory wires and threshold 1, Pa is 1 - (1 - R)^10."""
+    exact = [1 - (1 - lit) ** 10 for lit in (0.1, 0.2, 0.3)]
+    settings = {"series.1.printed": [exact[0] + 0.014, exact[1] - 0.016, exact[2] + 0.016]}
+    assert without_machines(FIGURES[4], settings)["a.a-x10-y0-t1.equation_misses"].value == 2
+    settings["series.1.reading_error"] = 0.017
+    assert without_machines(FIGURES[4], settings)["a.a-x10-y0-t1.equation_misses"].value == 0
+
+
+@pytest.mark.parametrize("figure", [7, 11, 12])
+def test_running_only_what_the_claims_need_changes_no_measure(figure):
+    setup = load_setup(FIGURES[figure], machines=2)
+    assert perform(setup, "claims").judgements == perform(setup).judgements
 
 
 def test_figure_6_has_seven_curves_over_every_overlap():

@@ -121,3 +121,40 @@ def test_two_processes_find_what_one_does_and_this_one_runs_no_job(cli, tmp_path
     assert "Turns with" in alone
     monkeypatch.setattr(sensitivity, "perform", None)
     assert cli("claims", path, "--processes", 2).out == alone
+
+
+def test_what_robustness_leaves_out_changes_no_answer():
+    setup = load_setup("alphabet-1960", settings={"procedure.passes": 3}, machines=2)
+    ends = {(key, end) for key, entry in setup.spec.entries.items() for end in entry.range or () if end != entry.value}
+    left_out = ends - set(assumption_changes(setup))
+    assert ("potentiometer.slew_seconds", 3) in left_out
+    before = perform(setup, "claims").checksum
+    assert [end for end in left_out if perform(setup.with_settings(dict([end])), "claims").checksum != before] == []
+
+
+@pytest.mark.parametrize("name", ["xor", "rosenblatt-1958-fig7", "rosenblatt-1958-fig11"])
+def test_a_claim_that_an_assumption_is_said_not_to_reach_stays_as_it_is(name):
+    setup = load_setup(name, machines=1)
+    before = perform(setup, "claims")
+    for assumption in setup.scenario.assumptions:
+        reached = setup.scenario.claims_resting_on(assumption.key)
+        others = [each for each in setup.scenario.claims if each not in reached]
+        changed = setup.with_claims(others).with_settings(
+            {assumption.key: (assumption.range or assumption.choices[1:])[0]}
+        )
+        assert perform(changed, "claims").judgements == [before.judgement(each.id) for each in others] != []
+
+
+def test_robustness_is_told_in_words_with_choices_and_other_readings(tmp_path):
+    text = NOISY.replace('why = "Unknown."', 'name = "noise on the test"\nwhy = "Unknown."')
+    text += '[[assumptions]]\nkey = "cards.figures"\nname = "the letters"\nchoices = ["EO"]\nwhy = "Unknown."\n'
+    text += claim(id="a") + claim(published=-1, id="b", more='other_reading_of = "a"') + claim(tolerance=1, id="c")
+    setup = load_setup(write(tmp_path, text))
+    robustness = vary_assumptions(setup, perform(setup), INLINE)
+    assert robustness.text("a") == (
+        "turns with the other reading, b; with the A-units' threshold at 30; with noise on the test at 0.5"
+    )
+    assert robustness.text("b") == "turns with the other reading, a"
+    assert (
+        robustness.text("c") == "holds across our guesses at the A-units' threshold, noise on the test and the letters"
+    )

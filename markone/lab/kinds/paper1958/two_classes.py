@@ -12,6 +12,7 @@ from markone.core import streams
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import Stream
 from markone.files.toml import Table
+from markone.lab.claims import Claim
 from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Share, Tally
 from markone.lab.kinds.paper1958.perceptron import (
@@ -120,6 +121,12 @@ class TwoClassesFigure(IdealFigure[TwoClassesSeries, TwoClassesPanel]):
         return score_responses(
             self.build.compare, sets, values, np.full_like(counts, self.build.tests), activity, MAX_STIMULI
         )
+
+    def claims_resting_on(self, key: str) -> list[Claim]:
+        """How alike the figures are does not depend on how a machine learns."""
+        of_learning = key in ("build.system", "build.compare", "build.tests")
+        claims = super().claims_resting_on(key)
+        return [claim for claim in claims if not (of_learning and claim.metric.endswith(".pc_difference"))]
 
     def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         measures = dict(findings.measures)
