@@ -17,9 +17,9 @@ def test_x_is_told_which_of_the_pi_5s_two_graphics_devices_drives_the_screen():
     assert {'MatchDriver "vc4"', 'Driver "modesetting"', 'Option "PrimaryGPU" "true"'} <= lines
 
 
-def test_the_alsa_library_is_installed():
+def test_what_sound_speech_and_right_to_left_text_need_is_installed():
     [packages] = re.findall(r"apt install (.*)", blocks("console"))
-    assert "alsa-utils" in packages.split()
+    assert {"alsa-utils", "espeak-ng", "libfribidi0"} <= set(packages.split())
 
 
 def test_the_journal_is_asked_for_the_identifier_that_the_unit_sets():

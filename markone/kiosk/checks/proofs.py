@@ -16,6 +16,7 @@ from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.service.speech import SpeechError, synthesise
 from markone.kiosk.view.page import TARGET_MM, KioskPage
 from markone.ui.language import DEFAULT_FONTS, Language, characters, without_blanks
 from markone.ui.shapes import Size
@@ -113,6 +114,25 @@ def missing_glyphs(exhibit: Exhibit) -> list[str]:
                 named = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
                 faults.append(f"{language.code}: {character} ({named}), in {place}, is not in {' or '.join(lacking)}")
     return faults
+
+
+def speech_notes(exhibit: Exhibit) -> list[str]:
+    """A sentence for each language that the synthesiser cannot speak, or that has recordings which fit no text."""
+    notes = []
+    for language in exhibit.languages:
+        try:
+            synthesise(language.name, language.voice)
+        except SpeechError as error:
+            notes.append(f"{language.code}: only recorded texts are spoken, because {error}")
+        with_blanks = {key for key, text in language.words.items() if without_blanks(text) != text}
+        whole = {"name", *(language.words.keys() - with_blanks), *(words.key.lower() for words in exhibit.museum.words)}
+        stems = tuple(f"{key}." for key in with_blanks)
+        recordings = exhibit.recordings.get(language.code, {})
+        if stray := [
+            Path(path).name for name, path in recordings.items() if not (name in whole or name.startswith(stems))
+        ]:
+            notes.append(f"{language.code}: these recordings are named after no text: {', '.join(stray)}")
+    return notes
 
 
 def _texts(exhibit: Exhibit, language: Language) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
 from markone.ui.language import Language
 from markone.ui.page import Button
+from markone.ui.palette import SLATE
 
 _SWITCHES: dict[str, Icon] = {
     "speech": "speaker",
@@ -32,10 +33,13 @@ class Preferences(Screen):
         columns = 2 if page.portrait else 4
         # Measured from the bottom, so that no switch moves from under the finger that presses it.
         switches = Rect(0, 0, page.inner.width, 340 if page.portrait else 170).move_to(midbottom=page.inner.midbottom)
+        free = Rect(page.inner.topleft, (switches.width, switches.y - 40 - page.inner.y))
         if count > 1:
-            height = min(186 * -(-count // columns), switches.y - page.inner.y - 24)
-            place = Rect(switches.x, switches.y - 40 - (height - 16), switches.width, height - 16)
-            language_buttons(page, visit, place, min(count, columns), 52)
+            place = Rect(0, 0, free.width, min(186 * -(-count // columns) - 16, free.height))
+            language_buttons(page, visit, place.move_to(midbottom=free.midbottom), min(count, columns), 52)
+            free.height -= place.height + 40
+        if (side := min(free.height, 220)) >= 120:
+            page.icon("access", SLATE, Rect(0, 0, side, side).move_to(center=free.center))
         for (name, icon), rect in zip(_SWITCHES.items(), page.grid(switches, len(_SWITCHES), columns), strict=True):
             on, text = getattr(visit.access, name), page.say(f"access.{name}")
             page.label(f"access.{name}", text, page.say("speech.on" if on else "speech.off"))

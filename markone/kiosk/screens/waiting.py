@@ -72,7 +72,7 @@ class StillThere(Screen):
 
     def compose(self, page: KioskPage) -> None:
         page.room(None)
-        page.text(Rect(160, 130, 1600, 150), page.say("warning.headline"), 104, IVORY, bold=True)
+        page.text(Rect(160, 130, 1600, 150), page.say("warning.headline"), 104, IVORY, bold=True, spoken=True)
         page.text(Rect(660, 320, 600, 360), str(math.ceil(self.seconds_left)), 260, AMBER, bold=True)
         page.text(Rect(260, 700, 1400, 130), page.say("warning.subline"), 44, SOFT)
         page.wide_button(
