@@ -19,7 +19,10 @@ from markone.kiosk.service.speech import Utterance
 from markone.machine.events import Event, EventKind, Subscription
 from markone.machine.machine import Machine
 
-_AUDIBLE: frozenset[EventKind] = frozenset({"relay_closed", "relay_opened", "motor_on", "motor_off", "shaft_at_stop"})
+_MOTOR_EVENTS: frozenset[EventKind] = frozenset({"motor_on", "motor_off", "shaft_at_stop"})
+_AUDIBLE_EVENTS: frozenset[EventKind] = _MOTOR_EVENTS | {"relay_closed", "relay_opened"}
+_LOUDEST_PARTS = 100
+"""More than this many sound the same."""
 _LEAST_CLICK_GAP_SECONDS = 0.06
 _LEAST_HUM_SECONDS = 0.12
 _TEST_HUM_SECONDS = 1.5
@@ -117,7 +120,7 @@ class Sound:
         self.muted = False
         self._speaker = speaker or Speaker()
         self._machine: Machine | None = None
-        self._subscription = Subscription(self._hear, _AUDIBLE)
+        self._subscription = Subscription(self._hear, _AUDIBLE_EVENTS)
         self._relays = self._stops = 0
         """The relays that have moved, and the shafts that have met their stops, since the last click."""
         self._motors = self._motors_on = 0
@@ -140,7 +143,7 @@ class Sound:
 
     def test(self) -> None:
         """A clatter and a moment's whirr, for the staff."""
-        self._relays = self._motors = 100
+        self._relays = self._motors = _LOUDEST_PARTS
         self._hum_seconds = _TEST_HUM_SECONDS
 
     def say(self, utterances: Sequence[Utterance], interrupt: bool) -> None:
@@ -157,16 +160,24 @@ class Sound:
             if gain and self._stops:
                 self._speaker.knock(gain * _loudness_of(self._stops))
             self._relays, self._stops, self._quiet_seconds = 0, 0, 0
+            self._listen_for(_AUDIBLE_EVENTS)
         loudness = gain * _loudness_of(self._motors) if self._motors_on or self._hum_seconds > 0 else 0
         self._hum_seconds = max(0, self._hum_seconds - seconds)
         if (loudness, self.device) != self._humming:
             self._humming = loudness, self.device
             self._speaker.hum(loudness)
 
+    def _listen_for(self, kinds: frozenset[EventKind]) -> None:
+        before, self._subscription = self._subscription, Subscription(self._hear, kinds)
+        if self._machine:
+            self._machine.listeners[self._machine.listeners.index(before)] = self._subscription
+
     def _hear(self, event: Event) -> None:
         match event.kind:
             case "relay_closed" | "relay_opened":
                 self._relays += len(event.units)
+                if self._relays >= _LOUDEST_PARTS:  # A machine is far faster while nobody hears its relays.
+                    self._listen_for(_MOTOR_EVENTS)
             case "motor_on":
                 self._motors = self._motors_on = len(event.units)
                 self._hum_seconds = _LEAST_HUM_SECONDS
@@ -178,4 +189,4 @@ class Sound:
 
 def _loudness_of(parts: int) -> float:
     """More parts are louder, but one alone is still heard."""
-    return min(1, 0.4 + 0.06 * math.sqrt(parts))
+    return min(1, 0.4 + 0.6 * math.sqrt(parts / _LOUDEST_PARTS))

@@ -75,6 +75,20 @@ def test_shafts_knock_when_they_meet_their_stops_and_the_motors_whirr_on():
     assert ear.heard[-3:] == ["whirr", "knock", "still"]
 
 
+def test_relays_go_unheard_only_from_a_full_clatter_to_its_click(machine):
+    def hears_relays():
+        return any("relay_closed" in listener.kinds for listener in machine.listeners)
+
+    sound = Sound(60, Ear())
+    sound.follow(machine)
+    for letter in "EXEX":
+        machine.show_light(figure_light(letter))
+        machine.settle()
+    assert not hears_relays()
+    sound.play(0.1)
+    assert hears_relays()
+
+
 def test_a_fast_machine_does_not_buzz(machine):
     sound = Sound(60, ear := Ear())
     sound.follow(machine)
