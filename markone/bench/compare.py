@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from markone.bench.logs import NOTHING, READINGS, SHOWINGS, Log, LogEntry, Timetable, read_log
-from markone.bench.rig import LAMP_WORDS, Rig
+from markone.bench.rig import LAMP_WORDS, Rig, SimulatedRig
+from markone.cards.camera import expose
 from markone.cards.images import load_card
 from markone.errors import InputError
 from markone.files.tables import Row
@@ -107,7 +108,7 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
         InputError: The log is faulty, or does not fit the machine.
     """
     log = log if isinstance(log, Log) else read_log(Path(log))
-    timetable, limits = Timetable(Rig(machine), machine.spec), (tolerances or Tolerances()).by_stage(machine)
+    timetable, limits = Timetable(SimulatedRig(machine), machine), (tolerances or Tolerances()).by_stage(machine)
     if any(entry.stage == "label" for entry in log.entries) and log.labels != [each.strip() for each in machine.labels]:
         raise InputError(f"{log.path} has the labels {log.labels}, and the machine has {machine.labels}")
     readings = 0
@@ -127,7 +128,7 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
             if mismatches := [mismatch for mismatch in found if mismatch]:
                 return Comparison(card, readings, mismatches)
         elif stage in SHOWINGS:
-            _show(timetable.rig, machine.spec.retina.side, stage, group[0].row)
+            _show(timetable.rig, machine, stage, group[0].row)
         elif len(group) > 1:
             raise group[1].row.error(f"card {card} is already taught in row {group[0].row.line}")
         else:
@@ -136,7 +137,8 @@ def compare(log: Log | Path | str, machine: Machine, tolerances: Tolerances | No
     return Comparison(log.entries[-1].card, readings, [])
 
 
-def _show(rig: Rig, side: int, stage: str, row: Row) -> None:
+def _show(rig: Rig, machine: Machine, stage: str, row: Row) -> None:
+    side = machine.spec.retina.side
     if stage == "light":
         rig.show_light(fields.light(row, "value", side))
     elif stage == "switches":
@@ -144,7 +146,8 @@ def _show(rig: Rig, side: int, stage: str, row: Row) -> None:
         rig.switch_on(np.isin(np.arange(side**2), on))
     else:
         try:
-            rig.show_card(load_card(row.path.parent / row.text("value").replace("\\", "/")))
+            card = load_card(row.path.parent / row.text("value").replace("\\", "/"))
+            rig.show_light(expose(card.with_polarity(machine.figure), machine.framing, side))
         except InputError as error:
             raise row.error(str(error)) from error
 

@@ -1,17 +1,17 @@
 """A replica's log: one row for each thing done or read, as `card, stage, unit, value`, with `seconds` if known."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from markone.bench.rig import LAMP_WORDS, Rig
+from markone.bench.rig import LAMP_WORDS, Rig, SimulatedRig
 from markone.cards.deck import MAX_CARDS, Deck
 from markone.errors import InputError, suggestion
 from markone.files.tables import DITTO_MARKS, Row, read_table
 from markone.files.writing import write_file
 from markone.machine.machine import Machine
 from markone.machine.tables.fields import check_size, light_bytes, light_text, table_text
-from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND, microseconds
 
 SHOWINGS = ("light", "switches", "image")
@@ -62,16 +62,20 @@ class Log:
 class Timetable:
     """Takes a rig through the stages of each card, at the pace of the spec's operator unless it is told the time."""
 
-    def __init__(self, rig: Rig, spec: Spec) -> None:
-        self.rig, self._operator = rig, spec.operator
+    def __init__(self, rig: Rig, machine: Machine) -> None:
+        self.rig, self._operator, simulated = rig, machine.spec.operator, isinstance(rig, SimulatedRig)
+        slew_us = microseconds(machine.spec.potentiometer.slew_seconds)
+        # Real motors may coast for longer than their model does.
+        self._coast_us = machine.cabinet.shafts.coasting_us(slew_us) + (0 if simulated else slew_us)
         self.start_us = rig.time_us
         self._reading_us = self.start_us
         self._turn_us = 0
+        self._rest_us = machine.turn.end_us if simulated and machine.turn else self.start_us
 
     def reach(self, stage: str, time_us: int | None = None) -> None:
         """Wait until a stage is due, or until `time_us` from the start."""
         now_us, operator = self.rig.time_us, self._operator
-        at_rest_us = now_us + self.rig.turn_left_us if operator.waits_for_motors else now_us
+        at_rest_us = self._rest_us if operator.waits_for_motors else now_us
         due_us = max(now_us, self._reading_us)
         if time_us is not None:
             due_us = self.start_us + time_us
@@ -85,8 +89,10 @@ class Timetable:
 
     def teach(self, label: str | None) -> None:
         """Teach the card that is up, and note how long the motors get current."""
-        self.rig.teach(label)
-        self._reading_us, self._turn_us = self.rig.time_us, self.rig.turn_left_us
+        self._turn_us = self.rig.teach(label)
+        self._reading_us = self._rest_us = self.rig.time_us
+        if self._turn_us:
+            self._rest_us += self._turn_us + self._coast_us
 
     def read(self, stage: str) -> Sequence[float | str]:
         """The reading of every unit of a stage, as a log writes it."""
@@ -103,17 +109,43 @@ class Timetable:
 
 
 def write_log(
-    path: Path, machine: Machine, cards: Deck, stages: Iterable[str] = READINGS, *, force: bool = False
+    path: Path,
+    machine: Machine,
+    cards: Deck,
+    stages: Iterable[str] = READINGS,
+    *,
+    rig: Rig | None = None,
+    force: bool = False,
 ) -> None:
-    """Write the log that a builder would keep of teaching `cards`, in order, to a copy of `machine`.
+    """Write the log of teaching `cards`, in order, to a copy of `machine`, or else to `rig` at that machine's pace.
+
+    A rig's log starts with its knobs' values. If an error or Ctrl-C cuts it short, its motors are stopped, the rows so
+    far are written, and the exception gets a note that says so.
 
     Raises:
-        InputError: A stage is unknown, the log would be too long to read again, or the file cannot be written.
+        InputError: A stage is unknown, the log would be too long to read again, the file cannot be written, or the
+            link to the rig fails.
     """
-    wanted = set(stages)
+    wanted, timetable = set(stages), Timetable(rig or SimulatedRig(machine), machine)
     check_log_size(path, machine, len(cards), wanted, light_bytes(cards.light))
-    rows = _rows(Timetable(Rig(machine), machine.spec), machine.labels, cards, wanted)
-    write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
+    rows: list[tuple[object, ...]] = [(0, "label", number, label) for number, label in enumerate(machine.labels)]
+
+    def write() -> None:
+        write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
+
+    try:
+        if rig:
+            rows += [(0, "value", unit, volts) for unit, volts in enumerate(timetable.read("value"))]
+        for row in _rows(timetable, cards, wanted):
+            rows.append(row)
+    except BaseException as error:
+        if rig and rows[-1][0]:
+            with suppress(InputError):
+                rig.stop()
+            write()
+            error.add_note(f"The log as far as card {rows[-1][0]} is in {path}.")
+        raise
+    write()
 
 
 def check_log_size(path: Path, machine: Machine, cards: int, stages: Iterable[str], light: int = 0) -> None:
@@ -123,7 +155,7 @@ def check_log_size(path: Path, machine: Machine, cards: int, stages: Iterable[st
     """
     if unknown := sorted(set(stages) - set(READINGS)):
         raise InputError(f"there is no reading {unknown[0]!r}; {suggestion(unknown[0], READINGS)}")
-    timetable, rows, size = Timetable(Rig(machine), machine.spec), 2, len(",light,,\r,teach,,E\r\n")
+    timetable, rows, size = Timetable(SimulatedRig(machine), machine), 2, len(",light,,\r,teach,,E\r\n")
     for stage in set(stages):
         units = len(timetable.read(stage))
         shortest = "0.0" if stage in ("sum", "value", "turn") else "0"
@@ -184,14 +216,12 @@ def _in_order(entries: list[LogEntry], follows_on: bool) -> list[LogEntry]:
     return sorted(entries, key=lambda entry: (STAGES.index(entry.stage), entry.time_us is None, entry.time_us))
 
 
-def _rows(timetable: Timetable, labels: Sequence[str], cards: Deck, wanted: set[str]) -> Iterator[tuple[object, ...]]:
-    yield from ((0, "label", number, label) for number, label in enumerate(labels))
+def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple[object, ...]]:
     for card, (light, answer) in enumerate(zip(cards.light, cards.answers, strict=True), 1):
         for stage in (each for each in STAGES if each in wanted or each in ("light", "teach")):
             timetable.reach(stage)
             if stage == "light":
-                timetable.rig.show_light(light)
-                yield card, stage, "", light_text(light)
+                yield card, stage, "", light_text(timetable.rig.show_light(light))
             elif stage == "teach":
                 timetable.teach(cards.labels[answer])
                 yield card, stage, "", cards.labels[answer]

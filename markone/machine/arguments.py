@@ -100,11 +100,11 @@ def switch(given: bool) -> bool:
     return bool(given)
 
 
-def values(given: ArrayLike, knobs: int) -> Floats:
-    """One value in volts, or one for each knob."""
+def values(given: ArrayLike, knobs: int, quantity: str = "value in volts") -> Floats:
+    """One number, or one for each knob."""
     found = np.array(given).ravel()
     if found.dtype.kind not in "iuf" or not np.isfinite(found).all() or found.size not in (1, knobs):
-        raise InputError(f"give one finite value in volts, or one for each of the {knobs} knobs")
+        raise InputError(f"give one finite {quantity}, or one for each of the {knobs} knobs")
     return found.astype(float)
 
 

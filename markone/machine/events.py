@@ -8,7 +8,7 @@ from markone.cards.deck import Light
 from markone.core.arrays import Bools, Floats, Ints
 from markone.spec.units import US_PER_SECOND
 
-Command = Literal["show", "show_light", "teach", "force", "stop", "zero", "set_values", "strike", "repair"]
+Command = Literal["show", "show_light", "teach", "force", "pulse", "stop", "zero", "set_values", "strike", "repair"]
 PartEvent = Literal[
     "cell_on",
     "cell_off",

@@ -19,6 +19,7 @@ from markone.cards.deck import Deck, Framing, Light
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.cabinet import Cabinet, Fault
 from markone.core.retina import FULL_LIGHT
+from markone.core.shafts import STEP_TICKS
 from markone.errors import InputError
 from markone.machine import arguments
 from markone.machine.assembly import planned_faults
@@ -164,6 +165,21 @@ class Machine:
         wanted[0, chosen] = 1 if arguments.switch(state) else -1
         self._reporter.report("force", chosen, int(r_unit), bool(state))
         self._reinforce(wanted, alone=True)
+
+    @_control
+    def pulse(self, seconds: ArrayLike) -> None:
+        """Give each motor current for its own time, upward if positive, as a test switch does. It counts as a lesson.
+
+        Raises:
+            InputError: A time is not finite, or there is neither one for all motors nor one for each.
+        """
+        pot, motors = self.spec.potentiometer, self.spec.association.units
+        times = np.broadcast_to(arguments.values(seconds, motors, "time in seconds"), motors)
+        self._reporter.report("pulse", None, times)
+        self._motors.stop()
+        self.lessons += 1
+        ticks = np.rint((np.abs(times) - pot.lag_seconds).clip(0) / pot.slew_seconds * STEP_TICKS)
+        self._motors.start((np.sign(times) * ticks).astype(np.int64)[None], self.lessons)
 
     @_control
     def stop(self) -> None:

@@ -7,12 +7,11 @@ from PIL import Image
 
 import markone
 import markone.bench.selftest as package
-from markone.bench.rig import Rig
+from markone.bench.rig import SimulatedRig, Voltmeter
 from markone.bench.selftest import blueprint_of, examine, selftest
 from markone.core.plugboard import Plugboard
 from markone.core.rule import Rule
 from markone.core.shafts import Shafts
-from markone.machine.motors import MotorBank
 from markone.machine.state import MachineState
 from tests.bench.helpers import altered, faulty, machine
 
@@ -187,13 +186,12 @@ def leaking(self, active, directions, sets, drive=Rule.drive):
     return drive(self, active, directions, sets) + 500 * ~active
 
 
-def instant(self, turn, now_us):
-    return 2**40 * (now_us > turn.start_us)
+def instant(self, drive, rows=None):
+    return np.sign(drive) * np.int64(2**40)
 
 
-def bowed(self, turn, now_us, run_ticks=MotorBank._run_ticks):
-    ticks = run_ticks(self, turn, now_us)
-    return ticks + (3000 * (50_000 < ticks < 100_000))
+def bowed(self, volts):
+    return volts + 0.4 * np.sin(volts * np.pi / 11) * (np.abs(volts) <= 11)
 
 
 @pytest.mark.parametrize(
@@ -201,8 +199,8 @@ def bowed(self, turn, now_us, run_ticks=MotorBank._run_ticks):
     [
         (Shafts, "within_stops", lambda self, positions: positions, {"end stops"}),
         (Shafts, "zero", lambda self, seeds, zeroing: np.full(self.stuck.shape, 900), {"zeroing"}),
-        (MotorBank, "_run_ticks", instant, {"stop-to-stop time"}),
-        (MotorBank, "_run_ticks", bowed, {"linearity"}),
+        (Shafts, "travel", instant, {"stop-to-stop time"}),
+        (Voltmeter, "read", bowed, {"linearity"}),
         (Rule, "drive", leaking, {"idle motors", "gamma conservation"}),
         (Plugboard, "excess", flipped, {"relay thresholds"}),
     ],
@@ -222,15 +220,76 @@ def test_another_data_sheet_fails_fan_out_activity_and_dead_zone():
     assert {"A-unit activity against Pa", "dead zone"} <= set(found)
 
 
+def through_ten_bits(tested, model=None):
+    return selftest(model or tested, rig=SimulatedRig(tested, meter_bits=10))
+
+
+@pytest.mark.parametrize("name", ["mark-i", "replica", pytest.param("worn", marks=pytest.mark.slow)])
+def test_sound_parts_pass_through_a_ten_bit_meter_in_a_quarter_of_an_hour(name):
+    report = through_ten_bits(machine(name, **{f"faults__{kind}": 0 for kind in CHECK_OF}))
+    assert failures(report) == {}
+    assert [check.name for check in report if check.measured is None] == []
+    assert report.seconds < 15 * 60
+
+
+def test_a_ten_bit_meter_has_1024_readings():
+    meter = SimulatedRig(machine(), meter_bits=10).info.values_meter
+    readings = np.unique(meter.read(np.linspace(-20, 20, 50_000)))
+    assert (len(readings), readings[0], readings[-1]) == (1024, -11, pytest.approx(11))
+
+
+@pytest.mark.parametrize(
+    ("settings", "checks"),
+    [
+        ({"association__delay_seconds": 2}, {"relay closing time", "relay opening time"}),
+        ({"association__drop_out_seconds": 0.02}, {"relay opening time"}),
+        ({"potentiometer__slew_seconds": 1, "potentiometer__step_volts": 1.1}, {"pulse length"}),
+        ({"training__mode": "forced"}, {"learning rule"}),
+        ({"response__gain": 0.9}, {"R-unit gain"}),
+        ({"potentiometer__coast_seconds": 0.1}, {"start-up lag", "step size", "gamma conservation"}),
+    ],
+    ids=str,
+)
+def test_a_departure_from_the_data_sheet_fails_its_own_checks(settings, checks):
+    assert set(failures(through_ten_bits(small(**settings), small()))) == checks
+
+
+def test_low_rails_are_found():
+    assert "R-unit rails" in failures(selftest(machine("replica", response__rail_volts=3), machine("replica").spec))
+
+
+def test_reversed_motors_are_named_and_nothing_else():
+    broken = small(faults__reversed_motors=2)
+    assert failures(through_ten_bits(broken)) == {"reversed motors": faulty(broken, "reversed_motors")}
+
+
+def test_a_rule_that_never_corrects_is_found(monkeypatch):
+    monkeypatch.setattr(markone.Machine, "teach", lambda self, label: None)
+    assert failures(through_ten_bits(small())) == {"learning rule": [0]}
+
+
+def test_an_inverted_code_is_found():
+    sound = small(labels="ABCD")
+    codes = {"A": "01", "B": "11", "C": "00", "D": "10"}
+    assert failures(through_ten_bits(markone.Machine(sound.spec, "ABCD", codes=codes), sound)) == {"code": [1]}
+
+
+def test_a_rig_gets_its_knobs_back():
+    trained = small()
+    trained.set_values(values := np.linspace(-9, 9, 48))
+    selftest(trained, rig=(rig := SimulatedRig(trained)))
+    assert rig.values_volts == pytest.approx(values, abs=0.001)
+
+
 def test_the_blueprint_does_not_show_the_faults():
     sound, broken = blueprint_of(small()), blueprint_of(small(**{f"faults__{kind}": 3 for kind in CHECK_OF}))
     assert sound.data_sheet == broken.data_sheet
     assert all(np.array_equal(getattr(sound, name), getattr(broken, name)) for name in ("cells", "signs", "r_unit_of"))
-    assert set(vars(sound)) == {"data_sheet", "cells", "signs", "r_unit_of"}
+    assert set(vars(sound)) == {"data_sheet", "cells", "signs", "r_unit_of", "code"}
 
 
 def test_the_tests_need_only_the_front_of_the_cabinet():
-    rig = Rig(small(faults__stuck_motors=1))
+    rig = SimulatedRig(small(faults__stuck_motors=1))
 
     class Front:
         def __getattribute__(self, name):

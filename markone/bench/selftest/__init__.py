@@ -1,21 +1,22 @@
 """Measuring a machine from the outside. The checks know only its `Blueprint`, and what they read on a `Rig`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from markone.bench.rig import Rig
+from markone.bench.rig import Rig, SimulatedRig
 from markone.bench.selftest.cell_checks import CellResults, measure_cells
 from markone.bench.selftest.checks import Blueprint, Check
 from markone.bench.selftest.motor_checks import (
     MotorResults,
     measure_decay,
-    measure_gamma,
     measure_motors,
-    measure_steps,
 )
+from markone.bench.selftest.relay_checks import measure_relay_times
 from markone.bench.selftest.response_checks import measure_responses
+from markone.bench.selftest.technician import Technician
+from markone.bench.selftest.trainer_checks import measure_trainer
 from markone.bench.selftest.wiring_checks import (
     ActivityResults,
     WireSurvey,
@@ -26,7 +27,9 @@ from markone.bench.selftest.wiring_checks import (
 from markone.errors import InputError
 from markone.machine.machine import Machine
 from markone.spec.loading import Spec
-from markone.spec.units import microseconds
+from markone.spec.units import US_PER_SECOND, microseconds
+
+_STAGES = 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class SelfTestReport:
     cells: CellResults
     activity: ActivityResults
     motors: MotorResults
+    seconds: float
+    """How long it took, by the rig's clock."""
 
     @property
     def passed(self) -> bool:
@@ -54,57 +59,83 @@ class SelfTestReport:
         return f"<SelfTestReport: {sum(not check.passed for check in self)} of {len(self.checks)} checks failed>"
 
 
-def selftest(machine: Machine, data_sheet: Spec | None = None) -> SelfTestReport:
-    """Measure a copy of a machine, and name its faulty parts. Faults that its spec has yet to strike are included.
+def selftest(
+    machine: Machine,
+    data_sheet: Spec | None = None,
+    *,
+    rig: Rig | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> SelfTestReport:
+    """Measure a machine from the outside, and name its faulty parts.
 
     Args:
-        machine: The machine, which is left as it is.
+        machine: Gives the wiring list, the source sets and the code. It is left as it is.
         data_sheet: The spec to check the parts against; by default the machine's own.
+        rig: What to measure; its knobs are run back afterward to where they stood. By default a copy of `machine`,
+            with any faults that its spec has yet to strike.
+        progress: Called with (done, total) after each stage.
 
     Returns:
         Every check, with what it measured and the parts that failed it.
 
     Raises:
-        InputError: The data sheet is for a machine of another size.
+        InputError: The data sheet is for a machine of another size, or the link to the rig fails.
     """
-    blueprint, rig = blueprint_of(machine, data_sheet), Rig(machine)
-    return examine(rig, blueprint, start_us=microseconds(machine.spec.faults.strike_seconds))
+    blueprint = blueprint_of(machine, data_sheet)
+    if rig is None:
+        rig = SimulatedRig(machine)
+        rig.select(decay=False)
+        rig.wait(max(microseconds(machine.spec.faults.strike_seconds) - rig.time_us, 0))
+    return examine(rig, blueprint, progress)
 
 
 def blueprint_of(machine: Machine, data_sheet: Spec | None = None) -> Blueprint:
-    """The machine's wiring list and source sets, with a data sheet. Arguments and errors are those of `selftest`."""
+    """The wiring list, source sets and code, with a data sheet. Arguments and errors are those of `selftest`."""
     spec, cabinet = data_sheet or machine.spec, machine.cabinet
     for key in ("retina.side", "association.units"):
         if (stated := spec.entries[key].value) != (own := machine.spec.entries[key].value):
             raise InputError(f"the data sheet {spec.name} has {key} = {stated}, and the machine has {own}")
     faultless = spec.with_settings({key: 0 for key in spec.entries if key.startswith("faults.")})
-    return Blueprint(faultless, cabinet.plugboard.cells[0], cabinet.plugboard.signs[0], cabinet.sets.r_unit_of)
+    board = cabinet.plugboard
+    return Blueprint(faultless, board.cells[0], board.signs[0], cabinet.sets.r_unit_of, cabinet.code)
 
 
-def examine(rig: Rig, blueprint: Blueprint, start_us: int = 0) -> SelfTestReport:
-    """Run every check, in the order in which a card passes through the machine, starting no earlier than `start_us`.
+def examine(rig: Rig, blueprint: Blueprint, progress: Callable[[int, int], None] | None = None) -> SelfTestReport:
+    """Run every check, in the order in which a card passes through the machine.
 
     Every machine gets the same random cards, so a test can be repeated.
     """
-    rig.reset(decay=False)
-    rig.wait(max(start_us - rig.time_us, 0))
-    rig.select_forced_training("alpha")
-    random = np.random.RandomState(0)
-    cells = measure_cells(rig, blueprint)
+    pot, checks, done = blueprint.data_sheet.potentiometer, list[Check](), iter(range(1, _STAGES + 1))
+    if microseconds(pot.lag_seconds + pot.slew_seconds) > rig.info.longest_pulse_us:
+        raise InputError(
+            f"a step takes {pot.lag_seconds + pot.slew_seconds:g} s by the data sheet, and the machine allows no pulse "
+            f"longer than {rig.info.longest_pulse_us / US_PER_SECOND:g} s"
+        )
+
+    def finish_stage(*found: Check) -> None:
+        checks.extend(found)
+        if progress:
+            progress(next(done), _STAGES)
+
+    rig.stop()
+    rig.select(decay=False)
+    start_us, random = rig.time_us, np.random.RandomState(0)
+    technician = Technician(rig, blueprint, random)
+    found_volts = technician.values.read()
+    cells = measure_cells(technician)
+    finish_stage(*cells.checks)
     survey = WireSurvey(blueprint, cells.working)
-    survey.run(rig, random)
+    survey.run(technician, random)
     wiring = diagnose(survey)
-    activity = measure_activity(rig, blueprint, wiring, random)
-    motors = measure_motors(rig, blueprint)
-    checks = [
-        *cells.checks,
-        measure_fan_out(blueprint, wiring),
-        *wiring.checks,
-        activity.check,
-        *motors.checks,
-        *measure_steps(rig, blueprint, survey, motors),
-        measure_gamma(rig, blueprint, survey, motors),
-        *measure_responses(rig, blueprint, survey, random),
-        *measure_decay(rig, blueprint, motors),
-    ]
-    return SelfTestReport(checks, blueprint, cells, activity, motors)
+    finish_stage(measure_fan_out(blueprint, wiring), *wiring.checks, *measure_relay_times(technician, survey, wiring))
+    activity = measure_activity(technician, blueprint, wiring, random)
+    finish_stage(activity.check)
+    motors = measure_motors(technician)
+    finish_stage(*motors.checks)
+    finish_stage(*measure_trainer(technician, survey, motors))
+    finish_stage(*measure_responses(technician, survey, random))
+    finish_stage(*measure_decay(technician))
+    technician.bring_to(found_volts)
+    rig.select()
+    finish_stage()
+    return SelfTestReport(checks, blueprint, cells, activity, motors, (rig.time_us - start_us) / US_PER_SECOND)

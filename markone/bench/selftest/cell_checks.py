@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from markone.bench.rig import Rig
 from markone.bench.selftest.checks import (
     FALSE_ALARMS,
     MARGIN,
@@ -17,14 +16,13 @@ from markone.bench.selftest.checks import (
     judge,
     share_below,
 )
-from markone.cards.deck import Light
-from markone.core.arrays import Bools, Floats
+from markone.bench.selftest.technician import Technician
+from markone.core.arrays import Bools, Floats, Ints
 from markone.core.retina import FULL_LIGHT
-from markone.spec.units import US_PER_SECOND, microseconds
+from markone.spec.units import US_PER_SECOND
 
 _TRIES = 48
 """Showings in the dark and in full light: so many that noise alone never holds a lamp on, or off, through them all."""
-_SAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -43,55 +41,49 @@ class CellResults:
         return ~(self.dead | self.stuck)
 
 
-def measure_cells(rig: Rig, blueprint: Blueprint) -> CellResults:
+def measure_cells(technician: Technician) -> CellResults:
     """Find dead and stuck cells, the light at which each other fires, and how fast it follows."""
-    data_sheet = blueprint.data_sheet
-    light, lit = _sweep(rig, data_sheet.cells)
+    blueprint, data_sheet = technician.blueprint, technician.blueprint.data_sheet
+    light, lit = _sweep(technician)
     dead, stuck = lit.sum(axis=0) == 0, lit.sum(axis=0) == len(lit)
-    order = np.argsort(light, axis=0, kind="stable")
-    gaps = np.diff(np.take_along_axis(light, order, 0), axis=0)
-    silent = ~np.take_along_axis(lit, order, 0)
-    firing_light = ((gaps * silent[:-1]).sum(axis=0) - 0.5) / FULL_LIGHT
-    firing_light[dead | stuck] = np.nan
+    firing_light = (np.diff(light) @ ~lit[:-1] - 0.5) / FULL_LIGHT
+    dimmed = "dimmer" in technician.rig.info.features
+    firing_light[dead | stuck | (not dimmed)] = np.nan
 
     cell, spread = data_sheet.photocell, SIGMAS * data_sheet.photocell.sensitivity_spread
     weakest = max((1 - spread) * (1 - data_sheet.camera.uneven_lighting), 1e-9)
-    resolution = gaps.max(axis=0) / FULL_LIGHT
-    tolerance = resolution + MARGIN * cell.threshold
+    tolerance = 1 / FULL_LIGHT + MARGIN * cell.threshold
     low = np.maximum((cell.threshold - SIGMAS * cell.noise) / (1 + spread) - tolerance, -1 / FULL_LIGHT)
     high = np.minimum((cell.threshold + SIGMAS * cell.noise) / weakest + tolerance, 1)
     lighting = 1 - data_sheet.camera.uneven_lighting * np.linspace(0, 1, data_sheet.retina.side)
     too_weak = sum(share_below(cell.threshold - 1e-6, each, each * cell.sensitivity_spread) for each in lighting)
     certain = bool(too_weak * data_sheet.retina.side < FALSE_ALARMS)
     silence = "never fires" if certain else "never fires: it is dead, or too weak for its lighting"
+    # Without a dimmer, a cell's firing light is known only as well as the data sheet gives it.
+    timed_light = firing_light if dimmed else np.where(dead | stuck, np.nan, (low + high) / 2)
     checks = [
         count_faults("dead cells", "cell", _named(dead, silence, blueprint, certain)),
         count_faults("stuck cells", "cell", _named(stuck, "fires in the dark", blueprint)),
         judge("cell response", "cell", "of full light", cell.threshold, firing_light, (low, high)),
-        *_timing(rig, blueprint, firing_light, resolution),
+        *_timing(technician, timed_light, 1 / FULL_LIGHT if dimmed else (high - low) / 2),
     ]
     return CellResults(dead, stuck, firing_light, checks)
 
 
-def _sweep(rig: Rig, cells: int) -> tuple[Light, Bools]:
-    """[showings, cells]: the light on each cell, and its lamp."""
-    light, lit = [], []
-    for level in [0] * _TRIES + list(range(1, FULL_LIGHT)):
-        rig.show_light(np.full(cells, level, np.uint8))
-        light.append(rig.light)
-        rig.settle()
+def _sweep(technician: Technician) -> tuple[Ints, Bools]:
+    """The light of each showing, which never falls, and the cells' lamps as [showings, cells]."""
+    rig, lit = technician.rig, []
+    greys = range(1, FULL_LIGHT) if "dimmer" in rig.info.features else ()
+    levels = [0] * _TRIES + [*greys] + [FULL_LIGHT] * _TRIES
+    for level in levels:
+        technician.show(np.full(rig.info.cells, level > 0), level or FULL_LIGHT)
         lit.append(rig.lit)
-    for _ in range(_TRIES):
-        rig.switch_on(np.ones(cells, bool))
-        rig.settle()
-        light.append(np.full(cells, FULL_LIGHT, np.uint8))
-        lit.append(rig.lit)
-    return np.array(light), np.array(lit)
+    return np.array(levels), np.array(lit)
 
 
-def _timing(rig: Rig, blueprint: Blueprint, firing_light: Floats, resolution: Floats) -> list[Check]:
+def _timing(technician: Technician, firing_light: Floats, resolution: float) -> list[Check]:
     """A lamp changes when its cell's output passes the firing light, which gives the time of the whole passage."""
-    cell, checks = blueprint.data_sheet.photocell, []
+    cell, checks = technician.blueprint.data_sheet.photocell, []
     for name, rising, nominal in (
         ("cell rise time", True, cell.settle_seconds),
         ("cell fall time", False, cell.settle_seconds + cell.linger_seconds),
@@ -100,17 +92,10 @@ def _timing(rig: Rig, blueprint: Blueprint, firing_light: Floats, resolution: Fl
         # Noise moves both ends of the passage and the firing light itself, in proportion to the cell's weakness.
         uncertainty = SIGMAS * cell.noise * np.maximum(firing_light / cell.threshold, 1) + resolution
         share = np.where(np.minimum(share / 2, 1 - share) > uncertainty, share, np.nan)
-        interval_us = max(microseconds(nominal) // _SAMPLES, 1)
-        rig.switch_on(np.full(len(share), not rising))
-        rig.settle()
-        rig.switch_on(np.full(len(share), rising))
-        unchanged = np.zeros(len(share))
-        for _ in range(2 * _SAMPLES):
-            unchanged += rig.lit != rising
-            rig.wait(interval_us)
-        interval = interval_us / US_PER_SECOND
-        readings = np.maximum(unchanged - 0.5, 0) * interval / share
-        tolerance = nominal * (MARGIN + 2 * uncertainty / share) + interval / share
+        technician.show(np.full(len(share), not rising))
+        times = technician.rig.time_lamps(np.full(len(share), rising), technician.settle_us)
+        readings = np.where(times.cells_us < 0, np.nan, times.cells_us) / US_PER_SECOND / share
+        tolerance = nominal * (MARGIN + 2 * uncertainty / share) + times.resolution_us / US_PER_SECOND / share
         checks.append(judge(name, "cell", "s", nominal, readings, around(nominal, tolerance)))
     return checks
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from markone.core.arrays import Floats, Ints
+from markone.core.response import Code
 from markone.core.shafts import STEP_TICKS
 from markone.spec.loading import Spec
 
@@ -32,6 +33,8 @@ class Blueprint:
     """[sockets, A-units]: +1 for an excitatory wire, -1 for an inhibitory one, and 0 for an empty socket."""
     r_unit_of: Ints
     """[A-units]: the source set of each."""
+    code: Code
+    """The states of the R-units that name each label."""
 
     @property
     def r_units(self) -> int:
@@ -39,8 +42,8 @@ class Blueprint:
         return int(self.r_unit_of.max()) + 1
 
     @property
-    def resolution_volts(self) -> float:
-        """The least change that a meter shows."""
+    def tick_volts(self) -> float:
+        """The least change of a value that the model makes."""
         return self.data_sheet.potentiometer.step_volts / STEP_TICKS
 
 

@@ -1,272 +1,240 @@
-"""The motors and their shafts.
+"""The motors and their shafts. Each motor gets pulses of a known length, and its wiper is read at rest between them.
 
-Speed, lag and backlash are timed as zeroing brings the shafts in from either stop, since zeroing drives even the motor
-of a dead A-unit. Step size, end stops, gamma conservation and decay are measured with the forcing switches.
+So no result depends on how fast the meters or the link are, and the motor of a dead A-unit is tested like any other.
 """
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from markone.bench.rig import Rig
-from markone.bench.selftest.checks import (
-    MARGIN,
-    SIGMAS,
-    Blueprint,
-    Check,
-    Finding,
-    around,
-    count_faults,
-    judge,
-    largest_size,
-)
-from markone.bench.selftest.wiring_checks import WireSurvey
-from markone.core.arrays import Bools, Floats
-from markone.spec.units import US_PER_SECOND, microseconds
+from markone.bench.selftest.checks import MARGIN, SIGMAS, Check, Finding, around, count_faults, judge, largest_size
+from markone.bench.selftest.technician import Technician
+from markone.core.arrays import Floats, Ints
+from markone.spec.units import US_PER_SECOND
 
-_STEPS_WITHOUT_STOPS = 20
-_SAMPLES = 32
-_ZEROINGS = 30
-_SLOWEST = 0.04
-"""A motor slower than this share of its nominal speed fails, whatever the permitted spread."""
+_LONG_PULSE_STEPS = 4
+_MOST_PULSES = 200
+_INERTIA_MARGIN = 0.25
+"""Real motors are not of first order, so their lag may be out by this share of their two time constants."""
+_DECAY_SOUGHT, _MOST_DECAYS = 0.3, 10
 
 
 @dataclass(frozen=True)
-class ZeroingRun:
-    """The wipers' voltages [samples, motors] during one zeroing, the first before it and the last at rest."""
+class Traverse:
+    """Equal pulses that take the shafts from one stop toward the other."""
 
-    seconds: Floats
+    way: int
+    run_seconds: float
     volts: Floats
+    """[pulses + 1, motors]"""
+    whole: Ints
+    """[motors]: how many of the pulses are known to have ended before the stop."""
+    ended: Floats
+    """[motors]: where each shaft halted, or was seen beyond its stop; NaN if neither."""
 
     @property
-    def progress_volts(self) -> Floats:
-        """How far each shaft has come."""
-        progress: Floats = np.abs(self.volts - self.volts[0])
-        return progress
+    def seconds(self) -> Floats:
+        """The motors' running time up to each reading."""
+        return np.arange(len(self.volts)) * self.run_seconds
 
-    def line(self) -> tuple[Floats, Floats]:
-        """Each shaft's speed in volts a second, and the time at which it set off; NaN if not twice seen in motion."""
-        progress, motors = self.progress_volts, np.arange(self.volts.shape[1])
-        moving = (progress > 0) & (progress < progress[-1])
-        first, last = moving.argmax(axis=0), len(moving) - 1 - moving[::-1].argmax(axis=0)
-        distance = progress[last, motors] - progress[first, motors]
-        distance[~moving.any(axis=0) | (distance <= 0)] = np.nan
-        speed = distance / (self.seconds[last] - self.seconds[first])
-        return speed, self.seconds[first] - progress[first, motors] / speed
+    @property
+    def pulses(self) -> Floats:
+        """`whole`, with NaN for none."""
+        return np.where(self.whole > 0, self.whole, np.nan)
+
+    @property
+    def travel_volts(self) -> Floats:
+        """The mean of one pulse."""
+        travel: Floats = self.way * (self.volts[self.whole, np.arange(len(self.whole))] - self.volts[0]) / self.pulses
+        return travel
+
+    @property
+    def nonlinearity_volts(self) -> Floats:
+        """How far each shaft strayed from equal steps."""
+        count = np.arange(len(self.volts))[:, None]
+        off = np.abs(self.way * (self.volts - self.volts[0]) - count * self.travel_volts)
+        worst: Floats = (off * (count <= self.whole)).max(axis=0)
+        return worst
 
 
 @dataclass(frozen=True)
 class MotorResults:
-    """What zeroing showed of each motor."""
+    """What was found of each motor. Arrays are [2, motors], upward and downward, with NaN where not measured."""
 
-    stuck: Bools
+    step_volts: Floats
     speeds: Floats
-    """[2, motors]: volts a second upward and downward; NaN where not measured."""
-    precision: float
-    """The relative error of a speed that the meters' resolution can cause."""
-    runs: tuple[ZeroingRun, ZeroingRun]
+    """Volts a second."""
+    runs: list[Traverse]
+    """Those by single steps."""
     checks: list[Check]
 
 
-def span_volts(blueprint: Blueprint) -> float:
-    """From the centre to a stop, or a comparable distance where there are none."""
-    pot = blueprint.data_sheet.potentiometer
-    if math.isfinite(pot.travel_volts):
-        return pot.travel_volts
-    return max(_STEPS_WITHOUT_STOPS * pot.step_volts, 2 * SIGMAS * pot.zeroing_error_volts)
+def measure_motors(technician: Technician) -> MotorResults:
+    """Find stuck and reversed motors, and take the others from stop to stop by short pulses and by long ones."""
+    pot, span, still = technician.pot, technician.span_volts, technician.still_volts
+    faults = _find_hard_faults(technician)
+    long_seconds = min(_LONG_PULSE_STEPS * pot.slew_seconds, technician.longest_seconds)
+    _traverse(technician, -1, long_seconds)
+    short, long = (
+        [_traverse(technician, way, seconds) for way in (1, -1)] for seconds in (pot.slew_seconds, long_seconds)
+    )
+    steps, step_error = _mean_travel(technician, short)
+    strides, stride_error = _mean_travel(technician, long)
 
+    # What lag and inertia take from a pulse is the same for both lengths, so their difference gives the full speed.
+    step_seconds, stride_seconds = technician.full_speed_seconds([pot.slew_seconds, long_seconds]).tolist()
+    extra_seconds = stride_seconds - step_seconds if long_seconds > 1.5 * pot.slew_seconds else np.nan
+    speeds, speed_error = (strides - steps) / extra_seconds, (step_error + stride_error) / extra_seconds
+    speeds[~(speeds > 2 * speed_error)] = np.nan
+    technician.speeds = np.where(np.isnan(speeds), technician.speeds, speeds)
+    lags = pot.lag_seconds + step_seconds - steps / speeds
+    lag_tolerance = (
+        MARGIN * (pot.lag_seconds + pot.slew_seconds)
+        + _INERTIA_MARGIN * (pot.spin_up_seconds + pot.coast_seconds)
+        + (step_error + steps * speed_error / speeds) / (speeds - speed_error)
+    )
 
-def speed_limits(blueprint: Blueprint) -> tuple[Floats, Floats]:
-    """[2, 1]: the slowest and the fastest permitted motor, upward and downward, as shares of the nominal speed."""
-    pot = blueprint.data_sheet.potentiometer
-    ways, tolerance = np.array([[1 + pot.imbalance], [1 - pot.imbalance]]), SIGMAS * pot.speed_spread + MARGIN
-    return ways * max(1 - tolerance, _SLOWEST), ways * (1 + tolerance)
-
-
-def take_up_slack(rig: Rig, blueprint: Blueprint, directions: ArrayLike) -> Bools:
-    """Leave each gear engaged in its direction (+1 or -1), and each shaft at the stop from which that leads away.
-
-    Returns which shafts moved. If zeroing is so inexact that it may leave a shaft at its stop, it is repeated.
-    """
-    span, moved = span_volts(blueprint), np.zeros(len(blueprint.r_unit_of), bool)
-    rig.turn_knobs(start := np.multiply(directions, -span))
-    before = rig.wiper_volts
-    for _ in range(1 if SIGMAS * blueprint.data_sheet.potentiometer.zeroing_error_volts < span else _ZEROINGS):
-        rig.zero()
-        rig.settle()
-        moved |= rig.wiper_volts != before
-        rig.turn_knobs(start)
-    return moved
-
-
-def measure_motors(rig: Rig, blueprint: Blueprint) -> MotorResults:
-    """Time three zeroings: up from one stop, down from the other, and down with the gears engaged upward."""
-    pot, span, tick = blueprint.data_sheet.potentiometer, span_volts(blueprint), blueprint.resolution_volts
-    slowest, fastest = speed_limits(blueprint)
-    nominal = 2 * span / pot.step_volts * pot.slew_seconds
-    interval_us = int(nominal / 2 / fastest.max() / _SAMPLES * US_PER_SECOND)
-    runs, stuck = [], np.ones(len(blueprint.r_unit_of), bool)
-    for engaged, start in ((1, -span), (-1, span), (1, span)):
-        stuck &= ~take_up_slack(rig, blueprint, engaged)
-        rig.turn_knobs(start)
-        runs.append(_time_zeroing(rig, max(interval_us, 1), microseconds(pot.lag_seconds)))
-    up, down, reversal = runs
-    lengths = np.array([run.progress_volts[-1] for run in (up, down)])
-
-    jitter = (fastest.max() + 1) * tick
-    precision = float(8 * jitter / span)
-    timeable = (lengths > span / 2) & (interval_us > 0) & (precision < 0.2)
-    speeds, departures = np.where(timeable, np.stack([up.line(), down.line()], axis=1), np.nan)
-    # A shaft that was never caught on its way has taken no time that can be measured.
-    crossing = np.where(timeable, np.nan_to_num(span / speeds), np.nan).sum(axis=0)
-    crossing_limits = (nominal / 2 / fastest).sum() * (1 - precision), (nominal / 2 / slowest).sum() * (1 + precision)
-    nonlinearity = np.array([_nonlinearity(*leg) for leg in zip((up, down), speeds, departures, strict=True)])
-    lag_tolerance = MARGIN * (pot.lag_seconds + pot.slew_seconds) + 4 * jitter / speeds + 2 / US_PER_SECOND
-    backlash, unseen = _backlash(reversal, speeds[1], departures[1])
-    backlash_limits = around(pot.backlash_volts, (MARGIN + precision) * (pot.backlash_volts + pot.step_volts))
-    residues = np.where(stuck, np.nan, [run.volts[-1] for run in runs])
-    zeroing_tolerance = SIGMAS * pot.zeroing_error_volts + MARGIN * pot.step_volts
-    findings = [Finding((motor,), f"motor {motor} does not turn") for motor in np.flatnonzero(stuck).tolist()]
+    nominal_speed = pot.step_volts / pot.slew_seconds
+    step = nominal_speed * step_seconds
+    crossing, doubt = (span / speeds).sum(axis=0), (speed_error / speeds).max(axis=0)
+    least_step, most_step = technician.slowest * step, technician.fastest * step
+    # A shaft that leaps to the far stop, or that a step hardly moves, has no mean step, and must not pass for that.
+    sizes, ends = steps.copy(), np.array([run.way * run.volts[-1] for run in short])
+    if most_step.max() * _LONG_PULSE_STEPS + pot.backlash_volts < span and least_step.min() > 2 * still:
+        wild = np.isnan(steps) & (technician.leads != 0)
+        sizes[wild] = np.where(ends > span - step, 2 * span, 0)[wild]
+        crossing[(sizes == 2 * span).any(axis=0)] = 0
+    slack, doubt = np.nan_to_num(step_error), np.nan_to_num(doubt)
+    shortest, longest = ((span / nominal_speed / limit).sum() for limit in (technician.fastest, technician.slowest))
+    wander = SIGMAS * pot.step_noise * steps * np.sqrt([run.pulses for run in short]) * 0.7
     checks = [
-        count_faults("stuck motors", "motor", findings),
-        judge("stop-to-stop time", "motor", "s", nominal / (1 - pot.imbalance**2), crossing, crossing_limits),
+        *faults,
+        judge(
+            "stop-to-stop time",
+            "motor",
+            "s",
+            2 * span / nominal_speed / (1 - pot.imbalance**2),
+            crossing,
+            (shortest * (1 - doubt), longest * (1 + doubt)),
+        ),
         judge(
             "linearity",
             "motor",
             "V off a line",
             0,
-            nonlinearity,
-            (0, MARGIN * pot.step_volts + 4 * jitter),
+            np.array([run.nonlinearity_volts for run in short]),
+            (0, MARGIN * span + still + wander),
             largest_size,
         ),
-        judge("start-up lag", "motor", "s", pot.lag_seconds, departures, around(pot.lag_seconds, lag_tolerance)),
-        judge(
-            "backlash", "motor", "V", pot.backlash_volts, backlash, (backlash_limits[0], backlash_limits[1] + unseen)
-        ),
-        judge("zeroing", "motor", "V", 0, residues, around(0, zeroing_tolerance), largest_size),
-    ]
-    return MotorResults(stuck, speeds, precision, (up, down), checks)
-
-
-def _time_zeroing(rig: Rig, interval_us: int, lag_us: int) -> ZeroingRun:
-    """Sample the wipers during a zeroing, at growing intervals so that a very slow motor needs few more samples."""
-    times_us, volts = [0], [rig.wiper_volts]
-    rig.zero()
-    pause_us = lag_us + interval_us
-    while len(volts) == 1 or rig.driven.any():
-        rig.wait(pause_us)
-        times_us.append(times_us[-1] + pause_us)
-        volts.append(rig.wiper_volts)
-        pause_us = max(interval_us, (times_us[-1] - lag_us) // _SAMPLES)
-    rig.settle()
-    return ZeroingRun(np.array(times_us) / US_PER_SECOND, np.array(volts))
-
-
-def _nonlinearity(run: ZeroingRun, speed: Floats, departure: Floats) -> Floats:
-    """How far each shaft miswired from a steady run."""
-    progress = run.progress_volts
-    steady = np.clip((run.seconds[:, None] - departure) * speed, 0, progress[-1])
-    error: Floats = np.abs(progress - steady).max(axis=0)
-    return error
-
-
-def _backlash(reversal: ZeroingRun, speed: Floats, departure: Floats) -> tuple[Floats, Floats]:
-    """The travel that each shaft lost on reversing, and how much of that may be a rest between two samples."""
-    progress = reversal.progress_volts
-    first = (progress > 0).argmax(axis=0)
-    seen = np.where(first > 0, progress[first, np.arange(len(first))], np.nan)
-    gap_seconds = reversal.seconds[first] - reversal.seconds[first - 1]
-    return (reversal.seconds[first] - departure) * speed - seen, np.where(seen < progress[-1], 0, gap_seconds * speed)
-
-
-def measure_steps(rig: Rig, blueprint: Blueprint, survey: WireSurvey, motors: MotorResults) -> list[Check]:
-    """Each motor is stepped under a card that fires its A-unit, away from a stop and then against the other."""
-    pot, span, tick = blueprint.data_sheet.potentiometer, span_volts(blueprint), blueprint.resolution_volts
-    steps, stops = np.full((2, 2, len(blueprint.r_unit_of)), np.nan)
-    creep = np.zeros(len(blueprint.r_unit_of))
-    for card in np.unique(np.array(survey.active).argmax(axis=0)).tolist():
-        active = _show(rig, survey.lit[card])
-        tried = active & ~motors.stuck
-        for way, direction in enumerate((1, -1)):
-            take_up_slack(rig, blueprint, direction)
-            moved = _reinforce(rig, range(blueprint.r_units), direction)
-            steps[way, tried] = direction * moved[tried]
-            creep = np.maximum(creep, np.abs(moved) * ~active)
-            rig.turn_knobs(direction * span)
-            _reinforce(rig, range(blueprint.r_units), direction)
-            stops[way, tried] = direction * rig.wiper_volts[tried]
-    slowest, fastest = (np.minimum(limit * pot.step_volts, 2 * span) for limit in speed_limits(blueprint))
-    checks = [
-        judge("step size", "motor", "V", min(pot.step_volts, 2 * span), steps, (slowest - tick, fastest + tick)),
-        judge("idle motors", "motor", "V", 0, creep, (0, tick), largest_size),
+        judge("start-up lag", "motor", "s", pot.lag_seconds, lags, around(pot.lag_seconds, lag_tolerance)),
+        _backlash(technician, steps[1], step_error[1], speeds[1], speed_error[1]),
+        _zeroing(technician),
+        judge("step size", "motor", "V", min(step, 2 * span), sizes, (least_step - slack, most_step + slack)),
     ]
     if math.isfinite(pot.travel_volts):
-        checks.append(judge("end stops", "motor", "V", span, stops, around(span, MARGIN * pot.step_volts)))
+        stops = np.array([run.way * run.ended for run in long])
+        stops[:, ~(np.fmin(*strides) > 2 * still) & (least_step.min() <= 2 * still)] = np.nan
+        checks.append(judge("end stops", "motor", "V", span, stops, around(span, MARGIN * span + still / 2)))
+    return MotorResults(steps, speeds, short, checks)
+
+
+def _find_hard_faults(technician: Technician) -> list[Check]:
+    """The first run frees any shaft that stands at the stop toward which the second takes it."""
+    technician.find_coasting_time()
+    technician.engage(1)
+    down, up = (way * technician.engage(way)[0] for way in (-1, 1))
+    goes_down, goes_up = np.abs([down, up]) > technician.still_volts
+    turns = goes_down & goes_up & (down * up > 0)
+    technician.leads = (np.sign(up) * turns).astype(np.int64)
+    stuck = [
+        Finding((motor,), f"motor {motor} {'turns one way only' if one_way else 'does not turn'}")
+        for motor, one_way in enumerate((goes_down | goes_up).tolist())
+        if not turns[motor]
+    ]
+    swapped = [
+        Finding((motor,), f"motor {motor} turns the wrong way: its leads, or its potentiometer's ends, are swapped")
+        for motor in np.flatnonzero(technician.leads < 0).tolist()
+    ]
+    return [count_faults("stuck motors", "motor", stuck), count_faults("reversed motors", "motor", swapped)]
+
+
+def _traverse(technician: Technician, way: int, run_seconds: float) -> Traverse:
+    """A motor gets no more pulses once its shaft has halted, so it is held against a stop for two at most."""
+    pot, beyond_volts = technician.pot, technician.span_volts * (1 + 2 * MARGIN) + technician.still_volts
+    technician.engage(way)
+    volts, going = [technician.values.read()], technician.leads != 0
+    moves = np.zeros(len(going), np.int64)
+    nominal_pulses = 2 * technician.span_volts / pot.step_volts * pot.slew_seconds / run_seconds
+    while going.any() and len(volts) <= min(3 * nominal_pulses + 2, _MOST_PULSES):
+        volts.append(technician.run(way * run_seconds * going))
+        going &= way * (volts[-1] - volts[-2]) > technician.still_volts
+        moves += going
+        going &= way * volts[-1] < beyond_volts
+    ended = np.where(going | (technician.leads == 0), np.nan, volts[-1])
+    return Traverse(way, run_seconds, np.array(volts), np.maximum(moves - 1, 0), ended)
+
+
+def _mean_travel(technician: Technician, runs: list[Traverse]) -> tuple[Floats, Floats]:
+    """[2, motors]: the travel in a pulse, and the most by which meter, step noise and timer can put that out."""
+    travel, pulses = np.array([run.travel_volts for run in runs]), np.array([run.pulses for run in runs])
+    share = SIGMAS * technician.pot.step_noise / np.sqrt(pulses) + 1 / US_PER_SECOND / runs[0].run_seconds
+    return travel, technician.still_volts / pulses + travel * share + technician.blueprint.tick_volts
+
+
+def _backlash(technician: Technician, step: Floats, step_error: Floats, speed: Floats, speed_error: Floats) -> Check:
+    """The travel that each shaft loses when it is turned from upward to downward."""
+    pot = technician.pot
+    technician.bring_to(0, pot.step_volts)
+    technician.engage(1)
+    moved, runs = technician.engage(-1)
+    extra_seconds = (technician.full_speed_seconds(runs) - technician.full_speed_seconds(pot.slew_seconds)) * (runs > 0)
+    pulses, extra_seconds = (runs > 0).sum(axis=0), extra_seconds.sum(axis=0)
+    travel = pulses * step + extra_seconds * speed
+    lost = np.where(technician.values.read() > technician.still_volts - technician.span_volts, travel + moved, np.nan)
+    tolerance = MARGIN * (pot.backlash_volts + pot.step_volts) + technician.still_volts
+    errors = pulses * step_error + extra_seconds * speed_error + SIGMAS * pot.step_noise * travel
+    return judge("backlash", "motor", "V", pot.backlash_volts, lost, around(pot.backlash_volts, tolerance + errors))
+
+
+def _zeroing(technician: Technician) -> Check:
+    """From either side. The machine's own loop cannot halt nearer to the centre than its meter can tell."""
+    pot, residues = technician.pot, []
+    for way in (1, -1):
+        technician.bring_to(way * min(_LONG_PULSE_STEPS * pot.step_volts, technician.span_volts), pot.step_volts)
+        technician.rig.zero()
+        residues.append(np.where(technician.leads > 0, technician.rest(), np.nan))
+    tolerance = SIGMAS * pot.zeroing_error_volts + MARGIN * pot.step_volts + 2 * technician.still_volts
+    return judge("zeroing", "motor", "V", 0, np.array(residues), around(0, tolerance), largest_size)
+
+
+def measure_decay(technician: Technician) -> list[Check]:
+    """The share of a value lost to one throw of a forcing switch, and to one second, each over several."""
+    rig, pot, checks = technician.rig, technician.pot, []
+    technician.show(np.zeros(rig.info.cells, bool))
+    for name, share in (("decay per lesson", pot.decay_per_lesson), ("decay per second", pot.decay_per_second)):
+        count = max(1, int(_DECAY_SOUGHT / max(share, _DECAY_SOUGHT / _MOST_DECAYS)))
+        full = technician.bring_to(0.9 * technician.span_volts, pot.step_volts)
+        # A seized shaft cannot decay, and has a check of its own.
+        tried = (technician.leads != 0) & (full > technician.span_volts / 2)
+        start_us = rig.time_us
+        rig.select()
+        if name == "decay per second":
+            rig.wait(count * US_PER_SECOND)
+        else:
+            for _ in range(count):
+                rig.force(0, True)
+                driven = rig.driven != 0
+                rig.stop()
+                if rig.time_us > start_us:
+                    tried &= ~driven
+        rig.select(decay=False)
+        late_seconds = (rig.time_us - start_us) / US_PER_SECOND - (count if name == "decay per second" else 0)
+        kept = technician.rest() / np.where(tried, full, np.nan)
+        error = technician.still_volts / (technician.span_volts / 2) / (1 - _DECAY_SOUGHT) / count
+        tolerance = MARGIN * share + error + technician.blueprint.tick_volts / technician.span_volts
+        tolerance += pot.decay_per_second * math.ceil(late_seconds) / count
+        checks.append(
+            judge(name, "motor", "of a value", share, 1 - kept.clip(0) ** (1 / count), around(share, tolerance))
+        )
     return checks
-
-
-def measure_gamma(rig: Rig, blueprint: Blueprint, survey: WireSurvey, motors: MotorResults) -> Check:
-    """One gamma reinforcement must raise the active units by a step, and leave each source set's total as it was.
-
-    Each shaft's turn is scaled by its own measured speed, so that a slow motor does not fail this check too.
-    """
-    pot, span, tick = blueprint.data_sheet.potentiometer, span_volts(blueprint), blueprint.resolution_volts
-    firing = np.array(survey.active)
-    drifts, tolerances = np.full((2, blueprint.r_units), np.nan), np.full(blueprint.r_units, np.nan)
-    rig.select_forced_training("gamma")
-    for r_unit in range(blueprint.r_units):
-        members = blueprint.r_unit_of == r_unit
-        active = _show(rig, survey.lit[np.abs(firing[:, members].mean(axis=1) - 0.4).argmin()])
-        take_up_slack(rig, blueprint, np.where(active, 1, -1))
-        moved = _reinforce(rig, range(r_unit, r_unit + 1), 1)
-        pace = np.where(active, motors.speeds[0], motors.speeds[1]) * pot.slew_seconds / pot.step_volts
-        free = ~np.isnan(pace) & (np.abs(moved) < 2 * span - 2 * tick)
-        on, off = members & active, members & ~active
-        if (on & free).any() and (off & free).any():
-            forward, back = (side.sum() * (moved / pace)[side & free].mean() for side in (on, off))
-            drifts[:, r_unit] = forward + back, forward - on.sum() * pot.step_volts
-            rounding = tick * members.sum() * (1 + 1 / pace[members & free].min())
-            tolerances[r_unit] = rounding + (2 * motors.precision + MARGIN / 10) * on.sum() * pot.step_volts
-    rig.select_forced_training("alpha")
-    return judge("gamma conservation", "R-unit", "V", 0, drifts, around(0, tolerances), largest_size)
-
-
-def measure_decay(rig: Rig, blueprint: Blueprint, motors: MotorResults) -> list[Check]:
-    """The share of full value lost to one throw of the trainer's switch, and to one second. Leaves decay connected."""
-    pot, span = blueprint.data_sheet.potentiometer, span_volts(blueprint)
-    resolution = blueprint.resolution_volts / span
-    rig.reset(decay=True)
-    rig.turn_knobs(span)
-    full = rig.wiper_volts
-    rig.force(0, True)
-    rig.stop()
-    after_lesson = rig.wiper_volts
-    rig.turn_knobs(span)
-    rig.wait(US_PER_SECOND)
-    checks = []
-    for name, share, left in (
-        ("decay per lesson", pot.decay_per_lesson, after_lesson),
-        ("decay per second", pot.decay_per_second, rig.wiper_volts),
-    ):
-        lost = 1 - left / full
-        if share:
-            lost[motors.stuck] = np.nan  # A seized shaft cannot decay, and has a check of its own.
-        checks.append(judge(name, "motor", "of a value", share, lost, around(share, MARGIN * share + resolution)))
-    return checks
-
-
-def _show(rig: Rig, cells: Bools) -> Bools:
-    rig.switch_on(cells)
-    rig.settle()
-    return rig.active
-
-
-def _reinforce(rig: Rig, r_units: range, direction: int) -> Floats:
-    """How far each shaft moves when these R-units are forced in turn."""
-    before = rig.wiper_volts
-    for r_unit in r_units:
-        rig.force(r_unit, direction > 0)
-        rig.settle()
-    return rig.wiper_volts - before

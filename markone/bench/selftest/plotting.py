@@ -17,11 +17,13 @@ from markone.plots.parts import (
 from markone.plots.style import figure_bytes
 
 _AXIS_LABELS = {"V": "volts", "s": "seconds", "of full light": "share of full light at which it fires"}
-_MOTOR_CHECKS = ("stop-to-stop time", "step size", "backlash", "zeroing", "gamma conservation")
+_SHAFT_CHECKS = ("stuck motors", "reversed motors", "linearity")
+_TIMED_CHECKS = ("relay closing time", "relay opening time", "stop-to-stop time", "start-up lag")
+_OTHER_CHECKS = ("step size", "backlash", "zeroing", "gamma conservation")
 
 
 def selftest_png(report: SelfTestReport, name: str) -> bytes:
-    """A PNG of the report's twelve charts. `name` says which machine was tested."""
+    """A PNG of the report's fifteen charts. `name` says which machine was tested."""
     failed = [check.name for check in report if not check.passed]
     verdict = f"failed on {', '.join(failed)}" if failed else "every check passed"
     return figure_bytes(draw_parts(f"Self-test of {name}: {verdict}", _charts(report)), "png", dpi=110)
@@ -65,11 +67,11 @@ def _charts(report: SelfTestReport) -> list[PartChart]:
             ),
         ),
         PartChart(
-            "Shafts running in from the stops",
-            faults("stuck motors", "linearity"),
-            ShaftRuns(runs, sorted({*report["stuck motors"].units, *report["linearity"].units})),
+            "Shafts stepped from stop to stop",
+            faults(*_SHAFT_CHECKS),
+            ShaftRuns(runs, sorted({unit for name in _SHAFT_CHECKS for unit in report[name].units})),
         ),
-        *map(readings, _MOTOR_CHECKS),
+        *map(readings, _TIMED_CHECKS + _OTHER_CHECKS),
     ]
 
 

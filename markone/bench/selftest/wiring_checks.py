@@ -12,7 +12,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from markone.bench.rig import Rig
 from markone.bench.selftest.checks import (
     FALSE_ALARMS,
     SIGMAS,
@@ -23,7 +22,9 @@ from markone.bench.selftest.checks import (
     judge,
     share_below,
 )
+from markone.bench.selftest.technician import Technician
 from markone.core.arrays import Bools, Floats, Ints
+from markone.core.source_sets import SourceSets
 from markone.theory.activity import pa
 
 _NEVER = np.int16(10_000)
@@ -34,6 +35,7 @@ _TRIES_AT_AN_END = 6
 _ANY_THRESHOLD = -1000, 1000
 _LIT_SHARES = np.linspace(0.1, 0.9, 9)
 _CARDS = 40
+_MOST_COVERING_CARDS = 24
 _STANDARD_ERRORS = 6
 
 
@@ -61,14 +63,14 @@ class WireSurvey:
         self._random_cards = round(180 * math.sqrt(sockets))
         self._carried = np.zeros_like(self.lowest_firing)
 
-    def run(self, rig: Rig, random: np.random.RandomState) -> None:
+    def run(self, technician: Technician, random: np.random.RandomState) -> None:
         """Show random cards, and then cards aimed at the units that those leave in doubt."""
         for _ in range(self._random_cards):
-            self._show(rig, random.random_sample(len(self._working)) < 0.5)
+            self._show(technician, random.random_sample(len(self._working)) < 0.5)
         waiting = deque(np.flatnonzero(self._in_doubt(np.arange(len(self.firings)))).tolist())
         most = self._random_cards + min(_MOST_AIMED_CARDS, _MOST_AIMED_WIRE_READINGS // self.testable.size)
         while waiting and len(self.lit) < most:
-            self._staircase(rig, random, self._sharing_no_cell(waiting))
+            self._staircase(technician, random, self._sharing_no_cell(waiting))
 
     def fits(self, units: Ints | slice = slice(None)) -> Bools:
         """[sockets + 1, units]: whether some threshold accounts for every card so far."""
@@ -80,10 +82,29 @@ class WireSurvey:
         fits: Bools = least <= np.minimum(self.lowest_firing[0, units], self.thresholds[1])
         return fits
 
-    def _show(self, rig: Rig, switches: Bools) -> Bools:
-        rig.switch_on(switches)
-        rig.settle()
-        lit, active = rig.lit, rig.active
+    def shares(self) -> Floats:
+        """[cards, R-units]: the share of each source set that fired."""
+        sets = SourceSets(self.blueprint.r_unit_of)
+        return sets.total(np.array(self.active)) / sets.sizes
+
+    def busiest_card(self) -> Bools:
+        """The card that fired the most of its weakest source set, short of a whole set."""
+        shares = self.shares()
+        return self.lit[int((shares * (shares < 1)).min(axis=1).argmax())]
+
+    def covering_cards(self) -> list[Bools]:
+        """A few cards that between them fired as many A-units as can be."""
+        active, wanted = np.array(self.active), self.firings > 0
+        cards: list[Bools] = []
+        while wanted.any() and len(cards) < _MOST_COVERING_CARDS:
+            best = int(active[:, wanted].sum(axis=1).argmax())
+            cards.append(self.lit[best])
+            wanted &= ~active[best]
+        return cards
+
+    def _show(self, technician: Technician, switches: Bools) -> Bools:
+        technician.show(switches)
+        lit, active = technician.rig.lit, technician.rig.active
         self.lit.append(lit)
         self.active.append(active)
         self.firings += active
@@ -113,7 +134,9 @@ class WireSurvey:
             group[unit] = np.flatnonzero(weights), weights[weights != 0] > 0
         return group
 
-    def _staircase(self, rig: Rig, random: np.random.RandomState, group: dict[int, tuple[Ints, Bools]]) -> None:
+    def _staircase(
+        self, technician: Technician, random: np.random.RandomState, group: dict[int, tuple[Ints, Bools]]
+    ) -> None:
         """Hold each unit at its threshold: one more of its cells favours it after silence, one fewer after firing."""
         favouring = {unit: len(cells) for unit, (cells, _) in group.items()}
         at_an_end = dict.fromkeys(group, 0)
@@ -122,7 +145,7 @@ class WireSurvey:
             for unit, number in favouring.items():
                 cells, excites = group[unit]
                 switches[cells] = excites == (random.permutation(len(cells)) < number)
-            active, units = self._show(rig, switches), np.array(list(favouring))
+            active, units = self._show(technician, switches), np.array(list(favouring))
             for unit, in_doubt in zip(units.tolist(), self._in_doubt(units), strict=True):
                 wanted = favouring[unit] + (-1 if active[unit] else 1)
                 favouring[unit] = min(max(wanted, 0), len(group[unit][0]))
@@ -279,7 +302,7 @@ def measure_fan_out(blueprint: Blueprint, wiring: WiringResults) -> Check:
 
 
 def measure_activity(
-    rig: Rig, blueprint: Blueprint, wiring: WiringResults, random: np.random.RandomState
+    technician: Technician, blueprint: Blueprint, wiring: WiringResults, random: np.random.RandomState
 ) -> ActivityResults:
     """Check activity against Pa, for the cells that really fired and without the units already found faulty."""
     relay, cells, sound = blueprint.data_sheet.association, blueprint.data_sheet.cells, ~wiring.faulty
@@ -306,9 +329,8 @@ def measure_activity(
     for share in _LIT_SHARES:
         lit, active = np.empty(_CARDS), np.empty((_CARDS, units), bool)
         for card in range(_CARDS):
-            rig.switch_on(random.permutation(cells) < round(share * cells))
-            rig.settle()
-            lit[card], active[card] = rig.lit.mean(), rig.active[sound]
+            technician.show(random.permutation(cells) < round(share * cells))
+            lit[card], active[card] = technician.rig.lit.mean(), technician.rig.active[sound]
         expected = np.array([predicted(round(each, 3)) for each in lit.tolist()])
         # The wiring is one sample of those that Pa averages over, and the cards are another.
         error = math.sqrt(active.mean(axis=0).var() / units + (active.mean(axis=1) - expected).var() / _CARDS)
