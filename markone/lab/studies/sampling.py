@@ -87,7 +87,7 @@ class Prior:
 
 
 def prior_of(spec: Spec) -> Prior:
-    """The prior over every assumed constant that has a range and can change an answer without a clock.
+    """The prior over every assumed or fitted constant that has a range and can change an answer without a clock.
 
     Raises:
         InputError: The spec needs the clock, has nothing to sample, or has a range that cannot be sampled.
@@ -97,7 +97,7 @@ def prior_of(spec: Spec) -> Prior:
     ranges: list[PriorRange] = []
     left_out: dict[LeftOut, list[str]] = {}
     for key, entry in spec.entries.items():
-        if entry.grade != "assumed":
+        if entry.grade not in ("assumed", "fitted"):
             continue
         if not entry.range or entry.range[0] == entry.range[1]:
             left_out.setdefault("no range", []).append(key)

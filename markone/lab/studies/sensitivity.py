@@ -153,7 +153,8 @@ def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitiv
     """Try each of `assumption_changes`, and values inside a range where a measure jumps over the published one.
 
     Only the claims that a change can bear on are run again. Fewer machines are used if, with nothing changed, they
-    give the verdicts of the full run. A verdict that they turn only narrowly is checked on all.
+    give the verdicts of the full run. A verdict that they turn only narrowly is checked on all. A range whose end
+    alone needs the slow event engine is not searched.
 
     Args:
         setup: The run to vary. Its choice of engine is ignored, since a change may need the other.
@@ -183,7 +184,10 @@ def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitiv
         return effects | study.run(stage, narrow, lambda needs_clock: setup.machines)
 
     ends = run(assumption_changes(setup))
-    between = _bisect(setup, baseline, ends, run)
+    has_clock = any(spec.clock_reasons() for spec in replace(setup, engine=None).check("claims"))
+    between = _bisect(
+        setup, baseline, {change: end for change, end in ends.items() if has_clock or not end.needs_clock}, run
+    )
     effects = [effect for change, end in ends.items() for effect in (end, *between.get(change, {}).values())]
     return Sensitivity(setup, baseline, effects, study.impossible)
 
