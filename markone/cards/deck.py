@@ -67,6 +67,24 @@ class Deck:
         return first[group]
 
 
+def joined(decks: Sequence[Deck]) -> Deck:
+    """The cards of several decks that have the same labels, one deck after another."""
+    if len(decks) == 1:
+        return decks[0]
+    light, answers = np.concatenate([deck.light for deck in decks]), np.concatenate([deck.answers for deck in decks])
+    return Deck(
+        decks[0].labels, light, answers, partial(_joined_picture, decks) if all(d.picture for d in decks) else None
+    )
+
+
+def _joined_picture(decks: Sequence[Deck], card: int) -> NDArray[np.uint8]:
+    for deck in decks:
+        if card < len(deck) and deck.picture:
+            return deck.picture(card)
+        card -= len(deck)
+    raise IndexError("the card is outside the deck")
+
+
 def summarise(items: Sequence[object], most: int = 5) -> str:
     """The first few items, separated by commas, and the number of the rest."""
     shown = ", ".join(map(str, items[:most]))

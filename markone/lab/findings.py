@@ -95,3 +95,5 @@ class Findings:
     machines: Sequence[Mapping[str, Any]] = ()
     """A row for each machine of each variant: `variant`, `machine`, `seed`, and each measure, or None for no value."""
     confusions: Sequence[Confusion] = ()
+    grid_csv: str = ""
+    """For a run that varies settings: a row for each measure at each point."""

@@ -1,7 +1,7 @@
 """The record of a run: everything that is needed to run it again, and the results to compare.
 
-A record holds the scenario with every default written out, each spec in full, and the cards. Replaying it reads no
-other file, shipped or the user's.
+A record holds the scenario with every default written out, each spec in full, the cards, and any wiring list,
+digitised curve or stored machine. Replaying it reads no other file, shipped or the user's.
 """
 
 import json
@@ -21,6 +21,7 @@ from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.record_upgrades import UPGRADES
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import InputCache, recipe_key
+from markone.machine.storage import machine_archive, machine_from
 from markone.spec.loading import spec_from_document
 from markone.version import __version__
 from markone.wording import counted, listed
@@ -31,6 +32,8 @@ _COMPARED = {
     "claim": ("id", "metric", "published", "compare", "tolerance", "measured", "share_of_machines", "verdict"),
 }
 """For each table of results, the column that names a row and then the columns that a replay compares."""
+_START = "start/"
+"""Leads the names of the arrays of a stored machine."""
 _ROUNDING = 1e-9
 """Means and equations pass through logarithms and sums, whose last digits vary between computers."""
 _DECAY_MENDED = (
@@ -114,8 +117,14 @@ def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
         "decks": [{"recipe": json.loads(key), "labels": deck.labels} for key, deck in inputs.decks.items()],
         "notes": inputs.notes,
         "results": outcome.document(),
+        "tables": [json.loads(key) for key in inputs.tables],
+        "start": None,
     }
-    arrays: dict[str, Any] = {}
+    arrays = {f"table-{number}": table for number, table in enumerate(inputs.tables.values())}
+    if inputs.start:
+        start = machine_archive(inputs.start)
+        data["start"] = {"name": inputs.start_name, "format_version": FORMAT_VERSIONS["machine"], "data": start.data}
+        arrays |= {f"{_START}{name}": array for name, array in start.arrays.items()}
     for number, deck in enumerate(inputs.decks.values()):
         arrays |= {f"light-{number}": deck.light, f"answers-{number}": deck.answers}
         if deck.groups is not None:
@@ -140,7 +149,14 @@ def read_record(path: Path) -> Record:
             {name: spec_from_document(document, path) for name, document in data["specs"].items()},
             {recipe_key(deck["recipe"]): _deck(archive, n, deck["labels"]) for n, deck in enumerate(data["decks"])},
             [str(note) for note in data["notes"]],
+            {recipe_key(recipe): archive.arrays[f"table-{number}"] for number, recipe in enumerate(data["tables"])},
         )
+        if start := data["start"]:
+            arrays = {
+                name.removeprefix(_START): each for name, each in archive.arrays.items() if name.startswith(_START)
+            }
+            inputs.start = machine_from(Archive("machine", start["data"], arrays, start["format_version"]), path)[0]
+            inputs.start_name = str(start["name"])
         scenario = scenario_from_document(data["scenario"], path, stored=True)
         spec = spec_from_document(data["spec"], path)
         with error_context(str(path)):

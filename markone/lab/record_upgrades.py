@@ -29,11 +29,13 @@ _CARDS_1: Defaults = {
     "folder": {"framing": "fit"},
 }
 _STANDARD_1: Defaults = {
-    "": {"test": None, "procedure": {}, "damage": None, "variants": [{"name": "main"}], "vary": None},
+    "": {"test": None, "procedure": {}, "damage": None, "variants": [{"name": "main"}], "vary": None}
+    | {"tests": {}, "phases": [], "wiring": {}, "code": {}, "curves": []},
+    "wiring": {"file": "", "count_from": 0},
     "cards": {"figures": [], "dots": None, "folder": None, "noise": 0}
     | {"bar_cells": None, "outline_cells": 0, "wrap": False, "positions": []}
     | {key: value for of_source in _CARDS_1.values() for key, value in of_source.items()},
-    "procedure": {"passes": 10, "lessons": None, "test_every": None},
+    "procedure": {"passes": 10, "lessons": None, "test_every": None, "order": "drawn", "until": 0, "until_on": ""},
     "damage": dict.fromkeys(("dead_cells", "stuck_cells", "broken_wires", "dead_a_units", "stuck_motors", "passes"), 0)
     | {"reversed_motors": 0},
     "variants": {"title": "", "spec": "", "set": {}},
@@ -99,7 +101,7 @@ def _from_version_1(archive: Archive) -> Archive:
         (source,) = cards.keys() & _CARDS_1.keys()
         seed, draw = [*seed_and_draw, None, None][:2]
         deck["recipe"] = {**_CARDS_1[source], **cards, "side": side, "seed": seed, "draw": draw}
-    return replace(archive, data=data | {"first_format_version": 1})
+    return replace(archive, data=data | {"first_format_version": 1, "tables": [], "start": None})
 
 
 def _fill(table: Any, defaults: Defaults, name: str = "") -> None:

@@ -22,9 +22,11 @@ from markone.lab.scenario import (
     Scope,
     split_settings,
 )
+from markone.machine.stored import read_stored
 from markone.plots.data import Curve
 from markone.spec.loading import Spec, load_spec
 from markone.spec.options import DEFAULT_SEED, Engine, Options
+from markone.spec.schema import KEYS
 
 _OF_ANY_PERCEPTRON = (
     *("retina.side", "association.units", "association.excitatory", "association.inhibitory"),
@@ -51,6 +53,8 @@ class Setup:
     """Where the scenario came from, for messages."""
     skipped_options: tuple[str, ...] = ()
     """A sentence for each option that was given for many scenarios, and that this one cannot take."""
+    base_is_users: bool = False
+    """Whether the user chose the spec or gave a machine, and should be told where the scenario overrules it."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.machines <= MAX_MACHINES:
@@ -65,7 +69,7 @@ class Setup:
     def spec(self) -> Spec:
         """The base spec, with the scenario's settings and then the user's applied."""
         with error_context(f"{self.file}, [set]"):
-            spec = self.base.with_settings(self.scenario.set, "Chosen by the scenario.")
+            spec = self.base.with_settings(self.scenario.set_for(self.inputs.start), "Chosen by the scenario.")
         return spec.with_settings(split_settings(self.settings)[0], "Set for this run.")
 
     @property
@@ -80,8 +84,13 @@ class Setup:
 
     @property
     def remarks(self) -> list[str]:
-        """A sentence for each of the user's options that has no effect on this run."""
-        remarks = list(self.skipped_options)
+        """A sentence for each of the user's options that has no effect on this run, or that the scenario overrules."""
+        return self.remarks_on()
+
+    def remarks_on(self, variants: Collection[str] | None = None) -> list[str]:
+        """Return `remarks` for a run of these variants alone."""
+        with error_context(self.file):
+            remarks = [*self.skipped_options, *self.scenario.remarks(self.conditions(variants=variants))]
         if self.engine and not self.scenario.constants():
             remarks.append(_no_hardware(self, "--engine"))
         return remarks
@@ -111,8 +120,9 @@ class Setup:
     ) -> Conditions:
         """Return what `Scenario.run` takes. The arguments are those of `perform`."""
         report = progress or (lambda done, total: None)
+        users = self.base if self.base_is_users else None
         return Conditions(
-            self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.inputs, report
+            self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.inputs, report, users
         )
 
     def check(self, scope: Scope = "report", variants: Collection[str] | None = None) -> list[Spec]:
@@ -222,9 +232,10 @@ def load_setup(
     spec: str | Spec | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
-    seed: int = DEFAULT_SEED,
+    seed: int | None = None,
     machines: int | None = None,
     engine: Engine | None = None,
+    machine: str | Path | None = None,
 ) -> Setup:
     """Read a scenario, and return it ready for `perform`.
 
@@ -232,9 +243,10 @@ def load_setup(
         name: A shipped scenario's name, or a scenario file.
         spec: A `Spec`, a shipped spec's name or a spec file, in place of the scenario's own.
         settings: Values by dotted key, of the spec or of the scenario's own tables.
-        seed: The seed of the first machine and of the cards.
+        seed: The seed of the first machine and of the cards. The default is 1, or that of `machine`.
         machines: How many differently wired machines to run, in place of the scenario's own number.
         engine: "ensemble" or "events". The default is the faster one wherever the spec allows it.
+        machine: A stored machine or its tables. Every machine of the run starts as a copy of it.
 
     Returns:
         Everything that decides the results of the run.
@@ -244,20 +256,34 @@ def load_setup(
     """
     path = find_scenario(name)
     scenario = scenario_from_document(read_toml(path), path)
-    if not spec:
+    inputs, base_is_users = InputCache(path.resolve().parent), bool(spec or machine)
+    if machine:
+        if not scenario.takes_a_machine:
+            raise InputError(f"{name} builds its own machines; only a standard scenario takes a stored one")
+        if isinstance(spec, Spec):
+            raise InputError(f"{machine} has its own spec; change it with settings")
+        # Tables with no spec need those settings that say how large the machine is. The rest are applied later.
+        sizes = {k: value for k, value in split_settings(settings or {})[0].items() if k in KEYS and KEYS[k].built_in}
+        inputs.start = read_stored(Path(machine), Options(spec, sizes))[0].state
+        inputs.start_name, spec = Path(machine).resolve().name, inputs.start.spec
+    elif not spec:
         with error_context(f"{name}, spec"):
             spec = load_spec(scenario.spec, folder=path.parent)
     elif not isinstance(spec, Spec):
         spec = load_spec(spec)
     count = scenario.machines if machines is None else machines
-    setup = Setup(path.stem, scenario, spec, seed, count, InputCache(path.resolve().parent), engine, file=str(name))
+    if seed is None:
+        seed = inputs.start.seed % 2**63 if inputs.start else DEFAULT_SEED
+    setup = Setup(path.stem, scenario, spec, seed, count, inputs, engine, file=str(name), base_is_users=base_is_users)
     return setup.with_settings(settings or {})
 
 
 def setup_from_options(name: str | Path, options: Options) -> Setup:
     """Return `load_setup` of a scenario with the command-line options applied."""
-    seed, machines, engine = options.seed_or_default, options.machines, options.engine
-    return load_setup(name, options.spec, options.settings, seed=seed, machines=machines, engine=engine)
+    seed, machines, engine = options.seed, options.machines, options.engine
+    return load_setup(
+        name, options.spec, options.settings, seed=seed, machines=machines, engine=engine, machine=options.machine_file
+    )
 
 
 def shipped_setups(options: Options) -> list[Setup]:
@@ -266,6 +292,8 @@ def shipped_setups(options: Options) -> list[Setup]:
     Raises:
         InputError: The spec or a setting is wrong, or a setting is of a scenario's own key.
     """
+    if options.machine_file:
+        raise InputError("a stored machine knows only its own labels; name one scenario for it")
     of_spec, own = split_settings(options.settings)
     setups = [setup_from_options(name, replace(options, spec=None, settings={})) for name in shipped_names()]
     if own:
@@ -313,7 +341,7 @@ def _with_usable_options(setup: Setup, spec: str | None, settings: Mapping[str, 
         skipped.append(_no_hardware(setup, "--spec"))
     elif spec:
         try:
-            (changed := replace(setup, base=load_spec(spec), engine=None)).check()
+            (changed := replace(setup, base=load_spec(spec), engine=None, base_is_users=True)).check()
             setup = replace(changed, engine=setup.engine)
         except InputError as refusal:
             skipped.append(f"{setup.name} keeps its own spec, since it cannot take {spec}: {refusal}")

@@ -3,11 +3,12 @@
 import json
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from markone.cards.deck import Deck
@@ -16,10 +17,13 @@ from markone.errors import InputError, suggestion
 from markone.files.toml import Table, validate
 from markone.lab.claims import Claim, with_ids
 from markone.lab.findings import Findings
+from markone.lab.grid import typed_value
 from markone.machine.operator import lesson_order
+from markone.machine.state import MachineState, OperatorProgress, OperatorState
 from markone.spec.loading import Spec, load_spec
 from markone.spec.options import Engine
-from markone.spec.schema import MEANINGS, Constants
+from markone.spec.schema import KEYS, MEANINGS, Constants
+from markone.wording import listed
 
 MAX_MACHINES = 100_000
 STANDARD_KIND = "cabinet"
@@ -34,7 +38,7 @@ Progress = Callable[[int, int], None]
 
 @dataclass
 class InputCache:
-    """The specs and decks that a run takes from outside its scenario, kept so that a record can store them."""
+    """What a run takes from outside its scenario, kept so that a record can store it."""
 
     folder: Path | None
     """Where the scenario's paths start. It is None in a record, which must already hold whatever is asked for."""
@@ -43,6 +47,11 @@ class InputCache:
     """By `recipe_key`."""
     notes: list[str] = field(default_factory=list)
     """Warnings from reading the cards."""
+    tables: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """Wiring lists and digitised curves, by `recipe_key`."""
+    start: MachineState | None = None
+    """The machine of which all are copies, if the user gave one."""
+    start_name: str = ""
 
     def spec(self, name: str) -> Spec:
         """Return the shipped spec or spec file of this name, loading it on first use."""
@@ -56,9 +65,17 @@ class InputCache:
             self.decks[key] = make(self._folder_for("these cards"))
         return self.decks[key]
 
+    def table(self, recipe: Mapping[str, Any], read: Callable[[Path], NDArray[Any]]) -> NDArray[Any]:
+        """Return the numbers of the file that `recipe` describes. On first use, `read` gives them, given the folder."""
+        if (key := recipe_key(recipe)) not in self.tables:
+            self.tables[key] = read(self._folder_for("one of the scenario's tables"))
+        return self.tables[key]
+
     def copy(self) -> "InputCache":
         """Return a cache with the same content, whose additions do not reach this one."""
-        return InputCache(self.folder, dict(self.specs), dict(self.decks), list(self.notes))
+        return replace(
+            self, specs=dict(self.specs), decks=dict(self.decks), notes=list(self.notes), tables=dict(self.tables)
+        )
 
     def _folder_for(self, wanted: str) -> Path:
         if self.folder is None:
@@ -82,6 +99,8 @@ class Conditions:
     """The variants to run; None for all."""
     inputs: InputCache
     progress: Progress
+    users_spec: Spec | None = None
+    """The spec that the user chose, or that of the user's machine, before any settings."""
 
     def progress_counter(self, total: int) -> Callable[[int], None]:
         """Return a function that adds to the work done, out of `total`, and tells `progress`."""
@@ -118,6 +137,8 @@ class Scenario(Table):
 
     checks_metrics: ClassVar[bool] = False
     """Whether the kind refuses a misspelt metric when the file is read. If not, `perform` does so after the run."""
+    takes_a_machine: ClassVar[bool] = False
+    """Whether it can start from `InputCache.start`, and has a `last_machine`."""
 
     kind: str = STANDARD_KIND
     title: str
@@ -155,13 +176,42 @@ class Scenario(Table):
         """Return the spec, deck and number of lessons of the run's first machine; None if it runs no `Ensemble`."""
         return None
 
-    def first_machine(self, conditions: Conditions) -> tuple[Spec, Deck] | None:
-        """Return the first machine's spec, and a deck of its lessons in the order taught; None if there is none."""
+    def first_machine(self, conditions: Conditions) -> tuple[MachineState, OperatorState] | None:
+        """Return the run's first machine, and an operator with its lessons in order; None if there is none."""
         if (training := self.first_training(conditions)) is None:
             return None
         spec, deck, lessons = training
         order = np.hstack(list(lesson_order(member_seeds(conditions.seed, 0, 1), len(deck), 0, lessons)))
-        return spec, deck.take(order[0].astype(np.int64))
+        operator = OperatorState(deck.take(order[0].astype(np.int64)), False, OperatorProgress())
+        return MachineState.new(spec, deck.labels, conditions.seed), operator
+
+    def last_machine(self, conditions: Conditions) -> tuple[MachineState, OperatorState]:
+        """Return the run's first machine as the run leaves it, with an operator who has its last cards."""
+        raise InputError("only a standard scenario has a machine to save")
+
+    def set_for(self, start: MachineState | None) -> dict[str, Any]:
+        """Return `[set]`; for a stored machine, without the constants that are built into it."""
+        of_spec, unknown = split_settings(self.set)
+        free = {key: value for key, value in of_spec.items() if not (key in KEYS and KEYS[key].built_in)}
+        return free | unknown if start else self.set
+
+    def remarks(self, conditions: Conditions) -> list[str]:
+        """Return a sentence for each way in which the scenario overrules the user's options, or they overrule it."""
+        inputs, used = conditions.inputs, self.constants()
+        keys = [key for key in split_settings(self.set)[0] if key not in conditions.settings]
+        remarks = overruled("The scenario", conditions, conditions.spec, [key for key in keys if key in used])
+        if inputs.start:
+            asked = {
+                key: each["value"] if isinstance(each, dict) else each
+                for key, each in split_settings(self.set)[0].items()
+            }
+            if kept := [key for key in keys if KEYS[key].built_in and asked[key] != conditions.spec.entries[key].value]:
+                remarks.append(f"{inputs.start_name} is already wired, so it keeps its own {listed(kept)}.")
+            if conditions.machines > 1:
+                remarks.append(
+                    f"Every machine is a copy of {inputs.start_name}, with its own noise and order of cards."
+                )
+        return remarks
 
     @property
     def of_hardware(self) -> bool:
@@ -231,6 +281,18 @@ def recipe_key(recipe: Mapping[str, Any]) -> str:
         return int(float(text)) if float(text).is_integer() else float(text)
 
     return json.dumps(json.loads(json.dumps(dict(sorted(recipe.items()))), parse_float=simplest))
+
+
+def overruled(who: str, conditions: Conditions, spec: Spec, keys: Collection[str]) -> list[str]:
+    """Return a sentence that says which of these keys have other values in `spec` than the user's spec gives them."""
+    users = conditions.users_spec
+    changes = [
+        f"{key} = {typed_value(spec.value_of(key))} in place of {typed_value(users.value_of(key))}"
+        for key in keys
+        if users and spec.value_of(key) != users.value_of(key)
+    ]
+    whose = conditions.inputs.start_name or (users and f"the spec {users.name}")
+    return [f"{who} overrules {whose}, with {listed(changes)}."] if changes else []
 
 
 def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -15,9 +15,10 @@ from markone.core import streams
 from markone.core.arrays import Ints, Seeds
 from markone.core.streams import Stream
 from markone.machine import arguments
+from markone.machine.assembly import choose_parts
 from markone.machine.clock import Rank, Steps
 from markone.machine.machine import Machine
-from markone.machine.state import OperatorProgress, OperatorState, Phase
+from markone.machine.state import Breaks, OperatorProgress, OperatorState, Phase
 from markone.machine.storage import read_machine, write_machine
 from markone.spec.units import microseconds
 
@@ -47,6 +48,8 @@ class Operator:
         deck: The cards.
         shuffles: Whether each pass has a new order.
         progress: Where to carry on from.
+        breaks: After each of these numbers of lessons the machine comes to rest. Then so many parts get each fault,
+            chosen as the spec's `faults` would choose them.
 
     Attributes:
         listeners: Functions that are called with each `Reading`.
@@ -56,10 +59,17 @@ class Operator:
     """
 
     def __init__(
-        self, machine: Machine, deck: Deck, *, shuffles: bool = True, progress: OperatorProgress | None = None
+        self,
+        machine: Machine,
+        deck: Deck,
+        *,
+        shuffles: bool = True,
+        progress: OperatorProgress | None = None,
+        breaks: Breaks | None = None,
     ) -> None:
         self.machine, self.deck, self.shuffles = machine, arguments.deck(deck, machine.spec, machine.labels), shuffles
         self.progress = replace(progress) if progress else OperatorProgress()
+        self.breaks = breaks or {}
         self.listeners: list[Callable[[Reading], object]] = []
         self._clock, pace = machine._clock, machine.spec.operator
         self._card_change_us, self._wait_us = microseconds(pace.card_change_seconds), microseconds(pace.wait_seconds)
@@ -73,12 +83,14 @@ class Operator:
     def _work(self) -> Steps:
         with suppress(simpy.Interrupt):
             yield from self._finish_card()
+            self._do_damage()
             while self._has_work():
                 yield self._spend("fetching", self._card_change_us)
                 self._show()
                 yield self._spend("watching", self._wait_us)
                 self._teach()
                 yield from self._wait_for_motors()
+                self._do_damage()
             self.progress.phase = "resting"
 
     def _finish_card(self) -> Steps:
@@ -112,8 +124,16 @@ class Operator:
             self._clock.call_later(partial(listener, reading))
 
     def _wait_for_motors(self) -> Steps:
-        if (turn := self.machine.turn) and self.machine.spec.operator.waits_for_motors:
+        if self.progress.lessons in self.breaks:
+            yield self._spend("correcting", max(self.machine.quiet_us - self._clock.now_us, 0))
+        elif (turn := self.machine.turn) and self.machine.spec.operator.waits_for_motors:
             yield self._spend("correcting", turn.end_us - self._clock.now_us)
+
+    def _do_damage(self) -> None:
+        for kind, count in self.breaks.get(self.progress.lessons, {}).items():
+            cabinet = self.machine.cabinet
+            if len(parts := np.flatnonzero(choose_parts(cabinet, kind, count) & ~cabinet.faulty(kind))):
+                self.machine.strike(kind, parts)
 
     def _spend(self, phase: Phase, duration_us: int) -> simpy.Timeout:
         self.progress.phase, self.progress.due_us = phase, self._clock.now_us + duration_us
@@ -132,6 +152,7 @@ class Operator:
         progress = self.progress
         progress.goal = None if cards is None else progress.lessons + arguments.count(cards, "the number of cards")
         if not self.working and self._has_work():
+            self._do_damage()  # In case the operator stood by just before it.
             progress.phase, progress.due_us = "fetching", self._clock.now_us + self._card_change_us
             self._process = self._clock.env.process(self._work())
 
@@ -165,12 +186,12 @@ class Operator:
     @property
     def state(self) -> OperatorState:
         """The deck and the place reached in it, as plain data."""
-        return OperatorState(self.deck, self.shuffles, replace(self.progress))
+        return OperatorState(self.deck, self.shuffles, replace(self.progress), self.breaks)
 
     @classmethod
     def from_state(cls, machine: Machine, state: OperatorState) -> "Operator":
         """An operator who carries on from `state`, at a machine that is in the matching one."""
-        return cls(machine, state.deck, shuffles=state.shuffles, progress=state.place)
+        return cls(machine, state.deck, shuffles=state.shuffles, progress=state.place, breaks=state.breaks)
 
     def save(self, path: str | Path, *, force: bool = True) -> None:
         """As `Machine.save`, but with the deck and the place reached in it, so that the panel can carry on."""

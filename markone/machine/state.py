@@ -1,7 +1,7 @@
 """A machine as plain data. Every copy, stored file and imported machine goes through it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from markone.cards.card import Polarity
 from markone.cards.deck import Deck, Framing, Light
 from markone.core.arrays import Bools, Floats, Ints
-from markone.core.cabinet import Cabinet
+from markone.core.cabinet import Cabinet, Fault
 from markone.errors import InputError
 from markone.machine import arguments
 from markone.machine.assembly import assemble
@@ -174,6 +174,8 @@ class MachineState:
 
 
 Phase = Literal["resting", "fetching", "watching", "correcting"]
+Breaks = Mapping[int, Mapping[Fault, int]]
+"""By the number of lessons after which a phase of an experiment ends: how many parts then have each fault."""
 
 
 @dataclass
@@ -198,6 +200,7 @@ class OperatorState:
     deck: Deck
     shuffles: bool
     place: OperatorProgress
+    breaks: Breaks = field(default_factory=dict)
 
 
 def _settled(spec: Spec, levels: Floats) -> tuple[Ramp]:

@@ -16,7 +16,7 @@ from pydantic import Field
 
 from markone.cards.card import Polarity
 from markone.cards.deck import Deck, Framing
-from markone.core.cabinet import Cabinet
+from markone.core.cabinet import Cabinet, Fault
 from markone.files.archive import Archive, read_archive, refusing_damage, write_archive
 from markone.files.toml import Table, validate
 from markone.machine import arguments
@@ -61,6 +61,7 @@ class _StoredOperator(Table):
     labels: list[str]
     shuffles: bool
     progress: _StoredPlace
+    breaks: dict[_Counter, dict[Fault, _Counter]] = Field(default={})
 
 
 class _StoredMachine(Table):
@@ -98,6 +99,11 @@ _UPGRADES = {1: _from_version_1}
 
 def write_machine(path: Path, state: MachineState, operator: OperatorState | None = None, *, force: bool) -> None:
     """With `operator`, the file also holds the deck, as the retina receives it, and the place reached in it."""
+    write_archive(path, machine_archive(state, operator), force=force)
+
+
+def machine_archive(state: MachineState, operator: OperatorState | None = None) -> Archive:
+    """What `write_machine` stores."""
     turn = state.turn
     data: dict[str, Any] = {
         "written_by": __version__,
@@ -136,13 +142,19 @@ def write_machine(path: Path, state: MachineState, operator: OperatorState | Non
             "card": place.card,
         }
         data["operator"] = {"labels": deck.labels, "shuffles": operator.shuffles, "progress": progress}
+        if operator.breaks:
+            data["operator"]["breaks"] = operator.breaks
         arrays |= {"deck.light": deck.light, "deck.answers": deck.answers}
-    write_archive(path, Archive("machine", data, arrays), force=force)
+    return Archive("machine", data, arrays)
 
 
 def read_machine(path: Path) -> tuple[MachineState, OperatorState | None]:
     """What a file of any version holds. Raises InputError, naming the file, unless it is a possible machine."""
-    archive = read_archive(path, "machine")
+    return machine_from(read_archive(path, "machine"), path)
+
+
+def machine_from(archive: Archive, path: Path) -> tuple[MachineState, OperatorState | None]:
+    """As `read_machine`, for what was read from the file at `path`."""
     with refusing_damage(path):
         archive = archive.upgraded(_UPGRADES)
         stored = validate(_StoredMachine, archive.data, path)
@@ -203,7 +215,7 @@ def _operator(stored: _StoredOperator, arrays: _Arrays, machine: MachineState) -
     if not has_card or (at.phase != "resting" and at.due_us < machine.time_us):
         raise ValueError("the operator's place is impossible")
     place = OperatorProgress(at.lessons, at.goal, at.phase, at.due_us, at.card)
-    return OperatorState(arguments.deck(deck, machine.spec, machine.labels), stored.shuffles, place)
+    return OperatorState(arguments.deck(deck, machine.spec, machine.labels), stored.shuffles, place, stored.breaks)
 
 
 def _array(arrays: _Arrays, name: str, shape: tuple[int, ...], dtype: Any = np.int64) -> NDArray[Any]:

@@ -48,9 +48,7 @@ def read_stored(path: Path, options: Options | None = None) -> tuple[Machine, Op
     if not operator:
         return changed, None
     # The machine has come to rest, so its operator begins the card in hand again.
-    again = Operator(
-        changed, operator.deck, shuffles=operator.shuffles, progress=replace(operator.progress, phase="resting")
-    )
+    again = Operator.from_state(changed, replace(operator.state, place=replace(operator.progress, phase="resting")))
     if operator.working:
         goal = operator.progress.goal
         again.start(None if goal is None else max(goal - operator.progress.lessons, 0))

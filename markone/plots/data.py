@@ -69,6 +69,8 @@ class Plot:
     """Named horizontal rules, such as chance."""
     x_names: Sequence[str] = ()
     """For an x axis of categories: the names of the places 0, 1, 2 and so on."""
+    x_marks: Mapping[str, float] = field(default_factory=dict)
+    """Named vertical rules, such as where each phase starts."""
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,10 @@ class Session:
         return cards if self.length is None else min(cards, self.length - self.lessons)
 
     def next_cards(self, cards: int) -> Deck:
-        """The cards that the operator will teach next, in order."""
+        """The cards that the operator will teach next, in order, up to any damage that is due."""
         assert self.operator
+        damaged = [lessons for lessons, faults in self.operator.breaks.items() if faults and lessons > self.lessons]
+        cards = min([cards, *(lessons - self.lessons for lessons in damaged)])
         return self.operator.next_cards(self.cards_within(cards))
 
     def with_cards(self) -> "Session":

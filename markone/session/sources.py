@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,8 @@ def open_session(
         return Session("letters", "E against X", new, drawing_operator(new))
 
     machine = None
+    if options.machine_file and (setup := _setup_with_machine(source, options)):
+        return session_of(setup, options.variant)
     if options.machine_file:
         machine, options = read_stored(options.machine_file, options)[0], Options(variant=options.variant)
     if path.is_dir() and not (path / RECORD_NAME).is_file() and not holds_tables(path):
@@ -63,18 +66,18 @@ def open_session(
 
 
 def session_of(setup: "Setup", variant: str | None = None, machine: Machine | None = None) -> Session:
-    """The first machine of a run, or else `machine`, with that run's cards in order, up to any damage."""
-    scenario = setup.scenario
-    first = scenario.first_machine(setup.conditions(variants=[variant] if variant else None))
+    """The first machine of a run, or else `machine`, with an operator who does all that the run does to the first."""
+    scenario, variants = setup.scenario, [variant] if variant else None
+    first = scenario.first_machine(setup.conditions(variants=variants))
     if first is None:
         raise InputError(
             f"{setup.name} does not run on the Mark I's model; `markone run {setup.name}` writes its report"
         )
-    spec, deck = first
-    machine = machine or Machine(spec, deck.labels, setup.seed)
+    machine = machine or Machine.from_state(first[0])
     with error_context(setup.name):
-        operator = Operator(machine, deck, shuffles=False)
-    return Session("scenario", scenario.title, machine, operator, origin=scenario.origin)
+        operator = Operator.from_state(machine, first[1])
+    notes = tuple(replace(setup, machines=1).remarks_on(variants))
+    return Session("scenario", scenario.title, machine, operator, notes, scenario.origin)
 
 
 def _from_stored(path: Path, options: Options) -> Session:
@@ -106,6 +109,14 @@ def _setup(source: str | Path, options: Options) -> "Setup":
     if options.spec or options.settings or options.seed not in (None, setup.seed):
         raise InputError(f"{source} is a record, which has its own spec, settings and seed; leave those options out")
     return setup
+
+
+def _setup_with_machine(source: str | Path, options: Options) -> "Setup | None":
+    """The run of a scenario file on the user's machine; None if `source` is not a scenario that takes one."""
+    from markone.lab.runs import load_setup, setup_from_options, shipped_names
+
+    named = str(source) in shipped_names() or Path(source).suffix.lower() == ".toml"
+    return setup_from_options(source, options) if named and load_setup(source).scenario.takes_a_machine else None
 
 
 def _is_stored(path: Path) -> bool:

@@ -43,9 +43,9 @@ def test_bad_options_are_refused_and_write_nothing(cli, tmp_path, arguments, sai
 
 def test_a_timed_flaw_selects_the_event_engine_and_says_why(cli, tmp_path):
     write(tmp_path)
-    finished = cli("run", "small.toml", "--set", "potentiometer.lag_seconds=0.1", "--json")
+    finished = cli("run", "small.toml", "--set", "potentiometer.decay_per_second=0.1", "--json")
     assert finished.json["engine"] == "events"
-    assert "time matters with potentiometer.lag_seconds" in finished.err
+    assert "time matters with potentiometer.decay_per_second" in finished.err
 
 
 def test_all_writes_each_report_and_an_index_and_says_what_an_option_missed(cli, tmp_path, monkeypatch):

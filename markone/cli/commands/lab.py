@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from markone.cli.options import DEFAULT_SEED, AsJson, EngineOption, Force, Machines, Seed, Settings, SpecName, example
+from markone.cli.options import (
+    DEFAULT_SEED,
+    AsJson,
+    EngineOption,
+    Force,
+    Machines,
+    OptionalSeed,
+    Seed,
+    Settings,
+    SpecName,
+    StoredMachine,
+    example,
+)
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.cli.workers import Processes, running
 from markone.errors import InputError, suggestion
@@ -75,7 +87,12 @@ def run(
         bool, typer.Option("--robustness", help="Run again with each assumption at the ends of its range.")
     ] = False,
     processes: Processes = None,
-    seed: Seed = DEFAULT_SEED,
+    stored: StoredMachine = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Store machine 0 as the run leaves it.")] = None,
+    variant: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose machine --save stores. The default is the first.")
+    ] = None,
+    seed: OptionalSeed = None,
     spec: SpecName = None,
     settings: Settings = None,
     force: Force = False,
@@ -90,17 +107,33 @@ def run(
         raise InputError("name one scenario, or give --all; `markone list` shows the scenarios")
     if processes and not robustness:
         raise InputError("--processes goes only with --robustness")
-    options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine)
+    if variant and not save:
+        raise InputError("--variant says whose machine --save stores; a run takes all the variants")
+    if save and every:
+        raise InputError("--save stores one machine, so it does not go with --all")
+    options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine, machine_file=stored)
     setups = shipped_setups(options) if scenario is None else [setup_from_options(scenario, options)]
 
+    from markone.files.archive import RECORD_NAME
+    from markone.files.writing import check_writable
     from markone.lab.report.folder import ResultsFolder
+    from markone.machine.storage import write_machine
 
     if every:
         folder = ResultsFolder(out or Path("reports"), [setup.name for setup in setups], force=force)
     else:
         folder = ResultsFolder(out or Path(setups[0].name), force=force)
+    if save:
+        check_writable(save, force=force)
+        if save.resolve().parent == folder.front_page.resolve().parent and save.name.lower() == RECORD_NAME:
+            raise InputError(f"{save} is where the run's record goes; give --save another name")
+        setups[0].check()
+        trained = setups[0].scenario.last_machine(setups[0].conditions(variants=[variant] if variant else None))
     reports = _run_all(setups, robustness, processes)
     folder.write(reports)
+    if save:
+        write_machine(save, *trained, force=force)
+        note(f"Saved machine 0 as {save}.")
     if as_json:
         print_json([each.document() for each in reports] if every else reports[0].document())
         return

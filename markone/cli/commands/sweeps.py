@@ -12,9 +12,11 @@ from markone.cli.options import (
     EngineOption,
     Force,
     Machines,
+    OptionalSeed,
     Seed,
     Settings,
     SpecName,
+    StoredMachine,
     chosen_spec,
     example,
 )
@@ -49,7 +51,8 @@ def sweep(
     engine: EngineOption = None,
     processes: Processes = None,
     scheduler: Scheduler = None,
-    seed: Seed = DEFAULT_SEED,
+    stored: StoredMachine = None,
+    seed: OptionalSeed = None,
     spec: SpecName = None,
     settings: Settings = None,
     force: Force = False,
@@ -57,7 +60,7 @@ def sweep(
 ) -> None:
     """Run a scenario over a grid of settings. If it is interrupted, the same command resumes it."""
     from markone.files.toml import parse_settings
-    from markone.lab.studies.grid import parse_axes, typed_value
+    from markone.lab.grid import parse_axes, typed_value
 
     axes = parse_axes(vary or ())
     if plot == "map" and len(axes) < 2:
@@ -69,7 +72,7 @@ def sweep(
     from markone.lab.studies.sweep import plan_sweep
     from markone.spec.options import Options
 
-    options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine)
+    options = Options(spec, parse_settings(settings or ()), seed, machines=machines, engine=engine, machine_file=stored)
     plan, remarks = plan_sweep(scenario, options, axes, variant or (), measure or ())
     with stage_bars() as show:
         work, notes = plan.check(show)
@@ -84,13 +87,13 @@ def sweep(
     from markone.plots.style import figure_bytes
 
     picture = figure_bytes(draw_grid(plan.plots(results, plot)), "png")
-    files = output.write({"sweep.csv": plan.csv(results), "sweep.png": picture})
+    files = output.write({"sweep.csv": plan.gathered(results).csv(), "sweep.png": picture})
     journal.remove()
     if as_json:
-        print_json({"points": plan.document(results), "files": list(map(str, files))})
+        print_json({"points": plan.gathered(results).document(), "files": list(map(str, files))})
         return
     if len(results) <= _MOST_PRINTED_POINTS:
-        shown = plan.shown(results[0])
+        shown = plan.gathered(results).shown
         rows = (
             [*map(typed_value, point.values())]
             + [wording.number(found[name].value, found[name].unit) if name in found else "" for name in shown]

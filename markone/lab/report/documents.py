@@ -45,6 +45,8 @@ class Report:
     def spec_name(self) -> str:
         """A shipped spec's name, or a user's file name, which cannot be mistaken for one."""
         base = self.setup.base
+        if self.setup.inputs.start:
+            return f"that of {self.setup.inputs.start_name}"
         shipped = base.name in SHIPPED_SPECS and base.entries == load_spec(base.name).entries
         return base.name if shipped else f"{base.name}.toml"
 
@@ -130,7 +132,9 @@ def _command(run: Report) -> str:
     """The command line that repeats the run. It names no folder of the computer that ran it."""
     setup = run.setup
     words = ["markone", "run", run.scenario_name, "--seed", str(setup.seed), "--machines", str(setup.machines)]
-    if setup.scenario.constants() and run.spec_name != Path(setup.scenario.spec).name:
+    if setup.inputs.start:
+        words += ["--machine", setup.inputs.start_name]
+    elif setup.scenario.constants() and run.spec_name != Path(setup.scenario.spec).name:
         words += ["--spec", run.spec_name]
     for key, value in setup.settings.items():
         words += ["--set", f"{key}={_inline(value)}"]

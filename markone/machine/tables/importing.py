@@ -1,6 +1,7 @@
 """Building a machine from its tables. Whatever they leave out is as the spec and seed would draw it."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,7 +17,7 @@ from markone.errors import InputError
 from markone.files.output import check_whole
 from markone.files.tables import Row, read_table
 from markone.files.toml import read_toml, validate
-from markone.machine.assembly import choose_parts
+from markone.machine.assembly import assemble, choose_parts
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.machine.state import MachineState
@@ -92,7 +93,7 @@ def import_machine(
     if WIRING in files:
         plugboard = _read_wiring(files[WIRING], spec, machine.cabinet, count_from)
         if SPEC not in files:
-            spec = _counting_wires(spec, plugboard, options, files[WIRING])
+            spec = counting_wires(spec, plugboard, options.settings, files[WIRING])
         cabinet = replace(machine.cabinet, plugboard=plugboard)
         machine = Machine.from_state(replace(machine.state, spec=spec, cabinet=cabinet))
     columns = columns_of(machine)
@@ -104,6 +105,12 @@ def import_machine(
     operator = Operator(machine, _read_cards(files[CARDS], machine), shuffles=False) if CARDS in files else None
     unread = [each for each in sorted(path.glob("[!.~]*.[cC][sS][vV]")) if each not in files.values()]
     return ImportedMachine(machine, operator, list(files.values()), unread)
+
+
+def read_plugboard(path: Path, spec: Spec, count_from: int = 0) -> Plugboard:
+    """The plugboard of a wiring list, with no broken wires but those that it lists. Raises `InputError` by row."""
+    sound = spec.with_settings({"faults.broken_wires": 0})
+    return _read_wiring(path, sound, assemble(sound, 2, np.zeros(1, np.uint64)), count_from)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -122,15 +129,18 @@ def _files_in(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _counting_wires(spec: Spec, plugboard: Plugboard, options: Options, path: Path) -> Spec:
-    """The spec with the list's own number of wires to an A-unit, rounded down where units differ."""
+def counting_wires(spec: Spec, plugboard: Plugboard, settings: Collection[str], path: Path) -> Spec:
+    """The spec with the list's own number of wires to an A-unit, rounded down where units differ.
+
+    Raises `InputError` if that contradicts one of the user's `settings`.
+    """
     units = spec.association.units
     inhibitory = int((plugboard.signs < 0).sum()) // units
     excitatory = int((plugboard.signs != 0).sum()) // units - inhibitory
     changes = {}
     for key, wires in (("association.excitatory", excitatory), ("association.inhibitory", inhibitory)):
         if spec.entries[key].value != wires:
-            if key in options.settings:
+            if key in settings:
                 raise InputError(f"{path} has {wires} such wires to an A-unit, which contradicts the setting {key}")
             changes[key] = {"value": wires, "grade": "inferred", "source": f"counted in {path.name}"}
     return spec.with_settings(changes)

@@ -7,10 +7,11 @@ import pytest
 from markone.cards.figures import figure_light
 from markone.core.projection import project
 from markone.errors import InputError
-from markone.lab.kinds.standard import trial as trials
+from markone.lab.kinds.standard import teaching
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.sections import Procedure
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
+from markone.lab.kinds.standard.trial import Trial, TrialPhase
 from markone.lab.runs import load_setup, perform, shipped_names
 from markone.lab.scenario import InputCache
 from markone.machine.operator import Operator
@@ -29,9 +30,8 @@ def decks(tmp_path, test=None, side=20, **cards):
 def trial_of(tmp_path, spec="worn"):
     cards = {"figures": "EXO", "shift_cells": 2, "copies": 3}
     deck, test = decks(tmp_path, {}, **cards)
-    return trials.Trial(
-        load_spec(spec), Cards(**cards), FreshCards(), deck, test, Procedure(passes=2), None, "ensemble"
-    )
+    phase = TrialPhase([Cards(**cards)], deck, Procedure(passes=2))
+    return Trial(load_spec(spec), Cards(**cards), FreshCards(), deck, test, [phase], "ensemble")
 
 
 def test_plain_figures_are_each_letter_in_each_typeface(tmp_path):
@@ -101,10 +101,10 @@ def test_both_engines_give_one_checksum_for_every_shipped_scenario_on_the_cabine
 
 def test_a_machine_depends_on_neither_its_batch_nor_the_others(tmp_path, monkeypatch):
     trial = trial_of(tmp_path)
-    together = trials.run_trial(trial, 5, 7, [0, 2]).scores.digests
+    together = teaching.run_trial(trial, 5, 7, [0, 2]).scores.digests
     monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 1)
-    assert np.array_equal(trials.run_trial(trial, 5, 7, [0, 2]).scores.digests, together)
-    assert np.array_equal(trials.run_trial(trial, 5, 3, [0, 2]).scores.digests, together[:3])
+    assert np.array_equal(teaching.run_trial(trial, 5, 7, [0, 2]).scores.digests, together)
+    assert np.array_equal(teaching.run_trial(trial, 5, 3, [0, 2]).scores.digests, together[:3])
     assert len(np.unique(together, axis=0)) == 7
 
 
@@ -112,7 +112,7 @@ def test_memory_follows_the_batch_and_not_the_machines(tmp_path, monkeypatch):
     monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 5_000_000)
     trial = trial_of(tmp_path, "mark-i")
     tracemalloc.start()
-    trials.run_trial(trial, 1, 300, [2])
+    teaching.run_trial(trial, 1, 300, [2])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000_000
@@ -172,9 +172,10 @@ def test_a_machine_with_no_trainer_is_scored_by_its_better_naming():
 
 def test_a_variant_keeps_its_own_setting_and_the_run_says_so(tmp_path):
     variants = '[[variants]]\nname = "a"\n[[variants]]\nname = "b"\nset = { association.threshold = 2 }\n'
-    outcome = perform(load_setup(write(tmp_path, SMALL + variants), settings={"association.threshold": 40}))
+    setup = load_setup(write(tmp_path, SMALL + variants), settings={"association.threshold": 40})
+    outcome = perform(setup)
     assert outcome.measures["a.accuracy"].value == 0 < outcome.measures["b.accuracy"].value
-    assert outcome.findings.notes == ["The variant 'b' keeps its own association.threshold, whatever is set."]
+    assert setup.remarks == ["The variant 'b' keeps its own association.threshold, whatever is set."]
 
 
 def test_a_checked_setup_can_be_sent_to_a_worker_without_its_files(tmp_path):

@@ -101,6 +101,7 @@ def test_a_report_says_what_each_variant_did(cli, tmp_path):
     told = told_by_a_run(cli, tmp_path, text + '[[variants]]\nname = "b"\nset = { "photocell.noise" = 0.1 }\n')
     assert (
         "3 passes through 12 cards: E, X and O in block, 9 to 12 cells wide, shifted up to 1.5 cells each way, turned "
-        "up to 5°, 7% of cells inverted; then 3 dead cells and 20 dead A-units; then 1 more pass The cards that were"
+        "up to 5°, 7% of cells inverted; then 3 dead cells and 20 dead A-units; then 1 pass through the same "
+        "cards The cards that were"
     ) in told
     assert "spec mark-i; photocell.noise = 0.1 As above As above" in told

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from markone.lab.findings import Measure
+from markone.lab.grid import parse_axes
 from markone.lab.runs import load_setup, perform
-from markone.lab.studies.grid import parse_axes
 from markone.lab.studies.journal import JOURNAL_NAME
 from markone.lab.studies.sweep import Sweep, plan_sweep
 from markone.spec.options import Options
@@ -87,7 +87,7 @@ def test_users_text_stays_text(cli, tmp_path):
         (("--vary", "cards.dots=10,401"), "dots cannot be 401"),
         (("--vary", "photocell.noise=0,nan"), "photocell.noise"),
         (("--vary", "cards.dots=10,20", "--set", "cards.dots=5"), "both set and varied"),
-        (("--vary", "potentiometer.lag_seconds=0,0.1", "--engine", "ensemble"), "no clock"),
+        (("--vary", "potentiometer.decay_per_second=0,0.1", "--engine", "ensemble"), "no clock"),
         (("--vary", "cards.dots=10,20", "--variant", "mian"), "did you mean 'main'"),
         (("--vary", "cards.dots=10,20", "--plot", "map"), "two keys"),
         (("--vary", "cards.dots=10,20", "--scheduler", ""), "does not go with"),
@@ -113,12 +113,12 @@ def test_settings_need_only_be_possible_at_the_points(sweep):
 
 def test_what_a_setting_does_not_reach_is_said(cli, tmp_path):
     variants = '[[variants]]\nname = "free"\nspec = "ideal"\n'
-    variants += '[[variants]]\nname = "own"\nset = { "potentiometer.lag_seconds" = 0 }\n'
-    options = ("sweep", write_scenario(tmp_path, SCENARIO + variants), "--vary", "potentiometer.lag_seconds=0.1")
+    variants += '[[variants]]\nname = "own"\nset = { "potentiometer.decay_per_second" = 0 }\n'
+    options = ("sweep", write_scenario(tmp_path, SCENARIO + variants), "--vary", "potentiometer.decay_per_second=0.1")
     assert "would change nothing" in cli(*options, "--variant", "own").err
     said = cli(*options, "--spec", "worn").err
     assert "'free' keeps its own spec" in said
-    assert "'own' keeps its own potentiometer.lag_seconds" in said
+    assert "'own' keeps its own potentiometer.decay_per_second" in said
     assert "event engine" in said
 
 
@@ -161,14 +161,14 @@ def test_a_journal_of_1_0_0_is_refused_by_name_and_kept(sweep, performed, tmp_pa
 
 
 def test_a_file_that_appears_meanwhile_is_not_replaced_and_no_work_is_lost(sweep, performed, monkeypatch, tmp_path):
-    folder, csv_of = tmp_path / "dots-sweep", Sweep.csv
+    folder, plots_of = tmp_path / "dots-sweep", Sweep.plots
 
     def write_meanwhile(*arguments):
         (folder / "sweep.png").write_text("mine")
-        return csv_of(*arguments)
+        return plots_of(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Sweep, "csv", write_meanwhile)
+        patch.setattr(Sweep, "plots", write_meanwhile)
         assert "already exists" in sweep(*GRID).err
     assert sorted(contents(folder)) == ["sweep.png", JOURNAL_NAME]
     assert (folder / "sweep.png").rename(folder / "mine.png").read_text() == "mine"
@@ -199,7 +199,7 @@ def test_the_plots_show_each_points_own_result(tmp_path):
     results = [{"main.accuracy": Measure(value, "")} for value in values]
     assert plan.plots(results).plots[0].values.tolist() == [[30, 31], [10, 11], [20, 21]]
     gamma = plan.plots(results, "curves").plots[0].curves[1]
-    assert (gamma.name, gamma.x, gamma.mean) == ("training.reinforcement = gamma", (10, 20, 30), (11, 21, 31))
+    assert (gamma.series, gamma.x, gamma.mean) == ("training.reinforcement = gamma", (10, 20, 30), (11, 21, 31))
 
 
 def test_any_change_of_the_work_is_noticed(sweep, performed, tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from markone.cards.deck import MAX_CARDS, Deck
+from markone.cards.deck import MAX_CARDS, Deck, summarise
 from markone.cards.figures import TYPEFACES, DrawnFigure, Pose, every_shift, figure_deck
 from markone.cards.folders import Folder, read_folder
 from markone.cards.listing import find_images, list_folder
@@ -25,8 +25,13 @@ _LESSONS, _TEST, _LESSON_NOISE, _TEST_NOISE, _HOLDING_OUT = range(5)
 _NOISE_STEPS = 1 << 16
 
 
-def make_decks(cards: Cards, test: FreshCards | None, side: int, seed: int, inputs: InputCache) -> tuple[Deck, Deck]:
-    """(lessons, test). They are the same deck if there is no `test` table, and no folder with test cards of its own."""
+def make_decks(
+    cards: Cards, test: FreshCards | None, side: int, seed: int, inputs: InputCache, labels: tuple[str, ...] = ()
+) -> tuple[Deck, Deck]:
+    """(lessons, test). They are the same deck if there is no `test` table, and no folder with test cards of its own.
+
+    Both have `labels`, if any are given, and otherwise the lessons' own.
+    """
     fresh = test.over(cards) if test else cards
     _check_size(max(cards.count, fresh.count), side)
     unseen = _other_folder(cards, fresh, side, inputs)
@@ -40,10 +45,12 @@ def make_decks(cards: Cards, test: FreshCards | None, side: int, seed: int, inpu
     else:
         source = _source(fresh, _TEST, side, seed, inputs) if test else taught
         tested = inputs.decks.get(_own_test_key(fresh, side), source)
-    lessons = _copied(taught, cards, seed, _LESSON_NOISE)
+    if unknown := [label for label in taught.labels if labels and label not in labels]:
+        raise InputError(f"the cards have the label {unknown[0]!r}, and the machine knows {summarise(labels)}")
+    lessons = _copied(_relabelled(taught, labels) if labels else taught, cards, seed, _LESSON_NOISE)
     if tested is taught and not test:
         return lessons, lessons
-    return lessons, _copied(_relabelled(tested, taught.labels), fresh, seed, _TEST_NOISE)
+    return lessons, _copied(_relabelled(tested, lessons.labels), fresh, seed, _TEST_NOISE)
 
 
 def _check_size(cards: int, side: int) -> None:

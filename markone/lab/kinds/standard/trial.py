@@ -1,67 +1,123 @@
-"""A trial: machines of one spec are taught one deck, and scored as they learn."""
+"""A trial: one variant of a scenario, with its cards made and its phases laid out."""
 
-import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
 from markone.cards.deck import Deck
-from markone.core.arrays import Floats, Ints
-from markone.core.cabinet import FAULTS, Fault
-from markone.errors import InputError, error_context
-from markone.lab.kinds.standard.sections import MAX_LESSONS, DamagePlan, Procedure
+from markone.core.arrays import Floats, Seeds
+from markone.core.cabinet import Cabinet, Fault
+from markone.core.plugboard import Plugboard
+from markone.core.streams import member_seeds
+from markone.errors import InputError
+from markone.lab.kinds.standard.sections import MAX_LESSONS, Procedure
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
-from markone.lab.scoring import accuracy, best_assignment, confusion, renamed
-from markone.machine.assembly import code_for
-from markone.machine.ensemble import Ensemble, TrainingLog
+from markone.machine import arguments
+from markone.machine.assembly import assemble, code_for
+from markone.machine.ensemble import Ensemble
+from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.spec.options import Engine
-from markone.spec.units import US_PER_SECOND
 
-_MAX_VALUES_KEPT = 1 << 16
-_MAX_MACHINES_KEPT = 100
-_MAX_BYTES_UNHASHED = 1 << 25
+
+@dataclass(frozen=True)
+class TrialPhase:
+    """Any damage, and then the teaching of one deck."""
+
+    tables: Sequence[Cards]
+    """What the deck is made from."""
+    deck: Deck
+    """Phases with the same cards have the same object, and a later one goes on where the earlier stopped."""
+    procedure: Procedure
+    name: str = ""
+    title: str = ""
+    faults: Mapping[Fault, int] = field(default_factory=dict)
+    """For each kind of fault that this phase adds to, how many parts have been given it in all."""
+    followed: bool = True
+    """Whether it is scored along the way and belongs to the curves. If not, it is scored at its end alone."""
+
+    @property
+    def lessons(self) -> int:
+        """The number of lessons, for a machine that does not stop at a criterion."""
+        return self.lessons_in(self.procedure.length)
+
+    def lessons_in(self, length: int) -> int:
+        """Return the number of lessons in so much of the procedure, counted in its own unit."""
+        return length if self.procedure.lessons else length * len(self.deck)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One variant of a scenario, at one value of the varied setting, with its cards made."""
+    """One variant of a scenario, at one value of the varied setting. All its decks have the same labels."""
 
     spec: Spec
     cards: Cards
+    """The table `[cards]`."""
     test_cards: FreshCards | None
     deck: Deck
-    """The cards that are taught, made from `cards`."""
+    """The cards that are taught in any phase."""
     test: Deck
     """The cards that are scored, made from `test_cards`; `deck` itself if that is None."""
-    procedure: Procedure
-    damage: DamagePlan | None
+    phases: Sequence[TrialPhase]
     engine: Engine
+    named_tests: Mapping[str, tuple[FreshCards, Deck]] = field(default_factory=dict)
+    codes: Mapping[str, str] | None = None
+    plugboard: Plugboard | None = None
+    start: MachineState | None = None
+    """A machine of this spec, at rest, of which all are copies."""
+    wiring_name: str = ""
+    """The file that `plugboard` is from."""
+    tests_each_phase: bool = False
+    """Whether `test` is put together from the tests of several tables of cards, or of others than `cards`."""
 
     def __post_init__(self) -> None:
-        code_for(self.spec, len(self.deck.labels))
-        check_lessons(self.procedure, self.damage, len(self.deck))
-        with error_context("damage"):
-            if self.faults:
-                self.spec.with_settings({f"faults.{kind}": getattr(self.damage, kind) for kind in FAULTS})
+        if not self.start:
+            code = arguments.code(self.codes, self.deck.labels, self.spec)
+            code_for(self.spec, code.labels, code.words)
+        check_lessons(self.lessons)
 
     @property
     def lessons(self) -> int:
-        """The number of lessons before any damage."""
-        return self.lessons_in(self.procedure.length)
+        """The number of lessons in all the phases, for a machine that does not stop at a criterion."""
+        return sum(phase.lessons for phase in self.phases)
+
+    @cached_property
+    def unit(self) -> str:
+        """What the course of training is counted in: "lessons" if any phase is, and otherwise "passes"."""
+        return "lessons" if any(phase.procedure.lessons for phase in self.phases) else "passes"
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """After how many passes or lessons each phase starts, and the last ends."""
+        return [0, *accumulate(self.counted(phase, phase.procedure.length) for phase in self.phases)]
 
     @property
-    def all_lessons(self) -> int:
-        """The number of lessons, with those after the damage."""
-        return self.lessons + (self.damage.passes * len(self.deck) if self.damage else 0)
+    def tests(self) -> list[int]:
+        """After how many passes or lessons the machines are scored, in a run that follows them closely."""
+        followed = ((start, phase) for start, phase in zip(self.starts, self.phases, strict=False) if phase.followed)
+        return sorted({start + self.counted(phase, at) for start, phase in followed for at in phase.procedure.tests})
 
-    @property
-    def faults(self) -> dict[Fault, int]:
-        """How many parts get each fault when training is over."""
-        return {kind: count for kind in FAULTS if self.damage and (count := getattr(self.damage, kind))}
+    def counted(self, phase: TrialPhase, length: int) -> int:
+        """Return so much of a phase's procedure in the trial's `unit`."""
+        return phase.lessons_in(length) if self.unit == "lessons" else length
+
+    def in_own_unit(self, lengths: Floats, unit: str) -> Floats:
+        """Return so many "passes" or "lessons" from the start, counted in the trial's `unit`."""
+        if unit in ("", self.unit):
+            return lengths
+        # The last phase is drawn out without end, so that what lies beyond the trial stays beyond it.
+        sizes = np.array([len(phase.deck) for phase in (*self.phases, self.phases[-1])])
+        lessons = np.array([*(phase.lessons for phase in self.phases), 1e12])
+        ends = {"lessons": np.cumsum([0, *lessons]), "passes": np.cumsum([0, *(lessons / sizes)])}
+        return np.asarray(np.interp(lengths, ends[unit], ends[self.unit]))
+
+    def on(self, test: str) -> "Trial":
+        """Return the same trial, scored on one of its named tests."""
+        cards, deck = self.named_tests[test]
+        return replace(self, test_cards=cards, test=deck, tests_each_phase=False)
 
     @cached_property
     def repeated_cards(self) -> int:
@@ -87,138 +143,42 @@ class Trial:
         """The score of always answering the commonest label."""
         return float(np.bincount(self.test.answers).max() / len(self.test))
 
-    def lessons_in(self, length: int) -> int:
-        """Return the number of lessons in so much of the procedure, counted in its own unit."""
-        return length if self.procedure.lessons else length * len(self.deck)
+    @property
+    def decks(self) -> list[Deck]:
+        """Every different deck that is taught or scored."""
+        decks = [*(phase.deck for phase in self.phases), self.test, *(deck for _, deck in self.named_tests.values())]
+        return list({id(deck): deck for deck in decks}.values())
+
+    def cabinet(self, seeds: Seeds) -> Cabinet:
+        """Return the parts that the machines of these seeds start with."""
+        if self.start:
+            return replace(self.start.cabinet.take(np.zeros(len(seeds), np.int64)), seeds=seeds)
+        return assemble(self.spec, arguments.code(self.codes, self.deck.labels, self.spec), seeds, self.plugboard)
+
+    def first_state(self, seed: int) -> MachineState:
+        """Return the first machine, before its first lesson."""
+        cabinet = self.cabinet(member_seeds(seed, 0, 1))
+        if self.start:
+            return replace(self.start, cabinet=cabinet)
+        return MachineState.new(self.spec, self.deck.labels, cabinet=cabinet)
+
+    def batches(self, seed: int, machines: int) -> Iterator[Ensemble]:
+        """Return the machines, as `Ensemble.batches` does."""
+        return Ensemble.batches(
+            self.spec,
+            self.deck.labels,
+            machines,
+            seed,
+            cards=max(sum(map(len, self.decks)), len(self.deck) + len(self.test)),
+            lessons=self.lessons,
+            engine=self.engine,
+            codes=self.codes,
+            plugboard=self.plugboard,
+            start=self.start,
+        )
 
 
-@dataclass(frozen=True)
-class Scores:
-    """What each machine did. Every array has a row for each machine."""
-
-    tests: Floats
-    """[machines, scorings]: the share of the scored cards answered rightly."""
-    accuracy: Floats
-    """The same at the very end, after any damage."""
-    training_accuracy: Floats
-    at_stops: Floats
-    minutes: Floats
-    passes_to_criterion: Floats
-    """The passes before the first scoring with no error; NaN for a machine that had none."""
-    digests: NDArray[np.uint8]
-    """[machines, 32]: SHA-256 of every answer given and the final values."""
-
-
-@dataclass(frozen=True)
-class TrialResult:
-    """A trial that has been run."""
-
-    trial: Trial
-    tests: Sequence[int]
-    """After how many passes or lessons each scoring came."""
-    scores: Scores
-    first_values: Floats
-    """[machines, A-units]: the final values of the first few machines, in volts."""
-    confusion: Ints
-    """[labels, labels + 1]: the answers at the very end, as `scoring.confusion` counts them."""
-
-
-def check_lessons(procedure: Procedure, damage: DamagePlan | None, cards: int) -> None:
-    """Raise `InputError` if a machine would get too many lessons from a deck of so many cards."""
-    lessons = (procedure.lessons or procedure.passes * cards) + (damage.passes * cards if damage else 0)
+def check_lessons(lessons: int) -> None:
+    """Raise `InputError` if these are too many lessons for a machine."""
     if lessons > MAX_LESSONS:
         raise InputError(f"{lessons:,} lessons (passes times cards) are more than the limit of {MAX_LESSONS:,}")
-
-
-def run_trial(
-    trial: Trial, seed: int, machines: int, tests: Sequence[int], advance: Callable[[int], None] = lambda lessons: None
-) -> TrialResult:
-    """Teach and score the machines.
-
-    Args:
-        trial: What to do.
-        seed: The seed of the first machine.
-        machines: How many.
-        tests: After how many passes or lessons to score them. They ascend, and end with the procedure's length.
-        advance: Called with the number of lessons just given, summed over machines.
-    """
-    work = {"cards": len(trial.deck) + len(trial.test), "lessons": trial.all_lessons}
-    most_kept = np.clip(_MAX_VALUES_KEPT // trial.spec.association.units, 1, _MAX_MACHINES_KEPT)
-    batches, confusions = [], []
-    kept: list[Floats] = []
-    for batch in Ensemble.batches(trial.spec, trial.deck.labels, machines, seed, engine=trial.engine, **work):
-        scores, confused = _run_batch(trial, batch, tests, advance)
-        batches.append(scores)
-        confusions.append(confused)
-        kept += list(batch.values[: most_kept - len(kept)].copy())
-    joined = (np.concatenate([getattr(scores, column.name) for scores in batches]) for column in fields(Scores))
-    return TrialResult(trial, tests, Scores(*joined), np.stack(kept), np.sum(confusions, axis=0))
-
-
-class _Digests:
-    """A SHA-256 for each machine. Rows are gathered first, since one update of many costs less than many of one."""
-
-    def __init__(self, machines: int) -> None:
-        self._hashes = [hashlib.sha256() for _ in range(machines)]
-        self._waiting: list[NDArray[np.uint8]] = []
-
-    def add(self, rows: Ints | Floats, dtype: str = "<i4") -> None:
-        self._waiting.append(np.ascontiguousarray(rows, dtype).view(np.uint8))
-        if sum(part.size for part in self._waiting) > _MAX_BYTES_UNHASHED:
-            self._update()
-
-    def finish(self) -> NDArray[np.uint8]:
-        self._update()
-        return np.frombuffer(b"".join(each.digest() for each in self._hashes), np.uint8).reshape(-1, 32)
-
-    def _update(self) -> None:
-        if self._waiting:
-            for each, row in zip(self._hashes, np.hstack(self._waiting), strict=True):
-                each.update(row.data)
-            self._waiting.clear()
-
-
-def _run_batch(
-    trial: Trial, batch: Ensemble, tests: Sequence[int], advance: Callable[[int], None]
-) -> tuple[Scores, Ints]:
-    logs: list[TrainingLog] = []
-    digests, labels, taught = _Digests(len(batch)), len(trial.deck.labels), 0
-    answered = np.empty((0, 0), np.int64)
-
-    def score(given: Ints, wanted: Ints) -> Floats:
-        return accuracy(given, wanted, len(trial.deck.labels), free=trial.spec.training.mode == "spontaneous")
-
-    def score_after(lessons: int, *, settle: bool) -> Floats:
-        nonlocal taught, answered
-        logs.append(batch.train(trial.deck, lessons=lessons - taught))
-        advance(logs[-1].given.size)
-        taught = lessons
-        if settle:
-            batch.settle()
-        given = answered = batch.answers(trial.test, trial=taught)
-        digests.add(given)
-        return score(given, trial.test.answers)
-
-    shares = [score_after(trial.lessons_in(length), settle=length == tests[-1]) for length in tests]
-    final = shares[-1]
-    if trial.damage:
-        for kind, count in trial.faults.items():
-            batch.strike(kind, count)
-        final = score_after(trial.all_lessons, settle=True)
-
-    given = np.hstack([log.given for log in logs])
-    digests.add(given)
-    digests.add(trial.spec.volts(batch.positions), "<f8")  # Not `values`, which trims rounding at a stop.
-    if trial.spec.training.mode == "spontaneous":
-        answered = np.stack([renamed(row, best_assignment(row, trial.test.answers, labels)) for row in answered])
-    met, passes = np.stack(shares, axis=1) == 1, np.array([trial.lessons_in(each) for each in tests]) / len(trial.deck)
-    scores = Scores(
-        tests=np.stack(shares, axis=1),
-        accuracy=final,
-        training_accuracy=score(given, np.hstack([log.wanted for log in logs])),
-        at_stops=(np.abs(batch.positions) >= batch.cabinet.shafts.stop_ticks).mean(axis=1),
-        minutes=batch.time_us / (60 * US_PER_SECOND),
-        passes_to_criterion=np.where(met.any(axis=1), passes[met.argmax(axis=1)], np.nan),
-        digests=digests.finish(),
-    )
-    return scores, confusion(answered, trial.test.answers, labels)

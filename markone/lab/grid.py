@@ -1,4 +1,4 @@
-"""The grid of settings that a sweep varies, read from `--vary`."""
+"""The grid of settings that a sweep varies, read from `--vary` or `[vary]`."""
 
 import itertools
 import math
@@ -27,6 +27,13 @@ class GridAxis:
     key: str
     values: Sequence[Any]
     log: bool = False
+    label: str = ""
+    """What a plot calls it, if not by its key."""
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether its values can stand on a scale."""
+        return all(type(value) in (int, float) and math.isfinite(value) for value in self.values)
 
 
 def parse_axes(texts: Sequence[str]) -> list[GridAxis]:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from markone.errors import InputError
-from markone.lab.studies.grid import parse_axes, points_of
+from markone.lab.grid import parse_axes, points_of
 
 
 @pytest.mark.parametrize(
