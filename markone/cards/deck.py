@@ -13,6 +13,7 @@ Light = NDArray[np.uint8]
 """Light on each photocell, 0 (dark) to 255 (fully lit). An exact cell fires from 128."""
 
 MAX_CARDS = 100_000
+_MOST_SHOWN = 52
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,6 +42,16 @@ class Deck:
     def __repr__(self) -> str:
         side = self.light.shape[-1]
         return f"<Deck of {len(self):,} cards, {side} x {side}, labels {summarise(self.labels)}>"
+
+    def _repr_html_(self) -> str:
+        from markone.cards.display import pictures_html, summary_html
+
+        each = max(_MOST_SHOWN // len(self.labels), 1)
+        shown = [card for label in np.unique(self.answers) for card in np.flatnonzero(self.answers == label)[:each]]
+        pictures = [(self.labels[self.answers[card]], self.light[card] / 255) for card in shown[:_MOST_SHOWN]]
+        caption = "The light on the retina" + (f", for {len(pictures)} of them" if len(pictures) < len(self) else "")
+        facts = {"cards": f"{len(self):,}", "labels": summarise(self.labels, 8)}
+        return summary_html("Deck", facts, (caption, pictures_html(pictures)))
 
     def take(self, cards: Sequence[int] | NDArray[np.int64]) -> "Deck":
         """Select cards.

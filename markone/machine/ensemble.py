@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markone.cards.deck import Deck
+from markone.cards.deck import Deck, summarise
+from markone.cards.display import summary_html, values_html
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.cabinet import Cabinet, Fault
 from markone.core.ensemble import Tray
 from markone.core.plugboard import Plugboard
+from markone.core.projection import project
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.machine import arguments
@@ -25,11 +27,13 @@ from markone.machine.operator import lesson_order
 from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND
+from markone.wording import counted
 
 MAX_ENSEMBLE_BYTES = 4_000_000_000
 _BATCH_BYTES = 200_000_000
 _MOST_IN_A_BATCH = {"ensemble": 250, "events": 5}
 _MAX_KEPT_TRAYS = 8
+_MOST_AVERAGED = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -159,6 +163,14 @@ class Ensemble:
 
     def __repr__(self) -> str:
         return f"<Ensemble: {len(self):,} machines, spec {self.spec.name!r}, {len(self.labels)} labels>"
+
+    def _repr_html_(self) -> str:
+        facts = {"machines": f"{len(self):,}", "spec": self.spec.name, "labels": summarise(self.labels, 8)}
+        facts |= {"engine": self.engine, "mean machine time": f"{self.time.mean():,g} s"}
+        cabinet, values = self.cabinet, self.values[:_MOST_AVERAGED]
+        mean = np.mean([project(cabinet, each, number) for number, each in enumerate(values)], axis=0)
+        caption = f"Values projected on the retina, and averaged over {counted(len(values), 'machine')}"
+        return summary_html("Ensemble", facts, (caption, values_html(mean)))
 
     @property
     def values(self) -> Floats:

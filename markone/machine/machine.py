@@ -15,9 +15,11 @@ from PIL.Image import Image
 
 from markone.cards.camera import expose
 from markone.cards.card import Card, Polarity
-from markone.cards.deck import Deck, Framing, Light
+from markone.cards.deck import Deck, Framing, Light, summarise
+from markone.cards.display import pictures_html, summary_html, values_html
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.cabinet import Cabinet, Fault
+from markone.core.projection import project
 from markone.core.retina import FULL_LIGHT
 from markone.core.shafts import STEP_TICKS
 from markone.errors import InputError
@@ -105,6 +107,17 @@ class Machine:
     def __repr__(self) -> str:
         labels = self.labels if len(self.labels) <= 4 else f"{len(self.labels)} labels"
         return f"<Machine {self.spec.name!r} {labels}, seed {self.seed}, {self.lessons:,} lessons, at {self.time:g} s>"
+
+    def _repr_html_(self) -> str:
+        facts = {"spec": self.spec.name, "seed": self.seed, "labels": summarise(self.labels, 8)}
+        facts |= {"lessons": f"{self.lessons:,}", "machine time": f"{self.time:,g} s"}
+        facts |= {
+            "A-units active": f"{self.active.sum():,} of {self.active.size:,}",
+            "response": self.response or "none",
+        }
+        retina = "The photocells", pictures_html([("", self.lit.reshape(self.light.shape) * 1.0)])
+        maps = values_html(project(self.cabinet, self.values))
+        return summary_html("Machine", facts, retina, ("Its values, projected on the retina", maps))
 
     # Controls
 

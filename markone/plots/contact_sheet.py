@@ -14,10 +14,10 @@ from matplotlib import font_manager, rcParams
 from PIL import Image, ImageDraw, ImageOps
 
 from markone.cards.deck import Framing
+from markone.cards.display import cell_image
 from markone.cards.folders import ImageFile
 from markone.cards.images import read_picture
 from markone.plots.colours import GREY, INK, PAPER, RED, RULE
-from markone.plots.galleries import cell_image
 from markone.plots.style import figure_bytes, label_text, new_figure
 from markone.wording import counted
 
@@ -107,7 +107,7 @@ def _tile(image: ImageFile, framing: Framing, height: int) -> Image.Image:
     picture = picture.resize([max(1, round(length * scale)) for length in picture.size], method)
     picture = ImageOps.expand(picture, 1, RULE)
     tile.paste(picture, (_PADDING + (_SQUARE - picture.width) // 2, _PADDING + (_SQUARE - picture.height) // 2))
-    retina = cell_image((image.light[framing] >= 128).astype(float), signed=False, pixels=_SQUARE)
+    retina = cell_image((image.light[framing] >= 128).astype(float), pixels=_SQUARE)
     tile.paste(retina.resize((_SQUARE, _SQUARE), Image.Resampling.NEAREST), (_SQUARE + 2 * _PADDING, _PADDING))
     return tile
 

@@ -1,42 +1,53 @@
 """Curves and heat maps: the plots of reports and sweeps."""
 
-import hashlib
 import math
-import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from markone import wording
 from markone.plots.colours import GREY, INK, SERIES
 from markone.plots.data import Curve, HeatMap, Plot, PlotGrid, Role
-from markone.plots.style import DASHED, add_legend, figure_bytes, label_text, new_figure, number_ticks, wrapped
+from markone.plots.style import (
+    DASHED,
+    PAGE_INCHES,
+    add_legend,
+    label_text,
+    new_figure,
+    number_ticks,
+    text_scale,
+    wrapped,
+)
 
-_DASHES = ("-", (0, (5, 2)), (0, (1.2, 1.6)), (0, (6, 1.6, 1.2, 1.6)))
+_DASHES = ("-", (0, (5, 2)), (0, (1.2, 1.6)), (0, (6, 1.6, 1.2, 1.6)), (0, (2.6, 1.2)), (0, (6, 1.4, 1, 1.4, 1, 1.4)))
 """So that curves which coincide can both be seen, and all can be told apart in black and white."""
 _MARKERS = "osD^vP<>Xh"
 _ROLE_NAMES: dict[Role, str] = {"printed": "as printed", "equation": "equation", "simulated": "simulated"}
 _MOST_MARKED_POINTS = 15
+_SPREAD_ALPHA, _INTERVAL_ALPHA = 0.11, 0.26
 _MOST_TICKS = 12
 _MOST_LABELLED_CELLS = 120
 _TICK_ROOM = 56
 """Characters of unslanted text that fit along an x axis."""
 _LEVEL_ROOM = 0.09
 """The share of the y axis that a level's name takes."""
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def draw_plot(plot: Plot) -> Figure:
+def draw_plot(plot: Plot, width_inches: float = PAGE_INCHES) -> Figure:
     """Draw one plot with its legend."""
-    with new_figure(7, 3.5) as figure:
+    scale = text_scale(width_inches)
+    with new_figure(width_inches, 3.5 * scale, scale=scale) as figure:
         series = _series([plot])
         _draw_curves(figure.subplots(), plot, series)
-        _add_legends(figure, plot.curves, series)
+        _add_legends(figure, [plot], series)
     return figure
 
 
@@ -57,15 +68,8 @@ def draw_grid(grid: PlotGrid) -> Figure:
                 _draw_curves(axes, plot, series)
             else:
                 _draw_heat_map(axes, plot)
-        _add_legends(body, [curve for plot in of_curves for curve in plot.curves], series)
+        _add_legends(body, of_curves, series)
     return figure
-
-
-def svg_element(plot: Plot) -> str:
-    """The plot as an `<svg>` element, which serves as a file or inside a page."""
-    salt = hashlib.sha256(ascii(plot).encode()).hexdigest()
-    document = figure_bytes(draw_plot(plot), "svg", id_salt=salt).decode()
-    return _NOT_XML.sub("\ufffd", document[document.index("<svg") :])
 
 
 def _series(plots: Sequence[Plot]) -> list[str]:
@@ -76,34 +80,48 @@ def _roles(curves: Sequence[Curve]) -> list[Role]:
     return [role for role in _ROLE_NAMES if any(curve.role == role for curve in curves)]
 
 
-def _look(role: Role, number: int, compared: bool) -> dict[str, Any]:
-    """Printed points are open, equations are lines, and simulations are dots where they are `compared` with those."""
-    colour, marker = SERIES[number % len(SERIES)], _MARKERS[number % len(_MARKERS)]
+def _beside_equations(curves: Sequence[Curve]) -> bool:
+    """Whether lines are kept for equations, so that simulations are dots."""
+    roles = _roles(curves)
+    return "equation" in roles and len(roles) > 1
+
+
+def _look(role: Role, number: int, as_dots: bool) -> dict[str, Any]:
+    """A series has its own colour, dashes and marker, so that it can be followed in greyscale.
+
+    Printed points are open, equations are lines, and simulations are filled.
+    """
+    line = {"color": SERIES[number % len(SERIES)], "ls": _DASHES[number % len(_DASHES)]}
+    marker = _MARKERS[number % len(_MARKERS)]
     if role == "printed":
-        return {"color": colour, "ls": "none", "marker": "o", "ms": 7, "mfc": "none", "mew": 0.9, "zorder": 3}
+        return line | {"ls": "none", "marker": marker, "ms": 6.5, "mfc": "none", "mew": 0.9, "zorder": 3}
     if role == "equation":
-        return {"color": colour, "lw": 1.2, "zorder": 2}
-    if compared:
-        return {"color": colour, "ls": "none", "marker": "o", "ms": 3.4, "zorder": 4}
-    return {"color": colour, "ls": _DASHES[number % len(_DASHES)], "marker": marker, "ms": 3.4, "zorder": 4}
+        return line | {"lw": 1.2, "zorder": 2}
+    return line | {"marker": marker, "ms": 3.6, "zorder": 4} | ({"ls": "none"} if as_dots else {})
 
 
 def _draw_curves(axes: Axes, plot: Plot, series: list[str]) -> None:
-    compared = len(_roles(plot.curves)) > 1
+    as_dots = _beside_equations(plot.curves)
     for place, curve in enumerate(plot.curves):
-        look, x = _look(curve.role, series.index(curve.series or curve.name), compared), np.array(curve.x)
+        look, x = _look(curve.role, series.index(curve.series or curve.name), as_dots), np.array(curve.x)
+        colour, spread = look["color"], curve.spread
         if plot.x_names:
             # No line joins categories, and the curves stand side by side at each.
-            x = x + 0.07 * (place - (len(plot.curves) - 1) / 2)
-            axes.vlines(x, curve.low, curve.high, color=look["color"], lw=0.9, zorder=4)
+            x = x + min(0.12, 0.7 / len(plot.curves)) * (place - (len(plot.curves) - 1) / 2)
             look |= {"ls": "none", "ms": 5}
-        elif curve.role == "simulated" and compared:
-            axes.vlines(x, curve.low, curve.high, color=look["color"], lw=0.9, zorder=4)
-            axes.plot(x, curve.mean, color=look["color"], lw=0.8, ls=(0, (1, 2)), zorder=2)
+        if plot.x_names or (curve.role == "simulated" and (as_dots or len(x) == 1)):
+            if spread is not None:
+                axes.vlines(x, *spread, color=colour, lw=5, alpha=2 * _SPREAD_ALPHA, zorder=1)
+            axes.vlines(x, curve.low, curve.high, color=colour, lw=0.9, zorder=4)
+            if not plot.x_names:
+                axes.plot(x, curve.mean, color=colour, lw=0.6, alpha=0.5, zorder=2)
         elif curve.role == "simulated":
-            axes.fill_between(x, curve.low, curve.high, color=look["color"], alpha=0.16, lw=0)
-            if len(x) > _MOST_MARKED_POINTS:
-                look["marker"] = ""
+            if spread is not None:
+                axes.fill_between(x, *spread, color=colour, alpha=_SPREAD_ALPHA, lw=0)
+            axes.fill_between(x, curve.low, curve.high, color=colour, alpha=_INTERVAL_ALPHA, lw=0)
+            if len(x) > _MOST_MARKED_POINTS:  # Staggered, so that curves which coincide show all their markers.
+                every = math.ceil(len(x) / 8)
+                look["markevery"] = (place * every // len(plot.curves), every)
         axes.plot(x, curve.mean, **look)
     _label_axes(axes, plot)
 
@@ -140,25 +158,35 @@ def _draw_levels(axes: Axes, levels: Mapping[str, float]) -> None:
     for names in groups:
         text = "\n".join(label_text(name).replace(": ", "\n") for name in names)
         middle = (levels[names[0]] + levels[names[-1]]) / 2
-        axes.text(1.01, middle, text, transform=axes.get_yaxis_transform(), va="center", color=GREY, size=8.5)
+        axes.text(1.01, middle, text, transform=axes.get_yaxis_transform(), va="center", color=GREY, size="small")
 
 
-def _add_legends(figure: Figure | SubFigure, curves: Sequence[Curve], series: list[str]) -> None:
-    """Above, a colour for each series. Below, a mark for each role if there are several."""
-    if not curves:
+def _add_legends(figure: Figure | SubFigure, plots: Sequence[Plot], series: list[str]) -> None:
+    """Above, the look of each series. Below, what the marks and bands stand for."""
+    if not (curves := [curve for plot in plots for curve in plot.curves]):
         return
-    roles = _roles(curves)
-    looks: list[dict[str, Any]]
-    if len(roles) == 1:
-        looks = [_look(roles[0], number, False) for number in range(len(series))]
+    key: dict[str, Artist] = {}
+    if as_dots := _beside_equations(curves):
+        looks = [(name, _look("simulated", number, False) | {"lw": 1.2, "ms": 5}) for number, name in enumerate(series)]
+        key = {_ROLE_NAMES[role]: Line2D([], [], **_look(role, 0, True) | {"color": INK}) for role in _roles(curves)}
     else:
-        looks = [{"color": SERIES[number % len(SERIES)], "lw": 4} for number in range(len(series))]
-        marks: list[dict[str, Any]] = [_look(role, 0, True) | {"color": INK} for role in roles]
-        add_legend(figure, [Line2D([], [], **mark) for mark in marks], [_ROLE_NAMES[role] for role in roles], "lower")
-    if roles == ["simulated"]:
-        marked = {curve.series or curve.name for curve in curves if len(curve.x) <= _MOST_MARKED_POINTS}
-        looks = [look if name in marked else look | {"marker": ""} for name, look in zip(series, looks, strict=True)]
-    add_legend(figure, [Line2D([], [], **look) for look in looks], [label_text(name) for name in series], "upper")
+        drawn = list(dict.fromkeys((curve.series or curve.name, curve.role) for curve in curves))
+        times = Counter(name for name, _ in drawn)
+        looks = [
+            (name if times[name] == 1 else f"{name}, {_ROLE_NAMES[role]}", _look(role, series.index(name), False))
+            for name, role in drawn
+        ]
+    if any(curve.spread is not None for curve in curves):
+        bars = as_dots or any(plot.x_names for plot in plots)
+        band = Patch(color=INK, alpha=_INTERVAL_ALPHA + _SPREAD_ALPHA, lw=0)
+        key["95% interval of the mean"] = Line2D([], [], color=INK, ls="none", marker="|", ms=10) if bars else band
+        key["middle 90% of machines"] = Patch(color=INK, alpha=_SPREAD_ALPHA, lw=0)
+    if key:
+        add_legend(figure, list(key.values()), list(key), "lower")
+    width = figure.figure.get_figwidth()
+    most = 80 if width >= PAGE_INCHES else int(12 * width / text_scale(width)) - 6
+    names = [wrapped(label_text(name), most) for name, _ in looks]
+    add_legend(figure, [Line2D([], [], **look) for _, look in looks], names, "upper")
 
 
 def _draw_heat_map(axes: Axes, heat_map: HeatMap) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markone.core.arrays import Floats
+from markone.core.arrays import Bools, Floats
 
 Role = Literal["simulated", "equation", "printed"]
 Unit = Literal["share", "number"]
@@ -32,6 +32,15 @@ class Curve:
     @property
     def is_estimate(self) -> bool:
         return self.low != self.high
+
+    @property
+    def spread(self) -> Floats | None:
+        """[2, points]: the bounds of the middle 90% of machines; None if there are not several."""
+        if self.by_machine is None or len(self.by_machine) < 2:
+            return None
+        # A point at which no machine has a value would make numpy warn.
+        empty = np.isnan(self.by_machine).all(axis=0)
+        return np.where(empty, np.nan, np.nanpercentile(np.where(empty, 0, self.by_machine), [5, 95], axis=0))
 
     @classmethod
     def of(
@@ -99,8 +108,24 @@ class PlotGrid:
 
 
 @dataclass(frozen=True)
+class Histogram:
+    """One measure of each machine."""
+
+    title: str
+    x_label: str
+    values: Floats
+    """[machines], with NaN for a machine that has none. At least one has."""
+    unit: Unit = "number"
+    reported: float | None = None
+    """A figure to mark."""
+    reported_as: str = "reported"
+    agreeing: Bools | None = None
+    """[machines]: those that count as giving the reported figure, whose part of each bar is dark."""
+
+
+@dataclass(frozen=True)
 class Gallery:
-    """Small pictures of the retina, each with its label: cells from 0 to 1, or if `signed`, values of any size."""
+    """Small pictures of the retina, each with its label: cells from 0 to 1, or if `signed`, volts."""
 
     title: str
     pictures: Sequence[tuple[str, Floats]]

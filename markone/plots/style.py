@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 import unicodedata
 import warnings
@@ -27,6 +28,13 @@ from markone.plots.data import Unit
 DASHED = (0, (4, 3))
 """The line style of a reference level."""
 
+PAGE_INCHES = 7.0
+"""The width of a report's plots."""
+
+_SMALLEST_SCALE = 0.78
+"""Keeps the smallest text of a narrow plot above 6 points."""
+_SCALED = ("font.size", "legend.fontsize", "axes.titlesize", "axes.labelpad", "lines.linewidth")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LEGEND_WIDTH = 0.96
 """A legend takes at most this share of the figure's width."""
 _NO_METADATA = {
@@ -69,16 +77,29 @@ _SETTINGS: dict[Any, Any] = {
 class _StyledFigure(Figure):
     """Keeps the style when a caller shows or saves it: matplotlib makes ticks and finds fonts only as it draws."""
 
+    scale = 1.0
+
     def draw(self, renderer: RendererBase) -> None:
-        with _style():
+        with _style(self.scale):
             super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return figure_bytes(self, "png", dpi=110)
+
+
+def text_scale(width_inches: float) -> float:
+    """The size of text in a plot of this width, as a share of its size in a report."""
+    return max(width_inches / PAGE_INCHES, _SMALLEST_SCALE)
 
 
 @contextmanager
-def new_figure(width_inches: float, height_inches: float, title: str = "", footnote: str = "") -> Iterator[Figure]:
+def new_figure(
+    width_inches: float, height_inches: float, title: str = "", footnote: str = "", *, scale: float = 1
+) -> Iterator[Figure]:
     """Give an empty figure to draw on inside the block, where the style holds and no text is read as mathematics."""
-    with _style():
+    with _style(scale):
         figure = _StyledFigure(figsize=(width_inches, height_inches), layout="constrained")
+        figure.scale = scale
         if title:
             figure.suptitle(wrapped(title, int(9.5 * width_inches)))
         if footnote:
@@ -96,9 +117,15 @@ def figure_bytes(figure: Figure, file_format: str, *, dpi: float = 150, id_salt:
         id_salt: Decides the ids inside an SVG. Two SVGs in one page need different ones.
     """
     content = io.BytesIO()
-    with _style(), matplotlib.rc_context({"svg.hashsalt": id_salt}):
+    with _style(getattr(figure, "scale", 1)), matplotlib.rc_context({"svg.hashsalt": id_salt}):
         figure.savefig(content, format=file_format, dpi=dpi, metadata=dict.fromkeys(_NO_METADATA[file_format]))
     return content.getvalue()
+
+
+def svg_element(figure: Figure, id_salt: str) -> str:
+    """The figure as an `<svg>` element, which serves as a file or inside a page. See `figure_bytes`."""
+    document = figure_bytes(figure, "svg", id_salt=id_salt).decode()
+    return _NOT_XML.sub("\ufffd", document[document.index("<svg") :])
 
 
 def add_legend(
@@ -148,9 +175,10 @@ def wrapped(text: str, width: int) -> str:
 
 
 @contextmanager
-def _style() -> Iterator[None]:
+def _style(scale: float = 1) -> Iterator[None]:
     """Apply the style, whatever the user's own matplotlib settings are."""
     settings = _SETTINGS | {"font.family": _font_families(), "svg.hashsalt": matplotlib.rcParams["svg.hashsalt"]}
+    settings |= {key: scale * _SETTINGS[key] for key in _SCALED}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         # Users' text may be in a script that no font here has. In an SVG, the reader's browser supplies the font.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
