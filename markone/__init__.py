@@ -1,7 +1,7 @@
 """A hardware-emulation simulator of the Mark I Perceptron.
 
-Start with `load_spec`, then build a `Machine` or an `Ensemble`. Cards come from `load_card`, `read_folder` and
-`letter_deck`. Bad input raises `InputError`.
+`run` does a whole experiment. Or start with `load_spec`, then build a `Machine` or an `Ensemble`. Cards come
+from `load_card`, `read_folder` and `letter_deck`. Bad input raises `InputError`.
 """
 
 from importlib import import_module
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from markone.cards.images import card_from_image, load_card
     from markone.cards.strokes import card_from_strokes
     from markone.errors import InputError
+    from markone.lab.report.result import RunResult, run
     from markone.lab.runs import load_setup, perform
     from markone.machine.ensemble import Ensemble, TrainingLog
     from markone.machine.events import Event, Snapshot
@@ -47,6 +48,7 @@ _NAMES_BY_MODULE = {
     "cards.images": ("card_from_image", "load_card"),
     "cards.strokes": ("card_from_strokes",),
     "errors": ("InputError",),
+    "lab.report.result": ("RunResult", "run"),
     "lab.runs": ("load_setup", "perform"),
     "machine.ensemble": ("Ensemble", "TrainingLog"),
     "machine.events": ("Event", "Snapshot"),
@@ -73,6 +75,7 @@ __all__ = [
     "Perceptron",
     "Pose",
     "Reading",
+    "RunResult",
     "Snapshot",
     "Spec",
     "Tolerances",
@@ -93,6 +96,7 @@ __all__ = [
     "play",
     "read_folder",
     "record",
+    "run",
     "selftest",
     "separate",
     "write_vcd",

@@ -60,6 +60,11 @@ class Claim(Table):
         return self
 
     @property
+    def quoted_text(self) -> str:
+        """The text, in quotation marks if it is a quotation."""
+        return f"\u201c{self.text}\u201d" if self.quotation else self.text
+
+    @property
     def works(self) -> list[Work]:
         """The works of the bibliography that its sources name."""
         return works_cited(self.source)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from markone.core.arrays import Floats, Ints
@@ -64,6 +65,17 @@ class Confusion:
     labels: Sequence[str]
     counts: Ints
     """[labels, labels + 1]: a row for each right answer, a column for each answer given, and a last for none."""
+
+    @cached_property
+    def mistakes(self) -> list[tuple[str, str | None, float]]:
+        """(label, wrong answer or None, share of that label's cards), the commonest first."""
+        answers, totals = [*self.labels, None], self.counts.sum(axis=1).tolist()
+        found = [
+            (self.labels[row], answers[column], int(self.counts[row, column]) / totals[row])
+            for row, column in zip(*self.counts.nonzero(), strict=True)
+            if row != column
+        ]
+        return sorted(found, key=lambda mistake: -mistake[2])
 
 
 @dataclass(frozen=True)

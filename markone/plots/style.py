@@ -6,7 +6,7 @@ import re
 import textwrap
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal
@@ -21,6 +21,8 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from markone.cards.display import data_address
+from markone.errors import InputError
 from markone.files.shipped import ASSETS
 from markone.plots.colours import GREY, INK, RULE, SERIES
 from markone.plots.data import Unit
@@ -28,9 +30,13 @@ from markone.plots.data import Unit
 DASHED = (0, (4, 3))
 """The line style of a reference level."""
 
+Drawing = Callable[[float], Figure]
+"""Draws a figure of the width given, in inches."""
+
 PAGE_INCHES = 7.0
 """The width of a report's plots."""
 
+_LEAST_MM, _MOST_MM = 60, 400
 _SMALLEST_SCALE = 0.78
 """Keeps the smallest text of a narrow plot above 6 points."""
 _SCALED = ("font.size", "legend.fontsize", "axes.titlesize", "axes.labelpad", "lines.linewidth")
@@ -85,6 +91,24 @@ class _StyledFigure(Figure):
 
     def _repr_png_(self) -> bytes:
         return figure_bytes(self, "png", dpi=110)
+
+
+class Figures(list[Figure]):
+    """A list of figures that a notebook shows."""
+
+    def html(self) -> str:
+        """The figures as images, on white whatever the notebook's theme."""
+        addresses = (data_address(svg_element(figure, "markone").encode(), "image/svg+xml") for figure in self)
+        return "".join(f'<div><img alt="A plot" style="max-width: 100%" src="{each}"></div>' for each in addresses)
+
+    _repr_html_ = html
+
+
+def inches_of(width_mm: float) -> float:
+    """The width that a user chose for plots, in inches. Raises `InputError` if they cannot be drawn so."""
+    if not _LEAST_MM <= width_mm <= _MOST_MM:
+        raise InputError(f"the width of a plot must be from {_LEAST_MM} to {_MOST_MM} mm, not {width_mm:g}")
+    return width_mm / 25.4
 
 
 def text_scale(width_inches: float) -> float:

@@ -26,6 +26,7 @@ from markone.version import __version__
 
 if TYPE_CHECKING:
     from markone.lab.report.documents import Report
+    from markone.lab.report.result import RunResult
     from markone.lab.runs import Setup
 
 commands = typer.Typer()
@@ -87,6 +88,9 @@ def run(
         bool, typer.Option("--robustness", help="Run again with each assumption at the ends of its range.")
     ] = False,
     processes: Processes = None,
+    print_width_mm: Annotated[
+        float | None, typer.Option(metavar="MM", help="Also write every plot and picture as PDF and PNG, this wide.")
+    ] = None,
     stored: StoredMachine = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Store machine 0 as the run leaves it.")] = None,
     variant: Annotated[
@@ -120,9 +124,11 @@ def run(
     from markone.machine.storage import write_machine
 
     if every:
-        folder = ResultsFolder(out or Path("reports"), [setup.name for setup in setups], force=force)
+        folder = ResultsFolder(
+            out or Path("reports"), [setup.name for setup in setups], force=force, print_width_mm=print_width_mm
+        )
     else:
-        folder = ResultsFolder(out or Path(setups[0].name), force=force)
+        folder = ResultsFolder(out or Path(setups[0].name), force=force, print_width_mm=print_width_mm)
     if save:
         check_writable(save, force=force)
         if save.resolve().parent == folder.front_page.resolve().parent and save.name.lower() == RECORD_NAME:
@@ -249,10 +255,9 @@ def claims(
         say(f"Wrote {out}" if out else page)
 
 
-def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> list["Report"]:
+def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> list["RunResult"]:
     """Check every setup before any is run."""
     from markone.lab.studies.assumptions import assumption_changes
-    from markone.lab.studies.sensitivity import vary_assumptions
 
     for setup in setups:
         setup.check()
@@ -260,17 +265,15 @@ def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> 
     if not robustness:
         return reports
     with running(sum(len(assumption_changes(setup)) for setup in setups), processes) as runner:
-        return [replace(each, robustness=vary_assumptions(each.setup, each.outcome, runner)) for each in reports]
+        return [each.with_robustness(runner) for each in reports]
 
 
-def _run_one(setup: "Setup") -> "Report":
-    from markone.lab.report.documents import Report
-    from markone.lab.runs import perform
+def _run_one(setup: "Setup") -> "RunResult":
+    from markone.lab.report.result import RunResult
 
     with progress(setup.name) as advance:
-        outcome = perform(setup, progress=advance)
+        finished = RunResult.of(setup, advance)
         advance(1, 1)
-    finished = Report(setup, outcome)
     for remark in finished.notes:
         note(remark)
     return finished
@@ -282,7 +285,7 @@ def _print_claims(run: "Report") -> None:
     scenario = run.setup.scenario
     say(f"{scenario.title}\n{ORIGINS[scenario.origin]}.\n")
     for judgement in run.outcome.judgements:
-        say(f"{judgement.verdict:<11} {judgement.claim.text} [{judgement.claim.id}, {judgement.claim.grade}]")
+        say(f"{judgement.verdict:<11} {judgement.claim.quoted_text} [{judgement.claim.id}, {judgement.claim.grade}]")
         lines = [judgement.comment] if judgement.verdict == "untestable" else []
         if judgement.share:
             lines.append(f"{judgement.share_text}.")

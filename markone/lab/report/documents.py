@@ -1,8 +1,7 @@
 """The report of a run, the index of several, and the table of every claim."""
 
 import shlex
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -10,12 +9,14 @@ from typing import Any, get_args
 import tomli_w
 
 from markone import wording
+from markone.cards.display import pictures_html
 from markone.lab.claims import Verdict
+from markone.lab.report.machines import spread_table
+from markone.lab.report.references import bibtex_entry, other_sources, works_of
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
 from markone.lab.studies.sensitivity import Sensitivity
 from markone.lab.templates import render
-from markone.plots.galleries import data_address
 from markone.spec.loading import SHIPPED_SPECS, load_spec
 from markone.version import __version__
 
@@ -57,10 +58,36 @@ class Report:
 
     @property
     def tally(self) -> str:
-        """The count of each verdict, such as "2 agree, 1 disagrees"."""
-        counts = Counter(judgement.verdict for judgement in self.outcome.judgements)
-        verdicts = (verdict for verdict in get_args(Verdict) if counts[verdict])
-        return ", ".join(wording.counted(counts[each], each, each.removesuffix("s")) for each in verdicts)
+        """The count of each verdict, such as "2 agree, 1 disagrees (a close call)"."""
+        parts = []
+        for verdict in get_args(Verdict):
+            if given := [each for each in self.outcome.judgements if each.verdict == verdict]:
+                parts.append(wording.counted(len(given), verdict, verdict.removesuffix("s")))
+                if close := sum(each.close for each in given):
+                    calls = "a close call" if close == 1 else "close calls"
+                    parts[-1] += f" ({calls})" if close == len(given) else f" ({close} of them {calls})"
+        return ", ".join(parts)
+
+    @property
+    def conditions_text(self) -> str:
+        """What decides the results, for a citation: "scenario xor, spec mark-i, 100 machines, seed 1"."""
+        setup, parts = self.setup, [f"scenario {self.scenario_name}"]
+        if setup.scenario.constants():
+            parts.append(f"spec {self.spec_name}")
+        parts += [wording.setting(key, value) for key, value in setup.settings.items()]
+        return ", ".join([*parts, wording.counted(setup.machines, "machine"), f"seed {setup.seed}"])
+
+    @property
+    def bibtex(self) -> str:
+        """The report's citation as a BibTeX entry."""
+        checksum = self.outcome.checksum
+        fields = {
+            "author": "The markone contributors",
+            "title": self.setup.scenario.title,
+            "howpublished": f"Simulation with markone {__version__}: {self.conditions_text}",
+            "note": f"Checksum {checksum}",
+        }
+        return bibtex_entry(f"markone-{self.setup.name}-{checksum[:8]}", fields)
 
     def robustness_text(self, claim_id: str) -> str:
         """Return whether the assumptions can turn this claim's verdict, as a phrase; empty if none was tried."""
@@ -78,8 +105,8 @@ class Report:
         return about | {"machines": setup.machines, "engine": engine, "notes": self.notes} | results
 
 
-def report_page(run: Report, plots: Sequence[str]) -> str:
-    """Return the report as an HTML page that needs no other file. `plots` holds the SVG of each plot."""
+def report_page(run: Report, svgs: Mapping[str, str]) -> str:
+    """Return the report as an HTML page that needs no other file. `svgs` holds each plot by its file's stem."""
     setup, scenario = run.setup, run.setup.scenario
     used = setup.relevant_constants
     entries = {key: entry for key, entry in setup.spec.entries.items() if key in used}
@@ -99,14 +126,23 @@ def report_page(run: Report, plots: Sequence[str]) -> str:
         setup=setup,
         scenario=scenario,
         findings=run.outcome.findings,
-        plots=plots,
+        svgs=svgs,
+        spread=spread_table(setup, run.outcome),
+        works=works_of(setup),
+        other_sources=other_sources(scenario),
         entries={key: entry for key, entry in entries.items() if key not in zero},
         zero=zero,
         other_specs={name: changed for name, changed in others.items() if changed},
         command=_command(run),
         origins=ORIGINS,
-        picture=data_address,
+        pictures=pictures_html,
     )
+
+
+def notebook_page(run: Report, images: Sequence[str]) -> str:
+    """Return what a notebook shows of a run. `images` holds the HTML of each plot, and then of any histograms."""
+    plots = run.outcome.findings.plots
+    return render("notebook.html", run=run, scenario=run.setup.scenario, plots=plots, images=images, origins=ORIGINS)
 
 
 def index_page(runs: Sequence[Report]) -> str:
