@@ -16,7 +16,7 @@ Pictures = Sequence[tuple[str, Floats]]
 """Each with its label: cells from 0 to 1, or where they are called signed, volts."""
 
 _NEGATIVE, _ZERO, _POSITIVE = "#1f5a8a", "#faf8f3", "#b5442a"
-_DARK, _LIT, _BORDER = "#181715", "#fff4d6", "#34322d"
+CELL_DARK, CELL_LIT, _BORDER = "#181715", "#fff4d6", "#34322d"
 _PIXELS = 160
 _HATCH_PIXELS = 8
 _WIDEST_SHARED_SCALE = 3
@@ -29,7 +29,9 @@ def cell_image(cells: Floats, limit: float | None = None, pixels: int = _PIXELS)
     With a `limit` they are signed values, from blue at minus that through white to red. Blue is hatched, so that the
     sign can be read in greyscale.
     """
-    stops, colours = ([0, 1], [_DARK, _LIT]) if limit is None else ([-limit, 0, limit], [_NEGATIVE, _ZERO, _POSITIVE])
+    stops, colours = (
+        ([0, 1], [CELL_DARK, CELL_LIT]) if limit is None else ([-limit, 0, limit], [_NEGATIVE, _ZERO, _POSITIVE])
+    )
     channels = zip(*map(getrgb, colours), strict=True)
     picture = np.stack([np.interp(cells, stops, channel) for channel in channels], axis=-1)
     scale = max(1, pixels // max(cells.shape))

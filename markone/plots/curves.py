@@ -32,7 +32,7 @@ _DASHES = ("-", (0, (5, 2)), (0, (1.2, 1.6)), (0, (6, 1.6, 1.2, 1.6)), (0, (2.6,
 _MARKERS = "osD^vP<>Xh"
 _ROLE_NAMES: dict[Role, str] = {"printed": "as printed", "equation": "equation", "simulated": "simulated"}
 _MOST_MARKED_POINTS = 15
-_SPREAD_ALPHA, _INTERVAL_ALPHA = 0.11, 0.26
+_SPREAD_ALPHA, _INTERVAL_ALPHA = 0.09, 0.26
 _MOST_TICKS = 12
 _MOST_LABELLED_CELLS = 120
 _TICK_ROOM = 56
@@ -118,6 +118,7 @@ def _draw_curves(axes: Axes, plot: Plot, series: list[str]) -> None:
         elif curve.role == "simulated":
             if spread is not None:
                 axes.fill_between(x, *spread, color=colour, alpha=_SPREAD_ALPHA, lw=0)
+                axes.plot(x, spread.T, color=colour, ls=look["ls"], lw=0.5, alpha=0.6)
             axes.fill_between(x, curve.low, curve.high, color=colour, alpha=_INTERVAL_ALPHA, lw=0)
             if len(x) > _MOST_MARKED_POINTS:  # Staggered, so that curves which coincide show all their markers.
                 every = math.ceil(len(x) / 8)
@@ -166,9 +167,11 @@ def _add_legends(figure: Figure | SubFigure, plots: Sequence[Plot], series: list
     if not (curves := [curve for plot in plots for curve in plot.curves]):
         return
     key: dict[str, Artist] = {}
+    looks: list[tuple[str, dict[str, Any]]]
     if as_dots := _beside_equations(curves):
         looks = [(name, _look("simulated", number, False) | {"lw": 1.2, "ms": 5}) for number, name in enumerate(series)]
-        key = {_ROLE_NAMES[role]: Line2D([], [], **_look(role, 0, True) | {"color": INK}) for role in _roles(curves)}
+        marks: dict[Role, dict[str, Any]] = {role: _look(role, 0, True) | {"color": INK} for role in _roles(curves)}
+        key = {_ROLE_NAMES[role]: Line2D([], [], **mark) for role, mark in marks.items()}
     else:
         drawn = list(dict.fromkeys((curve.series or curve.name, curve.role) for curve in curves))
         times = Counter(name for name, _ in drawn)

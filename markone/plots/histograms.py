@@ -43,9 +43,10 @@ def _draw(axes: Axes, histogram: Histogram, letters: int) -> None:
     axes.set(xlim=(low - 0.03 * (high - low), high + 0.03 * (high - low)), ylim=(0, 1.25 * max(counts.max(), 1)))
     for mark in marks:
         axes.axvline(mark, color=INK, lw=1.1, ls=(0, (4, 2)))
-        text, right = f" {histogram.reported_as}: {number(mark, histogram.unit)} ", mark > (low + high) / 2
-        place = {"transform": axes.get_xaxis_transform(), "ha": "right" if right else "left", "va": "top"}
-        axes.text(mark, 0.99, text, place, size="small")
+        text, right = f"{histogram.reported_as}: {number(mark, histogram.unit)}", mark > (low + high) / 2
+        place, beside = ("data", "axes fraction"), (-4 if right else 4, -2)
+        side = "right" if right else "left"
+        axes.annotate(text, (mark, 1), beside, place, "offset points", ha=side, va="top", size="small")
     axes.set_title(wrapped(label_text(histogram.title, 2 * letters), letters), size="medium", y=1)
     axes.set_xlabel(wrapped(label_text(histogram.x_label, 3 * letters), letters + 4), size="small", color=GREY)
     axes.set_ylabel("Machines", size="small", color=GREY)

@@ -18,7 +18,7 @@ Engine = Literal["ensemble", "events"]
 class Options:
     """What `--spec`, `--set`, `--seed`, `--variant`, `--machines`, `--engine` and `--machine` asked for."""
 
-    spec: str | Spec | None = None
+    spec: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = None
     variant: str | None = None

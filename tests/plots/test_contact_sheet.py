@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 from PIL.ImageColor import getrgb
 
+from markone.cards.display import CELL_LIT
 from markone.plots import contact_sheet
-from markone.plots.colours import CELL_LIT, RED
+from markone.plots.colours import RED
 from tests.cards.pictures import clear_letter, page, save
 
 

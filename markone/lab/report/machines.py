@@ -36,7 +36,10 @@ def machine_rows(setup: Setup, outcome: Outcome) -> list[dict[str, Any]]:
 
 
 def histograms(setup: Setup, outcome: Outcome) -> list[Histogram]:
-    """Return one for each claim that is measured on every machine, and the first variant's accuracy and passes."""
+    """Return one for each claim that is measured on every machine, or else of the first variant's accuracy.
+
+    The last is of the passes to the criterion, in the first variant of which most machines meet it.
+    """
     if setup.machines < 2:
         return []
     found = []
@@ -51,12 +54,16 @@ def histograms(setup: Setup, outcome: Outcome) -> list[Histogram]:
             title = f"{claim.id}: {agreeing.sum():,} of {len(agreeing):,} give it"
             found.append(Histogram(title, label, measure.by_machine, measure.unit, claim.published, mark, agreeing))
     found = found[: _MOST_HISTOGRAMS - 1]
-    for variant, columns in list(_by_variant(outcome.findings.machines).items())[:1]:
-        if not found and (accuracy := outcome.measures.get(f"{variant}.{_ACCURACY}")):
-            found.append(Histogram(f"{variant}: at the end", _sentence(accuracy.meaning), columns[_ACCURACY], "share"))
-        if met := np.count_nonzero(~np.isnan(passes := columns[_PASSES])):
+    variants = _by_variant(outcome.findings.machines)
+    first = next(iter(variants), "")
+    if not found and (accuracy := outcome.measures.get(f"{first}.{_ACCURACY}")):
+        values = variants[first][_ACCURACY]
+        found.append(Histogram(f"{first}: at the end", _sentence(accuracy.meaning), values, "share"))
+    for variant, columns in variants.items():
+        met = np.count_nonzero(~np.isnan(passes := columns[_PASSES]))
+        if 2 * met >= len(passes):
             title = f"{variant}: {met:,} of {len(passes):,} met the criterion"
-            found.append(Histogram(title, "Passes to the criterion", passes))
+            return [*found, Histogram(title, "Passes to the criterion", passes)]
     return found
 
 

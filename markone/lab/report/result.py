@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markone.lab import runs
 from markone.lab.report.documents import Report, notebook_page
@@ -15,9 +15,6 @@ from markone.lab.studies.jobs import Runner, open_pool
 from markone.lab.studies.sensitivity import vary_assumptions
 from markone.plots.style import PAGE_INCHES, Figures, inches_of
 from markone.spec.options import Engine, Options
-
-if TYPE_CHECKING:
-    from markone.spec.loading import Spec
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,7 +100,7 @@ def run(
     machines: int | None = None,
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
-    spec: "str | Path | Spec | None" = None,
+    spec: str | Path | None = None,
     machine: str | Path | None = None,
     engine: Engine | None = None,
     robustness: bool = False,
@@ -115,7 +112,7 @@ def run(
         machines: How many differently wired machines, in place of the scenario's own number.
         seed: The seed of the first machine and of the cards. The default is 1.
         set: Values by dotted key, of the spec or of the scenario's own tables: `{"procedure.passes": 20}`.
-        spec: A shipped spec's name, a spec file or a `Spec`, in place of the scenario's own.
+        spec: A shipped spec's name or a spec file, in place of the scenario's own.
         machine: A stored machine, or the folder of its tables, to run in place of new ones.
         engine: "ensemble" or "events". The default is the faster one wherever the spec allows it.
         robustness: Also run with each assumption at the ends of its range, in this process.
@@ -127,7 +124,7 @@ def run(
         InputError: A file cannot be read, or a key or value is wrong.
     """
     options = Options(
-        str(spec) if isinstance(spec, Path) else spec,
+        None if spec is None else str(spec),
         dict(set or {}),
         seed,
         machines=machines,

@@ -18,7 +18,8 @@ def test_a_run_writes_a_page_that_stands_alone_and_agrees_with_its_numbers(cli, 
         "report.html",
         "results.csv",
         "record.markone",
-        "figure-1.svg",
+        *("machines.csv", "confusion.csv", "citation.bib"),
+        *("figure-1.svg", "histograms.svg", "cards-1.svg", "values-1.svg", "values-2.svg"),
     }
     (curve,), (judged,) = result["curves"], result["claims"]
     assert all(low <= mean <= high for low, mean, high in zip(curve["low"], curve["mean"], curve["high"], strict=True))
