@@ -93,7 +93,7 @@ class _StyledFigure(Figure):
         return figure_bytes(self, "png", dpi=110)
 
 
-class Figures(list[Figure]):
+class PlotList(list[Figure]):
     """A list of figures that a notebook shows."""
 
     def html(self) -> str:

@@ -13,7 +13,7 @@ from markone.lab.runs import Setup
 from markone.lab.scenario import Progress
 from markone.lab.studies.jobs import Runner, open_pool
 from markone.lab.studies.sensitivity import vary_assumptions
-from markone.plots.style import PAGE_INCHES, Figures, inches_of
+from markone.plots.style import PAGE_INCHES, PlotList, inches_of
 from markone.spec.options import Engine, Options
 
 
@@ -50,7 +50,7 @@ class RunResult(Report):
         """The rows of machines.csv: `variant`, `machine`, `seed`, and each measure, or None where it has no value."""
         return machine_rows(self.setup, self.outcome)
 
-    def plot(self, width_mm: float | None = None) -> Figures:
+    def plot(self, width_mm: float | None = None) -> PlotList:
         """Draw the report's plots, and then its histograms, cards and learned values.
 
         Args:
@@ -63,7 +63,7 @@ class RunResult(Report):
             InputError: The width is out of range.
         """
         inches = PAGE_INCHES if width_mm is None else inches_of(width_mm)
-        return Figures(draw(inches) for draw in drawings(self).values())
+        return PlotList(draw(inches) for draw in drawings(self).values())
 
     def write(self, folder: str | Path, *, force: bool = False, print_width_mm: float | None = None) -> Path:
         """Write what `markone run` writes: all of it, or nothing.
@@ -91,7 +91,7 @@ class RunResult(Report):
 
     def _repr_html_(self) -> str:
         of_results = [draw for name, draw in drawings(self).items() if name.startswith(("figure", "histograms"))]
-        return notebook_page(self, [Figures([draw(PAGE_INCHES)]).html() for draw in of_results])
+        return notebook_page(self, [PlotList([draw(PAGE_INCHES)]).html() for draw in of_results])
 
 
 def run(
