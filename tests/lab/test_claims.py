@@ -160,3 +160,13 @@ def test_a_report_of_the_ibm_704_lists_no_motors(cli, tmp_path):
     text = Page(tmp_path / "shapes-704/report.html").text
     assert "association.threshold" in text
     assert re.findall(r"motor|potentiometer|photocell\.|operator\.|Machine time|at a stop", text) == []
+
+
+def test_a_test_of_the_taught_cards_scores_as_a_run_with_no_test_does(tmp_path):
+    text = SMALL.replace("passes = 3", "passes = 1")
+    plain = perform(load_setup(write(tmp_path, text)), "measures").measures["main.accuracy"]
+    both = perform(load_setup(write(tmp_path, text + "[test]\n[tests.own]\ntaught = true\n")), "measures").measures
+    assert both["main.own.accuracy"].value == plain.value != both["main.accuracy"].value
+    for wrong in ("[test]\ntaught = true", "[tests.own]\ntaught = true\ncopies = 2"):
+        with pytest.raises(InputError, match="taught"):
+            load_setup(write(tmp_path, text + wrong))

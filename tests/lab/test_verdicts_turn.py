@@ -38,6 +38,7 @@ TURNS = {
     ("e-x-noise-1960", "one-held"): (4, {"cards.noise": 0.4}),
     ("e-x-noise-1960", "one-fell"): (4, {"cards.noise": 0.35}),
     ("eight-letters-1960", "random-positions"): (2, {"cards.shift_cells": 1}),
+    ("eight-letters-1960", "taught-positions"): (2, {"association.units": 128}),
     ("left-right-1958", "corrective-97"): (4, {"association.threshold": 4}),
     ("left-right-1958", "forced-97"): (4, {"association.threshold": 4}),
     ("left-right-1958", "spontaneous-97"): (10, {"cards.size_cells": 3}),

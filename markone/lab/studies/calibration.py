@@ -16,7 +16,13 @@ from markone.spec.loading import Spec
 
 CRITERIA = (headlines.ALPHABET, TWO_TYPEFACES, headlines.E_X)
 """What a draw must give, in the order in which it is tried."""
-CHECKS = (headlines.EIGHT_LETTERS, headlines.NAVY_85, headlines.NOISE_HELD, headlines.NOISE_FELL)
+CHECKS = (
+    headlines.EIGHT_LETTERS,
+    headlines.EIGHT_TAUGHT,
+    headlines.NAVY_85,
+    headlines.NOISE_HELD,
+    headlines.NOISE_FELL,
+)
 """Held out: they have no part in choosing a draw."""
 PROBES = (
     replace(TWO_TYPEFACES, name="longer", title="100 passes, not 40", settings={"procedure.passes": 100}),

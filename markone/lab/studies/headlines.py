@@ -66,6 +66,9 @@ E_X = Headline("e_x", "E against X: pairs that both end perfect", "e-x-noise-196
 EIGHT_LETTERS = Headline(
     "eight_letters", "Eight letters in new positions: wirings 90% right", "eight-letters-1960", "random-positions"
 )
+EIGHT_TAUGHT = Headline(
+    "eight_taught", "Eight letters on the taught cards: wirings 90% right", "eight-letters-1960", "taught-positions"
+)
 NAVY_85 = Headline(
     "navy_85", "With a second typeface: wirings about 85% right", "two-typefaces-1960", "right-85-percent"
 )

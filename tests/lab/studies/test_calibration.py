@@ -48,7 +48,7 @@ def searched(monkeypatch, checks_hold, samples=120):
 def test_the_criteria_are_the_three_reported_results_and_no_check_is_among_them():
     texts = [each.claim.text for each in CRITERIA]
     assert ["40 exposures" in texts[0], "could not be taught" in texts[1], "Without noise" in texts[2]] == [True] * 3
-    assert len({each.claim.text for each in (*CRITERIA, *CHECKS)}) == 7
+    assert len({each.claim.text for each in (*CRITERIA, *CHECKS)}) == 8
     assert CHECKS[0].scenario not in {each.scenario for each in CRITERIA}
 
 
@@ -59,7 +59,7 @@ def test_a_known_region_is_recovered_on_wirings_that_are_never_reused(monkeypatc
     assert named == [(STEP, "pinned down")]
     assert len(set(seeds)) == len(seeds)
     page = calibration_page(calibration, "")
-    assert "passes 4 of 4" in page
+    assert "passes 5 of 5" in page
     assert "pin down 1 and push none to one side" in page
     assert f"| `{STEP}` | pinned down |" in page
 
@@ -68,16 +68,16 @@ def test_the_checks_choose_nothing_and_can_fail(monkeypatch):
     first, _ = searched(monkeypatch, lambda step: True)
     second, _ = searched(monkeypatch, lambda step: step != first.best.values[STEP])
     assert second.best == first.best
-    assert "passes 0 of 4" in calibration_page(second, "")
+    assert "passes 0 of 5" in calibration_page(second, "")
     fallen = replace(second, best_measures=second.best_measures | {"alphabet": Measure(0.04, "", None, "share")})
     assert "does not give all three" in calibration_page(fallen, "")
 
 
 def test_a_headline_is_measured_as_its_scenario_measures_it():
     spec = load_spec("worn", {"association.units": 300})
-    found = measure_headlines(HeadlineJob(spec, 5, 2, CHECKS[2:]))
+    found = measure_headlines(HeadlineJob(spec, 5, 2, CHECKS[3:]))
     judgements = perform(load_setup("e-x-noise-1960", spec, seed=5, machines=2), "claims").judgements
-    assert [found[each.name] for each in CHECKS[2:]] == [each.share for each in judgements[1:3]]
+    assert [found[each.name] for each in CHECKS[3:]] == [each.share for each in judgements[1:3]]
 
 
 @pytest.mark.slow

@@ -142,6 +142,8 @@ class Design(Scenario):
                 continue
             if table.held_out and name != "test":
                 raise ValueError(f"{name}.held_out belongs in [test], where it holds cards out of every phase")
+            if table.taught and not name.startswith("tests."):
+                raise ValueError(f"{name}.taught belongs in a named test, such as [tests.taught]")
             if not table.over(self.cards).source:
                 raise ValueError(f"{name} needs one of figures, dots and folder")
             if not is_stored(info):
@@ -192,6 +194,8 @@ class _DeckMaker:
 
     def named(self, table: FreshCards) -> Deck:
         """A test of cards that are taught takes those that are held out of them, if any are."""
+        if table.taught:
+            return self.all_taught()
         own, test, labels = table.over(self._design.cards), self._design.test, self._pairs[0][0].labels
         if test and test.held_out and any(own.recipe() == taught.recipe() for taught in self._tables):
             return self._once(make_decks(own, test, *self._made_by, labels)[1])

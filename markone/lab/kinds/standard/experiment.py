@@ -47,6 +47,12 @@ class StandardScenario(Design):
     def constants(self) -> Collection[str]:
         return [key for key in MEANINGS if self._free_variants(key)]
 
+    def claims_resting_on(self, key: str) -> list[Claim]:
+        """A key does not reach a variant that sets it itself."""
+        free = self._free_variants(key)
+        claims = super().claims_resting_on(key)
+        return [claim for claim in claims if any(term.point[0] in free for term in self._terms_of(claim))]
+
     def specs(self, conditions: Conditions) -> list[Spec]:
         chosen = self._chosen(conditions)
         for key in conditions.settings:

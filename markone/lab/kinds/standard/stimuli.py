@@ -169,14 +169,18 @@ class FreshCards(Cards):
     """The table `[test]`: cards made like the lessons' except as given, or a share `held_out` of the lessons."""
 
     held_out: float | None = Field(default=None, gt=0, lt=1)
+    taught: bool = False
+    """For a named test: the very cards of the lessons."""
 
     def over(self, cards: Cards) -> Cards:
         """Return the lessons' `cards`, with the keys that this table gives in place of theirs."""
-        given = self.model_dump(exclude_unset=True, exclude={"held_out"})
+        given = self.model_dump(exclude_unset=True, exclude={"held_out", "taught"})
         return cards.model_copy(update=_NO_SOURCE | given if self.source else given)
 
     @model_validator(mode="after")
     def _held_out_alone(self) -> Self:
         if self.held_out and (others := sorted(self.model_fields_set - {"held_out"})):
             raise ValueError(f"held_out takes cards from the lessons' own, so it does not go with {others[0]}")
+        if self.taught and (others := sorted(self.model_fields_set - {"taught"})):
+            raise ValueError(f"taught takes the lessons' own cards, so it does not go with {others[0]}")
         return self

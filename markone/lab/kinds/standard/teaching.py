@@ -250,6 +250,8 @@ class _Batch:
     ) -> None:
         self._trial, self._scorings, self._advance, machines = trial, scorings, advance, len(ensemble)
         self._decks = [trial.test, *(deck for _, deck in trial.named_tests.values())]
+        # Asking about the lessons' own cards adds no card to the run, so it leaves the checksum as it is.
+        self._hashed = [True, *(not cards.taught for cards, _ in trial.named_tests.values())]
         self._free, self._labels = trial.spec.training.mode == "spontaneous", len(trial.deck.labels)
         self._shares = np.empty((machines, len(self._decks), len(scorings)))
         self._met = np.zeros((machines, len(trial.phases)), bool)
@@ -288,7 +290,8 @@ class _Batch:
     def _score(self, group: _Group, column: int) -> None:
         group.answers = [group.ensemble.answers(deck, trial=group.taught) for deck in self._decks]
         for place, (deck, given) in enumerate(zip(self._decks, group.answers, strict=True)):
-            group.add_to_hashes(given)
+            if self._hashed[place]:
+                group.add_to_hashes(given)
             self._shares[group.rows, place, column] = accuracy(given, deck.answers, self._labels, self._free)
 
     def _meets(self, group: _Group, phase: TrialPhase) -> Bools:
