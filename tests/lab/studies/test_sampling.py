@@ -51,7 +51,7 @@ def test_only_machines_that_can_be_built_are_drawn():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"potentiometer.lag_seconds": 0.1}, "no clock"),
+        ({"potentiometer.decay_per_second": 0.1}, "no clock"),
         ({"photocell.noise": {"value": 0.1, "range": [0.2, 0.1]}}, "least number first"),
         ({"photocell.noise": {"value": 0.1, "range": [2, 3]}}, "can be built"),
         ({"association.threshold": {"value": 2, "range": [0.5, 3]}}, "whole numbers"),
