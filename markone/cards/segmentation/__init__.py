@@ -71,8 +71,11 @@ def find_figure(picture: Levels, polarity: Tone | None = None, *, page: bool = F
 
     # The polarity, and then the marks of that tone.
     odds = np.inf if polarity else darkness_odds(tones, least)
-    found = _extract(tones, least, polarity or ("dark" if odds > c.LIGHT_PREFERENCE else "light"), page=page)
-    unsure = abs(odds) < c.SURE_ODDS or shape == "square"
+    unsure = abs(odds) < c.SURE_ODDS or shape == "unsure"
+    likelier: Tone = polarity or ("dark" if odds > c.LIGHT_PREFERENCE else "light")
+    found = _extract(tones, least, likelier, page=page)
+    if unsure and not found.polarity:
+        found = _extract(tones, least, "light" if likelier == "dark" else "dark", page=page)
     return found._replace(ambiguous=bool(unsure and found.polarity and not polarity))
 
 
@@ -95,7 +98,11 @@ def _extract(
     doubts: list[str] = []
     for _ in range(2):
         unruled = remove_lines(ink, least, in_view, doubts)
-        marks, cover = threshold(unruled, least if bold else max(least, texture(unruled, in_view)))
+        marks, cover = threshold(
+            unruled,
+            least if bold else max(least, min(texture(unruled, in_view), c.NOISIEST_LEVELS if page else c.BOLD_LEVELS)),
+            page=page,
+        )
         figure, clutter = select_figure(marks, in_view, doubts, page=page)
         strength, of_clutter = ink_strength(ink[figure], 0, ink.shape), ink_strength(ink[clutter], 0, ink.shape)
         if c.DARKER * strength >= of_clutter:
@@ -105,6 +112,6 @@ def _extract(
 
     if strength <= c.RESIDUE * np.ptp(tones[in_view]) or not has_edge(figure, tones, background):
         return Segmentation(np.zeros_like(tones))
-    doubts += shape_doubts(figure, cover, in_view)
+    doubts += shape_doubts(figure, cover, in_view, pale=strength < (1 - c.DEEPEST_SHADOW) * background.max())
     cover = np.where(figure, np.maximum(cover, 130), np.minimum(cover, 125) * dilate(figure, 3))
     return Segmentation(cover, polarity, tuple(dict.fromkeys(doubts)))

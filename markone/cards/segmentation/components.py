@@ -1,6 +1,7 @@
 """Thresholding and connected components: which ink is a mark, and which marks make up the figure."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from markone.cards.segmentation import constants as c
 from markone.cards.segmentation.morphology import (
@@ -12,6 +13,7 @@ from markone.cards.segmentation.morphology import (
     dilate,
     edges_touched,
     erode,
+    hull,
     label,
     largest,
     quantile,
@@ -30,14 +32,15 @@ def texture(ink: Levels, in_view: Mask) -> float:
     """The level that a mark must exceed on paper with grain or blotches all over, from the most in a quiet tile."""
     rows, columns = (np.linspace(0, n, min(c.TEXTURE_TILES, n), endpoint=False).astype(np.intp) for n in ink.shape)
     most, seen = (np.maximum.reduceat(np.maximum.reduceat(each, columns, axis=1), rows) for each in (ink, in_view))
-    return min(c.TEXTURE_GAIN * quantile(most[seen], 1 / 3), c.BOLD_LEVELS)
+    return c.TEXTURE_GAIN * quantile(most[seen], 1 / 3)
 
 
-def threshold(ink: Levels, least: float) -> tuple[Mask, Levels]:
+def threshold(ink: Levels, least: float, *, page: bool) -> tuple[Mask, Levels]:
     """Hysteresis thresholding at the pen's own strength: the marks, and how much of each pixel the ink covers."""
     marks, strength = np.zeros(ink.shape, bool), ink_strength(ink, least)
     if not strength:
         return marks, np.zeros_like(ink)
+    strength *= c.PALER if page else 1  # A page may be written with several pens.
     level = max(c.THRESHOLD * strength, min(least, c.SEED * strength))
     faint = ink >= int(min(level, max(c.PALEST_INK * strength, least)))
     box = bounds(faint)
@@ -79,13 +82,16 @@ def select_figure(marks: Mask, in_view: Mask, doubts: list[str], *, page: bool) 
         np.bincount(numbers[part], minlength=numbers.max() + 1)[1:]
         for part in (marks[box], marks[box] & ~erode(marks[box], 3))
     )
-    starts, stops = boxes(numbers) + np.array([box[0].start, box[1].start])
+    starts, stops = boxes(numbers) + (corner := np.array([box[0].start, box[1].start]))
     lengths, inset = (stops - starts).max(axis=1), np.minimum(stops, marks.shape - starts).min(axis=1)
     cut_off = ((starts == 0) | (stops == marks.shape)).any(axis=1)
 
     sizeable = lengths > max(2, (c.PAGE_SPECK if page else c.SPECK) * size)
     holes = sizeable & (inset < c.MARGIN * size) & (lengths < c.HOLE * size) & (areas > c.HOLE_FILL * lengths**2)
-    holes &= sizeable.sum() > 1 and size >= c.THUMBNAIL_PIXELS
+    in_a_row = holes.sum() > 1 and np.ptp(starts[holes], axis=0).min() < c.HOLE * size
+    holes &= size >= c.THUMBNAIL_PIXELS and (in_a_row or (sizeable & ~holes).any())
+    form = _form(numbers, starts - corner, stops - corner, sizeable, page=page)
+    sizeable, areas = sizeable & ~form, areas * ~form
     clutter[box] = np.append(False, holes).take(numbers)
     slivers = cut_off & (inset < size / c.RIM_WINDOWS + 1)
     candidates = sizeable & ~holes & ~slivers
@@ -112,26 +118,44 @@ def select_figure(marks: Mask, in_view: Mask, doubts: list[str], *, page: bool) 
     strokes = sizeable & ~holes & ~intruders & long & (np.maximum(gap_x, gap_y) < c.NEAR * extent)
     dots = ~main & ~strokes & (areas >= min(c.DOT_PENS * pen**2, c.DOT_PART * areas[anchor]))
     dots &= (dots.sum() <= c.MOST_PARTS) & (gap_x < c.DOT_BESIDE * extent) & (gap_y < c.DOT_ABOVE * extent)
-    dots &= ~intruders & ~(holes & (long | (holes.sum() > 1)))
+    dots &= ~intruders & ~(holes & (long | (in_a_row & (gap_y > c.NEAR * extent))))
     figure[box] = np.append(False, main | strokes | dots).take(numbers)
     clutter[box] = np.append(False, (holes & ~dots) | intruders).take(numbers)
 
     thick = areas / np.maximum(outlines, 1) > c.STROKE_PENS * areas[anchor] / max(outlines[anchor], 1)
-    if extent > c.SEVERAL * lengths[anchor] or main.sum() > c.MOST_PARTS or (main & thick & long).any():
+    if extent > c.SEVERAL * lengths[anchor] or (main | strokes).sum() > c.MOST_PARTS or (main & thick & long).any():
         doubts.append(c.SEVERAL_DOUBT)
     if (intruders & (areas > areas[anchor])).any():
         doubts.append(c.INTRUDER_DOUBT)
     return figure, clutter
 
 
-def shape_doubts(figure: Mask, cover: Levels, in_view: Mask) -> list[str]:
-    """The signs that some of the ground is in a figure, or some of the figure is lost in the ground."""
-    box, edges, doubts = bounds(figure, 1), edges_touched(figure), []
+def _form(
+    numbers: NDArray[np.int32], starts: NDArray[np.intp], stops: NDArray[np.intp], sizeable: Mask, *, page: bool
+) -> Mask:
+    """The components of a form: thin rectangles with a mark inside and, on a card with one, whatever is outside it."""
+    found, boxed, sizes = np.zeros_like(sizeable), np.zeros_like(sizeable), stops - starts
+    for at in np.flatnonzero(sizes.min(axis=1) >= c.SMALLEST_BOX_PIXELS):
+        inside = sizeable & ((starts > starts[at]) & (stops < stops[at])).all(axis=1)
+        if (sizes[inside] > c.BOXED_SIZE * sizes[at].min()).any():
+            part, rim = numbers[tuple(map(slice, starts[at], stops[at]))] == at + 1, int(c.MARGIN * sizes[at].min())
+            found[at] = not part[rim:-rim, rim:-rim].any() and hull(part).mean() > c.CONVEX
+            boxed |= inside & found[at]
+    return ~boxed if found.sum() == 1 and not page else found
+
+
+def shape_doubts(figure: Mask, cover: Levels, in_view: Mask, *, pale: bool) -> list[str]:
+    """The signs that ground is mixed into a figure, or hides some of it. A `pale` figure is no darker than a shadow."""
     if min(figure.shape) < c.THUMBNAIL_PIXELS:
         return []
-    paler = np.count_nonzero(cover[box][erode(figure[box], 3)] < c.PALE_COVER) > c.PALE_AREA * figure[box].sum()
-    if paler or (edges > 1 and solidity(figure) > c.CONVEX) or (figure[box] & ~erode(in_view[box], 3)).any():
-        doubts.append(c.SHADOW_DOUBT)
-    if edges > 1 and stroke_width(figure[box]) < max(figure.shape) / c.FINE_WINDOWS:
-        doubts.append(c.RUNS_OFF_DOUBT)
-    return doubts
+    edges, box = edges_touched(figure), bounds(figure, 1)
+    marks, pen = figure[box], stroke_width(figure[box])
+    fine = marks & ~dilate(erode(marks, round(pen)), round(pen) + 2)
+    signs = {
+        c.SHADOW_DOUBT: np.count_nonzero(cover[box][erode(marks, 3)] < c.PALE_COVER) > c.PALE_AREA * marks.sum()
+        or (pale and edges > 1 and solidity(marks) > c.CONVEX)
+        or (marks & ~erode(in_view[box], 3)).any(),
+        c.SEVERAL_DOUBT: edges in (1, 2) and pen > 2 * stroke_width(fine) and fine.sum() > c.MAIN_PART * marks.sum(),
+        c.RUNS_OFF_DOUBT: edges > 1 and pen < max(figure.shape) / c.RIM_WINDOWS,
+    }
+    return [doubt for doubt, seen in signs.items() if seen]

@@ -27,25 +27,25 @@ FLARE_LEVELS = 16  # Added before dividing by a tone, so that black does not mag
 SILHOUETTE_HUE, TABLE_HUE = 0.11, 0.25  # How far a hand's hue is from the wall's, and a table's from the paper's.
 WRIST_WINDOWS = 10  # A hand is at least this broad where it enters.
 SCENE_WINDOWS = 16
-SCENE_DETAIL_LEVELS, SCENE_LEVELS = 2, 25  # A scene's median detail, and the deviation of its broad tones.
+SCENE_DETAIL_LEVELS, SCENE_LEVELS = 2, 50  # A scene's median detail, and its interquartile range.
 TWO_TONE_VARIANCE = 0.85  # Two tones explain less than this of a scene's variance.
 SHEET_EDGE = 1.12  # The ratio of tones across a sheet's edge.
 SHEET_AREA, SHEET_PART_AREA = 0.2, 0.04
 PAPER_QUANTILE = 0.75
-PAGE_ASPECTS = (1.15, 2.0)
+PAGE_ASPECTS, PAGE_AREA = (1.15, 2.0), 0.45
 WRITING_PEN = 0.08  # The widest stroke of writing, of the sheet's side.
 DEEPEST_SHADOW = 0.3  # The share of the light that any shadow leaves.
 
-# Polarity. The weights are a logistic regression on generated cards and printed letters, but for the last, a prior.
+# Polarity. The weights come from a logistic regression on generated cards and printed letters; the last is a prior.
 CUE_WEIGHTS = {
-    "inside": 8.7,  # The tone is absent from the border.
+    "inside": 9.5,  # The tone is absent from the border.
     "narrow": 4.5,
-    "enclosed": 2.6,
-    "stroke": 6.9,  # A stroke of the tone lies clear of the border.
-    "concave": 2.2,
-    "thin": 3.0,
-    "even": 4.3,  # Of a cropped letter: no part is much thicker than the rest.
-    "whole": 4.5,  # Of a cropped letter: few pieces.
+    "enclosed": 2.3,
+    "stroke": 1.5,  # A stroke of the tone lies clear of the border...
+    "framed": 6.4,  # ...inside a frame of the same tone, as in a cell of a grid.
+    "thin": 3.2,
+    "even": 2.7,  # Of a cropped letter: no part is much thicker than the rest.
+    "whole": 4.7,  # Of a cropped letter: few pieces.
     "photograph": 1.0,  # People mostly photograph dark ink.
 }
 LIGHT_PREFERENCE = 0.3  # At even odds white is lit, as on the Mark I's cards.
@@ -76,8 +76,9 @@ SHORTEST_LINE_PIXELS, SMALLEST_BOX_PIXELS, LINE_FRINGE_PIXELS = 20, 32, 0.7
 LINE_SAMPLES, HOUGH_SLOPES, HOUGH_BIN, LINE_VOTES = 96, 17, 0.008, 0.3
 STEEPEST_LINE = 0.16  # 9 degrees.
 THICKEST_LINE, LINE_SPAN, LINE_GAP, LINE_END = 0.2, 0.75, 0.03, 0.015
+UNBROKEN = 0.85  # Of its own length. The feet of a row of letters are no line.
 WANDER, WANDER_SAMPLES = 0.025, 11
-FINE_LINE = 15  # In its own thicknesses. The stem of a printed letter is shorter.
+FINE_LINE, HAIRLINE = 15, 80  # In its own thicknesses: longer than the stem of a printed letter, and of a written one.
 MOST_PARALLEL_STROKES = 3  # As in E.
 TIP = 0.08
 BOXED_SIZE = 0.15  # The least figure, of its box.

@@ -73,9 +73,11 @@ def is_scene(tones: Levels) -> bool:
     if min(tones.shape) < c.THUMBNAIL_PIXELS:
         return False
     small = reduced(tones, c.SHEET_PIXELS)
+    if quantile(small, 3 / 4) - quantile(small, 1 / 4) < c.SCENE_LEVELS:
+        return False
     window = max(small.shape) // c.SCENE_WINDOWS
     broad = reduced(~closing(~closing(small, window), window), c.SCENE_PIXELS)
-    if quantile(np.abs(broad - blur(broad).astype(int))) < c.SCENE_DETAIL_LEVELS or broad.std() < c.SCENE_LEVELS:
+    if quantile(np.abs(broad - blur(broad).astype(int))) < c.SCENE_DETAIL_LEVELS:
         return False
     return bool(np.corrcoef(small.ravel(), (small < small.mean()).ravel())[0, 1] ** 2 < c.TWO_TONE_VARIANCE)
 
@@ -122,14 +124,19 @@ def is_written_on(sheet: Mask, marks: Mask, tones: Levels) -> bool:
     return bool(abs(quantile(tones[marks]) - quantile(tones[~sheet])) > c.NOISIEST_LEVELS)
 
 
-def sheet_shape(sheet: Mask, tones: Levels) -> Literal["page", "square"] | None:
-    """Whether an empty sheet is surely a "page", or a "square" that may be a figure. On pure black it is neither."""
+def sheet_shape(sheet: Mask, tones: Levels) -> Literal["page", "unsure"] | None:
+    """Whether an empty sheet is a "page", may also be a figure ("unsure"), or is not shaped like paper (None)."""
     outline = np.argwhere(sheet & ~erode(sheet, 3))
-    if not len(outline) or edges_touched(sheet) > 1 or quantile(tones[~sheet]) < c.FAINTEST_LEVELS:
+    if not len(outline):
         return None
     angles = np.linspace(0, np.pi, 2 * c.HULL_DIRECTIONS, endpoint=False)
     sides = np.ptp(outline @ [np.cos(angles), np.sin(angles)], axis=0).reshape(2, -1) + 1
     short, long = np.sort(sides[:, sides.prod(axis=0).argmin()])
     if sheet.sum() < c.CONVEX * short * long:
         return None
-    return "page" if c.PAGE_ASPECTS[0] < long / short < c.PAGE_ASPECTS[1] or sheet.mean() > 1 / 2 else "square"
+    oblong, large = c.PAGE_ASPECTS[0] < long / short < c.PAGE_ASPECTS[1], sheet.mean() > c.PAGE_AREA
+    if edges_touched(sheet) > 1:
+        return "unsure"
+    if quantile(tones[~sheet]) < c.FAINTEST_LEVELS:  # As the Mark I's own cards were.
+        return "page" if oblong and large else None
+    return "page" if oblong or large else "unsure"

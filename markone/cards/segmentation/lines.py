@@ -76,14 +76,28 @@ def remove_lines(ink: Levels, least: float, in_view: Mask, doubts: list[str]) ->
 
 def _rules(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
     """Of the lines that span the view, those that are not the strokes of a tightly cropped figure."""
-    if max(map(len, _places([line for line in lines if line.fine]))) > c.MOST_PARALLEL_STROKES:
+    if (
+        max(
+            map(
+                len,
+                _places(
+                    [
+                        line
+                        for line in lines
+                        if line.length > (c.FINE_LINE if line.runs_off else c.HAIRLINE) * line.thickness
+                    ]
+                ),
+            )
+        )
+        > c.MOST_PARALLEL_STROKES
+    ):
         return lines
     if not (lines := [line for line in lines if line.runs_off]):
         return []
     rest, erased = _without(lines, ink, least)
     main = largest(rest)
     if not main.any() or (size := max(main[bounds(main)].shape)) < c.SMALLEST_FIGURE_PIXELS:
-        return []
+        return lines if len(lines) > 1 and not all(_places(lines)) and all(line.fine for line in lines) else []
     # The rest of a cropped letter reaches out to the edges, or meets a stroke at its tip, as in M or P.
     near = [
         [gap < c.TIP * n + 2 for gap in (part.start, n - part.stop)]
@@ -114,7 +128,14 @@ def _box_sides(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
     ]
     is_box = all(places) and all(np.ptp(places[not line.down]) > c.LINE_SPAN * line.length for line in outermost)
     longest = max(line.length for line in lines)
-    lines = outermost if is_box else [line for line in lines if line.length > c.LINE_SPAN * longest and line.fine]
+    if is_box:  # With any lines that divide it.
+        lines = [
+            line
+            for line in lines
+            if line.length > np.ptp(places[not line.down]) or any(line is side for side in outermost)
+        ]
+    else:
+        lines = [line for line in lines if line.length > c.LINE_SPAN * longest and line.fine]
     if not lines:
         return []
     rest, erased = _without(lines, ink, least)
@@ -122,7 +143,7 @@ def _box_sides(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
         return []
     size, box = max(rest[bounds(largest(rest))].shape), bounds(rest)[::-1]
     if is_box:
-        return lines if size > c.BOXED_SIZE * longest else []
+        return lines if size > c.BOXED_SIZE * longest / (len(lines) / 2 - 1) else []
     return [
         line
         for line in lines
@@ -194,7 +215,11 @@ def _measure(
     hidden = ((rows[core] != inside[core]) | ~in_view[inside[core], columns]).any(axis=0)
     present = np.flatnonzero(seen | hidden)
     stretch = max(np.split(present, np.flatnonzero(np.diff(present) > 2 + c.LINE_GAP * length) + 1), key=len)
-    if len(stretch) < c.LINE_SPAN * length or seen[stretch].sum() < c.LINE_VOTES * length:
+    if (
+        len(stretch) < c.LINE_SPAN * length
+        or seen[stretch].sum() < c.LINE_VOTES * length
+        or len(stretch) < c.UNBROKEN * np.ptp(stretch)
+    ):
         return None
     # Measure it where nothing else lies on it. Its peak varies as it slants across the pixels; its sum does not.
     shown = stretch[seen[stretch]]

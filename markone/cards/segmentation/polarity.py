@@ -17,7 +17,6 @@ from markone.cards.segmentation.morphology import (
     fill_basins,
     label,
     reduced,
-    solidity,
     stroke_width,
 )
 
@@ -71,15 +70,21 @@ def _edges_lost(tones: Levels, without_dark: Levels, without_light: Levels, leas
 def _shape_cues(part: Mask, cropped: bool) -> dict[str, float]:
     """The shape of one tone. `cropped` says that both tones reach the edge, as round a letter with no margin."""
     numbers, areas = label(part)
-    main, thickest = numbers == areas.argmax(), depth(part)
+    thickest, pen = depth(part), stroke_width(part)
     pieces = int(np.count_nonzero(areas > c.PIECE_AREA * part.size))
     pieces = 1 if pieces > c.SCATTER_PIECES else min(pieces, c.MANY_PIECES)
+    # The largest island, once any frame that it may touch is taken away.
+    rows, columns = (part.mean(axis=axis, keepdims=True) > c.CONVEX for axis in (1, 0))
+    rim = border(part).mean()
+    if framed := 0 < np.mean(frame := dilate(rows | columns, 3)) < 1 / 2:
+        numbers, areas = label(part := part & ~frame)
     areas[border(numbers)] = 0
     island = part & (numbers == areas.argmax())
+    stroke = np.interp(island.sum() / stroke_width(island) ** 2, c.ISLAND_PENS, (0, 1))
     return {
-        "stroke": np.interp(island.sum() / stroke_width(island) ** 2, c.ISLAND_PENS, (0, 1)),
-        "concave": 1 - solidity(main),
+        "stroke": stroke,
+        "framed": stroke * (framed and rim),
         "thin": -np.log(thickest),
-        "even": -np.log(thickest / stroke_width(part)) if cropped else 0,
+        "even": -np.log(thickest / pen) if cropped else 0,
         "whole": -pieces if cropped else 0,
     }
