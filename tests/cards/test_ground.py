@@ -137,3 +137,17 @@ def test_any_picture_is_blank_or_lights_the_retina(picture):
     card = card_of(picture)
     for framing in ("fit", "fixed"):
         assert (expose(card, framing) >= 128).any() != card.blank
+
+
+@given(
+    st.tuples(st.integers(1, 300), st.integers(1, 300)),
+    st.tuples(st.integers(1, 12), st.integers(1, 12), st.just(3)).flatmap(lambda shape: arrays(np.uint8, shape)),
+    st.sampled_from(["auto", "dark", "light"]),
+)
+@pytest.mark.filterwarnings("error")
+def test_any_blocks_of_colour_give_a_card_in_any_polarity(size, blocks, polarity):
+    picture = np.asarray(Image.fromarray(blocks).resize(size, Image.Resampling.NEAREST))
+    card = card_of(picture).with_polarity(polarity)
+    assert card.figure.shape == picture.shape[:2]
+    assert card.polarity in (None, polarity) or polarity == "auto"
+    assert (expose(card) >= 128).any() != card.blank

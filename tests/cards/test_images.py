@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from markone.cards.camera import expose
-from markone.cards.images import load_card
+from markone.cards.images import card_from_image, load_card
 from markone.errors import InputError
 from tests.cards.helpers import drawn, overlap, photo, retina
 from tests.files.helpers import damaged
@@ -169,3 +169,40 @@ def test_200_megapixels_are_read_within_2_gigabytes(tmp_path, suffix):
     run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, check=True, env=env)
     assert run.stderr == b""
     assert overlap(np.frombuffer(run.stdout, np.uint8).reshape(20, 20) >= 128, retina(GREY)) > 0.85
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+def test_a_mask_of_zeros_and_ones_is_seen(tmp_path, mode):
+    Image.fromarray(COVER.astype(np.uint8)).convert(mode).save(tmp_path / "a.png")
+    assert (lit(tmp_path / "a.png") == retina(GREY)).all()
+
+
+@pytest.mark.parametrize("name", ["scan.pdf", "scan.png"])
+def test_a_pdf_is_called_one(tmp_path, name):
+    Image.fromarray(GREY).save(tmp_path / name, "PDF")
+    with pytest.raises(InputError, match=f"{name} is a PDF: save it as PNG or JPEG"):
+        load_card(tmp_path / name)
+
+
+def test_a_polarity_can_be_given(tmp_path):
+    Image.fromarray(GREY).save(tmp_path / "a.png")
+    assert load_card(tmp_path / "a.png", figure="light").polarity == "light"
+    with pytest.raises(InputError, match="did you mean 'dark'"):
+        load_card(tmp_path / "a.png", figure="drak")
+
+
+def test_an_image_in_memory_is_read_and_left_as_it_was(tmp_path):
+    as_mode("RGB").resize((3600, 4800)).save(tmp_path / "a.jpg")
+    with Image.open(tmp_path / "a.jpg") as image:
+        assert overlap(expose(card_from_image(image)) >= 128, retina(GREY)) > 0.9
+        assert np.asarray(image).shape == (4800, 3600, 3)
+    for array in (GREY.copy(), np.dstack([GREY] * 3)):
+        card = card_from_image(array)
+        assert ((expose(card) >= 128) == retina(GREY)).all()
+        assert not np.shares_memory(card.picture, array)
+
+
+@pytest.mark.parametrize("array", [GREY / 255, GREY[0], np.dstack([GREY] * 2), GREY[:0]])
+def test_other_arrays_are_refused(array):
+    with pytest.raises(InputError, match=r"must be uint8|has no pixels"):
+        card_from_image(array)

@@ -67,3 +67,17 @@ def test_a_photographed_page_gives_its_writing_and_not_the_table_or_shadow(share
     assert np.any(inside, axis=0).mean() > 0.98
     assert min(box.mean() for box in inside) > 0.1
     assert figure.mean() < 0.15
+
+
+def test_the_rules_of_notebook_paper_are_not_lit(shared):
+    """Each character was cut out with a margin, so only a rule spans its picture."""
+    figures = [load_card(file).figure >= 128 for file in find_images([shared / "data" / "ruled_notes"])]
+    assert len(figures) == 48
+    assert all(figure.any() for figure in figures)
+    assert sum(figure.any(axis=0).mean() > 0.9 for figure in figures) <= 3
+
+
+@pytest.mark.slow
+def test_cropped_font_letters_follow_their_folder(shared):
+    cards = [load_card(file, "usually-light") for file in find_images([shared / "data" / "font_letters"])]
+    assert np.mean([card.polarity == "dark" for card in cards]) <= 0.01

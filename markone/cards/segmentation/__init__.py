@@ -24,7 +24,7 @@ from markone.cards.segmentation.ground import (
     to_grey,
 )
 from markone.cards.segmentation.lines import remove_lines
-from markone.cards.segmentation.morphology import Levels, Mask, dilate
+from markone.cards.segmentation.morphology import Levels, Mask, dilate, edges_touched
 from markone.cards.segmentation.polarity import darkness_odds
 
 __all__ = ["PAGE_PIXELS", "Segmentation", "Tone", "find_figure", "find_page_ink"]
@@ -74,8 +74,9 @@ def find_figure(picture: Levels, polarity: Tone | None = None, *, page: bool = F
     unsure = abs(odds) < c.SURE_ODDS or shape == "unsure"
     likelier: Tone = polarity or ("dark" if odds > c.LIGHT_PREFERENCE else "light")
     found = _extract(tones, least, likelier, page=page)
-    if unsure and not found.polarity:
-        found = _extract(tones, least, "light" if likelier == "dark" else "dark", page=page)
+    if unsure and not found.polarity:  # The ground round a large figure at an edge may have passed for a shadow.
+        other = _extract(tones, least, "light" if likelier == "dark" else "dark", page=page)
+        found = other if edges_touched(other.cover >= 128) == 1 else found
     return found._replace(ambiguous=bool(unsure and found.polarity and not polarity))
 
 
@@ -112,6 +113,6 @@ def _extract(
 
     if strength <= c.RESIDUE * np.ptp(tones[in_view]) or not has_edge(figure, tones, background):
         return Segmentation(np.zeros_like(tones))
-    doubts += shape_doubts(figure, cover, in_view, pale=strength < (1 - c.DEEPEST_SHADOW) * background.max())
+    doubts += shape_doubts(figure, cover, in_view, pale=strength < (1 - c.AS_DARK) * background.max())
     cover = np.where(figure, np.maximum(cover, 130), np.minimum(cover, 125) * dilate(figure, 3))
     return Segmentation(cover, polarity, tuple(dict.fromkeys(doubts)))

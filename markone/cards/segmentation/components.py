@@ -151,11 +151,12 @@ def shape_doubts(figure: Mask, cover: Levels, in_view: Mask, *, pale: bool) -> l
     edges, box = edges_touched(figure), bounds(figure, 1)
     marks, pen = figure[box], stroke_width(figure[box])
     fine = marks & ~dilate(erode(marks, round(pen)), round(pen) + 2)
+    thin = pen < max(figure.shape) / c.RIM_WINDOWS
     signs = {
         c.SHADOW_DOUBT: np.count_nonzero(cover[box][erode(marks, 3)] < c.PALE_COVER) > c.PALE_AREA * marks.sum()
-        or (pale and edges > 1 and solidity(marks) > c.CONVEX)
+        or (pale and edges > 1 and solidity(marks if thin or edges < 4 else ~marks) > c.CONVEX)
         or (marks & ~erode(in_view[box], 3)).any(),
         c.SEVERAL_DOUBT: edges in (1, 2) and pen > 2 * stroke_width(fine) and fine.sum() > c.MAIN_PART * marks.sum(),
-        c.RUNS_OFF_DOUBT: edges > 1 and pen < max(figure.shape) / c.RIM_WINDOWS,
+        c.RUNS_OFF_DOUBT: edges > 1 and thin,
     }
     return [doubt for doubt, seen in signs.items() if seen]

@@ -26,8 +26,8 @@ FLARE_LEVELS = 16  # Added before dividing by a tone, so that black does not mag
 # The ground.
 SILHOUETTE_HUE, TABLE_HUE = 0.11, 0.25  # How far a hand's hue is from the wall's, and a table's from the paper's.
 WRIST_WINDOWS = 10  # A hand is at least this broad where it enters.
-SCENE_WINDOWS = 16
-SCENE_DETAIL_LEVELS, SCENE_LEVELS = 2, 50  # A scene's median detail, and its interquartile range.
+SCENE_WINDOWS = 24
+SCENE_DETAIL_LEVELS, SCENE_LEVELS = 3, 50  # A scene's median detail, and its interquartile range.
 TWO_TONE_VARIANCE = 0.85  # Two tones explain less than this of a scene's variance.
 SHEET_EDGE = 1.12  # The ratio of tones across a sheet's edge.
 SHEET_AREA, SHEET_PART_AREA = 0.2, 0.04
@@ -48,11 +48,13 @@ CUE_WEIGHTS = {
     "whole": 4.7,  # Of a cropped letter: few pieces.
     "photograph": 1.0,  # People mostly photograph dark ink.
 }
-LIGHT_PREFERENCE = 0.3  # At even odds white is lit, as on the Mark I's cards.
+CROPPED_DISCOUNT = 0.4  # A notch in a bold letter can have all the cues of a figure.
+LIGHT_PREFERENCE = 0.2  # At even odds white is lit, as on the Mark I's cards.
 SURE_ODDS, CERTAIN_ODDS = 4.0, 11.0  # Below the first a card is ambiguous; above the second, shape is not consulted.
 THIRD_TONE, THIRD_TONE_AREA = 0.25, 0.05  # How far from both ends of the range, and how much of it spoils two tones.
 FEW_EDGES = 0.05
 PIECE_AREA, MANY_PIECES, SCATTER_PIECES = 0.002, 3, 8  # A scatter of dots counts as one piece.
+THIN_FRAME = 0.35  # Of the picture.
 ISLAND_PENS = (6, 14)  # The length, in its own widths, of what is surely a blob and surely a stroke.
 
 # Background estimation.

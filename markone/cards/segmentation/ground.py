@@ -76,9 +76,10 @@ def is_scene(tones: Levels) -> bool:
     if quantile(small, 3 / 4) - quantile(small, 1 / 4) < c.SCENE_LEVELS:
         return False
     window = max(small.shape) // c.SCENE_WINDOWS
-    broad = reduced(~closing(~closing(small, window), window), c.SCENE_PIXELS)
-    if quantile(np.abs(broad - blur(broad).astype(int))) < c.SCENE_DETAIL_LEVELS:
-        return False
+    for seen in (small, ~small):
+        broad = reduced(closing(~closing(seen, window), window), c.SCENE_PIXELS)
+        if quantile(np.abs(broad - blur(broad).astype(int))) < c.SCENE_DETAIL_LEVELS:
+            return False
     return bool(np.corrcoef(small.ravel(), (small < small.mean()).ravel())[0, 1] ** 2 < c.TWO_TONE_VARIANCE)
 
 

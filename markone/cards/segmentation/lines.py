@@ -17,6 +17,7 @@ from markone.cards.segmentation.morphology import (
     connected_to,
     dilate,
     edges_touched,
+    hull,
     largest,
     quantile,
     stroke_width,
@@ -46,94 +47,69 @@ class _Line(NamedTuple):
 
 def remove_lines(ink: Levels, least: float, in_view: Mask, doubts: list[str]) -> Levels:
     """The ink without the lines that span the view, and then without a box. Any doubt is added to `doubts`."""
-    for choose in (_rules, _box_sides)[: 1 if max(ink.shape) < c.SMALLEST_BOX_PIXELS else 2]:
-        if not (strength := ink_strength(ink, least)):
-            break
-        inked = ink > int(max(least, c.PALEST_LINE * strength))
-        if (
-            choose is _rules
-            and not edges_touched(inked)
-            and max(inked[bounds(inked)].shape) < min(in_view[bounds(in_view)].shape) * c.LINE_SPAN
-        ):
-            continue
-        rows, columns = bounds(in_view if choose is _rules else ink > int(c.THRESHOLD * strength))
-        lines = [*_trace(ink, inked, in_view, columns, down=False), *_trace(ink.T, inked.T, in_view.T, rows, down=True)]
-        if lines and (ground := choose(lines, ink, least)):
-            rest, erased = _without(ground, ink, least)
-            pen, strength = stroke_width(rest), ink_strength(ink * rest, least)
-            beside = dilate(rest, 3)
-            if any(
-                line.thickness > c.PALER * pen and line.strength > c.PALER * strength and beside[line.pixels].any()
-                for line in ground
-            ):
-                doubts.append(c.HIDDEN_STROKE_DOUBT)
-            # A stroke that crosses a line keeps the piece of the line that it covers.
-            gap = min(quantile([line.thickness for line in ground]), 2 * pen)
-            mended = dilate(closing(rest, round(gap) + c.FRINGE_PIXELS - 1), 3)
-            ink = ink.clip(0, (ink * rest).max()) * (mended | ~dilate(erased, c.FRINGE_PIXELS))
+    if rules := _rules(_find_lines(ink, least, in_view, spanning=in_view), ink, least):
+        ink = _erase(rules, ink, least, doubts)
+    if max(ink.shape) < c.SMALLEST_BOX_PIXELS:
+        return ink
+    lines = _find_lines(ink, least, in_view, spanning=ink > int(c.THRESHOLD * ink_strength(ink, least)))
+    if lines and (sides := _box_sides(lines, ink, least)):
+        ink = _erase(sides, ink, least, doubts)
+        if all(_places(sides)):  # What lies wholly outside a box is the rest of the form.
+            ink = ink * connected_to(dilate(ink > int(least), 3), hull(_explained(sides, ink.shape) > 0))
     return ink
+
+
+def _erase(lines: list[_Line], ink: Levels, least: float, doubts: list[str]) -> Levels:
+    """The ink without some lines. A stroke that crosses a line keeps the piece of the line that it covers."""
+    rest, erased = _without(lines, ink, least)
+    pen, strength, beside = stroke_width(rest), ink_strength(ink * rest, least), dilate(rest, 3)
+    heavy = (line for line in lines if line.thickness > c.PALER * pen and line.strength > c.PALER * strength)
+    if any(beside[line.pixels].any() for line in heavy):
+        doubts.append(c.HIDDEN_STROKE_DOUBT)
+    gap = min(quantile([line.thickness for line in lines]), 2 * pen)
+    mended = dilate(closing(rest, round(gap) + c.FRINGE_PIXELS - 1), 3)
+    return ink.clip(0, (ink * rest).max()) * (mended | ~dilate(erased, c.FRINGE_PIXELS))
 
 
 def _rules(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
     """Of the lines that span the view, those that are not the strokes of a tightly cropped figure."""
-    if (
-        max(
-            map(
-                len,
-                _places(
-                    [
-                        line
-                        for line in lines
-                        if line.length > (c.FINE_LINE if line.runs_off else c.HAIRLINE) * line.thickness
-                    ]
-                ),
-            )
-        )
-        > c.MOST_PARALLEL_STROKES
-    ):
+    ruling = [line for line in lines if (line.runs_off and line.fine) or line.length > c.HAIRLINE * line.thickness]
+    if max(map(len, _places(ruling))) > c.MOST_PARALLEL_STROKES:
         return lines
     if not (lines := [line for line in lines if line.runs_off]):
         return []
     rest, erased = _without(lines, ink, least)
-    main = largest(rest)
+    main, fine, parallel = largest(rest), all(line.fine for line in lines), not all(_places(lines))
     if not main.any() or (size := max(main[bounds(main)].shape)) < c.SMALLEST_FIGURE_PIXELS:
-        return lines if len(lines) > 1 and not all(_places(lines)) and all(line.fine for line in lines) else []
-    # The rest of a cropped letter reaches out to the edges, or meets a stroke at its tip, as in M or P.
-    near = [
-        [gap < c.TIP * n + 2 for gap in (part.start, n - part.stop)]
-        for part, n in zip(bounds(main), ink.shape, strict=True)
-    ]
-    fine = all(line.fine for line in lines)
-    reaches_out = np.sum(near) > 1 and not fine
-    at_tip = not all(_places(lines)) and any(near[not lines[0].down]) and (dilate(main, 3) & erased).any()
-    short_stroke = fine and size < min(line.length for line in lines) / 2 and not edges_touched(rest)
-    if short_stroke or (
-        stands_alone(rest, erased) and not at_tip and not (reaches_out and (dilate(main, 3) & erased).any())
-    ):
+        return lines if fine and parallel and len(lines) > 1 else []  # Empty ruled paper; or a bar, a cross, a T.
+    if fine and size < min(line.length for line in lines) / 2 and not edges_touched(rest):
         return lines
+    # The rest of a cropped letter is joined to its strokes: at their tips, as in M, or out to the edges, as in B.
+    gaps = [
+        np.array([part.start, n - part.stop]) < c.TIP * n + 2 for part, n in zip(bounds(main), ink.shape, strict=True)
+    ]
+    at_tip, reaches_out = parallel and gaps[not lines[0].down].any(), not fine and np.sum(gaps) > 1
+    if stands_alone(rest, erased) and not ((at_tip or reaches_out) and (dilate(main, 3) & erased).any()):
+        return lines
+    # A line in another ink is no stroke, but the hairlines of a small printed letter look paler too.
     pen = ink_strength(ink * rest, least)
+    paler = [line.strength < c.PALER * pen and (line.fine or not reaches_out) for line in lines]
     return [
-        line
-        for line in lines
-        if (line.fine or not reaches_out)
-        and (line.strength < c.PALER * pen or (line.fine and pen < c.PALER * line.strength))
+        line for line, pale in zip(lines, paler, strict=True) if pale or (line.fine and pen < c.PALER * line.strength)
     ]
 
 
 def _box_sides(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
     """Of the lines that span the ink, those that box a figure in, or else reach far beyond it at both ends."""
-    places = _places(lines)
-    outermost = [
-        line for line in lines if min(abs(line.place - end(places[line.down])) for end in (min, max)) <= line.thickness
-    ]
+    places, longest = _places(lines), max(line.length for line in lines)
+
+    def is_outermost(line: _Line) -> bool:
+        return min(line.place - min(places[line.down]), max(places[line.down]) - line.place) <= line.thickness
+
+    outermost = filter(is_outermost, lines)
     is_box = all(places) and all(np.ptp(places[not line.down]) > c.LINE_SPAN * line.length for line in outermost)
-    longest = max(line.length for line in lines)
     if is_box:  # With any lines that divide it.
-        lines = [
-            line
-            for line in lines
-            if line.length > np.ptp(places[not line.down]) or any(line is side for side in outermost)
-        ]
+        lines = [line for line in lines if is_outermost(line) or line.length > np.ptp(places[not line.down])]
     else:
         lines = [line for line in lines if line.length > c.LINE_SPAN * longest and line.fine]
     if not lines:
@@ -141,14 +117,11 @@ def _box_sides(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
     rest, erased = _without(lines, ink, least)
     if not stands_alone(rest, erased):
         return []
-    size, box = max(rest[bounds(largest(rest))].shape), bounds(rest)[::-1]
+    size, spans = max(rest[bounds(largest(rest))].shape), bounds(rest)[::-1]
     if is_box:
-        return lines if size > c.BOXED_SIZE * longest / (len(lines) / 2 - 1) else []
-    return [
-        line
-        for line in lines
-        if min(box[line.down].start - line.start, line.stop - box[line.down].stop) > c.OVERHANG * size
-    ]
+        return lines if size > c.BOXED_SIZE * longest / max(1, len(lines) / 2 - 1) else []
+    overhangs = (min(spans[line.down].start - line.start, line.stop - spans[line.down].stop) for line in lines)
+    return [line for line, overhang in zip(lines, overhangs, strict=True) if overhang > c.OVERHANG * size]
 
 
 def _places(lines: list[_Line]) -> list[list[float]]:
@@ -156,16 +129,33 @@ def _places(lines: list[_Line]) -> list[list[float]]:
     return [[line.place for line in lines if line.down == down] for down in (False, True)]
 
 
-def _without(lines: list[_Line], ink: Levels, least: float) -> tuple[Mask, Mask]:
-    """The marks that lie beside the lines or are darker than they are; and the pixels of the lines."""
-    across, down = np.zeros((2, *ink.shape), np.uint16)
+def _explained(lines: list[_Line], shape: tuple[int, ...]) -> NDArray[np.uint16]:
+    """The most ink that the lines can account for at each pixel. Where two cross, it adds up."""
+    across, down = np.zeros((2, *shape), np.uint16)
     for line in lines:
         (down if line.down else across)[line.pixels] = c.DARKER * line.strength + c.FAINTEST_LEVELS
-    explained = across + down
+    return np.asarray(across + down)
+
+
+def _without(lines: list[_Line], ink: Levels, least: float) -> tuple[Mask, Mask]:
+    """The marks that lie beside the lines or are darker than they are; and the pixels of the lines."""
+    explained = _explained(lines, ink.shape)
     beyond = ink > dilate(explained, c.FRINGE_PIXELS)
     least = max(least, c.PALEST_FIGURE * quantile([line.strength for line in lines]))
     marks = ink > int(max(least, c.THRESHOLD * ink_strength(ink * beyond, least)))
-    return connected_to(marks & (ink > explained), beyond), explained > 0
+    marks &= ink > explained
+    return marks & connected_to(dilate(marks, c.FRINGE_PIXELS), marks & beyond), explained > 0
+
+
+def _find_lines(ink: Levels, least: float, in_view: Mask, spanning: Mask) -> list[_Line]:
+    """The lines across and down that span most of the box round a mask."""
+    inked = ink > int(max(least, c.PALEST_LINE * ink_strength(ink, least)))
+    if not inked.any():
+        return []
+    box = bounds(spanning)
+    if not edges_touched(inked) and max(inked[bounds(inked)].shape) < c.LINE_SPAN * min(ink[box].shape):
+        return []
+    return [*_trace(ink, inked, in_view, box[1], down=False), *_trace(ink.T, inked.T, in_view.T, box[0], down=True)]
 
 
 def _trace(ink: Levels, inked: Mask, in_view: Mask, extent: slice, *, down: bool) -> Iterator[_Line]:
@@ -180,7 +170,8 @@ def _trace(ink: Levels, inked: Mask, in_view: Mask, extent: slice, *, down: bool
         return
     offsets = y - np.linspace(-c.STEEPEST_LINE, c.STEEPEST_LINE, c.HOUGH_SLOPES)[:, None] * (x - columns.mean())
     bins = ((offsets - offsets.min()) / max(1, c.HOUGH_BIN * length)).astype(np.intp)
-    votes = np.array([np.bincount(row, minlength=size) for size in [bins.max() + 2] for row in bins])
+    width = bins.max() + 2
+    votes = np.array([np.bincount(row, minlength=width) for row in bins])
     votes = votes[:, :-1] + votes[:, 1:]
     best, free = votes.max(axis=0), np.ones(len(x), bool)
     for peak in np.argsort(-best, kind="stable")[: np.count_nonzero(best >= quorum)]:
@@ -189,10 +180,8 @@ def _trace(ink: Levels, inked: Mask, in_view: Mask, extent: slice, *, down: bool
             continue
         free &= ~voters
         # A line drawn by hand wanders: follow the running median of the nearest run in each column.
-        straight, thickness = (
-            np.polyval(np.polyfit(x[voters], y[voters], 1), np.arange(ink.shape[1])),
-            quantile(runs[voters]),
-        )
+        straight = np.polyval(np.polyfit(x[voters], y[voters], 1), np.arange(ink.shape[1]))
+        thickness = quantile(runs[voters])
         stray = y - straight[x]
         near = np.flatnonzero(voters | (np.abs(stray) <= 1 + c.WANDER * length) & (runs <= c.DARKER * thickness + 1))
         near = near[np.lexsort([np.abs(stray[near]), x[near]])]
@@ -216,9 +205,8 @@ def _measure(
     present = np.flatnonzero(seen | hidden)
     stretch = max(np.split(present, np.flatnonzero(np.diff(present) > 2 + c.LINE_GAP * length) + 1), key=len)
     if (
-        len(stretch) < c.LINE_SPAN * length
+        len(stretch) < max(c.LINE_SPAN * length, c.UNBROKEN * np.ptp(stretch))
         or seen[stretch].sum() < c.LINE_VOTES * length
-        or len(stretch) < c.UNBROKEN * np.ptp(stretch)
     ):
         return None
     # Measure it where nothing else lies on it. Its peak varies as it slants across the pixels; its sum does not.

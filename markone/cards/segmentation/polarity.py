@@ -1,7 +1,5 @@
 """Polarity: whether the figure is darker or lighter than its ground, by the Gestalt cues that people use."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from markone.cards.segmentation import constants as c
@@ -16,42 +14,39 @@ from markone.cards.segmentation.morphology import (
     erode,
     fill_basins,
     label,
+    quantile,
     reduced,
     stroke_width,
 )
 
 
 def darkness_odds(tones: Levels, least: float) -> float:
-    """The log odds that the figure is the dark part."""
-    odds = 0.0
-    for cues in _cues(tones, least):
-        odds += sum(c.CUE_WEIGHTS[name] * cue for name, cue in cues.items())
-        if abs(odds) > c.CERTAIN_ODDS:
-            break
-    return odds
-
-
-def _cues(tones: Levels, least: float) -> Iterator[dict[str, float]]:
-    """How much more the dark part has than the light part of each cue in `CUE_WEIGHTS`, the quick cues first."""
+    """The log odds that the figure is dark: a weighted sum of how much more the dark part has of each cue."""
     small = reduced(tones, c.POLARITY_PIXELS)
     low, span = float(small.min()), max(1.0, float(np.ptp(small)))
-    window = max(c.FRINGE_PIXELS, max(small.shape) // c.BROAD_WINDOWS)
-    yield {
-        "inside": (np.quantile(border(small), [c.OUTLIERS, 1 - c.OUTLIERS]).sum() - 2 * low - span) / span,
+    window, rim = max(c.FRINGE_PIXELS, max(small.shape) // c.BROAD_WINDOWS), border(small)
+    cues = {
+        "inside": (quantile(rim, c.OUTLIERS) + quantile(rim, 1 - c.OUTLIERS) - 2 * low - span) / span,
         "narrow": _edges_lost(small, closing(small, window), closing(~small, window), least),
     }
+    if abs(_weigh(cues)) > c.CERTAIN_ODDS:
+        return _weigh(cues)
     # Shape means something only as far as the picture has two tones, and no even patches of a third.
     third = (erode(small, 3) > low + c.THIRD_TONE * span) & (dilate(small, 3) < low + (1 - c.THIRD_TONE) * span)
-    two_tones = max(0.0, 1 - third.mean() / c.THIRD_TONE_AREA)
-    cues = {"photograph": 1 - two_tones}
-    dark = small < low + span / 2
-    if two_tones and dark.any() and not dark.all():
-        coarse = reduced(small, c.COARSE_PIXELS)
-        cues["enclosed"] = two_tones * _edges_lost(coarse, fill_basins(coarse), fill_basins(~coarse), least)
-        cropped = edges_touched(dark) + edges_touched(~dark) > 4
-        of_dark, of_light = _shape_cues(dark, cropped), _shape_cues(~dark, cropped)
-        cues |= {name: two_tones * (of_dark[name] - of_light[name]) for name in of_dark}
-    yield cues
+    two_tones, dark = max(0.0, 1 - float(third.mean()) / c.THIRD_TONE_AREA), small < low + span / 2
+    cues["photograph"] = 1 - two_tones
+    if not two_tones or dark.all():
+        return _weigh(cues)
+    coarse, cropped = reduced(small, c.COARSE_PIXELS), edges_touched(dark) + edges_touched(~dark) > 4
+    of_dark, of_light = _shape_cues(dark, cropped), _shape_cues(~dark, cropped)
+    shape = {name: of_dark[name] - of_light[name] for name in of_dark}
+    shape["enclosed"] = _edges_lost(coarse, fill_basins(coarse), fill_basins(~coarse), least)
+    odds = _weigh(cues) + two_tones * _weigh(shape)
+    return odds * (1 - two_tones * c.CROPPED_DISCOUNT) if cropped and not shape["framed"] else odds
+
+
+def _weigh(cues: dict[str, float]) -> float:
+    return float(sum(c.CUE_WEIGHTS[name] * cue for name, cue in cues.items()))
 
 
 def _edges_lost(tones: Levels, without_dark: Levels, without_light: Levels, least: float) -> float:
@@ -78,12 +73,13 @@ def _shape_cues(part: Mask, cropped: bool) -> dict[str, float]:
     rim = border(part).mean()
     if framed := 0 < np.mean(frame := dilate(rows | columns, 3)) < 1 / 2:
         numbers, areas = label(part := part & ~frame)
+    bare = rim == 1 and not part.any() and frame.mean() < c.THIN_FRAME  # As round a cropped outline of a rectangle.
     areas[border(numbers)] = 0
     island = part & (numbers == areas.argmax())
     stroke = np.interp(island.sum() / stroke_width(island) ** 2, c.ISLAND_PENS, (0, 1))
     return {
         "stroke": stroke,
-        "framed": stroke * (framed and rim),
+        "framed": max(stroke, bare / 2) * rim if framed else 0,
         "thin": -np.log(thickest),
         "even": -np.log(thickest / pen) if cropped else 0,
         "whole": -pieces if cropped else 0,
