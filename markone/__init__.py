@@ -11,6 +11,8 @@ from markone.version import __version__
 
 if TYPE_CHECKING:
     from markone.bench.compare import Tolerances, compare
+    from markone.bench.link.client import LinkedRig, LinkError
+    from markone.bench.rig import Rig, SimulatedRig
     from markone.bench.selftest import selftest
     from markone.bench.trace import Trace
     from markone.bench.waves import write_vcd
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `markone --help` loads neither numpy nor Pillow.
 _NAMES_BY_MODULE = {
     "bench.compare": ("Tolerances", "compare"),
+    "bench.link.client": ("LinkedRig", "LinkError"),
+    "bench.rig": ("Rig", "SimulatedRig"),
     "bench.selftest": ("selftest",),
     "bench.trace": ("Trace",),
     "bench.waves": ("write_vcd",),
@@ -69,13 +73,17 @@ __all__ = [
     "Event",
     "Folder",
     "InputError",
+    "LinkError",
+    "LinkedRig",
     "Machine",
     "MachineState",
     "Operator",
     "Perceptron",
     "Pose",
     "Reading",
+    "Rig",
     "RunResult",
+    "SimulatedRig",
     "Snapshot",
     "Spec",
     "Tolerances",

@@ -1,6 +1,6 @@
 """A replica's log: one row for each thing done or read, as `card, stage, unit, value`, with `seconds` if known."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,6 +115,7 @@ def write_log(
     stages: Iterable[str] = READINGS,
     *,
     rig: Rig | None = None,
+    progress: Callable[[int, int], None] | None = None,
     force: bool = False,
 ) -> None:
     """Write the log of teaching `cards`, in order, to a copy of `machine`, or else to `rig` at that machine's pace.
@@ -128,7 +129,9 @@ def write_log(
     """
     wanted, timetable = set(stages), Timetable(rig or SimulatedRig(machine), machine)
     check_log_size(path, machine, len(cards), wanted, light_bytes(cards.light))
-    rows: list[tuple[object, ...]] = [(0, "label", number, label) for number, label in enumerate(machine.labels)]
+    rows: list[tuple[int, str, int | str, object]] = [
+        (0, "label", number, label) for number, label in enumerate(machine.labels)
+    ]
 
     def write() -> None:
         write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
@@ -138,6 +141,8 @@ def write_log(
             rows += [(0, "value", unit, volts) for unit, volts in enumerate(timetable.read("value"))]
         for row in _rows(timetable, cards, wanted):
             rows.append(row)
+            if progress and row[1] == "teach":
+                progress(row[0], len(cards))
     except BaseException as error:
         if rig and rows[-1][0]:
             with suppress(InputError):
@@ -216,7 +221,7 @@ def _in_order(entries: list[LogEntry], follows_on: bool) -> list[LogEntry]:
     return sorted(entries, key=lambda entry: (STAGES.index(entry.stage), entry.time_us is None, entry.time_us))
 
 
-def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple[object, ...]]:
+def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple[int, str, int | str, object]]:
     for card, (light, answer) in enumerate(zip(cards.light, cards.answers, strict=True), 1):
         for stage in (each for each in STAGES if each in wanted or each in ("light", "teach")):
             timetable.reach(stage)

@@ -9,6 +9,7 @@ import typer
 from markone.errors import InputError
 
 if TYPE_CHECKING:
+    from markone.machine.machine import Machine
     from markone.spec.loading import Spec
     from markone.spec.options import Options
 
@@ -33,6 +34,7 @@ StoredMachine = Annotated[
     Path | None,
     typer.Option("--machine", metavar="FILE|FOLDER", help="A stored machine or its tables, in place of a new one."),
 ]
+MachineFile = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A stored machine, in place of a spec.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
@@ -58,6 +60,18 @@ def options_of(
 def chosen_spec(name: str | None, settings: list[str] | None) -> "Spec":
     """The spec that `--spec` and `--set` ask for."""
     return options_of(name, settings).load_spec()
+
+
+def chosen_machine(file: Path | None, options: "Options") -> "Machine":
+    """The machine that a FILE argument or `--machine` names, or else a new one for E and X."""
+    from markone.machine.machine import Machine
+    from markone.machine.stored import read_stored
+
+    if file and options.machine_file:
+        raise InputError("name the machine once: as FILE, or with --machine")
+    if file := file or options.machine_file:
+        return read_stored(file, options)[0]
+    return Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
 
 
 def pixels_of(size: str) -> tuple[int, int]:

@@ -60,7 +60,8 @@ class FrontPanel(App):
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self.desk.playback.moving or self._needles_moving or self.desk.overlay == "two-input":
+        playback = self.desk.playback
+        if playback.moving or playback.real or self._needles_moving or self.desk.overlay == "two-input":
             self.invalidate()
         self.desk.tick(seconds, self._budget_seconds)
         self._needle_seconds = seconds
@@ -146,7 +147,7 @@ class FrontPanel(App):
         self.bays: list[Bay] = [header, self.sensory, plugboard, self.association, self.response, console]
 
     def _page_of(self, bays: list[Bay]) -> Page:
-        page, snapshot = Page(self.viewport, pressed=self._pressed), self.desk.playback.machine.snapshot()
+        page, snapshot = Page(self.viewport, pressed=self._pressed), self.desk.playback.snapshot()
         self._needles_moving, self._needle_seconds = self.response.swing_needles(snapshot, self._needle_seconds), 0
         page.backdrop(bays[0].backdrop)
         for bay in bays:

@@ -14,8 +14,8 @@ _LONGEST_LABEL = 24
 def commentary(desk: Desk, snapshot: Snapshot) -> str:
     """One line on what is most relevant: a notice, the selected knob, or the card on show."""
     playback = desk.playback
-    if desk.notice:
-        return desk.notice
+    if playback.failure or desk.notice:
+        return playback.failure or desk.notice
     if desk.unit is not None:
         return _unit(playback, desk.unit, snapshot)
     if desk.shows_values:
@@ -64,6 +64,8 @@ def _unit(playback: Playback, unit: int, snapshot: Snapshot) -> str:
     live = board.signs[0, :, unit][snapshot.lit.ravel()[board.cells[0, :, unit]] & ~board.broken[0, :, unit]]
     state = "is dead" if cabinet.relays.dead[0, unit] else "fires" if snapshot.active[unit] else "does not fire"
     last = "Its motor is stuck." if cabinet.shafts.stuck[0, unit] else "Drag its knob to turn it."
+    if playback.real:
+        last = "Its knob is on the machine."
     wires = f"{np.sum(live > 0)} of its + wires and {np.sum(live < 0)} of its \u2212 wires"
     return f"A-unit {unit} has light on {wires}, and {state}. {last}"
 

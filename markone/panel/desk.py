@@ -152,6 +152,8 @@ class Desk:
 
     def change_speed(self, notches: int) -> None:
         """Turn the speed selector; positive is faster."""
+        if self._refuses("A real machine keeps its own pace."):
+            return
         names = list(SPEEDS)
         self.playback.speed = names[max(0, min(len(names) - 1, names.index(self.playback.speed) + notches))]
 
@@ -164,7 +166,7 @@ class Desk:
             if then_run:
                 self.playback.run()
 
-        if self.playback.length is not None:
+        if self.playback.length is not None and not self._refuses("A real machine cannot go back or skip."):
             self._confirm("Go back to the record" if self.playback.changed_by_hand else "Seek", seek)
 
     # Teaching by hand
@@ -200,6 +202,8 @@ class Desk:
 
     def turn(self, unit: int, volts: float) -> None:
         """Turn an A-unit's knob by `volts`, and select it."""
+        if self._refuses("Turn that knob on the machine itself."):
+            return
         machine = self.playback.machine
         machine.set_values(machine.values[unit] + volts, [unit])
         self.select(unit)
@@ -235,6 +239,8 @@ class Desk:
         self.overlay = None
         try:
             if path.is_dir() or path.suffix.lower() in (".markone", ".toml"):
+                if self._refuses("A real machine is on show; quit, and name the cards with the command."):
+                    return
                 opened = open_session(path)
                 self._confirm(f"Open {path.name}", lambda: self._open(Playback(opened), list(opened.notes)))
             else:
@@ -263,6 +269,12 @@ class Desk:
                     raise
             else:
                 return path
+
+    def _refuses(self, reason: str) -> bool:
+        """Say why not, if a real machine is on show."""
+        if self.playback.real:
+            self.say(reason)
+        return self.playback.real
 
     def _confirm(self, verb: str, action: Callable[[], None]) -> None:
         if self.playback.unsaved:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from markone.core.arrays import Floats, Ints
-from markone.machine.events import Event
+from markone.machine.events import Event, Snapshot
 from markone.machine.operator import Reading
 from markone.session.session import Session
 from markone.spec.units import US_PER_SECOND, microseconds
@@ -47,6 +47,9 @@ class Playback:
     `unsaved` says that there is teaching which no command would repeat, and `wrong` marks the latest cards' errors.
     """
 
+    real = False
+    """Whether a real machine is on show, whose knobs, clock and past the panel cannot set."""
+
     def __init__(self, session: Session) -> None:
         self.title, self.caveat, self.length = session.title, _CAVEATS.get(session.origin, ""), session.length
         self.speed, self.paused = "auto", True
@@ -70,6 +73,15 @@ class Playback:
         self.subscription = machine.listen(self._on_event, ("show", "show_light", "motor_on", "set_values"))
         if operator:
             operator.listeners.append(self._on_reading)
+
+    def snapshot(self) -> Snapshot:
+        """The lamps and meters to show."""
+        return self.machine.snapshot()
+
+    @property
+    def failure(self) -> str:
+        """Why the machine can no longer be worked, or an empty text."""
+        return ""
 
     @property
     def working(self) -> bool:

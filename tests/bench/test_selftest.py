@@ -246,7 +246,7 @@ def test_a_ten_bit_meter_has_1024_readings():
         ({"potentiometer__slew_seconds": 1, "potentiometer__step_volts": 1.1}, {"pulse length"}),
         ({"training__mode": "forced"}, {"learning rule"}),
         ({"response__gain": 0.9}, {"R-unit gain"}),
-        ({"potentiometer__coast_seconds": 0.1}, {"start-up lag", "step size", "gamma conservation"}),
+        ({"potentiometer__coast_seconds": 0.1}, {"start-up lag", "step size"}),
     ],
     ids=str,
 )

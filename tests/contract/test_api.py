@@ -28,8 +28,8 @@ def test_a_public_name_is_documented(name):
         assert "Returns:" in thing.__doc__ or inspect.signature(thing).return_annotation is None
     else:
         members = {key: each for key, each in vars(thing).items() if not key.startswith(("_", "model_"))}
-        assert [key for key, each in members.items() if isinstance(each, property) and not each.__doc__] == []
-        assert [key for key, each in members.items() if inspect.isfunction(each) and not each.__doc__] == []
+        assert [key for key, each in members.items() if isinstance(each, property) and not inspect.getdoc(each)] == []
+        assert [key for key, each in members.items() if inspect.isfunction(each) and not inspect.getdoc(each)] == []
 
 
 def test_reprs_are_short(tmp_path):

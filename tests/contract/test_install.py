@@ -50,6 +50,8 @@ EVERY_COMMAND = [
     "import tables --save replica.markone",
     "log --cards 2 --out log.csv",
     "compare log.csv",
+    "serve",
+    "responder --spec replica --out main.py",
     "sweep alphabet-1960 --vary association.threshold=1,2 --machines 2",
     "calibrate --samples 4 --machines 1",
     "fidelity --machines 1",
@@ -59,7 +61,7 @@ EVERY_COMMAND = [
 
 
 def run(command, folder, environment=None):
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, input="")
     assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
     return done.stdout
 

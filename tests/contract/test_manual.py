@@ -31,6 +31,8 @@ def test_the_examples_run(page, tmp_path):
     shutil.copy(write_letters(tmp_path / "letters") / "E" / "0.png", tmp_path / "e.png")
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and "XDG" not in key}
     environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "HOME": str(tmp_path)}
+    # The plugin's entry point is missing where the tests run on a checkout that is not installed.
+    environment["PYTEST_PLUGINS"] = "markone.bench.pytest_plugin"
     sh = [code for kind, code in examples(page) if kind == "sh"]
     # A page's Python examples are one program, which may use what its commands made. It may also hold tests.
     python = "\n".join(code for kind, code in examples(page) if kind == "python")

@@ -1,5 +1,6 @@
 """The engineer's commands: `selftest`, `trace`, `export`, `import`, `log` and `compare`."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
@@ -7,8 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, StoredMachine, example, options_of
+from markone.cli.options import (
+    AsJson,
+    Force,
+    MachineFile,
+    OptionalSeed,
+    Settings,
+    SpecName,
+    StoredMachine,
+    chosen_machine,
+    example,
+    options_of,
+)
 from markone.cli.output import note, print_json, print_table, progress, say
+from markone.cli.port import Port, connected
 from markone.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +48,8 @@ _PICTURE = "selftest.png"
 
 @commands.command(epilog=example("markone selftest --set faults.stuck_motors=3", "markone selftest letters.markone"))
 def selftest(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A stored machine, in place of a spec.")] = None,
+    file: MachineFile = None,
+    port: Port = None,
     stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
@@ -55,19 +69,11 @@ def selftest(
     from markone.bench.selftest import selftest
     from markone.files.output import OutputFolder
     from markone.files.writing import unused_name
-    from markone.machine.machine import Machine
-    from markone.machine.stored import read_stored
     from markone.spec.loading import load_spec
 
-    options = options_of(spec, settings, seed)
-    if file and stored:
-        raise InputError("name the machine once: as FILE, or with --machine")
-    file = file or stored
     if out and not plots:
         raise InputError("--out is the folder for the plots; leave out either it or --no-plots")
-    machine = (
-        read_stored(file, options)[0] if file else Machine(options.load_spec(), ("E", "X"), options.seed_or_default)
-    )
+    machine, file = chosen_machine(file, options_of(spec, settings, seed, machine_file=stored)), file or stored
     data_sheet = load_spec(against) if against else None
 
     def output_folder() -> OutputFolder:
@@ -76,9 +82,10 @@ def selftest(
 
     if plots:
         output_folder()
-    if (strike_seconds := machine.spec.faults.strike_seconds) > machine.time:
+    if port is None and (strike_seconds := machine.spec.faults.strike_seconds) > machine.time:
         note(f"The spec's faults strike at {strike_seconds:g} s, so the machine is tested as it stands after that.")
-    report = selftest(machine, data_sheet)
+    with connected(port, machine) as rig, progress("Testing") if rig else nullcontext() as advance:
+        report = selftest(machine, data_sheet, rig=rig, progress=advance)
     if as_json:
         print_json([check.document() for check in report])
     else:
@@ -86,7 +93,7 @@ def selftest(
     if plots:
         from markone.bench.selftest.plotting import selftest_png
 
-        picture = selftest_png(report, file.name if file else f"{machine.spec.name}, seed {machine.seed}")
+        picture = selftest_png(report, port or (file.name if file else f"{machine.spec.name}, seed {machine.seed}"))
         # The name is chosen again, since another self-test may have taken it by now.
         note(f"Drew {output_folder().write({_PICTURE: picture})[0]}.")
     raise typer.Exit(0 if report.passed else 1)
@@ -224,6 +231,7 @@ def log(
         list[str] | None,
         typer.Option("--stage", metavar="NAME", help="Read only: cell, a_unit, sum, r_unit, response, turn, value."),
     ] = None,
+    port: Port = None,
     stored: StoredMachine = None,
     spec: SpecName = None,
     settings: Settings = None,
@@ -231,7 +239,7 @@ def log(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the model's own log of some cards, in the form that `compare` reads."""
+    """Teach some cards to the model, or to the machine at --port, and write the log that `compare` reads."""
     from markone.bench.logs import READINGS, check_log_size, write_log
     from markone.files.writing import check_writable
 
@@ -239,7 +247,8 @@ def log(
     session = _open(source, options_of(spec, settings, seed, machine_file=stored))
     check_log_size(out, session.machine, session.cards_within(cards), stages or READINGS)
     deck = session.next_cards(cards)
-    write_log(out, session.machine, deck, stages or READINGS, force=force)
+    with connected(port, session.machine) as rig, progress("Logging") if rig else nullcontext() as advance:
+        write_log(out, session.machine, deck, stages or READINGS, rig=rig, progress=advance, force=force)
     if as_json:
         print_json({"cards": len(deck), "files": [str(out)]})
     else:

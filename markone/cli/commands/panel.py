@@ -1,6 +1,6 @@
 """`markone panel` and `markone film`."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,10 +9,12 @@ import typer
 
 from markone.cli.options import Force, OptionalSeed, Settings, SpecName, StoredMachine, example, options_of, pixels_of
 from markone.cli.output import note, progress, say
+from markone.cli.port import Port, connected
 from markone.errors import InputError
 
 if TYPE_CHECKING:
     from markone.panel.playback import Playback
+    from markone.session.session import Session
     from markone.spec.options import Options
 
 commands = typer.Typer()
@@ -45,6 +47,7 @@ def panel(
         str | None, typer.Option(metavar="WxH", help="In pixels. A picture is 1920x1080 otherwise.")
     ] = None,
     two_input: Annotated[bool, typer.Option("--two-input", help="Start with the perceptron of two inputs.")] = False,
+    port: Port = None,
     variant: Variant = None,
     stored: StoredMachine = None,
     seed: OptionalSeed = None,
@@ -64,16 +67,30 @@ def panel(
         check_writable(screenshot, force=force)
     if two_input and (source or stored or spec or settings or variant or seed is not None):
         raise InputError("--two-input has its own points and rule; it takes no file, seed, spec, setting or variant")
-    desk = Desk(_open(source, options_of(spec, settings, seed, variant, stored), 0 if two_input else _seconds(at)))
-    if two_input:
-        desk.toggle_overlay("two-input")
-        desk.two_input.walkthrough.running = at is not None
-        desk.two_input.walkthrough.advance(_seconds(at))
-    if screenshot:
-        launch.screenshot(desk, screenshot, pixels, force=force)
-        say(f"The panel is in {screenshot}")
-    else:
-        launch.launch(desk, pixels, say, runs_on=at is None)
+    if port is not None and (two_input or at is not None):
+        raise InputError("--port shows a real machine as it stands; leave out --at and --two-input")
+    options = options_of(spec, settings, seed, variant, stored)
+    with ExitStack() as stack:
+        if port is None:
+            desk = Desk(_open(source, options, 0 if two_input else _seconds(at)))
+        else:
+            from markone.panel.replica import ReplicaPlayback
+
+            session = _session(source, options)
+            with suppress(InputError):  # It can still be taught by hand.
+                session = session.with_cards()
+            rig = stack.enter_context(connected(port, session.machine))
+            assert rig
+            desk = Desk(stack.enter_context(ReplicaPlayback(session, rig)))
+        if two_input:
+            desk.toggle_overlay("two-input")
+            desk.two_input.walkthrough.running = at is not None
+            desk.two_input.walkthrough.advance(_seconds(at))
+        if screenshot:
+            launch.screenshot(desk, screenshot, pixels, force=force)
+            say(f"The panel is in {screenshot}")
+        else:
+            launch.launch(desk, pixels, say, runs_on=at is None and port is None)
 
 
 def open_default(seed: int | None = None, spec: str | None = None, settings: list[str] | None = None) -> None:
@@ -116,6 +133,13 @@ def film(
 
 def _open(source: str | None, options: "Options", at_seconds: float) -> "Playback":
     from markone.panel.playback import Playback
+
+    playback = Playback(_session(source, options))
+    playback.skip(at_seconds)
+    return playback
+
+
+def _session(source: str | None, options: "Options") -> "Session":
     from markone.session.sources import open_session
 
     with ExitStack() as stack:
@@ -123,9 +147,7 @@ def _open(source: str | None, options: "Options", at_seconds: float) -> "Playbac
         opened = open_session(source, options, lambda done, total: bar()(done, total))
     for remark in opened.notes:
         note(remark)
-    playback = Playback(opened)
-    playback.skip(at_seconds)
-    return playback
+    return opened
 
 
 def _seconds(at: float | None) -> float:

@@ -159,7 +159,8 @@ class Console(Bay):
 
     def _choose_speed(self, point: Point) -> None:
         degrees = math.degrees(math.atan2(point[0] - self._selector[0], self._selector[1] - point[1]))
-        self.desk.playback.speed = min(enumerate(SPEEDS), key=lambda speed: abs(self._detent(speed[0]) - degrees))[1]
+        nearest = min(range(len(SPEEDS)), key=lambda notch: abs(self._detent(notch) - degrees))
+        self.desk.change_speed(nearest - list(SPEEDS).index(self.desk.playback.speed))
 
     def _seek(self, point: Point) -> None:
         self.desk.seek(round((point[0] - self._slot.x) / self._slot.width * (self.desk.playback.length or 0)))
