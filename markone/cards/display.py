@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from PIL.ImageColor import getrgb
 
@@ -29,18 +30,24 @@ def cell_image(cells: Floats, limit: float | None = None, pixels: int = _PIXELS)
     With a `limit` they are signed values, from blue at minus that through white to red. Blue is hatched, so that the
     sign can be read in greyscale.
     """
-    stops, colours = (
-        ([0, 1], [CELL_DARK, CELL_LIT]) if limit is None else ([-limit, 0, limit], [_NEGATIVE, _ZERO, _POSITIVE])
-    )
-    channels = zip(*map(getrgb, colours), strict=True)
-    picture = np.stack([np.interp(cells, stops, channel) for channel in channels], axis=-1)
     scale = max(1, pixels // max(cells.shape))
-    picture = picture.round().astype(np.uint8).repeat(scale, axis=0).repeat(scale, axis=1)
-    if limit is not None:
-        hatch = np.indices(picture.shape[:2]).sum(axis=0) % _HATCH_PIXELS < 2
-        picture[hatch & (cells < 0).repeat(scale, axis=0).repeat(scale, axis=1)] = getrgb(_ZERO)
-    elif scale >= 6:
-        picture[::scale] = picture[:, ::scale] = getrgb(_BORDER)
+
+    def painted(levels: Floats, stops: list[float], colours: list[str]) -> NDArray[np.uint8]:
+        channels = [np.interp(levels, stops, channel) for channel in zip(*map(getrgb, colours), strict=True)]
+        return np.stack(channels, axis=-1).round().astype(np.uint8).repeat(scale, axis=0).repeat(scale, axis=1)
+
+    if limit is None:
+        picture = painted(cells, [0, 1], [CELL_DARK, CELL_LIT])
+        if scale >= 6:
+            picture[::scale] = picture[:, ::scale] = getrgb(_BORDER)
+    else:
+        # A negative cell has stripes that are darker and paler than its value.
+        stripes, between = (
+            painted(np.where(cells < 0, share * cells, cells), [-limit, 0, limit], [_NEGATIVE, _ZERO, _POSITIVE])
+            for share in (1.7, 0.4)
+        )
+        on_stripe = np.indices(stripes.shape[:2]).sum(axis=0) % _HATCH_PIXELS < _HATCH_PIXELS / 2
+        picture = np.where(on_stripe[..., None], stripes, between)
     return Image.fromarray(picture)
 
 

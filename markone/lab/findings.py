@@ -24,6 +24,8 @@ class Measure:
     """[machines]: the value of each machine, with NaN where it has none; None if the measure is not of machines."""
     counts_machines: bool = field(default=False, compare=False, repr=False)
     """Whether the value is a share of machines, so that each of `by_machine` is 1 or 0."""
+    scores: "Measure | None" = field(default=None, compare=False, repr=False)
+    """For a count of the machines that make no error: the accuracy by which each was counted."""
 
     def lies_apart_from(self, other: "Measure") -> bool:
         """Return whether both have intervals, and these do not overlap."""

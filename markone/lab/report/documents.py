@@ -11,7 +11,7 @@ import tomli_w
 from markone import wording
 from markone.cards.display import pictures_html
 from markone.lab.claims import Verdict
-from markone.lab.report.machines import spread_table
+from markone.lab.report.machines import histograms, spread_table
 from markone.lab.report.references import bibtex_entry, other_sources, works_of
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
@@ -127,6 +127,7 @@ def report_page(run: Report, svgs: Mapping[str, str]) -> str:
         scenario=scenario,
         findings=run.outcome.findings,
         svgs=svgs,
+        any_marked=any(each.reported is not None for each in histograms(setup, run.outcome)),
         spread=spread_table(setup, run.outcome),
         works=works_of(setup),
         other_sources=other_sources(scenario),

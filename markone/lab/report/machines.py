@@ -46,23 +46,29 @@ def histograms(setup: Setup, outcome: Outcome) -> list[Histogram]:
     reported_as = "expected" if setup.scenario.origin == "ours" else "reported"
     for each in sorted(outcome.judgements, key=lambda judgement: not judgement.claim.single_run):
         claim, measure = each.claim, each.measure
-        if not measure or measure.counts_machines or measure.by_machine is None or claim.published is None:
+        if not measure or measure.by_machine is None or claim.published is None:
             continue
-        if np.count_nonzero(~np.isnan(measure.by_machine)) > 1:
-            agreeing = np.array([claim.holds(value) for value in measure.by_machine.tolist()])
-            label, mark = _sentence(measure.meaning), "our reading" if claim.reading else reported_as
-            title = f"{claim.id}: {agreeing.sum():,} of {len(agreeing):,} give it"
-            found.append(Histogram(title, label, measure.by_machine, measure.unit, claim.published, mark, agreeing))
+        shown, mark = measure, claim.published
+        if measure.scores and claim.holds(1) and not claim.holds(0):  # The report is of a machine with no error.
+            shown, mark = measure.scores, 1.0
+        if shown.by_machine is None or shown.counts_machines or np.count_nonzero(~np.isnan(shown.by_machine)) < 2:
+            continue
+        agreeing = np.array([claim.holds(value) for value in measure.by_machine.tolist()])
+        title = f"{claim.id}: {agreeing.sum():,} of {len(agreeing):,} give it"
+        marked_as = "our reading" if claim.reading else reported_as
+        found.append(
+            Histogram(title, _sentence(shown.meaning), shown.by_machine, shown.unit, mark, marked_as, agreeing)
+        )
     found = found[: _MOST_HISTOGRAMS - 1]
     variants = _by_variant(outcome.findings.machines)
-    first = next(iter(variants), "")
+    first, titles = next(iter(variants), ""), _titles(setup)
     if not found and (accuracy := outcome.measures.get(f"{first}.{_ACCURACY}")):
         values = variants[first][_ACCURACY]
-        found.append(Histogram(f"{first}: at the end", _sentence(accuracy.meaning), values, "share"))
+        found.append(Histogram(f"{titles.get(first, first)}: at the end", _sentence(accuracy.meaning), values, "share"))
     for variant, columns in variants.items():
         met = np.count_nonzero(~np.isnan(passes := columns[_PASSES]))
         if 2 * met >= len(passes):
-            title = f"{variant}: {met:,} of {len(passes):,} met the criterion"
+            title = f"{titles.get(variant, variant)}: {met:,} of {len(passes):,} met the criterion"
             return [*found, Histogram(title, "Passes to the criterion", passes)]
     return found
 
@@ -72,7 +78,7 @@ def spread_table(setup: Setup, outcome: Outcome) -> ReportTable | None:
     variants = _by_variant(outcome.findings.machines)
     if setup.machines < 2 or not variants:
         return None
-    titles = {each.name: each.heading for each in getattr(setup.scenario, "variants", ())}
+    titles = _titles(setup)
     plain = [name for name in variants if name in titles] or list(variants)
     rows = []
     for name in plain[:_MOST_ROWS]:
@@ -96,6 +102,10 @@ def confusion_rows(outcome: Outcome) -> Iterator[tuple[str, str, str, int]]:
         answers = [*each.labels, ""]
         for label, answer in np.argwhere(each.counts).tolist():
             yield each.title, each.labels[label], answers[answer], int(each.counts[label, answer])
+
+
+def _titles(setup: Setup) -> dict[str, str]:
+    return {each.name: each.heading for each in getattr(setup.scenario, "variants", ())}
 
 
 def _by_variant(rows: Sequence[Mapping[str, Any]]) -> dict[str, dict[str, Floats]]:

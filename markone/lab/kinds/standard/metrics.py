@@ -103,7 +103,8 @@ def measure_of(result: TrialResult, name: str, after: int | None = None) -> Meas
     value, low, high = map(float, estimate)
     interval = (low, high) if len(values) > 1 else None
     unit: Unit = "number" if name in NOT_SHARES else "share"
-    return Measure(value, meaning, interval, unit, values.astype(float), counts_machines=values.dtype == bool)
+    accuracy = measure_of(result, "accuracy", after) if name == "perfect" else None
+    return Measure(value, meaning, interval, unit, values.astype(float), values.dtype == bool, accuracy)
 
 
 def all_measures(result: TrialResult) -> dict[str, Measure]:

@@ -131,7 +131,7 @@ def value_galleries(runs: VariantResults, seed: int) -> list[Gallery]:
         # With no trainer, which label a state stands for differs from one machine to the next.
         named = result.trial.spec.training.mode != "spontaneous"
         title = (
-            f"{variant.heading}\nred for {labels[codes[variant.name].states[:2, 0].argmax()]}"
+            f"{variant.heading}\npositive for {labels[codes[variant.name].states[:2, 0].argmax()]}"
             if named
             else variant.heading
         )
