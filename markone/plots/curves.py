@@ -127,8 +127,17 @@ def _draw_curves(axes: Axes, plot: Plot, series: list[str]) -> None:
     _label_axes(axes, plot)
 
 
+def _letters(figure: Figure | SubFigure) -> int:
+    """How many letters fit in a line of a legend."""
+    width = figure.figure.get_figwidth()
+    return 90 if width >= PAGE_INCHES else int(12 * width / text_scale(width)) - 6
+
+
 def _label_axes(axes: Axes, plot: Plot) -> None:
-    axes.set(xlabel=label_text(plot.x_label), ylabel=wrapped(label_text(plot.y_label, 125), 42))
+    axes.set(
+        xlabel=wrapped(label_text(plot.x_label), _letters(axes.figure) - 8),
+        ylabel=wrapped(label_text(plot.y_label, 125), 42),
+    )
     axes.set(xscale="log" if plot.log_x else "linear", yscale="log" if plot.log_y else "linear")
     axes.grid(axis="y")
     axes.margins(x=0.02)
@@ -186,9 +195,7 @@ def _add_legends(figure: Figure | SubFigure, plots: Sequence[Plot], series: list
         key["middle 90% of machines"] = Patch(color=INK, alpha=_SPREAD_ALPHA, lw=0)
     if key:
         add_legend(figure, list(key.values()), list(key), "lower")
-    width = figure.figure.get_figwidth()
-    most = 80 if width >= PAGE_INCHES else int(12 * width / text_scale(width)) - 6
-    names = [wrapped(label_text(name), most) for name, _ in looks]
+    names = [wrapped(label_text(name), _letters(figure)) for name, _ in looks]
     add_legend(figure, [Line2D([], [], **look) for _, look in looks], names, "upper")
 
 

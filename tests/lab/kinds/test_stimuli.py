@@ -23,7 +23,7 @@ def setup_of(folder, cards, **settings):
 
 def deck_of(folder, cards, **settings):
     setup = setup_of(folder, cards, **settings)
-    return setup.scenario.first_training(setup.conditions())[1]
+    return setup.scenario.trials(setup.conditions())["main", None].deck
 
 
 def block(rows, columns, side=20):

@@ -58,7 +58,8 @@ def test_settings_reach_the_run(scenario):
 
 
 def test_rows_and_confusion_are_those_of_single_machines(result, folder):
-    spec, deck, _ = result.setup.scenario.first_training(result.setup.conditions())
+    trial = result.setup.scenario.trials(result.setup.conditions())["main", None]
+    spec, deck = trial.spec, trial.deck
     rows, confused = rows_of(folder / "machines.csv"), Counter()
     assert list(rows[0])[:4] == ["variant", "machine", "seed", "accuracy"]
     for row, given in zip(rows, result.machines, strict=True):
