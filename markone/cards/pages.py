@@ -26,6 +26,8 @@ _WIDEST_GAP = 0.7
 """Between two parts of one figure."""
 _LARGEST_FIGURE = (1.9, 1.6)
 """The height and width that joined parts may reach. Two figures, one above the other, are higher."""
+_WORD_WIDTH, _WORD_STROKES = 2, 12
+"""Components so many heights wide and stroke widths high are words, whose height alone says how high a figure is."""
 _SMALL_PART = 0.4
 """A dot or a crumb, which is never a figure of its own."""
 _CLOSE = 0.5
@@ -143,9 +145,12 @@ def find_figures(ink: NDArray[np.bool_]) -> Figures:
         return Figures(np.zeros_like(numbers), np.zeros((0, 4), np.intp), 0.0)
     boxes = np.array([(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(numbers)])
     areas, figure_of = areas[1:], np.arange(count)
+    pen = stroke_width(ink)
     # Twice, since the size of a broken figure shows only once its pieces are joined.
     for _ in range(2):
-        joined, boxes = _join(boxes, _typical(_sides(boxes).max(axis=1), areas))
+        size, height = _typical(_sides(boxes).max(axis=1), areas), _typical(_sides(boxes)[:, 0], areas)
+        are_words = size > _WORD_WIDTH * height and height > _WORD_STROKES * pen
+        joined, boxes = _join(boxes, size, np.array([height if are_words else size, size]) * _LARGEST_FIGURE)
         figure_of, areas = joined[figure_of], np.bincount(joined, areas).astype(np.intp)
     lengths, heights = _sides(boxes).max(axis=1), _sides(boxes)[:, 0]
     size = _typical(lengths, areas)
@@ -157,8 +162,8 @@ def find_figures(ink: NDArray[np.bool_]) -> Figures:
     return Figures(np.append(np.int32(0), places[figure_of])[numbers], boxes[kept], size)
 
 
-def _join(boxes: Boxes, size: float) -> tuple[NDArray[np.intp], Boxes]:
-    """(the figure of each box, the figures' boxes)."""
+def _join(boxes: Boxes, size: float, largest: NDArray[np.float64]) -> tuple[NDArray[np.intp], Boxes]:
+    """(the figure of each box, the figures' boxes). `largest` is the height and width that a figure may reach."""
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     figure_of, whole = np.arange(len(boxes)), boxes.copy()
@@ -176,7 +181,7 @@ def _join(boxes: Boxes, size: float) -> tuple[NDArray[np.intp], Boxes]:
             continue
         parts = whole[[one, other]]
         both = np.append(parts[:, :2].min(axis=0), parts[:, 2:].max(axis=0))
-        room = np.maximum(size * np.array(_LARGEST_FIGURE), _sides(parts).max(axis=0))
+        room = np.maximum(largest, _sides(parts).max(axis=0))
         is_small = _sides(parts).max(axis=1).min() < _SMALL_PART * size
         fits = (_sides(both) <= room + is_small * _SMALL_PART * size).all()
         widths, height = _sides(parts)[:, 1], _sides(parts)[:, 0].max()
