@@ -29,7 +29,7 @@ from markone.wording import counted, listed
 CLOCK_DIVISOR = 10
 """In `vary_constants`, a change that needs the event engine is run on this many times fewer machines."""
 
-_MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 200, 10
+_MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 50, 10
 _MOST_HALVINGS = 5
 _MOST_NAMED = 5
 
@@ -153,8 +153,8 @@ def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitiv
     """Try each of `assumption_changes`, and values inside a range where a measure jumps over the published one.
 
     Only the claims that a change can bear on are run again. Fewer machines are used if, with nothing changed, they
-    give the verdicts of the full run. A verdict that they turn only narrowly is checked on all. A range whose end
-    alone needs the slow event engine is not searched.
+    give the verdicts of the full run, and a verdict that they leave in doubt is checked on all. A change that brings in
+    the slow event engine is neither checked again nor searched.
 
     Args:
         setup: The run to vary. Its choice of engine is ignored, since a change may need the other.
@@ -173,21 +173,23 @@ def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitiv
             few *= 2
         return min(few, setup.machines)
 
+    has_clock = any(spec.clock_reasons() for spec in replace(setup, engine=None).check("claims"))
+
+    def affordable(effects: Mapping[KeyValue, Effect]) -> dict[KeyValue, Effect]:
+        return {change: effect for change, effect in effects.items() if has_clock or not effect.needs_clock}
+
     def run(changes: Iterable[KeyValue]) -> dict[KeyValue, Effect]:
         effects = study.run(stage, changes, fewest_machines)
-        narrow = [
+        doubtful = [
             change
-            for change, effect in effects.items()
+            for change, effect in affordable(effects).items()
             if effect.machines < setup.machines
-            and any(_is_narrow(baseline[each.claim.id], each) for each in _turned(baseline, effect.after))
+            and any(_is_doubtful(effect.before[claim_id], effect.after[claim_id]) for claim_id in effect.claim_ids)
         ]
-        return effects | study.run(stage, narrow, lambda needs_clock: setup.machines)
+        return effects | study.run(stage, doubtful, lambda needs_clock: setup.machines)
 
     ends = run(assumption_changes(setup))
-    has_clock = any(spec.clock_reasons() for spec in replace(setup, engine=None).check("claims"))
-    between = _bisect(
-        setup, baseline, {change: end for change, end in ends.items() if has_clock or not end.needs_clock}, run
-    )
+    between = _bisect(setup, baseline, affordable(ends), run)
     effects = [effect for change, end in ends.items() for effect in (end, *between.get(change, {}).values())]
     return Sensitivity(setup, baseline, effects, study.impossible)
 
@@ -336,14 +338,15 @@ def _start(setup: Setup, key: str, tried: Any) -> float | None:
     return start
 
 
-def _is_narrow(before: Judgement, after: Judgement) -> bool:
-    """Whether a turned verdict may be chance.
-
-    A few machines can never show that a report is rare, so there it is asked whether the measure itself has moved.
-    """
-    if after.share and after.verdict == "disagrees" and before.measure and after.measure:
-        return not before.measure.lies_apart_from(after.measure)
-    return after.close
+def _is_doubtful(before: Judgement, after: Judgement) -> bool:
+    """Whether more machines might give a changed run another verdict than these few did."""
+    if not before.measure or not after.measure or (before.measure, before.share) == (after.measure, after.share):
+        return False
+    turned = before.verdict != after.verdict
+    if after.share_of_machines == 0:
+        # A few machines can never show that a report is rare, so it is asked whether the measure itself has moved.
+        return turned and not before.measure.lies_apart_from(after.measure)
+    return after.close or (turned and not (after.share or after.measure).interval)
 
 
 def _opposed(one: Judgement, other: Judgement) -> bool:

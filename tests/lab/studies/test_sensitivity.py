@@ -90,13 +90,14 @@ def test_an_unlimited_constant_without_a_range_is_not_varied():
     assert "plugboard.max_fan_out" not in dict([*assumption_changes(setup), *constant_changes(setup.base)])
 
 
-def test_few_machines_serve_unless_they_turn_a_verdict_narrowly(tmp_path, monkeypatch):
+def test_few_machines_serve_unless_they_leave_a_verdict_in_doubt(tmp_path, monkeypatch):
     monkeypatch.setattr(sensitivity, "_MOST_MACHINES", 2)
     setup = load_setup(write(tmp_path, NOISY + claim(tolerance=0.3, id="c")))
     effects = vary_assumptions(setup, perform(setup), INLINE).effects
+    unchanged = perform(replace(setup, machines=2)).judgement("c")
     for effect in effects:
         few = perform(replace(setup.with_settings({effect.key: effect.value}), machines=2)).judgement("c")
-        assert effect.machines == (6 if few.close and few.verdict == "disagrees" else 2)
+        assert effect.machines == (6 if few.close and few.measure != unchanged.measure else 2)
         assert effect.before["c"] == perform(replace(setup, machines=effect.machines)).judgement("c")
     assert {effect.machines for effect in effects} == {2, 6}
 
