@@ -1,14 +1,12 @@
-"""A replica's log: one row for each thing done or read, as `card, stage, unit, value`, with `seconds` if known."""
+"""Writing a log: one row for each thing done or read, as `card, stage, unit, value`, with `seconds` if known."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from markone.bench.rig import LAMP_WORDS, Rig, SimulatedRig
-from markone.cards.deck import MAX_CARDS, Deck
+from markone.cards.deck import Deck
 from markone.errors import InputError, suggestion
-from markone.files.tables import DITTO_MARKS, Row, read_table
 from markone.files.writing import write_file
 from markone.machine.machine import Machine
 from markone.machine.tables.fields import check_size, light_bytes, light_text, table_text
@@ -19,44 +17,9 @@ _BEFORE_TEACHING, _AFTER_TEACHING = ("cell", "a_unit", "sum", "r_unit", "respons
 READINGS = (*_BEFORE_TEACHING, *_AFTER_TEACHING)
 STAGES = ("label", *SHOWINGS, *_BEFORE_TEACHING, "teach", *_AFTER_TEACHING)
 """In the order in which they happen to a card."""
-_NUMBERED = ("label", "cell", "a_unit", "sum", "r_unit", "value")
-_MOST_UNITS = 10**7
+_NUMBERED = ("cell", "a_unit", "sum", "r_unit", "value")
 NOTHING = "(none)"
 """No response, or no switch on. An empty cell is a reading that was not taken."""
-
-
-@dataclass(frozen=True)
-class LogEntry:
-    """One thing done or read."""
-
-    card: int
-    """Counted from 1; card 0 is the machine before the first."""
-    stage: str
-    time_us: int | None
-    row: Row
-
-
-@dataclass(frozen=True)
-class Log:
-    """A log as `read_log` gives it."""
-
-    path: Path
-    entries: list[LogEntry]
-    """In the order in which they happened."""
-
-    @property
-    def labels(self) -> list[str]:
-        """Those of the `label` rows by their unit numbers; failing those, the labels taught, sorted."""
-        rows = [entry.row for entry in self.entries if entry.stage == "label"]
-        numbered = {row.integer("unit", 0, len(rows) - 1): row.text("value") for row in rows}
-        if len(set(numbered.values())) < len(rows):
-            raise rows[-1].error("each label row needs a number and a label of its own")
-        if numbered:
-            return [numbered[number] for number in sorted(numbered)]
-        taught = {entry.row.text("value"): entry.row for entry in self.entries if entry.stage in ("teach", "response")}
-        if dittos := [row for label, row in taught.items() if label in DITTO_MARKS]:
-            raise dittos[0].error("write the label out, in place of the ditto mark")
-        return sorted(taught.keys() - {NOTHING})
 
 
 class Timetable:
@@ -168,57 +131,6 @@ def check_log_size(path: Path, machine: Machine, cards: int, stages: Iterable[st
         size += sum(len(f",{stage},{unit if stage in _NUMBERED else ''},{shortest}\r\n") for unit in range(units))
     card_digits = sum(max(0, cards - 10**power + 1) for power in range(len(str(cards))))
     check_size(path, cards * size + rows * card_digits + max(light, 2 * machine.spec.cells * cards))
-
-
-def read_log(path: Path) -> Log:
-    """Read a log, whose rows may stand in any order. A reading with an empty value was not taken, and is skipped.
-
-    Raises:
-        InputError: A row is faulty, a card is missing, or there is no reading.
-    """
-    cards: dict[int, list[LogEntry]] = {}
-    for row in read_table(path, ("card", "stage", "value"), ("unit", "seconds"), omissible=["seconds"]):
-        card, stage = row.integer("card", 0, MAX_CARDS), row.text("stage").lower().replace("-", "_").replace(" ", "_")
-        if stage not in STAGES:
-            raise row.error(f"there is no stage {row.text('stage')!r}; {suggestion(stage, STAGES)}")
-        _check_unit(row, stage)
-        if not row.text("value"):
-            if stage in READINGS:
-                continue
-            raise row.error(f"a {stage} row needs a value")
-        seconds = row.number("seconds") if row.text("seconds") else None
-        if seconds is not None and not 0 <= seconds <= 10**7:
-            raise row.error(f"seconds must be from 0 to 10,000,000, counted from the log's start, not {seconds:g}")
-        cards.setdefault(card, []).append(
-            LogEntry(card, stage, None if seconds is None else microseconds(seconds), row)
-        )
-    entries = [entry for card in sorted(cards) for entry in _in_order(cards[card], card <= 1 or card - 1 in cards)]
-    if not any(entry.stage in READINGS for entry in entries):
-        raise InputError(f"{path} holds no reading, so there is nothing to compare; a reading is {', '.join(READINGS)}")
-    return Log(path, entries)
-
-
-def _check_unit(row: Row, stage: str) -> None:
-    """A value in the column for units, or a unit where none belongs, is the sign of a missing comma."""
-    if stage in _NUMBERED:
-        if row.text("unit") or row.text("value"):
-            row.integer("unit", 0, _MOST_UNITS)
-    elif row.text("unit") not in ("", "-"):
-        raise row.error(f"a {stage} row has no unit, but this has {row.text('unit')[:20]!r}; is a comma missing?")
-
-
-def _in_order(entries: list[LogEntry], follows_on: bool) -> list[LogEntry]:
-    """One card's entries: by their times if all have one, and otherwise by stage."""
-    card, shown = entries[0].card, [entry for entry in entries if entry.stage in SHOWINGS]
-    if not follows_on:
-        raise entries[0].row.error(f"card {card - 1} is missing; the log must give every card that was shown")
-    if card and not shown:
-        raise entries[0].row.error(f"card {card} has no row that says what was shown: {', '.join(SHOWINGS)}")
-    if extra := shown[1 if card else 0 :]:
-        raise extra[0].row.error("cards are counted from 1, and each is shown once")
-    if all(entry.time_us is not None for entry in entries):
-        return sorted(entries, key=lambda entry: (entry.time_us, STAGES.index(entry.stage)))
-    return sorted(entries, key=lambda entry: (STAGES.index(entry.stage), entry.time_us is None, entry.time_us))
 
 
 def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple[int, str, int | str, object]]:

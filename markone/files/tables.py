@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from markone.errors import InputError, suggestion
@@ -131,7 +132,11 @@ def filled_width(cells: Sequence[str]) -> int:
 
 
 def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), omissible: Sequence[str] = ()
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    omissible: Sequence[str] = (),
+    unread: Sequence[str] = (),
 ) -> list[Row]:
     """The rows under a header, to be read by column name.
 
@@ -142,15 +147,15 @@ def read_table(
         required: Columns that the header must have. The first holds a number in every row.
         optional: Columns that read as empty if the header lacks them.
         omissible: Optional columns that a row may stop short of, as it may of remarks.
+        unread: Further columns that the table may have, and that play no part.
 
     Raises:
         InputError: A column is missing, unknown or repeated, or a row cannot be accounted for.
     """
     rows = read_rows(path, keep_quoted=False)
-    known = (*required, *optional, *REMARKS)
-    names_of = [[re.sub(r"[\s\-]+", "_", cell.lower()) for cell in row.cells] for row in rows[:_MOST_TITLES]]
-    start = max(range(len(names_of)), key=lambda index: len(set(names_of[index]) & set(known)))
-    header, names = rows[start], names_of[start][: filled_width(names_of[start])]
+    known = (*required, *optional, *REMARKS, *unread)
+    start, names = _find_header([row.cells for row in rows[:_MOST_TITLES]], known)
+    header = rows[start]
     if not set(names) & set(known):
         raise InputError(f"{path} has no header row with the columns {', '.join(required)}")
     for column, name in enumerate(names):
@@ -164,7 +169,23 @@ def read_table(
         if _looks_like_data(row.cells, names.index(required[0])):
             raise row.error(f"it looks like a row of the table, but stands above the header in row {header.line}")
     absent = [name for name in optional if name not in names]
-    return align(rows[start + 1 :], names, header, omissible=omissible, absent=absent)
+    return align(rows[start + 1 :], names, header, omissible=[*omissible, *unread], absent=absent)
+
+
+def read_header(path: Path, likely: Sequence[str]) -> list[str]:
+    """The names in the row near the top that has most of the `likely` ones, as `read_table` spells them."""
+    sample = read_text(path)[:_SAMPLE_CHARACTERS]
+    try:
+        top = [cells for _, cells in islice(_split(sample, _delimiter(sample)), _MOST_TITLES)]
+    except csv.Error:
+        top = []  # `read_table` says what is wrong.
+    return _find_header(top, likely)[1] if top else []
+
+
+def _find_header(rows: Sequence[Sequence[str]], known: Sequence[str]) -> tuple[int, list[str]]:
+    names_of = [[re.sub(r"[\s\-]+", "_", cell.lower()) for cell in cells] for cells in rows]
+    start = max(range(len(names_of)), key=lambda index: len(set(names_of[index]) & set(known)))
+    return start, names_of[start][: filled_width(names_of[start])]
 
 
 def read_rows(path: Path, *, keep_quoted: bool = True) -> list[Row]:

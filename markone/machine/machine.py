@@ -190,7 +190,7 @@ class Machine:
         times = np.broadcast_to(arguments.values(seconds, motors, "time in seconds"), motors)
         self._reporter.report("pulse", None, times)
         self._motors.stop()
-        self.lessons += 1
+        self._count_lesson()
         ticks = np.rint((np.abs(times) - pot.lag_seconds).clip(0) / pot.slew_seconds * STEP_TICKS)
         self._motors.start((np.sign(times) * ticks).astype(np.int64)[None], self.lessons)
 
@@ -488,14 +488,17 @@ class Machine:
         directions = cabinet.rule.directions(self._r_units.states(), wanted)
         if alone:
             directions = directions * (wanted != 0)
-        self.lessons += 1
-        if cabinet.shafts.decay_per_lesson:
-            self._decay(cabinet.shafts.decay_per_lesson, self.lessons)
+        self._count_lesson()
         if np.count_nonzero(directions) or others is not None:
             drive = cabinet.rule.drive(self._relays.closed, directions, cabinet.sets)
             if others is not None:
                 drive = np.where(cabinet.sets.spread(wanted) != 0, drive, others)
             self._motors.start(drive, self.lessons)
+
+    def _count_lesson(self) -> None:
+        self.lessons += 1
+        if share := self._cabinet.shafts.decay_per_lesson:
+            self._decay(share, self.lessons)
 
     def _decay_every_second(self) -> Steps:
         while share := self.spec.potentiometer.decay_per_second:

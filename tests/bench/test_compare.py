@@ -83,16 +83,17 @@ def test_a_builder_s_few_readings_in_any_order(tmp_path):
     ]
     result = compare(log_of(tmp_path, *rows), always_firing())
     assert (result.passed, result.readings) == (True, 4)
-    strict = compare(tmp_path / "log.csv", always_firing(), Tolerances(value_volts=0.02))
+    strict = compare(tmp_path / "log.csv", always_firing(), Tolerances(value_volts=0.005))
     assert not strict
-    assert str(strict) == (
-        "First out of tolerance: card 1, stage value, A-unit 2 (row 3): the log has 0.58 V, the model 0.55 ± 0.02 V."
+    # The model follows the pulse of 0.52 s, which turns a shaft by 0.572 V.
+    assert "card 1, stage value, A-unit 2 (row 3): the log has 0.58 V, the model 0.572 ± 0.005 V." in str(strict)
+
+
+def test_every_part_at_fault_is_blamed_and_the_earliest_comes_first(tmp_path):
+    result = compare(
+        log_of(tmp_path, DARK, "1,value,0,3,", "1,a_unit,1,off,", "1,r_unit,0,undecided,"), always_firing()
     )
-
-
-def test_the_earliest_stage_is_blamed(tmp_path):
-    result = compare(log_of(tmp_path, DARK, "1,value,0,3,", "1,a_unit,1,off,", "1,r_unit,0,1,"), always_firing())
-    assert [(each.stage, each.unit) for each in result.mismatches] == [("a_unit", 1)]
+    assert [(each.stage, each.unit) for each in result.mismatches] == [("a_unit", 1), ("value", 0)]
 
 
 def test_timed_readings_catch_a_shaft_in_mid_turn(tmp_path):
@@ -197,3 +198,93 @@ def test_a_log_that_just_fits_is_written(tmp_path, monkeypatch, stages):
     monkeypatch.setattr("markone.machine.tables.fields.MAX_TEXT_BYTES", (tmp_path / "first.csv").stat().st_size)
     write_log(tmp_path / "second.csv", small, deck(), stages)
     assert (tmp_path / "second.csv").read_bytes() == (tmp_path / "first.csv").read_bytes()
+
+
+def verdicts(result, kind):
+    return [part.verdict for part in result.parts if part.kind == kind]
+
+
+def test_a_decision_is_followed_unless_it_contradicts_the_replicas_own_sum(tmp_path):
+    start = ["0,value,0,0.2,", DARK, "1,sum,0,0.2,"]
+    # The model would be undecided, and would turn. The replica's R-unit read 1, so nothing turned.
+    assert compare(log_of(tmp_path, *start, "1,r_unit,0,1,", "1,teach,,X,", "1,value,1,0,"), always_firing())
+    wrong = compare(log_of(tmp_path, *start, "1,r_unit,0,0,", "1,teach,,X,", "1,value,1,0.55,"), always_firing())
+    assert (verdicts(wrong, "r_unit"), verdicts(wrong, "motor")[1]) == (["fail"], "pass")
+
+
+def test_a_pulse_of_twice_the_length_is_not_blamed_on_the_motors(tmp_path):
+    result = compare(log_of(tmp_path, DARK, "1,teach,,X,", "1,turn,,1.0,", "1,value,0,1.1,"), always_firing())
+    assert [each.stage for each in result.mismatches] == ["turn"]
+    assert verdicts(result, "motor") == ["pass", "untested", "untested", "untested"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "right_volts"),
+    [
+        (["0,value,0,2.0,", DARK, "1,teach,,E,", "1,value,0,{},"], 1.45),
+        (["0,value,0,2.0,", "1,zero,,,", "1,value,0,{},"], 0),
+        ([DARK, "1,force,0,0,", "1,value,0,{},"], -0.55),
+        ([DARK, "1,force,0,0,", "1,value,0,-0.55,", "1,force,0,1,", "1,value,0,{},"], 0),
+        ([DARK + "0", "1,teach,,X,1", "1,stop,,,1.1", "1,value,0,{},3"], 0.11),
+        ([DARK, "1,teach,,X,", "1,turn,,0.2,", "1,stop,,,", "1,value,0,{},"], 0.22),
+        (["1,motor,0,down,", "1,value,0,{},"], -0.55),
+        (["1,motor,0,1,1", "1,motor,0,0,2.5", "1,value,0,{},4"], 1.65),
+        ([DARK, "1,teach,,X,", "1,motor,0,1,", "1,value,0,{},"], 0.55),
+    ],
+    ids=["starting values", "zero", "force", "force twice", "timed stop", "stop", "motor", "timed motor", "current"],
+)
+def test_other_switches_are_followed(tmp_path, rows, right_volts):
+    for error_volts, passes in ((0, True), (0.3, False)):
+        log = log_of(tmp_path, *(row.format(right_volts + error_volts) for row in rows))
+        assert compare(log, always_firing()).passed == passes
+
+
+def test_a_motor_with_current_that_the_rule_does_not_call_for_fails(tmp_path):
+    result = compare(log_of(tmp_path, DARK, "1,teach,,X,", "1,motor,1,-1,", "1,value,1,-0.55,"), always_firing())
+    assert [(each.stage, each.unit) for each in result.mismatches] == [("motor", 1)]
+
+
+@pytest.mark.parametrize(
+    ("column", "times"),
+    [
+        ("time", ["23:59:59.5", "0:00:00.5", "00:00:00.7"]),
+        ("Timestamp", ["2026-03-01T14:05:09.5+01:00", "2026-03-01T13:05:10.5Z", "2026-03-01T13:05:10.7Z"]),
+        ("seconds", ["1772370309.5", "1772370310.5", "1772370310.7"]),
+    ],
+)
+def test_clock_times_and_extra_columns_are_taken(cli, tmp_path, column, times):
+    rows = ["1,switches,,(none)", "1,teach,,X", "1,value,0,0.22"]
+    lines = [f"{time},{row},21.5" for time, row in zip(times, rows, strict=True)]
+    (tmp_path / "log.csv").write_text("\n".join([f"{column},card,stage,unit,value,temperature", *lines]))
+    done = cli("compare", "log.csv")
+    assert "temperature" in done.err
+    assert compare(tmp_path / "log.csv", always_firing(), Tolerances(0.001))
+
+
+def test_a_clocks_whole_seconds_do_not_place_a_reading_in_mid_turn(tmp_path):
+    rows = ["time,card,stage,unit,value", "9:00:00,1,switches,,(none)", "9:00:00,1,teach,,X", "9:00:00,1,value,0,0.55"]
+    (tmp_path / "log.csv").write_text("\n".join(rows))
+    assert compare(tmp_path / "log.csv", always_firing())
+
+
+def test_a_misspelt_column_is_not_taken_for_an_extra_one(tmp_path):
+    (tmp_path / "log.csv").write_text("card,stage,unit,value,secnds\n1,switches,,(none),1\n1,cell,0,0,2")
+    with pytest.raises(markone.InputError, match="did you mean 'seconds'"):
+        compare(tmp_path / "log.csv", always_firing())
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        [],
+        ["--spec", "worn"],
+        ["--spec", "replica"],
+        ["--set", "operator.waits_for_motors=false", "--set", "potentiometer.slew_seconds=6"],
+    ],
+)
+def test_a_trace_is_a_log(cli, source):
+    source = [*source, "--set", "association.units=32"]
+    assert cli("trace", "--cards", 5, "--skip", 0 if "potentiometer.slew_seconds=6" in source else 2, *source).code == 0
+    sound = cli("compare", "trace/trace.csv", *source, "--json")
+    assert (sound.code, sound.json["cards"]) == (0, 5)
+    assert cli("compare", "trace/trace.csv", *source, "--set", "potentiometer.imbalance=0.7").code == 1

@@ -1,7 +1,6 @@
-"""The engineer's commands: `selftest`, `trace`, `export`, `import`, `log` and `compare`."""
+"""The engineer's commands: `selftest`, `trace`, `export`, `import` and `log`."""
 
 from contextlib import nullcontext
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -253,50 +252,6 @@ def log(
         print_json({"cards": len(deck), "files": [str(out)]})
     else:
         say(f"Logged {len(deck):,} cards in {out}.")
-
-
-@commands.command(
-    epilog=example("markone compare bench.csv --machine replica.markone", "markone compare bench.csv --seed 7")
-)
-def compare(
-    file: Annotated[Path, typer.Argument(metavar="LOG.csv", help="What was shown, taught and measured.")],
-    stored: Annotated[
-        str | None,
-        typer.Option(
-            "--machine", metavar="FILE|FOLDER|SCENARIO", help="The model as the replica stood when the log began."
-        ),
-    ] = None,
-    value_volts: Annotated[float | None, typer.Option(help="Tolerance of a value.  [default: 0.1 step]")] = None,
-    sum_volts: Annotated[float | None, typer.Option(help="Tolerance of a sum.  [default: 0.5 step]")] = None,
-    turn_seconds: Annotated[float | None, typer.Option(help="Tolerance of a turn.  [default: 0.1 step]")] = None,
-    framing: ImageFraming = None,
-    spec: SpecName = None,
-    settings: Settings = None,
-    seed: OptionalSeed = None,
-    as_json: AsJson = False,
-) -> None:
-    """Run the model beside a replica's log. Names the first card, stage and unit out of tolerance, and exits 1."""
-    from markone.bench.compare import Tolerances, compare
-    from markone.bench.logs import read_log
-    from markone.machine.machine import Machine
-
-    measured, options = read_log(file), options_of(spec, settings, seed)
-    if stored and framing:
-        raise InputError(f"{stored} has its own framing; leave out --framing")
-    if stored:
-        machine = _open(stored, options, needs_cards=False).machine
-    elif len(measured.labels) == 1:
-        raise InputError(f"{file} names only one label; list them all in label rows, or give --machine")
-    else:
-        machine = Machine(options.load_spec(), measured.labels or ("E", "X"), options.seed_or_default, framing or "fit")
-    result = compare(measured, machine, Tolerances(value_volts, sum_volts, turn_seconds))
-    if as_json:
-        print_json({"passed": result.passed, **asdict(result)})
-    else:
-        say(str(result))
-        for mismatch in result.mismatches[1:_MOST_LINES]:
-            say(f"  {mismatch}")
-    raise typer.Exit(0 if result.passed else 1)
 
 
 def _open(source: str | None, options: "Options", *, needs_cards: bool = True) -> "Session":

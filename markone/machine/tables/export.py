@@ -1,6 +1,6 @@
 """A particular machine as a folder of CSV tables that a spreadsheet can edit: their layout, and writing them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -106,7 +106,14 @@ def _machine_file(machine: Machine) -> dict[str, Any]:
     return keys | {"codes": dict(zip(state.labels, words, strict=True))} if words else keys
 
 
-def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *, force: bool = False) -> list[Path]:
+def export_machine(
+    machine: Machine,
+    folder: Path,
+    cards: Deck | None = None,
+    *,
+    force: bool = False,
+    also: Mapping[str, str] | None = None,
+) -> list[Path]:
     """Write the tables of a machine as it will stand once it has settled, all or nothing.
 
     Args:
@@ -114,6 +121,7 @@ def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *,
         folder: Where the tables go.
         cards: The cards to come, in order.
         force: Whether earlier tables may be replaced.
+        also: Further files to write with them, by name.
 
     Returns:
         The files written.
@@ -141,7 +149,7 @@ def export_machine(machine: Machine, folder: Path, cards: Deck | None = None, *,
     if cards:
         shown = ((at + 1, cards.labels[answer], light_text(cards.light[at])) for at, answer in enumerate(cards.answers))
         texts[CARDS] = table_text(folder / CARDS, ("card", "label", "light"), shown)
-    return output.write(texts)
+    return output.write({**texts, **(also or {})})
 
 
 def _holds_other_cards(output: OutputFolder) -> bool:

@@ -43,18 +43,18 @@ def flag(row: Row, column: str) -> bool:
     return _FLAGS[word]
 
 
-def label(row: Row, column: str, labels: Sequence[str]) -> str:
-    """The machine's label that the cell names. A table keeps no spaces around its cells."""
-    text, known = row.text(column), {each.strip(): each for each in labels}
+def label(row: Row, column: str, labels: Sequence[str], text: str | None = None) -> str:
+    """The machine's label that the cell, or else `text`, names. A table keeps no spaces around its cells."""
+    text, known = row.text(column) if text is None else text.strip(), {each.strip(): each for each in labels}
     if text not in known:
         raise row.error(f"the machine has no label {text!r}; {suggestion(text, labels)}")
     return known[text]
 
 
-def numbers(row: Row, column: str, most: int) -> list[int]:
-    """Whole numbers from 0 to `most`, with spaces between them."""
+def numbers(row: Row, column: str, most: int, text: str | None = None) -> list[int]:
+    """Whole numbers from 0 to `most`, with spaces between them, in the cell or else in `text`."""
     row.check_uncut(column, "put spaces between the numbers, and no commas")
-    words = row.text(column).split()
+    words = (row.text(column) if text is None else text).split()
     for word in words:
         if not (word.isdecimal() and len(word) < 10 and int(word) <= most):
             raise row.error(f"{column} must be whole numbers from 0 to {most} with spaces between, not {word[:20]!r}")

@@ -1,0 +1,209 @@
+"""What the model expects of a replica next, given all that has been read of it so far."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from markone.bench.compare.steps import LogStep
+from markone.core.arrays import Bools, Floats, Ints
+from markone.core.retina import exact_levels
+from markone.core.shafts import STEP_TICKS
+from markone.machine.assembly import whole_ticks
+from markone.machine.machine import Machine
+
+NOISE_DEVIATIONS = 5
+"""Noise of the spec's own is taken to stay within so many standard deviations."""
+_LEVEL_DOUBT = 0.02
+"""No real cell's threshold is known better than this share of full light."""
+_UNSURE_PULSE_STEPS = 1.5
+"""How far a motor may have turned if the log does not show whether it did."""
+TIMING_DOUBT_STEPS = 0.15
+"""For a shaft that is read or stopped in mid-turn, since no logger's clock is exact."""
+UNREAD = 9
+"""Stands for a lamp that was not read."""
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """Parts that are known to be faulty, so that the model cannot speak for them where the log is silent."""
+
+    cells: Sequence[int] = ()
+    a_units: Sequence[int] = ()
+    motors: Sequence[int] = ()
+    r_units: Sequence[int] = ()
+
+
+class ShaftHistory:
+    """What each motor has been through since its shaft was last read. Each array is [A-units]."""
+
+    def __init__(self, values_volts: Floats) -> None:
+        units = len(values_volts)
+        self.up_steps, self.down_steps, self.pulses, self.reversals = np.zeros((4, units))
+        self.doubt_volts, self.misread_volts, self.direction = np.zeros((3, units))
+        self.plain = np.ones(units, bool)
+        """Whether its travel is simply that of its pulses: no stop, no cut and no unknown slack."""
+        self.from_volts = values_volts
+
+    def restart(self, units: Ints | slice, volts: Floats) -> None:
+        for since in (self.up_steps, self.down_steps, self.pulses, self.reversals, self.doubt_volts):
+            since[units] = 0
+        self.plain[units], self.from_volts[units] = True, volts
+
+
+class Predictor:
+    """The model's machine, with the present card's readings, which override it. Its follower keeps both up to date."""
+
+    def __init__(self, machine: Machine, coarse: bool, suspects: Suspects) -> None:
+        state = machine.state
+        # The replica's noise from pulse to pulse is not the one that the seed gives.
+        cabinet = replace(state.cabinet, shafts=replace(state.cabinet.shafts, step_noise=0))
+        self.machine, self.spec = Machine.from_state(replace(state, cabinet=cabinet)), machine.spec
+        self._coarse, self._suspects, self._step_volts = coarse, suspects, machine.spec.potentiometer.step_volts
+        self._shafts = ShaftHistory(machine.values)
+        self._light, self._placed, self._settled_us = machine.light, False, machine.time_us
+        self._lit_before: Bools | Ints = machine.lit.ravel()
+        self._forget_lamps()
+
+    def _forget_lamps(self) -> None:
+        self._cells = np.full(self.spec.cells, UNREAD, np.int8)
+        self._a_units = np.full(self.spec.association.units, UNREAD, np.int8)
+        self._forget_sums()
+
+    def _forget_sums(self) -> None:
+        self._sums = np.full(self.machine.cabinet.code.r_units, np.nan)
+        self._states: Ints = np.full(len(self._sums), UNREAD, np.int8)
+
+    def _cells_in_doubt(self) -> Bools:
+        """Those that noise, the card's placing or an unfinished change could put on either side of the threshold."""
+        spec, retina = self.spec, self.machine.cabinet.retina
+        light = exact_levels(self._light[None, None]).reshape(self._light.shape)
+        least = most = light
+        if self._placed and (shift := NOISE_DEVIATIONS * spec.camera.placement_error_cells):
+            window, share = 2 * math.ceil(shift) + 1, min(2 * shift, 1)
+            least = light + share * (ndimage.minimum_filter(light, window, mode="constant") - light)
+            most = light + share * (ndimage.maximum_filter(light, window) - light)
+        margin = _LEVEL_DOUBT + NOISE_DEVIATIONS * retina.noise
+        may_fire = retina.lit((most.ravel() * retina.gain + margin)[None])[0, 0]
+        must_fire = retina.lit((least.ravel() * retina.gain - margin)[None])[0, 0]
+        unsure: Bools = may_fire & ~must_fire
+        return unsure | (self._lit_before != must_fire) if self.machine.time_us < self._settled_us else unsure
+
+    def _predicted_activity(self) -> tuple[Bools, Bools, Ints]:
+        """(active, in doubt, excess) for each A-unit, from the cells as they were read."""
+        cabinet, model = self.machine.cabinet, self.machine.lit.ravel()
+        read, unsure = self._cells != UNREAD, self._cells_in_doubt()
+        unsure[list(self._suspects.cells)] = True
+        settled = self.machine.time_us >= self._settled_us
+        lit, unsure = np.where(read, self._cells == 1, model), unsure & ~(read & settled)
+        board = cabinet.plugboard
+        excess = board.excess(lit[None, None])
+        active = self.machine.active if np.array_equal(lit, model) else cabinet.relays.active(excess)[0, 0]
+        if not unsure.any():
+            return active, np.zeros(len(active), bool), excess[0, 0]
+        sure = board.excess((lit & ~unsure)[None, None])
+        open_signs = board.signs * ~board.broken * unsure[board.cells]
+        most, least = (sure + np.sum(open_signs == sign, axis=1)[:, None] * sign for sign in (1, -1))
+        return active, (cabinet.relays.active(most) & ~cabinet.relays.active(least))[0, 0], excess[0, 0]
+
+    def _activity(self) -> tuple[Bools, Bools]:
+        """(active, in doubt) for each A-unit, as it was read or else as predicted."""
+        read = self._a_units != UNREAD
+        if read.all():
+            return self._a_units == 1, ~read
+        active, unsure, _ = self._predicted_activity()
+        unsure[list(self._suspects.a_units)] = True
+        return np.where(read, self._a_units == 1, active), unsure & ~read
+
+    def _predicted_sums(self) -> tuple[Floats, dict[str, Floats]]:
+        """Each R-unit's sum without noise, and what its tolerance depends on."""
+        machine, shafts, cabinet = self.machine, self._shafts, self.machine.cabinet
+        (active, unsure), values = self._activity(), machine.values
+        sums = self.spec.volts(cabinet.sums(active[None], machine.positions[None], cabinet.r_units.offset_ticks)[0])
+        doubts = shafts.doubt_volts + shafts.misread_volts
+        if machine.turn:
+            doubts = doubts + (machine.turn.drive[0] != 0) * TIMING_DOUBT_STEPS * self._step_volts
+
+        def total(each: Floats) -> Floats:
+            return np.bincount(cabinet.sets.r_unit_of, each).astype(float)
+
+        return sums, {
+            "doubt_volts": total(doubts * (active | unsure) + np.abs(values) * unsure) * cabinet.r_units.gain,
+            "active": total(active * 1.0),
+            "pulses": total(shafts.pulses * active),
+            "unread_volts": total(np.abs(values - shafts.from_volts) * active),
+        }
+
+    def _decided(self, sums_volts: Floats) -> Ints:
+        return self.machine.cabinet.states(whole_ticks(sums_volts * self.spec.ticks_per_volt))
+
+    def _reinforcement(self, step: LogStep, later: list[LogStep]) -> tuple[Floats, Floats]:
+        """(steps, steps in doubt) for each motor, from the replica's own activity and decision."""
+        machine, cabinet = self.machine, self.machine.cabinet
+        rule, sets, wanted = cabinet.rule, cabinet.sets, np.zeros(cabinet.code.r_units, np.int8)
+        if step.stage == "force":
+            wanted[step.units] = step.values
+        else:
+            answer = np.array([[max(int(step.values[0]), 0)]])
+            wanted[:] = cabinet.code.states[
+                rule.told(answer, cabinet.code.labels, cabinet.seeds, np.array([machine.lessons]))[0, 0]
+            ]
+
+        (sums, doubt_volts), (active, unsure) = self._deciding_sums(), self._activity()
+        step_volts = self.spec.response.gain * self._step_volts
+
+        def way_at(shift_volts: Floats | float) -> Ints:
+            states = np.where(self._states != UNREAD, self._states, self._decided(sums + shift_volts))
+            return np.asarray(rule.directions(states, wanted) * (wanted != 0))
+
+        # Near the edge of the dead zone, what the motors then did shows the decision. Very near, nothing else does.
+        way, near, very_near = way_at(0), doubt_volts + step_volts / 2, doubt_volts + step_volts / 4
+        options, open_sets = np.stack([way_at(-near), way_at(near)], axis=1), way_at(-very_near) != way_at(very_near)
+        for r_unit in np.flatnonzero(options[:, 0] != options[:, 1]).tolist():
+            if (seen := self._seen_direction(r_unit, later, active & ~unsure, len(wanted))) is not None:
+                nearest = np.abs(options[r_unit] - (wanted[r_unit] if seen == UNREAD else seen)).argmin()
+                way[r_unit], open_sets[r_unit] = options[r_unit, nearest], False
+        steps = rule.drive(active[None], way[None], sets)[0] / STEP_TICKS
+        may_turn = ((way != 0) | open_sets)[sets.r_unit_of]
+        in_doubt = (
+            may_turn
+            * (unsure | (open_sets[sets.r_unit_of] & (active | (rule.reinforcement == "gamma"))))
+            * _UNSURE_PULSE_STEPS
+        )
+        if rule.reinforcement == "gamma":
+            in_doubt = in_doubt + may_turn * (sets.total(unsure) * 4 / sets.sizes)[sets.r_unit_of]
+        return steps, in_doubt * (1 + (rule.mode == "spontaneous"))
+
+    def _deciding_sums(self) -> tuple[Floats, Floats]:
+        """(sum, doubt) for each R-unit: as it was read, or else as predicted."""
+        (predicted, columns), response, unread = self._predicted_sums(), self.spec.response, np.isnan(self._sums)
+        wipers = self.spec.potentiometer.wiper_noise_volts * response.gain * columns["active"] ** 0.5
+        noise, drift = np.hypot(response.noise_volts, wipers), response.gain * columns["unread_volts"] / 10
+        doubt_volts = unread * (columns["doubt_volts"] + NOISE_DEVIATIONS * noise + drift)
+        doubt_volts[list(self._suspects.r_units)] = 1e9
+        return np.where(unread, predicted, self._sums), doubt_volts
+
+    def _seen_direction(self, r_unit: int, later: list[LogStep], active: Bools, r_units: int) -> float | None:
+        """The way that a source set then turned, where the log shows it; `UNREAD` if it shows only that it did."""
+        members = active & (self.machine.cabinet.sets.r_unit_of == r_unit)
+        for step in later:
+            own = members[step.units] if step.stage in ("motor", "value") else np.zeros(0, bool)
+            if step.stage == "motor" and own.any():
+                return float(np.median(step.values[own]))
+            if step.stage == "turn" and (
+                not step.values[0] or (r_units == 1 and self.spec.training.mode != "spontaneous")
+            ):
+                return UNREAD if step.values[0] else 0
+            at_rest = self.spec.operator.waits_for_motors and (step.time_us is None or self._coarse)
+            if (
+                step.stage == "value"
+                and at_rest
+                and (own := own & (self._shafts.doubt_volts[step.units] < self._step_volts / 4)).any()
+            ):
+                moves = step.values[own] - self.machine.values[step.units[own]]
+                free = np.abs(step.values[own]) < self.spec.potentiometer.travel_volts - self._step_volts / 2
+                if free.any():
+                    return float(np.median(moves[free])) / self._step_volts
+        return None
