@@ -120,5 +120,5 @@ def data_address(content: bytes, media_type: str) -> str:
 def _image(image: Image.Image, label: str) -> str:
     file = io.BytesIO()
     image.save(file, "PNG")
-    style = "display: block; width: 100%; margin: 0 0 3px; outline: 1px solid #d9d4c7"
+    style = "display: block; width: 100%; margin: 0 0 3px; box-sizing: border-box; border: 1px solid #d9d4c7"
     return f'<img alt="{escape(label)}" style="{style}" src="{data_address(file.getvalue(), "image/png")}">'

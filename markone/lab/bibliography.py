@@ -35,6 +35,7 @@ class Work:
 
 _FROM_NOTES = "not read; known from unpublished notes that quote it, some perhaps machine-written"
 _SECOND_HAND = "not read; known at second hand"
+_LATER = "a later account, used only for the facts cited; its edition and date are not known to us"
 _DIRECT = "read"
 
 # fmt: off
@@ -65,6 +66,9 @@ WORKS = (
     Work("block1962", "Block", "The perceptron: a model for brain functioning. I", "Reviews of Modern Physics 34",
          1962, "no", "not read", r"model for brain functioning|due to Block\b|Block,? \(?1962"),
     Work("minsky1969", "Minsky and Papert", "Perceptrons", "", 1969, "no", _SECOND_HAND, r"Minsky and Papert"),
+    Work("bishop", "Bishop", "Deep Learning", "", None, "in part", _LATER, r"Bishop, Deep Learning"),
+    Work("tappert", "Tappert", "Rosenblatt's Contributions", "", None, "in part", _LATER, r"Tappert\b.*Contributions"),
+    Work("wikipedia", "Wikipedia", "Perceptron", "", None, "in part", _LATER, r"Wikipedia, \W?Perceptron"),
 )
 # fmt: on
 

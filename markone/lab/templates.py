@@ -45,7 +45,7 @@ def _environment() -> jinja2.Environment:
 def _amount(entry: SpecEntry) -> str:
     """A constant's value with its unit."""
     value, unit = wording.constant(entry.value), entry.unit
-    if unit == "share" or value == "unlimited":
+    if unit in ("share", "times") or value == "unlimited":
         return value
     if entry.value == 1 and len(unit) > 1:
         unit = unit.removesuffix("s")

@@ -32,7 +32,7 @@ def draw_gallery(gallery: Gallery, width_inches: float = PAGE_INCHES) -> Figure:
     bottom = row * math.ceil(len(images) / columns)
     height = bottom + (3 * line if ends else 0)
     with new_figure(width_inches, height, scale=scale) as figure:
-        figure.set_layout_engine("none")
+        figure.set_layout_engine(None)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width_inches), ylim=(height, 0), xticks=[], yticks=[])
         axes.set_axis_off()
 

@@ -38,7 +38,8 @@ def machine_rows(setup: Setup, outcome: Outcome) -> list[dict[str, Any]]:
 def histograms(setup: Setup, outcome: Outcome) -> list[Histogram]:
     """Return one for each claim that is measured on every machine, or else of the first variant's accuracy.
 
-    The last is of the passes to the criterion, in the first variant of which most machines meet it.
+    The last is of the passes to the criterion, in the first variant of which most machines meet it, unless they
+    all do so within one pass.
     """
     if setup.machines < 2:
         return []
@@ -67,7 +68,7 @@ def histograms(setup: Setup, outcome: Outcome) -> list[Histogram]:
         found.append(Histogram(f"{titles.get(first, first)}: at the end", _sentence(accuracy.meaning), values, "share"))
     for variant, columns in variants.items():
         met = np.count_nonzero(~np.isnan(passes := columns[_PASSES]))
-        if 2 * met >= len(passes):
+        if 2 * met >= len(passes) and np.nanmax(passes) >= 1:
             title = f"{titles.get(variant, variant)}: {met:,} of {len(passes):,} met the criterion"
             return [*found, Histogram(title, "Passes to the criterion", passes)]
     return found

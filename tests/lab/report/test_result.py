@@ -85,7 +85,11 @@ def test_the_page_leads_with_the_plot_and_says_what_was_quoted_and_read(folder):
     text = Page(folder / "report.html").text
     assert text.index("Plot 1.") < text.index("“It never errs.”") < text.index("Quoted from (reported)")
     assert "“It works" not in text
-    for reference in ("not read F. Rosenblatt, Principles", "read United Press International", "not checked A book"):
+    for reference in (
+        "not read F. Rosenblatt (1961). Principles",
+        "read United Press International",
+        "not checked A book",
+    ):
         assert reference in text
 
 
