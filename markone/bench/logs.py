@@ -7,6 +7,7 @@ from pathlib import Path
 from markone.bench.rig import LAMP_WORDS, Rig, SimulatedRig
 from markone.cards.deck import Deck
 from markone.errors import InputError, suggestion
+from markone.files.tables import csv_text
 from markone.files.writing import write_file
 from markone.machine.machine import Machine
 from markone.machine.tables.fields import check_size, light_bytes, light_text, table_text
@@ -97,7 +98,9 @@ def write_log(
     ]
 
     def write() -> None:
-        write_file(path, table_text(path, ("card", "stage", "unit", "value"), rows), force=force)
+        # What a real machine did cannot be had again, so it is kept even if it turns out too long.
+        header = "card", "stage", "unit", "value"
+        write_file(path, csv_text(header, rows) if rig else table_text(path, header, rows), force=force)
 
     try:
         if rig:

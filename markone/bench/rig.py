@@ -25,7 +25,7 @@ LAMP_WORDS = {1: "1", -1: "0", 0: "undecided"}
 _NO_DECAY = {"potentiometer.decay_per_second": 0, "potentiometer.decay_per_lesson": 0}
 _STEPS_IN_THE_LONGEST_PULSE = 32
 _STEPS_METERED_WITHOUT_STOPS = 32
-_POLL_US = 20_000
+_POLL_US, _PULSES_WAITED = 20_000, 60
 
 
 @dataclass(frozen=True)
@@ -151,13 +151,20 @@ class Rig(ABC):
     def time_lamps(self, cells: ArrayLike, duration_us: int) -> LampTimes:
         """Set the stimulus switches, and watch the cells' and A-units' lamps for so long."""
 
-    def wait_for_motors(self, coast_us: int = 0) -> None:
-        """Wait until no motor has current, and then for `coast_us`."""
-        waited_us = 0
-        while self.driven.any():
+    def wait_for_motors(self, coast_us: int = 0, within_us: int | None = None) -> bool:
+        """Wait until no motor has current, and then for `coast_us`.
+
+        Returns:
+            False if they had to be stopped, after `within_us`. By default that is the time of 60 of the longest pulses.
+        """
+        waited_us, within_us = 0, _PULSES_WAITED * self.info.longest_pulse_us if within_us is None else within_us
+        while (running := bool(self.driven.any())) and waited_us < within_us:
             self.wait(pause_us := max(_POLL_US, waited_us // 8))
             waited_us += pause_us
+        if running:
+            self.stop()
         self.wait(coast_us)
+        return not running
 
     # Lamps and meters
 

@@ -22,17 +22,22 @@ Port = Annotated[
     ),
 ]
 _BANNER_LINES = 3
+_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
 def connected(url: str | None, machine: "Machine") -> Iterator["Rig | None"]:
-    """The rig at `url`, or None without one. Its motors are stopped however the block ends, by SIGTERM too."""
+    """The rig at `url`, or None without one. Its motors are stopped however the block ends, by a signal too."""
     if url is None:
         yield None
         return
     from markone.bench.link.client import LinkedRig
 
-    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    earlier = {
+        number: signal.signal(number, lambda number, _: sys.exit(128 + number))
+        for number in _SIGNALS
+        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
     try:
         with LinkedRig(url, machine) as rig:
             if rig.banner:
@@ -47,4 +52,5 @@ def connected(url: str | None, machine: "Machine") -> Iterator["Rig | None"]:
             note(remark)
         raise
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

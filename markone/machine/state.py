@@ -205,10 +205,4 @@ class OperatorState:
 
 def _settled(spec: Spec, levels: Floats) -> tuple[Ramp]:
     """Outputs that reached `levels` long enough before time 0 for the relays to have followed."""
-    delays: tuple[float, ...] = (
-        spec.photocell.settle_seconds,
-        spec.photocell.linger_seconds,
-        spec.association.delay_seconds,
-    )
-    delays += (max(spec.association.pull_in_seconds, spec.association.drop_out_seconds),)
-    return (Ramp(-sum(map(microseconds, delays)), levels, levels),)
+    return (Ramp(-spec.settling_us, levels, levels),)

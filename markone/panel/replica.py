@@ -20,7 +20,7 @@ from markone.machine.events import COMMANDS, Event, Snapshot
 from markone.machine.operator import Reading
 from markone.panel.playback import Playback, TurnStart
 from markone.session.session import Session
-from markone.spec.units import US_PER_SECOND, microseconds
+from markone.spec.units import US_PER_SECOND
 
 _POLL_SECONDS = 0.03
 
@@ -38,7 +38,7 @@ class ReplicaPlayback(Playback):
             session.operator.stand_by()
         session.machine.settle()
         super().__init__(session)
-        self.speed, self.caveat, self._rig = "1", "Lamps and meters are those of a real machine", rig
+        self.speed, self.caveat, self._rig = "1", "Lamps, knobs and meters are read over the link", rig
         self._commands: queue.Queue[Event] = queue.Queue()
         self._leaving = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -106,9 +106,7 @@ class ReplicaPlayback(Playback):
         rig, spec = self._rig, self.machine.spec
         if command.kind in ("show", "show_light"):
             (rig.switch_on if command.kind == "show" else rig.show_light)(*command.arguments)
-            cell, relay = spec.photocell, spec.association
-            seconds = cell.settle_seconds + cell.linger_seconds + relay.delay_seconds
-            self._settled_us = rig.time_us + microseconds(seconds + max(relay.pull_in_seconds, relay.drop_out_seconds))
+            self._settled_us = rig.time_us + spec.settling_us
             return
         while command.kind in ("teach", "force") and rig.time_us < self._settled_us and not self._leaving.is_set():
             self._poll()

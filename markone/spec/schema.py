@@ -62,14 +62,7 @@ def _flaw(high: float, meaning: str, **declared: Any) -> Any:
 
 
 def _reads_too_soon(constants: "Constants") -> str:
-    cell, relay = constants.photocell, constants.association
-    delays = (
-        cell.settle_seconds,
-        cell.linger_seconds,
-        relay.delay_seconds,
-        max(relay.pull_in_seconds, relay.drop_out_seconds),
-    )
-    too_soon = microseconds(constants.operator.wait_seconds) < sum(map(microseconds, delays))
+    too_soon = microseconds(constants.operator.wait_seconds) < constants.settling_us
     return "shorter than the cells and relays take" if too_soon else ""
 
 
@@ -185,6 +178,13 @@ class Constants(PartConstants):
     training: TrainingConstants
     operator: OperatorConstants
     faults: FaultsConstants
+
+    @property
+    def settling_us(self) -> int:
+        """The longest that the cells, and then the relays, take to follow a new card."""
+        cell, relay = self.photocell, self.association
+        hold_seconds = max(relay.pull_in_seconds, relay.drop_out_seconds)
+        return sum(map(microseconds, (cell.settle_seconds, cell.linger_seconds, relay.delay_seconds, hold_seconds)))
 
     @property
     def cells(self) -> int:

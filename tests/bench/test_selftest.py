@@ -254,6 +254,7 @@ def test_a_departure_from_the_data_sheet_fails_its_own_checks(settings, checks):
     assert set(failures(through_ten_bits(small(**settings), small()))) == checks
 
 
+@pytest.mark.slow
 def test_low_rails_are_found():
     assert "R-unit rails" in failures(selftest(machine("replica", response__rail_volts=3), machine("replica").spec))
 
@@ -272,6 +273,27 @@ def test_an_inverted_code_is_found():
     sound = small(labels="ABCD")
     codes = {"A": "01", "B": "11", "C": "00", "D": "10"}
     assert failures(through_ten_bits(markone.Machine(sound.spec, "ABCD", codes=codes), sound)) == {"code": [1]}
+
+
+def test_a_machine_that_does_not_end_its_pulses_is_stopped():
+    class Latching(SimulatedRig):
+        driven = np.zeros(48)
+
+        def pulse(self, durations_us):
+            self.driven = np.sign(durations_us)
+
+        def stop(self):
+            self.driven = np.zeros(48)
+
+    with pytest.raises(markone.InputError, match="does not end its motors' pulses"):
+        selftest(small(), rig=(rig := Latching(small())))
+    assert not rig.driven.any()
+
+
+def test_a_relay_that_does_not_connect_its_motor_is_named(monkeypatch):
+    drive = Rule.drive
+    monkeypatch.setattr(Rule, "drive", lambda *arguments: drive(*arguments) * (np.arange(48) != 5))
+    assert failures(through_ten_bits(small()))["reinforced motors"] == [5]
 
 
 def test_a_rig_gets_its_knobs_back():

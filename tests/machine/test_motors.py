@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import markone
 from tests.machine.helpers import DARK, SLEW_SECONDS, STEP_VOLTS, TRAVEL_VOLTS, E, X, lesson, looking_at
 
 
@@ -125,3 +126,14 @@ def test_watching_changes_nothing():
                 machine.snapshot()
     assert np.array_equal(quiet.positions, watched.positions)
     assert quiet.time == watched.time
+
+
+def test_a_pulse_gives_each_motor_current_for_its_own_time_and_is_recorded():
+    spec = markone.load_spec("mark-i", {"association.units": 4, "potentiometer.lag_seconds": 0.1})
+    pulsed, again = markone.Machine(spec, "EX"), markone.Machine(spec, "EX")
+    recording = markone.record(pulsed)
+    pulsed.pulse([0.6, -1.1, 0.05, 0])
+    markone.play(again, recording)
+    for each in (pulsed, again):
+        each.settle()
+        assert (each.time, each.values.tolist()) == (1.1, pytest.approx([0.55, -1.1, 0, 0]))

@@ -104,14 +104,7 @@ class _Follower(Predictor):
             self.machine.show_light(step.light)
         else:
             self.machine.show(step.light > 0)
-        cell, relay = self.spec.photocell, self.spec.association
-        delays = (
-            cell.settle_seconds,
-            cell.linger_seconds,
-            relay.delay_seconds,
-            max(relay.pull_in_seconds, relay.drop_out_seconds),
-        )
-        self._settled_us = self.machine.time_us + sum(map(microseconds, delays))
+        self._settled_us = self.machine.time_us + self.spec.settling_us
         self._reading_us = self.machine.time_us + microseconds(self.spec.operator.wait_seconds)
         self._forget_lamps()
 

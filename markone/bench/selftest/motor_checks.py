@@ -202,8 +202,7 @@ def _zeroing(technician: Technician) -> Check:
     pot, residues = technician.pot, []
     for way in (1, -1):
         technician.bring_to(way * min(_LONG_PULSE_STEPS * pot.step_volts, technician.span_volts), pot.step_volts)
-        technician.rig.zero()
-        residues.append(np.where(technician.leads > 0, technician.rest(), np.nan))
+        residues.append(np.where(technician.leads > 0, technician.zero(), np.nan))
     tolerance = SIGMAS * pot.zeroing_error_volts + MARGIN * pot.step_volts + 2 * technician.still_volts
     return judge("zeroing", "motor", "V", 0, np.array(residues), around(0, tolerance), largest_size)
 

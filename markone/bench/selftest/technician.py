@@ -10,6 +10,7 @@ from markone.bench.selftest.checks import MARGIN, SIGMAS, Blueprint
 from markone.core.arrays import Bools, Floats
 from markone.core.inertia import Inertia
 from markone.core.retina import FULL_LIGHT
+from markone.errors import InputError
 from markone.spec.units import US_PER_SECOND, microseconds
 
 _STEPS_WITHOUT_STOPS = 20
@@ -77,12 +78,9 @@ class Technician:
     def _find_settling_time(self, random: np.random.RandomState) -> int:
         """Parts that are far slower than the data sheet says must fail their own check, and no other."""
         sheet = self.blueprint.data_sheet
-        cell, relay = sheet.photocell, sheet.association
-        hold_seconds = max(relay.pull_in_seconds, relay.drop_out_seconds)
-        nominal_us = microseconds(cell.settle_seconds + cell.linger_seconds + relay.delay_seconds + hold_seconds)
         cards = [np.ones(sheet.cells, bool), np.zeros(sheet.cells, bool)]
         cards += list(random.random_sample((_FIRST_CARDS, sheet.cells)) < 0.5)
-        watch_us = max(_FIRST_WAIT_SECONDS * US_PER_SECOND, 4 * nominal_us)
+        watch_us = max(_FIRST_WAIT_SECONDS * US_PER_SECOND, 4 * sheet.settling_us)
         for duration_us in (watch_us, 10 * watch_us):
             timed = [self.rig.time_lamps(card, duration_us) for card in cards]
             cells_us = max(int(times.cells_us.max()) for times in timed)
@@ -90,7 +88,7 @@ class Technician:
             if relays_us >= 0:
                 break
         # A lamp changes when its cell's output is about half way.
-        return round(1.2 * max(nominal_us, cells_us + max(cells_us, relays_us))) + timed[0].resolution_us
+        return round(1.2 * max(sheet.settling_us, cells_us + max(cells_us, relays_us))) + timed[0].resolution_us
 
     def find_coasting_time(self) -> None:
         """Wait longer after each pulse, until the shafts are at rest by then."""
@@ -108,7 +106,18 @@ class Technician:
     def rest(self, pulse_us: int = 0) -> Floats:
         """Wait out a pulse and the coasting after it, and read the wipers."""
         self.rig.wait(pulse_us)
-        self.rig.wait_for_motors(self._coast_us)
+        if not self.rig.wait_for_motors(self._coast_us, self.rig.info.longest_pulse_us + pulse_us):
+            raise InputError("the machine does not end its motors' pulses, so they were stopped; it is unsafe to go on")
+        return self.values.read()
+
+    def zero(self) -> Floats:
+        """Let the machine zero itself, for as long as the slowest permitted motor could need, and read the wipers."""
+        pot = self.pot
+        steps = 2 * (2 * self.span_volts + pot.backlash_volts) / pot.step_volts + _SPARE_STEPS
+        self.rig.zero()
+        self.rig.wait_for_motors(
+            self._coast_us, microseconds(steps * (pot.slew_seconds / self.slowest.min() + pot.lag_seconds))
+        )
         return self.values.read()
 
     def run(self, run_seconds: Floats) -> Floats:

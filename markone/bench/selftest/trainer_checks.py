@@ -69,6 +69,7 @@ def measure_trainer(technician: Technician, survey: WireSurvey, motors: MotorRes
     unconnected = [
         Finding((motor,), f"motor {motor} turns on its own pulses, but not when its A-unit is reinforced")
         for motor in np.flatnonzero(np.logical_and(missed, reinforced).any(axis=0)).tolist()
+        if SIGMAS * technician.pot.step_noise < 1 - _TURNED
     ]
     return [
         *checks,
@@ -91,7 +92,7 @@ def _try(
     technician.show(card)
     active, planned = rig.active, rule.directions(np.full_like(wanted, side), wanted)
     planned = np.where(planned != 0, planned, -side)
-    engaged = np.sign(rule.drive(active, planned, sets))
+    engaged = sets.spread(planned) * np.where(active, 1, -1 if rule.reinforcement == "gamma" else 0)
     technician.bring_to(side * min(_PRESET_STEPS * pot.step_volts, technician.span_volts / 2), pot.step_volts)
     ready = np.abs(technician.engage(engaged * technician.leads)[0]) > technician.still_volts
     before, states, response = technician.values.read(), rig.r_unit_states, rig.response
