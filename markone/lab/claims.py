@@ -139,7 +139,7 @@ class Judgement:
     @property
     def measured(self) -> float | None:
         """The measured value, if there is one."""
-        return self.measure.value if self.measure else None
+        return self.measure.value if self.measure and self.measure.exists else None
 
     @property
     def close(self) -> bool:
@@ -178,7 +178,7 @@ class Judgement:
     @property
     def measured_text(self) -> str:
         """The measured value, without its interval."""
-        return number(self.measure.value, self._unit) if self.measure else "none"
+        return "none" if self.measured is None else number(self.measured, self._unit)
 
     @property
     def acceptance(self) -> str:

@@ -1,5 +1,6 @@
 """What an experiment finds, as plain data: measures for the claims, and plots, pictures and tables for the report."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,9 +35,14 @@ class Measure:
         return self.interval[1] < other.interval[0] or other.interval[1] < self.interval[0]
 
     @property
+    def exists(self) -> bool:
+        """False if no machine has a value, as when none met a criterion. Such a measure agrees with no claim."""
+        return not math.isnan(self.value)
+
+    @property
     def text(self) -> str:
         """The value, with its interval in brackets: "85% (81 to 89%)"."""
-        value = number(self.value, self.unit)
+        value = number(self.value, self.unit) if self.exists else "none"
         return f"{value} ({self.interval_text})" if self.interval_text else value
 
     @property

@@ -161,7 +161,7 @@ class Outcome:
     @property
     def measures(self) -> Mapping[str, Measure]:
         """Each measure by its name, such as "main.accuracy"."""
-        return self.findings.measures
+        return {name: measure for name, measure in self.findings.measures.items() if measure.exists}
 
     def judgement(self, claim_id: str) -> Judgement:
         """Return the judgement of the claim with this id, or raise `KeyError`."""

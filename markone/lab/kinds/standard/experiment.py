@@ -1,7 +1,6 @@
 """The standard scenario: its variants become trials, and their results become findings."""
 
 import hashlib
-import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -224,7 +223,7 @@ class StandardScenario(Design):
             row = _measures_of(at)
             for name in [name for name in row if re.search(r"\.(ever_perfect|passes_to_criterion)$", name)]:
                 del row[name]  # These need the scorings along the way, which are made only if asked for.
-            rows.append(row | {metric: measure for metric, measure in asked.items() if measure})
+            rows.append(row | {metric: measure for metric, measure in asked.items() if measure and measure.exists})
         shown = [metric for metric in self._varied_metrics() if any(metric in row for row in rows)]
         return GridResults([self.vary.axis], rows, shown, self.headings)
 
@@ -370,7 +369,7 @@ def _measures_of(results: Results) -> dict[str, Measure]:
         for (variant, own), result in results.items()
         if own is None
         for name, measure in all_measures(result).items()
-        if not math.isnan(measure.value)
+        if measure.exists
     }
 
 

@@ -101,7 +101,7 @@ def measure_of(result: TrialResult, name: str, after: int | None = None) -> Meas
         known = values[~np.isnan(values)]
         estimate = mean_interval(known if len(known) else [np.nan], 0, np.inf if name in NOT_SHARES else 1)
     value, low, high = map(float, estimate)
-    interval = (low, high) if len(values) > 1 else None
+    interval = (low, high) if len(values) > 1 and not np.isnan(value) else None
     unit: Unit = "number" if name in NOT_SHARES else "share"
     accuracy = measure_of(result, "accuracy", after) if name == "perfect" else None
     return Measure(value, meaning, interval, unit, values.astype(float), values.dtype == bool, accuracy)
@@ -133,8 +133,8 @@ def evaluate(metric: str, results: Mapping[Point, TrialResult]) -> Measure | Non
     if not all(term.point in results and term.after in (None, *results[term.point].tests) for term in terms):
         return None
     measures = [measure_of(term.view(results[term.point]), term.measure, term.after) for term in terms]
-    if any(np.isnan(measure.value) for measure in measures):
-        return None
+    if unmet := [measure for measure in measures if np.isnan(measure.value)]:
+        return unmet[0]
     if not (choice := _CHOICE.fullmatch(metric.strip())):
         return measures[0]
     chosen = (min if choice[1] == "lowest" else max)(measures, key=lambda measure: measure.value)
