@@ -113,7 +113,9 @@ class Setup:
 
     def with_claims(self, claims: Sequence[Claim]) -> "Setup":
         """Return a copy that has only these claims, so that the scope "claims" runs only what they need."""
-        return replace(self, scenario=self.scenario.model_copy(update={"claims": list(claims)}))
+        ids = {claim.id for claim in claims}
+        kept = [one if one.other_reading_of in ids else one.model_copy(update={"other_reading_of": ""}) for one in claims]
+        return replace(self, scenario=self.scenario.model_copy(update={"claims": kept}))
 
     def conditions(
         self, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
