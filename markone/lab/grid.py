@@ -44,7 +44,7 @@ def parse_axes(texts: Sequence[str]) -> list[GridAxis]:
         raise InputError(f"a sweep needs at least one --vary: {_FORMS}")
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"{twice[0]} is varied twice; give all its values in one --vary")
-    _check_size(math.prod(len(axis.values) for axis in axes))
+    check_size(math.prod(len(axis.values) for axis in axes))
     return axes
 
 
@@ -86,7 +86,7 @@ def _axis(text: str) -> GridAxis:
         if any(isinstance(value, dict) for value in values):
             raise InputError(f"--vary {key} takes bare values, not tables")
         axis = GridAxis(key, values)
-    _check_size(len(axis.values))
+    check_size(len(axis.values))
     seen = set()
     for value in axis.values:
         if (same := value if type(value) in (int, float) and value != math.inf else typed_value(value)) in seen:
@@ -102,10 +102,10 @@ def _ranged(key: str, first: str, last: str, count: str | None, log: str | None)
     if count is None:
         if not (start.is_integer() and stop.is_integer()):
             raise InputError(f"--vary {key}: say how many values, as in {first}..{last}/5")
-        _check_size(int(abs(stop - start)) + 1)
+        check_size(int(abs(stop - start)) + 1)
         step = 1 if stop >= start else -1
         return GridAxis(key, list(range(int(start), int(stop) + step, step)))
-    _check_size(int(count))
+    check_size(int(count))
     if int(count) < 2 or start == stop:
         raise InputError(f"--vary {key}: a range needs two different ends, and after / a count of at least 2 values")
     if log and min(start, stop) <= 0:
@@ -116,6 +116,7 @@ def _ranged(key: str, first: str, last: str, count: str | None, log: str | None)
     return GridAxis(key, [int(value) for value in values] if whole else values, bool(log))
 
 
-def _check_size(points: int) -> None:
+def check_size(points: int) -> None:
+    """Raise `InputError` if a grid has too many points."""
     if points > MAX_POINTS:
         raise InputError(f"{points:,} points are more than the limit of {MAX_POINTS:,} for one sweep")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from markone.core.streams import member_seeds
 from markone.files.tables import csv_text
 from markone.lab.findings import Measure, ReportTable
 from markone.lab.grid import GridAxis, describe, json_value, points_of, typed_value
@@ -52,10 +53,24 @@ class GridResults:
             for point, measures in zip(self.points, self.results, strict=True)
         ]
 
-    def table(self) -> ReportTable:
+    def machine_rows(self, seed: int) -> list[dict[str, Any]]:
+        """Return a row for each machine of each variant at each point, where the measures have their machines."""
+        measured: dict[str, dict[str, Measure]] = {}
+        for point, measures in zip(self.points, self.results, strict=True):
+            for name, each in measures.items():
+                variant, _, column = name.partition(".")
+                if variant in self.headings and each.by_machine is not None:
+                    measured.setdefault(f"{variant}[{', '.join(map(typed_value, point.values()))}]", {})[column] = each
+        return rows_by_machine(measured, seed)
+
+    def table(self, *, intervals: bool = True) -> ReportTable:
         """Return the shown measures at the first `MOST_TABULATED` points."""
+
+        def text(measure: Measure | None) -> str:
+            return (measure if intervals else replace(measure, interval=None)).text if measure else ""
+
         rows = [
-            [*map(typed_value, point.values()), *(found[name].text if name in found else "" for name in self.shown)]
+            [*map(typed_value, point.values()), *(text(found.get(name)) for name in self.shown)]
             for point, found in zip(self.points[:MOST_TABULATED], self.results, strict=False)
         ]
         caption = "Brackets hold 95% intervals. sweep.csv has every measure at every point."
@@ -131,6 +146,19 @@ class GridResults:
         if low < high:
             return low, high
         return (0, 1) if example.unit == "share" else (low - 1, high + 1)
+
+
+def rows_by_machine(measured: Mapping[str, Mapping[str, Measure]], seed: int) -> list[dict[str, Any]]:
+    """Return the rows of machines.csv, given each variant's measures by the text of the column `variant`."""
+    blank = dict.fromkeys(name for measures in measured.values() for name in measures)
+    rows = []
+    for variant, measures in measured.items():
+        values = np.stack([np.asarray(each.by_machine) for each in measures.values()], axis=1)
+        seeds = member_seeds(seed, 0, len(values)).tolist()
+        for number, row in enumerate(np.where(np.isnan(values), np.array(None), values).tolist()):
+            which = {"variant": variant, "machine": number, "seed": seeds[number]}
+            rows.append(which | blank | dict(zip(measures, row, strict=True)))
+    return rows
 
 
 def curve_of(name: str, x: Sequence[float], points: Sequence[Measure], series: str = "") -> Curve:

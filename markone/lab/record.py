@@ -21,6 +21,7 @@ from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.record_upgrades import UPGRADES
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import InputCache, recipe_key
+from markone.lab.studies.sweep import Sweep
 from markone.machine.storage import machine_archive, machine_from
 from markone.spec.loading import spec_from_document
 from markone.version import __version__
@@ -58,6 +59,8 @@ class Record:
     checksum: str
     results: Mapping[str, Mapping[str, Mapping[str, Any]]]
     """The stored values by table ("measure", "curve" or "claim"), row and column."""
+    sweep: Sweep | None = None
+    """For the record of a sweep, what runs it again. `setup` is then its first point."""
 
     @property
     def compared(self) -> dict[str, int]:
@@ -97,7 +100,7 @@ class Record:
         return [_COPIES_MENDED] if any(trial.is_split and trial.repeated_cards for trial in trials) else []
 
 
-def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
+def write_record(path: Path, setup: Setup, outcome: Outcome, sweep: Sweep | None = None) -> None:
     """Store a finished run at `path`, replacing any file there.
 
     Raises:
@@ -119,6 +122,7 @@ def write_record(path: Path, setup: Setup, outcome: Outcome) -> None:
         "results": outcome.document(),
         "tables": [json.loads(key) for key in inputs.tables],
         "start": None,
+        "sweep": sweep.document() if sweep else None,
     }
     arrays = {f"table-{number}": table for number, table in enumerate(inputs.tables.values())}
     if inputs.start:
@@ -162,9 +166,10 @@ def read_record(path: Path) -> Record:
         with error_context(str(path)):
             setup = Setup(str(data["name"]), scenario, spec, data["seed"], data["machines"], inputs)
         setup = replace(setup, settings=dict(data["settings"]), file=str(path))
-        setup.check()
+        sweep = Sweep.from_document(setup, data["sweep"]) if data["sweep"] else None
+        setup.check("measures" if sweep else "report", sweep.variants or None if sweep else None)
         checksum, results = data["results"]["checksum"], _rows_by_name(data["results"])
-        return Record(setup, str(data["version"]), data["first_format_version"], checksum, results)
+        return Record(setup, str(data["version"]), data["first_format_version"], checksum, results, sweep)
 
 
 def _deck(archive: Archive, number: int, labels: list[str]) -> Deck:

@@ -101,7 +101,7 @@ def _from_version_1(archive: Archive) -> Archive:
         (source,) = cards.keys() & _CARDS_1.keys()
         seed, draw = [*seed_and_draw, None, None][:2]
         deck["recipe"] = {**_CARDS_1[source], **cards, "side": side, "seed": seed, "draw": draw}
-    return replace(archive, data=data | {"first_format_version": 1, "tables": [], "start": None})
+    return replace(archive, data=data | {"first_format_version": 1, "tables": [], "start": None, "sweep": None})
 
 
 def _fill(table: Any, defaults: Defaults, name: str = "") -> None:

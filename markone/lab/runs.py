@@ -114,7 +114,9 @@ class Setup:
     def with_claims(self, claims: Sequence[Claim]) -> "Setup":
         """Return a copy that has only these claims, so that the scope "claims" runs only what they need."""
         ids = {claim.id for claim in claims}
-        kept = [one if one.other_reading_of in ids else one.model_copy(update={"other_reading_of": ""}) for one in claims]
+        kept = [
+            one if one.other_reading_of in ids else one.model_copy(update={"other_reading_of": ""}) for one in claims
+        ]
         return replace(self, scenario=self.scenario.model_copy(update={"claims": kept}))
 
     def conditions(

@@ -115,8 +115,13 @@ class _LazyAnimation(Image.Image):
 
 
 def _last_lesson(playback: Playback) -> int:
-    """Where the time-lapse should end: soon after the last error, found by running a copy of the machine."""
+    """Where the time-lapse should end: soon after the last error, found by running a copy of the machine.
+
+    An experiment of several phases is filmed to its end.
+    """
     assert playback.operator is not None
+    if playback.length and playback.operator.breaks:
+        return playback.length
     machine, deck = playback.machine, playback.operator.deck
     twin = playback.session.copy().operator
     assert twin

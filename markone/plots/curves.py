@@ -146,6 +146,7 @@ def _label_axes(axes: Axes, plot: Plot) -> None:
         margin = 0 if plot.log_y else 0.025 * (high - low)
         axes.set_ylim(low - margin, high + margin)
     _draw_levels(axes, plot.levels)
+    _draw_marks(axes, plot.x_marks)
     number_ticks(axes.yaxis, plot.y_unit)
     if plot.x_names:
         _name_ticks(axes.xaxis, plot.x_names)
@@ -169,6 +170,18 @@ def _draw_levels(axes: Axes, levels: Mapping[str, float]) -> None:
         text = "\n".join(label_text(name).replace(": ", "\n") for name in names)
         middle = (levels[names[0]] + levels[names[-1]]) / 2
         axes.text(1.01, middle, text, transform=axes.get_yaxis_transform(), va="center", color=GREY, size="small")
+
+
+def _draw_marks(axes: Axes, marks: Mapping[str, float]) -> None:
+    """A line for each mark, named along it from the foot of the axes."""
+    for name, x in marks.items():
+        axes.axvline(x, color=GREY, lw=0.7, zorder=1)
+        place: dict[str, Any] = {
+            "xycoords": axes.get_xaxis_transform(),
+            "textcoords": "offset points",
+            "xytext": (3, 0),
+        }
+        axes.annotate(label_text(name, 30), (x, 0.02), rotation=90, va="bottom", color=GREY, size="small", **place)
 
 
 def _add_legends(figure: Figure | SubFigure, plots: Sequence[Plot], series: list[str]) -> None:

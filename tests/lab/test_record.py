@@ -180,7 +180,8 @@ def test_the_stored_names_are_those_of_format_2(archive):
     tables += [results[name][0] for name in ("measures", "curves", "claims")]
     assert archive.version == 2
     assert [" ".join(table) for table in tables] == [
-        "version first_format_version name scenario spec settings seed machines specs decks notes results tables start",
+        "version first_format_version name scenario spec settings seed machines specs decks notes results "
+        "tables start sweep",
         "recipe labels",
         "copies draw figures places seed shift_cells side size_cells turn_degrees typefaces",
         "passes lessons test_every order until until_on",

@@ -34,6 +34,14 @@ TURNS = {
     ("alphabet-1960", "no-errors-after-40"): (4, {"association.threshold": 5}),
     ("two-typefaces-1960", "never-learned"): (4, {"association.excitatory": 5}),
     ("two-typefaces-1960", "right-85-percent"): (10, {"training.wrong_label_rate": 0.03}),
+    ("two-typefaces-1960", "right-85-percent-untaught"): (
+        10,
+        {"variants.4.set.phases.2.add": {"typefaces": "block", "noise": 0.01}},
+    ),
+    **{
+        ("two-cards-1958", f"after-fifty-{rule}"): (20, {"training.mode": "forced", "response.offset_volts": 300})
+        for rule in ("alpha", "gamma")
+    },
     ("e-x-noise-1960", "both-perfect"): (4, {"association.threshold": 4}),
     ("e-x-noise-1960", "one-held"): (4, {"cards.noise": 0.4}),
     ("e-x-noise-1960", "one-fell"): (4, {"cards.noise": 0.35}),

@@ -171,8 +171,13 @@ def replay(
         session_of(setup)
     for remark in setup.remarks:
         note(remark)
-    with progress(setup.name) as advance:
-        outcome = perform(setup, progress=advance)
+    if record.sweep:
+        sweep = replace(record.sweep, setup=setup)
+        with running(len(sweep.points), 1) as runner:
+            outcome = sweep.outcome(sweep.run(runner))
+    else:
+        with progress(setup.name) as advance:
+            outcome = perform(setup, progress=advance)
     differences = record.differences(outcome)
     reasons = record.mended_faults() if differences else []
     warnings = record.warnings()

@@ -39,7 +39,7 @@ def sweep(
     scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A name from `list`, or a file.")],
     vary: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=VALUES", help="a,b,c or FROM..TO or FROM..TO/COUNT[/log]. Repeat for a grid."),
+        typer.Option(metavar="KEY=VALUES", help="a,b,c or FROM..TO[/COUNT[/log]]. Repeatable; default the scenario's."),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The default is SCENARIO-sweep.")] = None,
     variant: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Run only this one. Repeatable.")] = None,
@@ -60,14 +60,15 @@ def sweep(
 ) -> None:
     """Run a scenario over a grid of settings. If it is interrupted, the same command resumes it."""
     from markone.files.toml import parse_settings
-    from markone.lab.grid import parse_axes, typed_value
+    from markone.lab.grid import parse_axes
 
-    axes = parse_axes(vary or ())
+    axes = parse_axes(vary) if vary else []
     if plot == "map" and len(axes) < 2:
         raise InputError("a heat map needs two keys; add another --vary")
 
     from markone import wording
-    from markone.files.output import OutputFolder
+    from markone.lab.report.documents import Report
+    from markone.lab.report.folder import GRID_PICTURE_NAME, GRID_TABLE_NAME, ResultsFolder
     from markone.lab.studies.journal import Journal
     from markone.lab.studies.sweep import plan_sweep
     from markone.spec.options import Options
@@ -76,8 +77,9 @@ def sweep(
     plan, remarks = plan_sweep(scenario, options, axes, variant or (), measure or ())
     with stage_bars() as show:
         work, notes = plan.check(show)
-    output = OutputFolder(out or Path(f"{plan.setup.name}-sweep"), "sweep", ("sweep.csv", "sweep.png"), force=force)
-    journal = Journal(output.path, work, force=force)
+    out = out or Path(f"{plan.setup.name}-sweep")
+    folder = ResultsFolder(out, force=force, of_sweep=True)
+    journal = Journal(out, work, force=force)
     for remark in (*remarks, *notes):
         note(remark)
     with running(len(plan.points), processes, scheduler, journal) as runner:
@@ -86,20 +88,20 @@ def sweep(
     from markone.plots.curves import draw_grid
     from markone.plots.style import figure_bytes
 
-    picture = figure_bytes(draw_grid(plan.plots(results, plot)), "png")
-    files = output.write({"sweep.csv": plan.gathered(results).csv(), "sweep.png": picture})
+    grid, files = plan.gathered(results), [out / GRID_TABLE_NAME, out / GRID_PICTURE_NAME]
+    picture = {GRID_PICTURE_NAME: figure_bytes(draw_grid(plan.plots(results, plot)), "png")}
+    if setup := plan.whole_setup:
+        folder.write([Report(setup, plan.outcome(results), sweep=plan)], picture)
+        files.append(folder.front_page)
+    else:
+        folder.write([], {GRID_TABLE_NAME: grid.csv(), **picture})
     journal.remove()
     if as_json:
-        print_json({"points": plan.gathered(results).document(), "files": list(map(str, files))})
+        print_json({"points": grid.document(), "files": list(map(str, files))})
         return
     if len(results) <= _MOST_PRINTED_POINTS:
-        shown = plan.gathered(results).shown
-        rows = (
-            [*map(typed_value, point.values())]
-            + [wording.number(found[name].value, found[name].unit) if name in found else "" for name in shown]
-            for point, found in zip(plan.points, results, strict=True)
-        )
-        print_table([*(axis.key for axis in axes), *shown], rows, right=range(len(axes) + len(shown)))
+        table = grid.table(intervals=False)
+        print_table(table.header, table.rows, right=range(len(table.header)))
     say(f"Wrote {wording.listed(list(map(str, files)))}")
 
 

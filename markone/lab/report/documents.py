@@ -11,11 +11,13 @@ import tomli_w
 from markone import wording
 from markone.cards.display import pictures_html
 from markone.lab.claims import Verdict
+from markone.lab.grid import typed_value
 from markone.lab.report.machines import histograms, spread_table
 from markone.lab.report.references import bibtex_entry, other_sources, works_of
 from markone.lab.runs import Outcome, Setup
 from markone.lab.scenario import Origin, split_settings
 from markone.lab.studies.sensitivity import Sensitivity
+from markone.lab.studies.sweep import Sweep
 from markone.lab.templates import render
 from markone.spec.loading import SHIPPED_SPECS, load_spec
 from markone.version import __version__
@@ -36,6 +38,18 @@ class Report:
     setup: Setup
     outcome: Outcome
     robustness: Sensitivity | None = None
+    sweep: Sweep | None = None
+    """If the run is a sweep. `setup` is then at its first point."""
+
+    @property
+    def varied(self) -> dict[str, str]:
+        """The values of each key that a sweep varies, as `--vary` takes them."""
+        return {axis.key: ",".join(map(typed_value, axis.values)) for axis in (self.sweep.axes if self.sweep else ())}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The user's settings that hold for the whole run."""
+        return {key: value for key, value in self.setup.settings.items() if key not in self.varied}
 
     @property
     def scenario_name(self) -> str:
@@ -54,7 +68,10 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """What the user should be told about the options and the run."""
-        return [*self.setup.remarks, *self.outcome.findings.notes]
+        return [
+            *self.setup.remarks_on(self.sweep.variants or None if self.sweep else None),
+            *self.outcome.findings.notes,
+        ]
 
     @property
     def tally(self) -> str:
@@ -74,7 +91,8 @@ class Report:
         setup, parts = self.setup, [f"scenario {self.scenario_name}"]
         if setup.scenario.constants():
             parts.append(f"spec {self.spec_name}")
-        parts += [wording.setting(key, value) for key, value in setup.settings.items()]
+        parts += [wording.setting(key, value) for key, value in self.settings.items()]
+        parts += [f"{key} varied" for key in self.varied]
         return ", ".join([*parts, wording.counted(setup.machines, "machine"), f"seed {setup.seed}"])
 
     @property
@@ -109,7 +127,7 @@ def report_page(run: Report, svgs: Mapping[str, str]) -> str:
     """Return the report as an HTML page that needs no other file. `svgs` holds each plot by its file's stem."""
     setup, scenario = run.setup, run.setup.scenario
     used = setup.relevant_constants
-    entries = {key: entry for key, entry in setup.spec.entries.items() if key in used}
+    entries = {key: entry for key, entry in setup.spec.entries.items() if key in used and key not in run.varied}
     zero = {key: entry for key, entry in entries.items() if entry.grade == "assumed" and _is_zero(entry.value)}
     fixed = {*split_settings(scenario.set)[0], *setup.settings}
     others = {
@@ -168,13 +186,25 @@ def _is_zero(value: object) -> bool:
 def _command(run: Report) -> str:
     """The command line that repeats the run. It names no folder of the computer that ran it."""
     setup = run.setup
-    words = ["markone", "run", run.scenario_name, "--seed", str(setup.seed), "--machines", str(setup.machines)]
+    words = [
+        "markone",
+        "sweep" if run.sweep else "run",
+        run.scenario_name,
+        "--seed",
+        str(setup.seed),
+        "--machines",
+        str(setup.machines),
+    ]
     if setup.inputs.start:
         words += ["--machine", setup.inputs.start_name]
     elif setup.scenario.constants() and run.spec_name != Path(setup.scenario.spec).name:
         words += ["--spec", run.spec_name]
-    for key, value in setup.settings.items():
+    for key, value in run.settings.items():
         words += ["--set", f"{key}={_inline(value)}"]
+    if run.sweep:
+        words += [word for key, values in run.varied.items() for word in ("--vary", f"{key}={values}")]
+        words += [word for name in run.sweep.variants for word in ("--variant", name)]
+        words += [word for name in run.sweep.plotted for word in ("--measure", name)]
     if run.robustness:
         words.append("--robustness")
     return shlex.join(words)

@@ -1,6 +1,6 @@
 """The folder of a run's results, or of several runs' with an index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from markone.plots.histograms import draw_histograms
 from markone.plots.style import PAGE_INCHES, Drawing, figure_bytes, inches_of, svg_element
 
 REPORT_NAME, INDEX_NAME, TABLE_NAME = "report.html", "index.html", "results.csv"
+GRID_TABLE_NAME, GRID_PICTURE_NAME = "sweep.csv", "sweep.png"
 
 _COLUMNS = (
     "kind",
@@ -46,25 +47,38 @@ class ResultsFolder:
         subfolders: For several runs, their names. Each then gets a subfolder, and the folder gets an index.
         force: Whether earlier results may be replaced.
         print_width_mm: Also write every plot and picture as PDF and PNG, this wide.
+        of_sweep: Whether the run is a sweep.
 
     Raises:
         InputError: As `OutputFolder` does, or the width is out of range.
     """
 
     def __init__(
-        self, path: Path, subfolders: Sequence[str] = (), *, force: bool = False, print_width_mm: float | None = None
+        self,
+        path: Path,
+        subfolders: Sequence[str] = (),
+        *,
+        force: bool = False,
+        print_width_mm: float | None = None,
+        of_sweep: bool = False,
     ) -> None:
         self._print_inches = None if print_width_mm is None else inches_of(print_width_mm)
         self._indexed = bool(subfolders)
         self.front_page = path / (INDEX_NAME if self._indexed else REPORT_NAME)
         names = [REPORT_NAME, TABLE_NAME, RECORD_NAME, _MACHINES_NAME, _CITATION_NAME, "figure-1.svg"]
+        if of_sweep:
+            names += [GRID_TABLE_NAME, GRID_PICTURE_NAME]
         if self._indexed:
             names = [f"{subfolder}/{name}" for subfolder in subfolders for name in names] + [INDEX_NAME]
-        self._output = OutputFolder(path, "run-all" if self._indexed else "run", names, force=force)
+        self._output = OutputFolder(
+            path, "run-all" if self._indexed else "sweep" if of_sweep else "run", names, force=force
+        )
 
-    def write(self, reports: Sequence[Report]) -> None:
-        """Publish every file of these reports, or raise `InputError` and leave the folder as it was."""
+    def write(self, reports: Sequence[Report], others: Mapping[str, bytes | str] | None = None) -> None:
+        """Publish the files of these reports and any `others`, or raise `InputError` and leave the folder as it was."""
         with self._output.staging() as draft:
+            for name, content in (others or {}).items():
+                write_file(draft / name, content)
             for report in reports:
                 _write_report(draft / report.setup.name if self._indexed else draft, report, self._print_inches)
             if self._indexed:
@@ -92,7 +106,9 @@ def _write_report(folder: Path, report: Report, print_inches: float | None) -> N
             figure = draw(print_inches)
             for ending in ("pdf", "png"):
                 write_file(folder / f"{stem}.{ending}", figure_bytes(figure, ending, dpi=_PRINT_DPI))
-    write_record(folder / RECORD_NAME, setup, outcome)
+    write_record(folder / RECORD_NAME, setup, outcome, report.sweep)
+    if outcome.findings.grid_csv:
+        write_file(folder / GRID_TABLE_NAME, outcome.findings.grid_csv)
     write_file(folder / TABLE_NAME, csv_text(_COLUMNS, _rows(outcome)))
     machines = machine_rows(setup, outcome)
     header = list(machines[0]) if machines else ["variant", "machine", "seed"]

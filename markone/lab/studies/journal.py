@@ -7,10 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from markone.errors import InputError
 from markone.files.writing import check_writable, explaining_write_errors, write_file
 from markone.lab.findings import Measure
 from markone.lab.runs import Setup
+from markone.machine.storage import machine_archive
 from markone.version import __version__
 
 JOURNAL_NAME = "unfinished.journal"
@@ -59,7 +62,7 @@ class Journal:
             if lines[:1] != [self._heading]:
                 write_file(self._path, self._heading, force=bool(lines))
             self._started = True
-        rows = {key: [each.value, each.meaning, each.interval, each.unit] for key, each in measures.items()}
+        rows = {key: _row(each) for key, each in measures.items()}
         entry = json.dumps([name, rows]).encode()
         with explaining_write_errors(self._path), self._path.open("ab") as file:
             file.write(b"\n" + self._seal(entry) + b" " + entry)
@@ -109,10 +112,22 @@ def fingerprint(setups: Iterable[Setup], *rest: object) -> str:
         decks = {key: deck.labels for key, deck in setup.inputs.decks.items()}
         facts = [setup.name, setup.scenario.model_dump(), specs, decks, setup.seed, setup.machines, setup.settings]
         digest.update(json.dumps(facts, sort_keys=True, default=str).encode())
+        start = machine_archive(setup.inputs.start) if setup.inputs.start else None
+        digest.update(json.dumps(start.data).encode() if start else b"")
+        for array in (*setup.inputs.tables.values(), *(start.arrays.values() if start else ())):
+            digest.update(array.tobytes())
         for deck in setup.inputs.decks.values():
             digest.update(deck.light.tobytes() + deck.answers.tobytes())
     return digest.hexdigest()
 
 
-def _measure(value: float, meaning: str, interval: list[float] | None, unit: Any) -> Measure:
-    return Measure(value, meaning, (interval[0], interval[1]) if interval else None, unit)
+def _row(each: Measure) -> list[Any]:
+    by_machine = None if each.by_machine is None else each.by_machine.tolist()
+    return [each.value, each.meaning, each.interval, each.unit, by_machine, each.counts_machines]
+
+
+def _measure(
+    value: float, meaning: str, interval: list[float] | None, unit: Any, values: list[float] | None, counts: bool
+) -> Measure:
+    by_machine = None if values is None else np.array(values, float)
+    return Measure(value, meaning, (interval[0], interval[1]) if interval else None, unit, by_machine, counts)

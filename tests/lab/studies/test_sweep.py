@@ -13,6 +13,7 @@ from markone.lab.runs import load_setup, perform
 from markone.lab.studies.journal import JOURNAL_NAME
 from markone.lab.studies.sweep import Sweep, plan_sweep
 from markone.spec.options import Options
+from tests.lab.helpers import Page
 from tests.lab.studies.helpers import SCENARIO, contents, journal_lines, write_scenario
 
 GRID = ("--vary", "association.threshold=1..3", "--vary", "cards.noise=0,0.2")
@@ -52,7 +53,31 @@ def test_each_row_is_what_a_single_run_gives(sweep, tmp_path):
         alone = perform(setup).measures["main.accuracy"]
         assert [float(row[name]) for name in ("value", "low", "high")] == pytest.approx([alone.value, *alone.interval])
         assert (point["settings"], point["measures"]["main.accuracy"]["value"]) == (settings, alone.value)
-    assert sorted(contents(tmp_path / "dots-sweep")) == ["sweep.csv", "sweep.png"]
+    assert {"sweep.csv", "sweep.png", "report.html", "record.markone"} < set(contents(tmp_path / "dots-sweep"))
+
+
+def test_vary_in_a_file_and_in_a_sweep_give_the_same_tables_and_a_sweep_replays(cli, tmp_path):
+    draw_bars(tmp_path / "thin", 1)
+    draw_bars(tmp_path / "thick", 4)
+    text = 'title = "t"\nmachines = 3\n[cards]\nfolder = "thin"\nframing = "fixed"\nnoise = 0.2\n[test]\ncopies = 9\n'
+    text += '[vary]\nkey = "cards.folder"\nvalues = ["thin", "thick"]\nmeasures = ["accuracy", "ever_perfect"]\n'
+    name = write_scenario(tmp_path, text)
+    assert cli("run", name).code == cli("sweep", name, "--processes", 1).code == 0
+    for table in ("sweep.csv", "machines.csv"):
+        of_run, of_sweep = (rows_of(tmp_path / folder / table) for folder in ("dots", "dots-sweep"))
+        same = [
+            [
+                row | {"passes_to_criterion": ""}
+                for row in rows
+                if row.get("variant") != "main" and "criterion" not in row.get("measure", "")
+            ]
+            for rows in (of_run, of_sweep)
+        ]
+        assert same[0] == same[1] != []
+    assert "--vary cards.folder=thin,thick" in Page(tmp_path / "dots-sweep/report.html").text
+    for folder in ("thin", "thick"):
+        shutil.rmtree(tmp_path / folder)
+    assert cli("replay", "dots-sweep").code == 0
 
 
 @pytest.mark.parametrize(
@@ -189,7 +214,8 @@ def test_an_interruption_while_the_results_are_published_leaves_none_and_is_resu
         patch.setattr(Path, "replace", interrupted)
         assert sweep(*GRID).code == 130
     assert list(contents(folder)) == [JOURNAL_NAME]
-    assert (sweep(*GRID).code, len(performed), sorted(contents(folder))) == (0, 6, ["sweep.csv", "sweep.png"])
+    assert (sweep(*GRID).code, len(performed), JOURNAL_NAME in contents(folder)) == (0, 6, False)
+    assert {"sweep.csv", "sweep.png"} < set(contents(folder))
 
 
 def test_the_plots_show_each_points_own_result(tmp_path):

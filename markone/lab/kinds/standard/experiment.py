@@ -28,6 +28,7 @@ from markone.spec.schema import KEYS, MEANINGS
 
 _MAX_CELLS_IN_ALL = 250_000_000
 _GAP = re.compile(r"\s*gap\(\s*(.*?)\s*\)\s*")
+_FOLLOWED = re.compile(r"\.(ever_perfect|passes_to_criterion)$")
 _CURVE_MEASURES = ("accuracy", "perfect", "ever_perfect")
 
 Results = Mapping[Point, TrialResult]
@@ -127,7 +128,10 @@ class StandardScenario(Design):
             tables=[*presentation.phase_tables(titled), *([grid.table()] if grid else ())],
             sections=[presentation.variant_tables(titled)],
             notes=notes,
-            machines=presentation.machine_rows(results, conditions.seed),
+            machines=[
+                *presentation.machine_rows(titled, conditions.seed),
+                *(grid.machine_rows(conditions.seed) if grid else ()),
+            ],
             confusions=presentation.confusions(titled),
             engine=" and ".join(sorted({trial.engine for trial in trials.values()})),
             grid_csv=grid.csv() if grid else "",
@@ -220,9 +224,8 @@ class StandardScenario(Design):
         for value in self.vary.axis.values:
             at: Results = {(name, None): each for (name, own), each in results.items() if own == _as_point(value)}
             asked = {metric: evaluate(metric, at) for metric in self._varied_metrics()}
-            row = _measures_of(at)
-            for name in [name for name in row if re.search(r"\.(ever_perfect|passes_to_criterion)$", name)]:
-                del row[name]  # These need the scorings along the way, which are made only if asked for.
+            # Some measures need the scorings along the way, which are made only if they are asked for.
+            row = {name: each for name, each in _measures_of(at).items() if name in asked or not _FOLLOWED.search(name)}
             rows.append(row | {metric: measure for metric, measure in asked.items() if measure and measure.exists})
         shown = [metric for metric in self._varied_metrics() if any(metric in row for row in rows)]
         return GridResults([self.vary.axis], rows, shown, self.headings)

@@ -10,9 +10,8 @@ from markone.core.projection import project
 from markone.core.streams import member_seeds
 from markone.lab.claims import Claim
 from markone.lab.findings import Confusion, Measure, PageSection, ReportTable
-from markone.lab.grid import typed_value
-from markone.lab.grid_results import curve_of
-from markone.lab.kinds.standard.metrics import Point, all_measures, along, meaning_of, terms_of
+from markone.lab.grid_results import curve_of, rows_by_machine
+from markone.lab.kinds.standard.metrics import all_measures, along, meaning_of, terms_of
 from markone.lab.kinds.standard.sections import Variant
 from markone.lab.kinds.standard.teaching import TrialResult
 from markone.lab.kinds.standard.trial import Trial
@@ -194,19 +193,9 @@ def _criterion_text(passes: Measure | None) -> str:
     return f"{passes.text}; {met:,} of {machines:,} machines met it" if met else "no machine met it"
 
 
-def machine_rows(results: Mapping[Point, TrialResult], seed: int) -> list[dict[str, Any]]:
-    """Return a row for each machine of each trial. A value of the varied setting follows the variant in brackets."""
-    measured = {point: all_measures(result) for point, result in results.items()}
-    blank = dict.fromkeys(name for measures in measured.values() for name in measures)
-    rows = []
-    for (name, value), measures in measured.items():
-        values = np.stack([np.asarray(each.by_machine) for each in measures.values()], axis=1)
-        seeds = member_seeds(seed, 0, len(values)).tolist()
-        variant = name if value is None else f"{name}[{typed_value(value)}]"
-        for number, row in enumerate(np.where(np.isnan(values), np.array(None), values).tolist()):
-            which = {"variant": variant, "machine": number, "seed": seeds[number]}
-            rows.append(which | blank | dict(zip(measures, row, strict=True)))
-    return rows
+def machine_rows(runs: VariantResults, seed: int) -> list[dict[str, Any]]:
+    """Return a row for each machine of each variant."""
+    return rows_by_machine({variant.name: all_measures(result) for variant, result in runs}, seed)
 
 
 def confusions(runs: VariantResults) -> list[Confusion]:

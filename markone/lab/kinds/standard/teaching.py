@@ -306,13 +306,14 @@ class _Batch:
         return np.concatenate([of_group(group) for group in self.groups])[order]
 
     def scores(self) -> Scores:
+        start_us = self._trial.start.time_us if self._trial.start else 0
         return Scores(
             self._shares,
             self.lessons,
             self._met,
             training_accuracy=self.by_machine(self._training_accuracy),
             at_stops=self.by_machine(lambda group: _share_at_stops(group.ensemble)),
-            minutes=self.by_machine(lambda group: group.ensemble.time_us / (60 * US_PER_SECOND)),
+            minutes=self.by_machine(lambda group: (group.ensemble.time_us - start_us) / (60 * US_PER_SECOND)),
             digests=self.by_machine(self._digests),
         )
 
