@@ -173,15 +173,16 @@ def _draw_levels(axes: Axes, levels: Mapping[str, float]) -> None:
 
 
 def _draw_marks(axes: Axes, marks: Mapping[str, float]) -> None:
-    """A line for each mark, named along it from the foot of the axes."""
+    """A line for each mark, named above the axes. A name that would run into the one before it stands higher."""
+    room = _TICK_ROOM * 1.3 * min(1, axes.figure.figure.get_figwidth() / PAGE_INCHES) / np.ptp(axes.get_xlim())
+    ends: list[float] = []
     for name, x in marks.items():
         axes.axvline(x, color=GREY, lw=0.7, zorder=1)
-        place: dict[str, Any] = {
-            "xycoords": axes.get_xaxis_transform(),
-            "textcoords": "offset points",
-            "xytext": (3, 0),
-        }
-        axes.annotate(label_text(name, 30), (x, 0.02), rotation=90, va="bottom", color=GREY, size="small", **place)
+        text = label_text(name, 24)
+        row = next((row for row, end in enumerate(ends) if end <= x), len(ends))
+        ends[row : row + 1] = [x + (len(text) + 1) / room]
+        place: dict[str, Any] = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points"}
+        axes.annotate(text, (x, 1), (0, 2 + 10 * row), va="bottom", color=GREY, size="small", **place)
 
 
 def _add_legends(figure: Figure | SubFigure, plots: Sequence[Plot], series: list[str]) -> None:

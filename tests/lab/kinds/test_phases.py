@@ -10,6 +10,7 @@ from markone.errors import InputError
 from markone.lab.runs import load_setup, perform
 from markone.machine.machine import Machine
 from markone.machine.operator import load_with_operator
+from markone.panel.film import Film
 from markone.panel.playback import Playback
 from markone.session.sources import open_session
 from markone.spec.loading import load_spec
@@ -126,6 +127,21 @@ def test_the_panel_ends_where_machine_0_of_the_run_does(cli, tmp_path, text, set
     for machine in (playback.machine, resumed):
         assert np.array_equal(machine.values, last.values)
         assert np.array_equal(machine.cabinet.faulty("dead_a_units"), last.cabinet.faulty("dead_a_units"))
+
+
+def test_a_trace_and_a_film_run_through_the_damage(cli, tmp_path):
+    path = write(tmp_path, HEAD + "[procedure]\npasses = 1\n[damage]\ndead_a_units = 512\npasses = 1\n")
+    assert cli("trace", path, "--cards", 99, "--json").json["cards"] == 8
+    playback = Playback(open_session(path))
+    Film(tmp_path / "film.gif", seconds=2, size=(640, 360)).write(playback)
+    assert (playback.lessons, playback.machine.cabinet.faulty("dead_a_units").all()) == (8, True)
+
+
+def test_a_claim_about_a_criterion_that_no_machine_meets_disagrees(cli, tmp_path):
+    write(tmp_path, HEAD + claim("main.passes_to_criterion", 20, 0, "at-most"))
+    (judged,) = cli("run", "small.toml", "--set", "association.threshold=40", "--json").json["claims"]
+    assert (judged["verdict"], judged["measured"]) == ("disagrees", None)
+    assert cli("replay", "small").code == 0
 
 
 def test_a_later_phase_may_bring_new_labels_and_never_teaches_held_out_cards(tmp_path):

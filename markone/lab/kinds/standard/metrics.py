@@ -73,8 +73,10 @@ def terms_of(metric: str) -> list[Term]:
 
 def meaning_of(name: str, trials: Iterable[Trial]) -> str:
     """Return a phrase for the measure of this name. It speaks of a test only if all these trials have one."""
-    tested = {trial.is_tested for trial in trials}
-    return _MEANINGS[name].format(cards="cards" if len(tested) > 1 else "test cards" if all(tested) else "taught cards")
+    kinds = {
+        "test cards" if trial.is_tested else "cards" if trial.changes_cards else "taught cards" for trial in trials
+    }
+    return _MEANINGS[name].format(cards=kinds.pop() if len(kinds) == 1 else "cards")
 
 
 def measure_of(result: TrialResult, name: str, after: int | None = None) -> Measure:

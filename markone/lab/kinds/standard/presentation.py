@@ -51,7 +51,7 @@ def learning_plots(runs: VariantResults, claims: Sequence[Claim], printed: Mappi
                 title += f": {variant.heading}"
             plot = Plot(
                 title,
-                _X_LABELS[first.trial.unit],
+                "Passes" if first.trial.unit == "passes" and first.trial.changes_cards else _X_LABELS[first.trial.unit],
                 meaning_of(measure, trials).capitalize(),
                 curves,
                 caption=_STOPPING if any(each.procedure.until for trial in trials for each in trial.phases) else "",

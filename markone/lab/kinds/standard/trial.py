@@ -139,6 +139,11 @@ class Trial:
         return self.repeated_cards < len(self.test)
 
     @property
+    def changes_cards(self) -> bool:
+        """Whether its phases teach different cards, so that a card may be scored before it is taught."""
+        return len({id(phase.deck) for phase in self.phases}) > 1
+
+    @property
     def chance(self) -> float:
         """The score of always answering the commonest label."""
         return float(np.bincount(self.test.answers).max() / len(self.test))
