@@ -21,6 +21,7 @@ def outcome_of(folder, points, more="", scope="report"):
         "0, 0.5\n10, 0.875\n20.5, 1.0\n",
         "Figure 3 of Hay 1960\nExposures,Per cent correct\n20.5,100\n0,50\n10,87.5\n",
         "\ufeffx;y\r\n0;50 %\r\n10;87,5 %\r\n20,5;100 %\r\n;\r\n",
+        "Accuracy,Exposures,Remarks\n50,0,faint\n87.5,10,\n100,20.5,\n",
         "# read by hand\n0\t.5\n10\t.875\n20.5\t1.004\n",
     ],
 )
@@ -36,6 +37,7 @@ def test_points_are_read_however_they_were_saved(tmp_path, text):
         ("0,0.5\n1,\n2,1\n", "row 2"),
         ("0,\n1,0.5\n2,1\n", "row 1"),
         ("O,0.5\n1,0.7\n2,1\n", "row 1"),
+        ("trials,per cent errors\n0,50\n", "row 1: y must be the share that was right"),
         ("0,0,5\n1,0,7\n", "a curve has two"),
         ("0,50\n1,70\n2,170\n", "row 3: y must be"),
         ("0,0.5\n1,0.7\n2,85\n", "row 3: y must be"),

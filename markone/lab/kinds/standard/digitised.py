@@ -1,5 +1,6 @@
 """Curves that a user has read from a printed figure, and how far a run is from them."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,13 +8,15 @@ import numpy as np
 
 from markone.core.arrays import Floats
 from markone.errors import InputError
-from markone.files.tables import Row, align, filled_width, is_number, read_rows
+from markone.files.tables import REMARKS, Row, align, filled_width, is_number, read_rows
 from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import DigitisedCurve
 from markone.lab.scenario import InputCache
 from markone.plots.data import Curve
 
 MAX_POINTS = 10_000
+_OF_Y = re.compile(r"^y$|right|correct\b|accura|score|%|per ?cent|share|proportion")
+_OF_ERRORS = re.compile(r"^(?!.*\b(no|without|free|right)\b).*\b(errors?|wrong|mistakes|incorrect)\b")
 _OVERSHOOT = 0.02
 """How far beyond the end of an axis a point may lie, as a share of the axis, since no hand hits the end exactly."""
 
@@ -39,9 +42,10 @@ def read_points(path: Path) -> Floats:
     first = next((number for number, row in enumerate(rows) if _is_point(row)), None)
     if first is None or len(rows) - first > MAX_POINTS:
         raise InputError(f"{path} needs from 1 to {MAX_POINTS:,} rows of two numbers: x, and the share that was right")
-    if (width := filled_width(rows[first].cells)) > 2:
+    names = _column_names(typed[first - 1] if first else None)
+    if (width := filled_width(rows[first].cells)) > len(names):
         raise rows[first].error(f"it has {width} cells, and a curve has two: x and y; write decimals with a point")
-    points = align(rows[first:], ("x", "y"), rows[first])
+    points = align(rows[first:], names, typed[first - 1] if len(names) > 2 else rows[first])
     x, y = (np.array([row.number(column) for row in points]) for column in "xy")
     signed = any(cell.endswith("%") for row in typed[first:] for cell in row.cells)
     per_cent = signed or np.median(y) > 1 + _OVERSHOOT
@@ -75,6 +79,16 @@ def gap(printed: Curve, run: Curve) -> Measure | None:
     each = None if run.by_machine is None else np.array([worst(values) for values in run.by_machine])
     meaning = f"worst gap from the points of {printed.series}, beyond their reading error"
     return Measure(worst(np.array(run.mean)), meaning, None, "share", each)
+
+
+def _column_names(header: Row | None) -> list[str]:
+    """The first two are x and y, unless the header names them the other way round. Remarks may follow."""
+    cells = [cell.lower() for cell in header.cells[: filled_width(header.cells)]] if header else []
+    if not header or len(cells) < 2 or any(cell not in REMARKS for cell in cells[2:]):
+        return ["x", "y"]
+    if of_errors := [cell for cell in cells[:2] if _OF_ERRORS.search(cell)]:
+        raise header.error(f"y must be the share that was right, not {of_errors[0]!r}; take each value from 100%")
+    return [*("yx" if _OF_Y.search(cells[0]) and not _OF_Y.search(cells[1]) else "xy"), *cells[2:]]
 
 
 def _is_point(row: Row) -> bool:
