@@ -142,6 +142,9 @@ class GridResults:
         alike = [other for other in self.shown if self._example(other).meaning == example.meaning]
         measures = [found[other] for found in self.results for other in alike if other in found]
         values = [end for each in measures for end in (each.interval if intervals and each.interval else [each.value])]
+        if intervals:  # The spread of the machines is drawn too.
+            spreads = (each.by_machine for each in measures if each.by_machine is not None and not each.counts_machines)
+            values += [float(end(spread)) for spread in spreads for end in (np.nanmin, np.nanmax)]
         low, high = min(values), max(values)
         if low < high:
             return low, high
