@@ -14,7 +14,6 @@ import pygame
 from markone.kiosk.checks.tour import tourist
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.screens.drawing import PAD
 from markone.kiosk.screens.story import PAGES
 
 Hand = Callable[[int], None] | None
@@ -25,7 +24,8 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
     """Leads the kiosk to each screen at its busiest."""
 
     def scribble(frame: int) -> None:
-        point = PAD.centerx + 250 * math.sin(frame / 9), PAD.centery + 250 * math.cos(frame / 13)
+        pad = visitor.pad
+        point = pad.centerx + 250 * math.sin(frame / 9), pad.centery + 250 * math.cos(frame / 13)
         visitor.finger(pygame.FINGERMOTION if frame else pygame.FINGERDOWN, point)
 
     def pressing(name: str) -> Hand:
@@ -37,7 +37,7 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
         return press
 
     yield "attract", None
-    visitor.wake()
+    visitor.to_menu()
     yield "menu", None
     visitor.tap("teach")
     yield "choose", None

@@ -9,13 +9,15 @@ from typing import cast
 from numpy.random import RandomState
 from pygame import Rect
 
+from markone.kiosk.activities.categories import X_AND_O
 from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.input import Focus, Place, Presence
 from markone.kiosk.narrator import Narrator
-from markone.kiosk.screens.menus import Menu
+from markone.kiosk.screens.menus import ChoosePair, Menu
 from markone.kiosk.screens.preferences import Preferences, choose_language, switch
 from markone.kiosk.screens.staff import Lock, Pin, Staff
+from markone.kiosk.screens.teaching import begin_lesson
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound
@@ -29,13 +31,15 @@ from markone.ui.input import Finger, KeyPress, Touch
 from markone.ui.language import Language
 from markone.ui.page import Button
 from markone.ui.palette import ENAMEL, IVORY, mix
-from markone.ui.shapes import Size
+from markone.ui.shapes import Point, Size
 from markone.ui.viewport import LANDSCAPE, PORTRAIT, Viewport
 
 LONGEST_FRAME_SECONDS = 1.0
 SETTLING_SECONDS = 0.26
 """Targets ignore presses for this long after one, so that a double tap does not act on the next screen too, and
 drumming fingers cannot make the screen flash."""
+SECOND_TAP_SECONDS = 1.0
+"""For this long after a touch, a different button that has appeared under that finger ignores it."""
 STAFF_HOLD_SECONDS = 3.0
 _STAFF_CORNER = Rect(-2000, -2000, 2200, 2180)
 _IT_IS = {"it_is_a": ("name.0", "A"), "it_is_b": ("name.1", "B")}
@@ -63,7 +67,9 @@ class Kiosk(App):
         self._exhibit, self._sound, self._now, self.seconds = exhibit, sound or Sound(), now, uptime_seconds
         instruments = InstrumentPool(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
         rng = RandomState(exhibit.seed % 2**32)
-        self._context = KioskContext(exhibit, counts or DailyCounts(), instruments, rng, self._reset)
+        self._context = KioskContext(
+            exhibit, counts or DailyCounts(), instruments, rng, self._go_idle, self._choose_things
+        )
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
         self._presence = Presence()
         self._narrator = Narrator(exhibit, self._sound.say)
@@ -72,6 +78,8 @@ class Kiosk(App):
         """Whether the screen has ever been touched. If so, the invitation speaks of touching."""
         self._corner: tuple[Finger, float] | None = None
         self._ignore_until = self.seconds
+        self._last_tap: tuple[str | None, Point, float] | None = None
+        """The target, the pixel and the time of the last touch that was acted on."""
         self._needs_collection = False
         """Whether a past visitor's drawings may still be held by reference cycles."""
         self._sounding: Machine | None = None
@@ -114,7 +122,10 @@ class Kiosk(App):
                 self._go_idle()
         else:
             self._check_idle()
-        self.screen.update(seconds)
+        screen = self.screen
+        screen.update(seconds)
+        if self.screen is not screen:
+            self._ignore_until = self.seconds + SETTLING_SECONDS
         self._route_sound()
         self.invalidate()
         self._narrate(seconds)
@@ -146,6 +157,17 @@ class Kiosk(App):
         visit.go(
             Attract(visit, microseconds(self.seconds)) if self._exhibit.hours.is_open(self._now()) else Closed(visit)
         )
+
+    def _wake(self, target: str | None) -> None:
+        """Open the card, in the language of the invitation that was touched: the target `wake.CODE`."""
+        self._reset()
+        for language in self._exhibit.languages:
+            if target == f"wake.{language.code}":
+                self.visit.language = language
+        begin_lesson(self.visit, X_AND_O)
+
+    def _choose_things(self) -> None:
+        self.visit.go(ChoosePair(self.visit))
 
     def _check_idle(self) -> None:
         idle = self._exhibit.idle
@@ -188,7 +210,18 @@ class Kiosk(App):
 
     # Input
 
-    def _accept_press(self, place: Place) -> bool:
+    def takes_touch(self, name: str) -> bool:
+        """Whether a touch on this target would act now."""
+        if name not in self.page.targets or self.screen.allows_fast_presses:
+            return name in self.page.targets
+        if self._last_tap:
+            last_name, point, seconds = self._last_tap
+            is_new = name != last_name and self.page.targets[name].area.collidepoint(point)
+            if is_new and self.seconds - seconds < SECOND_TAP_SECONDS:
+                return False
+        return self.seconds >= self._ignore_until
+
+    def _accept_press(self, place: Place, target: str | None = None) -> bool:
         """Note a press, and return whether the screen may act on it. One that wakes the exhibit only wakes it."""
         person = self._presence.press(place)
         self.touches += person
@@ -196,7 +229,7 @@ class Kiosk(App):
         if person:
             if not accepted:
                 if self._waiting:
-                    self._reset()
+                    self._wake(target)
                 self._warning, self._ignore_until = None, self.seconds + SETTLING_SECONDS
             self._note_press()
         return accepted
@@ -228,7 +261,10 @@ class Kiosk(App):
             x_mm, y_mm = (pixels / self.page.pixels_per_mm for pixels in touch.point)
             if self._warning and name == "start_over":
                 self._warning = None
-            if self._accept_press((x_mm, y_mm)):
+            ignored = name is not None and not self._waiting and not self.takes_touch(name)
+            if not ignored:
+                self._last_tap = name, touch.point, self.seconds
+            if self._accept_press((x_mm, y_mm), name) and not ignored:
                 self.visit.pressed_at = touch.point
                 if name:
                     self._press_target(name)

@@ -60,6 +60,9 @@ class KioskContext:
     instruments: InstrumentPool
     rng: RandomState
     start_over: Callable[[], None]
+    """Ends the visit, and invites the next person."""
+    choose_things: Callable[[], None]
+    """Opens the choice of what to teach."""
 
     @cached_property
     def alphabet_volts(self) -> Floats:
@@ -80,6 +83,8 @@ class Visit:
         """A screen that stands in front of `screen` for a moment, while that one waits."""
         self.exercise: Exercise | None = None
         """The visitor's own machine, once it is taught."""
+        self.lesson: Exercise | None = None
+        """The same from its first card on, while it is still being taught."""
         self.pressed_at: Point | None = None
         """Where the last target was pressed, in the window's pixels; None if by a key."""
         self.press_seconds: tuple[float, float] | None = None
@@ -113,10 +118,10 @@ class Visit:
             counts.count(f"language.{self.language.code}")
             counts.count(f"ended.{self.screen.name}")
 
-    def view_of(self, machine: Machine) -> MachineView:
+    def view_of(self, machine: Machine, dials: list[int] | None = None) -> MachineView:
         """The visit's `MachineView` of this machine. That of any other machine is closed."""
         if self._view is None or self._view.machine is not machine:
             if self._view:
                 self._view.close()
-            self._view = MachineView(machine)
+            self._view = MachineView(machine, dials)
         return self._view

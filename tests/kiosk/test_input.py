@@ -4,12 +4,11 @@ from pygame.event import Event
 
 from markone.kiosk.activities.categories import CROSS, sketch
 from markone.kiosk.config.keys import Keys
-from markone.kiosk.screens.drawing import PAD
 from tests.kiosk.helpers import click, picture, says, visitor_at
 
 
 def on_pad(visitor, x, y):
-    pad = visitor.kiosk.page.viewport.rect(*PAD)
+    pad = visitor.pad
     return pad.x + x * pad.width, pad.y + y * pad.height
 
 
@@ -101,13 +100,13 @@ def test_a_stuck_finger_does_not_stop_others_from_drawing_and_pressing():
 
 
 def test_the_first_touch_wakes_and_does_nothing_else():
-    teach = visitor_at().kiosk.targets()["teach"].center
     visitor = visitor_at(awake=False)
-    click(visitor.kiosk, teach)
-    click(visitor.kiosk, teach, touch=True)
-    assert visitor.kiosk.screen_name == "menu"
-    visitor.wait(1)
-    assert visitor.kiosk.screen_name == "menu"
+    point = visitor.kiosk.targets()["wake"].center
+    click(visitor.kiosk, point)
+    click(visitor.kiosk, point, touch=True)
+    visitor.wait(0.5)
+    click(visitor.kiosk, point)
+    assert says(visitor.kiosk, "teach.draw", thing="X")
 
 
 def test_one_remapped_key_alone_teaches_tests_and_resets():
@@ -118,10 +117,9 @@ def test_one_remapped_key_alone_teaches_tests_and_resets():
         visitor.kiosk.handle(Event(pygame.KEYUP, key=pygame.K_z))
         visitor.wait(3.5 if visitor.kiosk.screen_name == "teach" else 1.5)
         seen.append(visitor.kiosk.screen_name)
-        if seen[-2:] == ["farewell", "menu"]:
+        if seen[-2:] == ["farewell", "attract"]:
             break
-    assert list(dict.fromkeys(seen)) == ["menu", "choose", "teach", "practice", "verdict", "test", "farewell"]
-    assert seen[-1] == "menu"
+    assert list(dict.fromkeys(seen)) == ["teach", "practice", "verdict", "test", "farewell", "attract"]
 
 
 def test_keys_reach_every_target_both_ways_and_show_which():

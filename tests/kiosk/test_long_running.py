@@ -16,8 +16,7 @@ def test_attract_runs_the_same_however_long_the_clocks_have_run(days):
     assert new.kiosk.screen.view.snapshot.values_volts.any()
     assert (old.kiosk.screen.view.snapshot.values_volts == new.kiosk.screen.view.snapshot.values_volts).all()
     old.wake()
-    old.tap("teach")
-    assert old.kiosk.screen_name == "choose"
+    assert old.kiosk.screen_name == "teach"
 
 
 @pytest.mark.slow

@@ -83,7 +83,7 @@ def test_a_stuck_contact_neither_holds_off_the_reset_nor_wakes_it_again(fault, s
         assert visitor.kiosk.screen_name == "attract"
         visitor.wait(1)
     visitor.finger(pygame.FINGERDOWN, (500, 200), finger=8)
-    assert visitor.kiosk.screen_name == "menu"
+    assert visitor.kiosk.screen_name == "teach"
 
 
 def test_a_queue_that_presses_only_one_key_is_not_taken_for_a_fault():
@@ -125,8 +125,7 @@ def test_no_reset_leaves_a_drawing_a_machine_or_a_language_behind(way):
     else:
         visitor.tap("start_over" if way == "mid-practice" else way)
     assert [trace() for trace in traces] == [None] * 8
-    if way == "idle":
-        visitor.wake()
+    visitor.to_menu()
     kiosk.draw(surface)
     assert surface.get_buffer().raw == picture(visitor_at().kiosk).get_buffer().raw
 
@@ -134,7 +133,7 @@ def test_no_reset_leaves_a_drawing_a_machine_or_a_language_behind(way):
 @pytest.mark.parametrize("keys", [("inside", *["next"] * 4), ("break",), ("story", "today")], ids=lambda keys: keys[0])
 def test_each_activity_ends_on_the_next_person(keys):
     visitor = visitor_at("language.ru", *keys, "finish", "next_person")
-    assert (visitor.kiosk.screen_name, visitor.kiosk.visit.language.code) == ("menu", "en")
+    assert (visitor.kiosk.screen_name, visitor.kiosk.visit.language.code) == ("attract", "en")
 
 
 def test_outside_opening_hours_it_is_dark_and_silent_until_touched(tmp_path):
@@ -150,7 +149,7 @@ def test_outside_opening_hours_it_is_dark_and_silent_until_touched(tmp_path):
     assert not pygame.surfarray.array3d(picture(visitor.kiosk)).any()
     assert ears.machine is None
     visitor.wake()
-    assert visitor.kiosk.screen_name == "menu"
+    assert visitor.kiosk.screen_name == "teach"
     visitor.wait(81)
     assert visitor.kiosk.screen_name == "closed"
     clock[0] = datetime(1970, 1, 6, 12)
@@ -164,7 +163,6 @@ def test_attract_is_silent_by_default_and_a_lesson_is_heard():
     visitor.wait(1)
     assert ears.machine is None
     visitor.wake()
-    visitor.tap("teach", "x_and_o")
     assert ears.machine is visitor.kiosk.screen.exercise.machine
 
 

@@ -1,7 +1,7 @@
 """Teach it: three cards of each of two categories, a short practice on them, and then tests.
 
-The machine is in forced mode, so it turns whenever the trainer's switch is thrown. While the visitor teaches, the
-switch is thrown only after a wrong answer, which is error correction. In practice it is thrown for every card.
+The knobs turn only after a wrong answer, which is error correction. Six cards soon give no more mistakes, so the
+practice looks for them: it shows the cards crooked, and prefers those that the machine would get wrong.
 """
 
 from collections.abc import Sequence
@@ -11,26 +11,28 @@ from typing import Literal
 import numpy as np
 from numpy.random import RandomState
 
-from markone.cards.deck import Deck, Light
+from markone.cards.deck import Light
 from markone.cards.figures import UPRIGHT, Pose
 from markone.core.arrays import Floats
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.categories import X_AND_O, Category, redrawn
 from markone.kiosk.activities.pace import LOOK_SECONDS, TURN_SECONDS, Script, paced
-from markone.kiosk.activities.stimuli import Drawing, Lens, Stimulus
+from markone.kiosk.activities.stimuli import Drawing, Lens, Stimulus, posed
 from markone.machine.machine import Machine
-from markone.machine.operator import Operator
 from markone.spec.loading import Spec
 
 CARDS = 6
-PRACTICE_CARDS = 10
-MOST_CORRECTIONS = 6
-PRACTICE_SPEED = 2.0
-"""Machine seconds per real second."""
+PRACTICE_CARDS = 12
+MOST_CORRECTIONS = 80
+PRACTICE_SPEED, _HURRIED_SPEED = 2.0, 30.0
+"""Machine seconds per real second: for the first `PRACTICE_CARDS`, and for any after them."""
 _READING_SECONDS = 2.0
+_POSES = 24
+"""The crooked copies of each card among which the practice chooses."""
+_MOST_SHIFT_CELLS, _MOST_TILT_DEGREES = 2.0, 25.0
 
 # Correlations between cards, and differences between them. Scribbles give about 0.2, and a redrawn doodle 0.7.
-_ALIKE, _UNLIKE = 0.5, 0.33
+_SAME = 0.97
 _CLEAR_GAP, _SLIGHT_GAP = 0.2, 0.12
 # How much larger, or how far apart as a share of the pad, two categories must be for that to tell them apart.
 _SIZE_RATIO = 1.4
@@ -38,8 +40,7 @@ _PLACE_GAP = 0.2
 
 ExercisePhase = Literal["collecting", "practising", "taught"]
 GuessOutcome = Literal["right", "wrong", "unsure"]
-CardProblem = Literal["one_name", "same", "mixed", "varied"]
-Diagnosis = CardProblem | Literal["learned", "unfinished"]
+Diagnosis = Literal["learned", "narrowly", "unfinished", "same", "one_name"]
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,19 @@ class Exercise:
 
     def __init__(self, spec: Spec, categories: tuple[Category, Category], seed: int, rng: RandomState) -> None:
         self.categories, self.rng = categories, rng
-        self.machine = Machine(paced(spec, mode="forced"), [category.label for category in categories], seed)
+        self.machine = Machine(paced(spec), [category.label for category in categories], seed)
         self.cards: list[NamedCard] = []
         self.phase: ExercisePhase = "collecting"
         self.lens: Lens = "zoomed"
         self.shown: Stimulus | None = None
         self.pose = UPRIGHT
         self.practised = 0
+        self.outcome: GuessOutcome | None = None
+        """How the machine did on the practice card that is on show."""
+        self.tests: list[bool] = []
+        """For each card that was named after the teaching, whether the machine had it right."""
+        self.dials: list[int] = []
+        """The A-units whose knobs are shown enlarged."""
 
     @property
     def wanted(self) -> int:
@@ -72,7 +79,11 @@ class Exercise:
 
     def example(self, name: int) -> Stimulus | None:
         """What a category looks like. For a doodle, that is the first card given its name."""
-        return self.categories[name].example or next((card.stimulus for card in self.cards if card.name == name), None)
+        return self.categories[name].example or self.first_card(name)
+
+    def first_card(self, name: int) -> Stimulus | None:
+        """The first card that the visitor gave this name."""
+        return next((card.stimulus for card in self.cards if card.name == name), None)
 
     def ready_made(self, name: int) -> Stimulus:
         """A fresh card of a category. Once a doodle has been drawn, that is a loose copy of it."""
@@ -83,12 +94,13 @@ class Exercise:
 
     def advance(self, seconds: float) -> None:
         """Let real seconds pass."""
-        self.machine.advance(seconds * (PRACTICE_SPEED if self.phase == "practising" else 1))
+        speed = _HURRIED_SPEED if self.practised > PRACTICE_CARDS else PRACTICE_SPEED
+        self.machine.advance(seconds * (speed if self.phase == "practising" else 1))
 
-    def show(self, stimulus: Stimulus | None, pose: Pose = UPRIGHT) -> None:
+    def show(self, stimulus: Stimulus | None) -> None:
         """Put a card before the camera, or take it away."""
-        self.shown, self.pose = stimulus, pose
-        self.machine.show_light(stimulus.light(self.lens, pose) if stimulus else np.zeros_like(self.machine.light))
+        self.shown, self.pose = stimulus, UPRIGHT
+        self.machine.show_light(stimulus.light(self.lens) if stimulus else np.zeros_like(self.machine.light))
 
     def guess(self) -> int:
         """What the machine says once everything has come to rest: a name, or `NO_ANSWER`."""
@@ -101,10 +113,9 @@ class Exercise:
         guess = self.guess()
         if self.phase == "collecting":
             self.cards.append(NamedCard(self.shown, name, self.machine.light))
-        if guess == name:
-            return "right"
-        self.machine.teach(self.categories[name].label)
-        return "unsure" if guess == NO_ANSWER else "wrong"
+        else:
+            self.tests.append(guess == name)
+        return self._correct(name)
 
     def practise(self) -> None:
         """Go over the cards again, a little crooked, for a bounded time. The phase is then "taught"."""
@@ -116,13 +127,23 @@ class Exercise:
             self.machine.zero()
         self.machine.perform(self._practice())
 
+    def skip_practice(self) -> None:
+        """Finish the practice unseen. The machine ends just as it would have."""
+        while self.phase == "practising":
+            self.machine.advance(TURN_SECONDS)
+
     def marks(self) -> list[bool]:
         """Whether the machine now gives each card the name that it was told."""
         return [bool(right) for right in self.machine.answers(self.lights) == self.names]
 
     def verdict(self) -> Diagnosis:
-        """How the teaching went. A problem with the cards is named even if the machine has memorised them."""
-        return find_problem(self.lights, self.names) or ("learned" if all(self.marks()) else "unfinished")
+        """How the teaching went. The cards are looked at for a cause only if the machine gets some of them wrong."""
+        if len(set(self.names)) < 2:
+            return "one_name"
+        within, across = _correlations(self.lights, self.names)
+        if all(self.marks()):
+            return "narrowly" if np.nanmean(within) - np.nanmean(across) < _SLIGHT_GAP else "learned"
+        return "same" if np.nanmax(across) > _SAME else "unfinished"
 
     @property
     def lights(self) -> list[Light]:
@@ -136,23 +157,34 @@ class Exercise:
 
     def _practice(self) -> Script:
         yield _READING_SECONDS * PRACTICE_SPEED * (1 if self.lens == "zoomed" else 2)
-        piles = [pile for name in (0, 1) if (pile := [card for card in self.cards if card.name == name])]
-        for number in range(PRACTICE_CARDS):
-            pile = piles[number % len(piles)]
-            x, y, tilt = self.rng.uniform(-1, 1, 3)
-            yield from self._drill(pile[-1 - number // len(piles) % len(pile)], Pose(x, y, 12 * tilt))
+        reach = np.array([_MOST_SHIFT_CELLS, _MOST_SHIFT_CELLS, _MOST_TILT_DEGREES])
+        poses = [Pose(*self.rng.uniform(-reach, reach)) for _ in range(_POSES)]
+        copies = [(card, pose) for pose in poses for card in self.cards]
+        lights = np.array([posed(card.light, pose) for card, pose in copies])
+        for _ in range(PRACTICE_CARDS):
+            wrong = np.flatnonzero(self.machine.answers(lights) != self.names * _POSES)
+            yield from self._drill(*copies[self.rng.choice(wrong if len(wrong) else len(copies))])
         for _ in range(MOST_CORRECTIONS):
-            if wrong := [card for card, right in zip(self.cards, self.marks(), strict=True) if not right]:
-                yield from self._drill(wrong[self.rng.randint(len(wrong))], UPRIGHT)
+            if not len(wrong := np.flatnonzero(np.logical_not(self.marks()))):
+                break
+            yield from self._drill(self.cards[self.rng.choice(wrong)], UPRIGHT)
         self.show(None)
         self.phase = "taught"
 
     def _drill(self, card: NamedCard, pose: Pose) -> Script:
-        self.show(card.stimulus, pose)
+        self.shown, self.pose, self.outcome = card.stimulus, pose, None
+        self.machine.show_light(posed(card.light, pose))
         self.practised += 1
         yield LOOK_SECONDS
-        self.machine.teach(self.categories[card.name].label)
+        self.outcome = self._correct(card.name)
         yield TURN_SECONDS
+
+    def _correct(self, name: int) -> GuessOutcome:
+        guess = self.machine.answer
+        if guess == name:
+            return "right"
+        self.machine.teach(self.categories[name].label)
+        return "unsure" if guess == NO_ANSWER else "wrong"
 
 
 def pretaught_exercise(spec: Spec, seed: int, rng: RandomState) -> Exercise:
@@ -161,10 +193,9 @@ def pretaught_exercise(spec: Spec, seed: int, rng: RandomState) -> Exercise:
     for _ in range(CARDS):
         stimulus = exercise.ready_made(exercise.wanted)
         exercise.cards.append(NamedCard(stimulus, exercise.wanted, stimulus.light()))
-    deck = Deck(tuple(exercise.machine.labels), np.array(exercise.lights), np.array(exercise.names))
-    Operator(exercise.machine, deck, shuffles=False).run(CARDS)
+    exercise.practise()
+    exercise.skip_practice()
     exercise.shown = stimulus
-    exercise.phase = "taught"
     return exercise
 
 
@@ -185,20 +216,6 @@ def choose_lens(stimuli: Sequence[Stimulus], lights: Sequence[Light], names: Seq
         return "centred"
     gaps = [np.min([one.middle for one in far], 0) - np.max([one.middle for one in near], 0) for far, near in ways]
     return "still" if np.max(gaps) > _PLACE_GAP else "zoomed"
-
-
-def find_problem(lights: Sequence[Light], names: Sequence[int]) -> CardProblem | None:
-    """Why these cards may confuse the machine, judged from their correlations. The machine is not asked.
-
-    Returns None if the cards of each name look more like each other than like the rest.
-    """
-    if len(set(names)) < 2:
-        return "one_name"
-    within, across = _correlations(lights, names)
-    if np.nanmean(within) - np.nanmean(across) < _SLIGHT_GAP:
-        return "same" if np.nanmean(across) > _ALIKE else "varied" if np.nanmean(across) < _UNLIKE else "mixed"
-    nearest_own, nearest_other = np.nan_to_num(within, nan=-1).max(axis=1), np.nanmax(across, axis=1)
-    return "mixed" if (nearest_other > np.maximum(nearest_own + _CLEAR_GAP, _UNLIKE)).any() else None
 
 
 def _correlations(lights: Sequence[Light], names: Sequence[int]) -> tuple[Floats, Floats]:

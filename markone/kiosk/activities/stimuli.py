@@ -12,7 +12,7 @@ from PIL import Image
 from markone.cards.camera import expose
 from markone.cards.card import Picture
 from markone.cards.deck import Light
-from markone.cards.figures import UPRIGHT, Pose
+from markone.cards.figures import Pose
 from markone.cards.strokes import card_from_strokes
 
 PadPoint = tuple[float, float]
@@ -42,13 +42,13 @@ class Drawing:
         middle: NDArray[np.float64] = (self._points.min(axis=0) + self._points.max(axis=0)) / 2
         return middle
 
-    def light(self, lens: Lens = "zoomed", pose: Pose = UPRIGHT) -> Light:
+    def light(self, lens: Lens = "zoomed") -> Light:
         """What the drawing casts on the retina."""
         if lens == "zoomed":
-            return expose(card_from_strokes(self.strokes, pose))
+            return expose(card_from_strokes(self.strokes))
         shift = 0.5 - self.middle if lens == "centred" else 0
         strokes = [(np.array(stroke) + shift).tolist() for stroke in self.strokes]
-        return expose(card_from_strokes(strokes, pose, enlarged=False), "fixed")
+        return expose(card_from_strokes(strokes, enlarged=False), "fixed")
 
     @property
     def _points(self) -> NDArray[np.float64]:
@@ -62,14 +62,18 @@ class PrintedCard:
     picture: Picture
     framed: Light
 
-    def light(self, lens: Lens = "zoomed", pose: Pose = UPRIGHT) -> Light:
+    def light(self, lens: Lens = "zoomed") -> Light:
         """What the card casts on the retina."""
-        shift = round(pose.shift_x_cells), round(pose.shift_y_cells)
-        image = Image.fromarray(self.framed).rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift)
-        return np.array(image)
+        return self.framed
 
 
 Stimulus = Drawing | PrintedCard
+
+
+def posed(light: Light, pose: Pose) -> Light:
+    """The light of a card that is shifted and turned before the camera."""
+    shift = round(pose.shift_x_cells), round(pose.shift_y_cells)
+    return np.array(Image.fromarray(light).rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift))
 
 
 class Ink:

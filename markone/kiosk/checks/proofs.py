@@ -84,7 +84,9 @@ def page_faults(page: KioskPage) -> Iterator[str]:
     for (area, lettering), (other_area, other) in combinations(written, 2):
         if area.colliderect(other_area):
             yield f"{code}: the texts {lettering.text[:30]!r} and {other.text[:30]!r} overlap"
-    if any(min(target.rect.size) * viewport.scale < TARGET_MM * page.pixels_per_mm for target in page.targets.values()):
+    # A touch that misses an invitation wakes the exhibit all the same.
+    keys = (target for name, target in page.targets.items() if not name.startswith("wake."))
+    if any(min(key.rect.size) * viewport.scale < TARGET_MM * page.pixels_per_mm for key in keys):
         yield f"some keys are under {TARGET_MM} mm; check screen.diagonal_inches, or use a larger or a wider screen"
     for (name, target), (other_name, other_target) in combinations(page.targets.items(), 2):
         if target.rect.colliderect(other_target.rect):

@@ -40,10 +40,12 @@ def tour(visitor: Visitor) -> Iterator[str]:
     visitor.wait_for(lambda: kiosk.screen.view and kiosk.screen.view.snapshot.turning.any(), 200)
     visitor.wait(0.6)
     yield "attract"
-    visitor.wake()
+    visitor.to_menu()
     yield "menu"
     for walk in (_teach, _inside, _confuse, _break, _story, _staff):
         yield from walk(visitor)
+        if kiosk.screen_name == "attract":
+            visitor.to_menu()
     visitor.tap("start_over")
     visitor.wait_for(lambda: kiosk.screen_name == "warning", kiosk.visit.exhibit.idle.seconds)
     yield "warning"
@@ -64,7 +66,7 @@ def _teach(visitor: Visitor) -> Iterator[str]:
     visitor.tap("thing.W", "ready_made")
     visitor.wait(1)
     yield "teach-ready-made"
-    visitor.tap("menu", "teach", "x_and_o")
+    visitor.begin("x_and_o")
     yield "teach-draw"
     visitor.tap("name.0")
     yield "teach-blank"
@@ -100,6 +102,11 @@ def _teach(visitor: Visitor) -> Iterator[str]:
         visitor.tap(key)
         visitor.wait(0.7)
         yield f"test-{name}"
+    visitor.tap("menu")
+    yield "menu-yours"
+    visitor.tap("teach", "doodles")
+    yield "wipe"
+    visitor.tap("keep")
 
 
 def _museum(visitor: Visitor) -> Iterator[str]:
@@ -130,9 +137,9 @@ def _museum(visitor: Visitor) -> Iterator[str]:
     yield "museum-verdict"
     visitor.tap("test", "ready_made")
     yield "museum-test"
-    visitor.tap("other", "inside", "next", "next", "next")
+    visitor.tap("other", "menu", "inside", "next", "next", "next")
     yield "museum-answer"
-    visitor.tap("menu", "teach")
+    visitor.tap("start_over", "teach")
 
 
 def _inside(visitor: Visitor) -> Iterator[str]:
@@ -174,30 +181,33 @@ def _confuse(visitor: Visitor) -> Iterator[str]:
     visitor.give(sketch(HOUSE, rng, 0.3), 0)
     visitor.wait(3)
     yield "teach-invent-other"
+    visitor.give(sketch(FISH, rng, 0.3), 1)
+    visitor.wait(3.5)
+    yield "teach-invent-again"
     lessons: dict[str, Callable[[int], tuple[Drawing, int]]] = {
         "big-and-small": lambda number: (sketch(RING, rng, 0.5, (0.4, 0.12)[number % 2]), number % 2),
         "two-places": lambda number: (aside(number), number % 2),
         "one-name": lambda number: (sketch(FISH, rng, 0.3), 0),
-        "same": lambda number: (sketch(HOUSE, rng, 0.2), number % 2),
-        "mixed": lambda number: (sketch((HOUSE, FISH)[number % 2], rng, 0.2), number % 2 or int(number == 4)),
+        "same": lambda number: (sketch(HOUSE, rng, 0), number % 2),
     }
     for name, card in lessons.items():
-        visitor.tap("menu", "teach", "doodles")
+        visitor.begin("doodles")
         for number in range(6):
             visitor.give(*card(number))
         visitor.wait_for(lambda: kiosk.screen_name == "practice")
         if name in ("big-and-small", "two-places"):
             visitor.wait(6)
             yield f"practice-{name}"
-        visitor.wait_for(lambda: kiosk.screen_name == "verdict")
+        visitor.tap("skip")
         visitor.wait(1)
         yield f"verdict-{name}"
     screen = kiosk.screen
     assert isinstance(screen, Verdict)
-    for screen.verdict in ("varied", "unfinished"):
+    for screen.verdict in ("narrowly", "unfinished"):
         visitor.wait(0.1)
         yield f"verdict-{screen.verdict}"
     visitor.tap("test")
+    yield "test-draw-own"
     bench = kiosk.screen
     assert isinstance(bench, ExerciseScreen)
     bench.exercise.machine.set_values(0)

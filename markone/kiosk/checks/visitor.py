@@ -12,7 +12,7 @@ from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
 from markone.kiosk.activities.exercise import CARDS
 from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.kiosk import LONGEST_FRAME_SECONDS, SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
-from markone.kiosk.screens.drawing import PAD
+from markone.kiosk.screens.drawing import DrawingScreen
 from markone.kiosk.screens.teaching import Collect
 from markone.ui.shapes import Point
 
@@ -89,13 +89,28 @@ class Visitor:
     def tap(self, *names: str) -> None:
         """Press these targets in turn, waiting for each to be offered."""
         for name in names:
-            self.wait_for(partial(self.offered, name))
+            self.wait_for(partial(self.kiosk.takes_touch, name))
             self.tap_at(self.kiosk.targets()[name].center)
 
     def wake(self) -> None:
-        """Touch the screen somewhere near its middle."""
+        """Touch the invitation, or if there is none the screen somewhere near its middle."""
         width, height = self.kiosk.page.viewport.size
-        self.tap_at((width * self.rng.uniform(0.2, 0.8), height * self.rng.uniform(0.2, 0.8)))
+        somewhere = width * self.rng.uniform(0.2, 0.8), height * self.rng.uniform(0.2, 0.8)
+        self.tap_at(self.kiosk.targets()["wake"].center if self.offered("wake") else somewhere)
+
+    def to_menu(self) -> None:
+        """Go to the menu from any screen of a visit, or from the invitation."""
+        if self.kiosk.screen_name == "attract":
+            self.wake()
+        if self.kiosk.screen_name != "menu":
+            self.tap("menu")
+
+    def begin(self, *choices: str) -> None:
+        """Start a new lesson from the menu by pressing `choices`, and agree to wipe any earlier one."""
+        self.to_menu()
+        self.tap("teach", *choices)
+        if self.offered("wipe"):
+            self.tap("wipe")
 
     def hold_corner(self) -> None:
         """Hold the corner that asks for the staff PIN."""
@@ -110,10 +125,16 @@ class Visitor:
         self.send(Event(pygame.KEYUP, key=code))
         self.wait(SETTLING_SECONDS + 0.01)
 
+    @property
+    def pad(self) -> pygame.Rect:
+        """The pad on show, in the window's pixels."""
+        viewport, screen = self.kiosk.page.viewport, self.kiosk.screen
+        assert isinstance(screen, DrawingScreen)
+        return viewport.rect(*screen.pad)
+
     def draw(self, drawing: Drawing) -> None:
         """Draw on the pad with one finger."""
-        viewport = self.kiosk.viewport
-        pad, (width, height) = viewport.rect(*PAD), viewport.size
+        pad, (width, height) = self.pad, self.kiosk.viewport.size
         for stroke in drawing.strokes:
             points = (np.array(stroke).clip(0.01, 0.99) * pad.size + pad.topleft).tolist()
             kinds = [pygame.FINGERDOWN, *[pygame.FINGERMOTION] * (len(points) - 1), pygame.FINGERUP]
@@ -142,12 +163,10 @@ def check_learning(visitor: Visitor) -> None:
 
     Raises SoakError if the motors turn wrongly or the answers are wrong.
     """
-    kiosk, rng = visitor.kiosk, RandomState(0)
+    rng = RandomState(0)
     cards = [sketch((CROSS, RING)[number % 2], rng, _NEAT) for number in range(CARDS + _TEST_CARDS)]
-    if kiosk.screen_name == "attract":
-        visitor.wake()
     visitor.frame_seconds = 0.5
-    visitor.tap("teach", "x_and_o")
+    visitor.begin("x_and_o")
     for number in range(CARDS):
         _teach_and_check_motors(visitor, cards[number], number % 2)
     visitor.tap("test")
@@ -192,8 +211,7 @@ def play_visit(visitor: Visitor, number: int) -> None:
     """Play the visit whose turn it is, and leave. Raises StuckError unless the exhibit is then reset."""
     activity = ROUND[number % len(ROUND)]
     kiosk, exhibit = visitor.kiosk, visitor.kiosk.visit.exhibit
-    if kiosk.screen_name == "attract":
-        visitor.wake()
+    visitor.to_menu()
     kiosk.speak(exhibit.languages[visitor.rng.randint(len(exhibit.languages))])
     visitor.frame_seconds = LONGEST_FRAME_SECONDS
     activity(visitor)
@@ -207,7 +225,9 @@ def play_visit(visitor: Visitor, number: int) -> None:
         visitor.wait(0.5)
         visitor.tap("next_person" if visitor.offered("next_person") else "start_over")
     visit = kiosk.visit
-    is_reset = visit.exercise is None and not visit.counted and visit.language is exhibit.languages[0]
+    is_reset = (
+        visit.exercise is None and visit.lesson is None and not visit.counted and visit.language is exhibit.languages[0]
+    )
     if kiosk.screen_name not in ("attract", "menu") or not is_reset or kiosk.wants_exit:
         raise StuckError(f"the screen {kiosk.screen_name!r} was not reset for the next visitor")
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from pygame import Rect
-
 from markone.kiosk.activities.damage import HANDFUL, Damage, alphabet
 from markone.kiosk.screens.parts import MarkedDeck
 from markone.kiosk.screens.waiting import finish_button
@@ -14,8 +12,6 @@ from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
 from markone.ui.page import Button
 
-_RACK = Rect(62, 256, 1040, 600)
-_BOARD = Rect(1144, 256, 714, 600)
 _GLANCE_SECONDS = 0.04
 """At a hundred times the speed, most knobs move in every frame; the rack need not be redrawn so often."""
 
@@ -61,8 +57,9 @@ class BreakIt(Screen):
             state = "unharmed"
         page.room()
         page.heading(page.say(f"break.{state}"), page.say(f"break.{state}_why", count=HANDFUL))
-        self.visit.context.instruments.rack(page, _RACK, self.view, page.say("break.left", count=units - damage.pulled))
-        self.board.compose(page, _BOARD, 6)
+        rack, board = page.split(page.body, *((1, 1) if page.portrait else (3, 2)))
+        self.visit.context.instruments.rack(page, rack, self.view, page.say("break.left", count=units - damage.pulled))
+        self.board.compose(page, board, 7 if board.width > 1.3 * board.height else 6)
 
         def button(name: str, icon: Icon, act: Callable[[], None], usable: bool, lit: bool = False) -> Button:
             action = partial(self._do, name, act) if usable and not damage.learning else None

@@ -1,6 +1,7 @@
 """The bases of the teaching screens: a pad to draw on, what the machine sees and guesses, and its knobs."""
 
 from functools import partial
+from typing import NamedTuple, Self
 
 from pygame import Rect
 
@@ -8,10 +9,10 @@ from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.categories import DOODLES
 from markone.kiosk.activities.exercise import Exercise, GuessOutcome
 from markone.kiosk.activities.stimuli import Drawing, Ink, Stimulus
-from markone.kiosk.view.cards import paint_pad
-from markone.kiosk.view.instruments import answer_window, paint_frame
+from markone.kiosk.view.cards import paint_card, paint_pad
+from markone.kiosk.view.instruments import paint_frame, paint_veil
 from markone.kiosk.view.machine_view import HOLD_SECONDS, MachineView
-from markone.kiosk.view.page import KioskPage
+from markone.kiosk.view.page import KioskPage, square
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_icon
 from markone.ui.input import Finger
@@ -19,15 +20,36 @@ from markone.ui.page import Button
 from markone.ui.palette import AMBER
 from markone.ui.shapes import Point
 
-PAD = Rect(62, 256, 600, 600)
-_RETINA = Rect(704, 256, 336, 336)
-_GUESS = Rect(704, 664, 336, 192)
-_RACK = Rect(1082, 256, 776, 410)
-_DIALS = Rect(1082, 678, 776, 208)
-
 _PAUSE_SECONDS = 0.9
 _LEAST_SIZE = 0.025
 _GHOST = 0.2
+
+
+class BenchPlaces(NamedTuple):
+    """Where the parts of a teaching screen lie."""
+
+    pad: Rect
+    retina: Rect
+    guess: Rect
+    rack: Rect
+    dials: Rect
+
+    @classmethod
+    def on(cls, page: KioskPage) -> Self:
+        """On a tall screen the pad is at the bottom, near the hand and the buttons."""
+        body = page.body
+        if page.portrait:
+            side = min(600, round(body.height * 0.6))
+            top, bottom = page.rows(body, body.height - side - 68, side)
+            pad, beside = page.columns(bottom, side, body.width - side - 40)
+            rack, dials = page.columns(top, side, body.width - side - 40)
+            retina, guess = page.rows(beside, 1, 1)
+            return cls(pad, retina, guess, rack, dials)
+        pad, rest = page.columns(body, body.height, body.width - body.height - 40)
+        top, bottom = page.rows(rest, 2, 1)
+        retina, rack = page.columns(top, top.height, top.width - top.height - 40)
+        guess, dials = page.columns(bottom, 1, 1)
+        return cls(pad, retina, guess, rack, Rect(dials.x, dials.y - 40, dials.width, dials.height + 56))
 
 
 class ExerciseScreen(Screen):
@@ -37,7 +59,7 @@ class ExerciseScreen(Screen):
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit)
-        self.exercise, self.view = exercise, visit.view_of(exercise.machine)
+        self.exercise, self.view = exercise, visit.view_of(exercise.machine, exercise.dials)
 
     def update(self, seconds: float) -> None:
         self.exercise.advance(seconds)
@@ -47,37 +69,70 @@ class ExerciseScreen(Screen):
         """What category 0 or 1 is called in the page's language."""
         thing = self.exercise.categories[name]
         if thing in DOODLES:
-            return page.say("teach.thing", number=name + 1)
+            return page.say("teach.second" if name else "teach.first")
         return self.visit.exhibit.card_name(thing.label, page.language) if thing.own else thing.label
+
+    @property
+    def guessed(self) -> int:
+        """The machine's answer as it is shown: a name, or `NO_ANSWER`."""
+        response = self.view.snapshot.response
+        return NO_ANSWER if response is None else self.view.machine.labels.index(response)
 
     def shown_guess(self, page: KioskPage) -> str | None:
         """The name of the machine's answer, or None if it has none."""
-        response = self.view.snapshot.response
-        return None if response is None else self.name_of(page, self.exercise.machine.labels.index(response))
+        return None if self.guessed == NO_ANSWER else self.name_of(page, self.guessed)
 
-    def compose_machine(self, page: KioskPage) -> None:
+    def compose_machine(self, page: KioskPage, places: BenchPlaces) -> None:
         """Add the retina, the guess and the knobs."""
         instruments = self.visit.context.instruments
-        instruments.monitor(page, _RETINA, self.view, page.say("parts.retina"))
-        answer_window(page, _GUESS, self.shown_guess(page), page.say("parts.guess"))
-        self.compose_knobs(page)
+        instruments.monitor(page, places.retina, self.view, page.say("parts.retina"))
+        self.compose_guess(page, places.guess)
+        instruments.rack(page, places.rack, self.view, page.say("parts.rack"))
+        instruments.dials(page, places.dials, self.view)
 
-    def compose_knobs(self, page: KioskPage) -> None:
-        """Add the rack and the enlarged knobs."""
-        instruments = self.visit.context.instruments
-        instruments.rack(page, _RACK, self.view, page.say("parts.rack"))
-        instruments.dials(page, _DIALS, self.view)
+    def compose_guess(self, page: KioskPage, rect: Rect) -> None:
+        """Add the needle between the visitor's two drawings, of which the machine's answer is lit.
+
+        The needle's minus is on the left in every language, so nothing here is mirrored.
+        """
+        exercise, inner = self.exercise, rect.inflate(-20, -20)
+        page.well(rect, page.say("parts.guess"))
+        if inner.width > 2 * inner.height:
+            side = min(inner.height, round(inner.width * 0.27))
+            width = min(inner.width - 2 * side - 24, round(inner.height * 1.5))
+            meter = Rect(0, 0, width, min(inner.height, round(width / 1.4))).move_to(center=inner.center)
+            row = Rect(0, 0, width + 2 * side + 24, side).move_to(center=inner.center)
+        else:
+            side = min(inner.width // 2 - 6, round(inner.height * 0.48))
+            height = min(inner.height - side - 10, round(inner.width / 1.5))
+            meter = Rect(0, 0, round(height * 1.5), height).move_to(midtop=inner.midtop)
+            row = Rect(0, 0, min(inner.width, 3 * side), side).move_to(midbottom=inner.midbottom)
+        self.visit.context.instruments.meter(page, meter, float(self.view.snapshot.sums_volts[0]))
+        for name, left in enumerate((row.x, row.right - side)):
+            face = Rect(left, row.y, side, side)
+            page.piece(face, paint_card, exercise.first_card(name) or exercise.example(name), exercise.lens != "zoomed")
+            page.piece(face, paint_frame if name == self.guessed else paint_veil)
 
 
 class DrawingScreen(ExerciseScreen):
-    """The machine looks while the visitor draws. Once the card is named, the next touch of the pad starts a new one."""
+    """The machine looks while the visitor draws. Once the card is named, the next touch of the pad starts a new one.
+
+    A card that is not drawn, whether it is ready-made or comes from a camera, is given to `offer`.
+    """
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit, exercise)
+        self.pad = Rect(0, 0, 0, 0)
+        """Where the pad was last shown."""
         self.clear()
 
     def clear(self) -> None:
-        """Empty the pad."""
+        """Empty the pad. The curator's pictures are not for drawing, so one of those is put on it."""
+        self._empty()
+        if self.exercise.categories[self.wanted].own:
+            self.deal()
+
+    def _empty(self) -> None:
         self._ink, self._ready_made = Ink(), False
         self.stimulus: Stimulus | None = None
         self.outcome: GuessOutcome | None = None
@@ -86,6 +141,11 @@ class DrawingScreen(ExerciseScreen):
         self.named = self.asks_for_drawing = False
         self.named_seconds = self._still_seconds = self._unseen_seconds = 0.0
         self.exercise.show(None)
+
+    @property
+    def wanted(self) -> int:
+        """The category of the next ready-made card."""
+        return self.exercise.wanted
 
     @property
     def blank(self) -> bool:
@@ -97,22 +157,22 @@ class DrawingScreen(ExerciseScreen):
         """Whether the hand has been still for long enough that it is time to ask what the card is."""
         return not self.blank and (self._ready_made or self._still_seconds >= _PAUSE_SECONDS)
 
-    def shown_guess(self, page: KioskPage) -> str | None:
+    @property
+    def guessed(self) -> int:
         """A named card keeps the guess that the heading judges, although the turning knobs soon give another."""
-        if not self.named:
-            return super().shown_guess(page)
-        return None if self.guess == NO_ANSWER else self.name_of(page, self.guess)
+        return self.guess if self.named else super().guessed
 
     def press(self, finger: Finger, point: Point) -> None:
-        if PAD.collidepoint(point):
+        if self.pad.collidepoint(point):
             if self.named or self._ready_made:
-                self.clear()
-            self._ink.begin(finger, _on_pad(point))
+                self._empty()
+            self._ink.begin(finger, self._on_pad(point))
             self._take_ink()
 
     def drag(self, finger: Finger, point: Point) -> None:
-        self._ink.extend(finger, _on_pad(point))
-        self._take_ink()
+        if self.pad:
+            self._ink.extend(finger, self._on_pad(point))
+            self._take_ink()
 
     def lift(self, finger: Finger) -> None:
         self._ink.end(finger)
@@ -127,11 +187,15 @@ class DrawingScreen(ExerciseScreen):
                 self._look()
         super().update(seconds)
 
-    def deal(self, name: int) -> None:
-        """Put a ready-made card of category `name` on the pad."""
-        self.clear()
-        self.stimulus, self._ready_made = self.exercise.ready_made(name), True
+    def offer(self, stimulus: Stimulus) -> None:
+        """Put a finished card on the pad, in place of whatever is there."""
+        self._empty()
+        self.stimulus, self._ready_made = stimulus, True
         self._look()
+
+    def deal(self) -> None:
+        """Put a ready-made card on the pad."""
+        self.offer(self.exercise.ready_made(self.wanted))
 
     def tell(self, name: int | None) -> None:
         """Name the card; None for neither of the two things."""
@@ -143,37 +207,44 @@ class DrawingScreen(ExerciseScreen):
             self.outcome = None if name is None else self.exercise.tell(name)
 
     def name_buttons(self, page: KioskPage, lit: int | None) -> list[Button]:
-        """The two "It is" buttons, with that of category `lit` lit."""
-        return [
-            Button(
-                f"name.{name}",
-                page.say("teach.it_is", thing=self.name_of(page, name)),
-                None if self.named else partial(self.tell, name),
-                self.exercise.example(name),
-                lit=name == lit and not self.named,
-            )
-            for name in (0, 1)
-        ]
+        """The two "It is" buttons, with that of category `lit` lit. A doodle has no name, so its button shows it."""
+        buttons = []
+        for name, category in enumerate(self.exercise.categories):
+            text = page.say("teach.it_is", thing=self.name_of(page, name))
+            page.label(f"name.{name}", text)
+            picture = self.exercise.example(name) or (self.stimulus if name == lit else "dots")
+            shown = page.say("teach.it_is_this") if category in DOODLES else text
+            action = None if self.named else partial(self.tell, name)
+            buttons.append(Button(f"name.{name}", shown, action, picture, name == lit and not self.named))
+        return buttons
 
-    def card_button(self, page: KioskPage, name: int) -> Button:
+    def card_button(self, page: KioskPage) -> Button:
         """Deals a ready-made card to an empty pad, and empties a full one."""
         if self.stimulus is None:
             page.default = "ready_made"
-            return Button("ready_made", page.say("teach.ready_made"), lambda: self.deal(name), "card")
+            return Button("ready_made", page.say("teach.ready_made"), self.deal, "card")
+        if self._ready_made and self.exercise.categories[self.wanted].own:
+            return Button("ready_made", page.say("teach.another"), None if self.named else self.deal, "card")
         return Button("rub_out", page.say("teach.rub_out"), None if self.named else self.clear, "rubber")
 
-    def compose_pad(self, page: KioskPage, ghost: Stimulus | None) -> None:
-        """Add the pad. An empty one shows `ghost` faintly, as a hint."""
-        page.well(PAD, page.say("parts.your_card"))
+    def compose_bench(self, page: KioskPage, ghost: Stimulus | None) -> None:
+        """Add the pad and the machine. An empty pad shows `ghost` faintly, as a hint."""
+        places = BenchPlaces.on(page)
+        self.pad = pad = square(places.pad)
+        self.compose_machine(page, places)
+        page.well(pad, page.say("parts.your_card"))
         if self.stimulus:
-            page.piece(PAD, paint_pad, self.stimulus)
+            page.piece(pad, paint_pad, self.stimulus)
             return
-        page.piece(PAD, paint_pad, ghost, strength=_GHOST)
-        page.piece(PAD, paint_frame)
-        page.piece(Rect(PAD.centerx - 50, PAD.centery - 50, 110, 110), paint_icon, "touch", AMBER)
-        page.text(
-            Rect(PAD.x + 20, PAD.bottom - 86, PAD.width - 40, 66), page.say("teach.draw_here"), 40, AMBER, bold=True
-        )
+        page.piece(pad, paint_pad, ghost, strength=_GHOST)
+        if not page.by_keys:
+            page.piece(pad, paint_frame)
+            page.piece(Rect(pad.centerx - 50, pad.centery - 50, 110, 110), paint_icon, "touch", AMBER)
+            hint = Rect(pad.x + 20, pad.bottom - 86, pad.width - 40, 66)
+            page.text(hint, page.say("teach.draw_here"), 40, AMBER, bold=True)
+
+    def _on_pad(self, point: Point) -> Point:
+        return (point[0] - self.pad.x) / self.pad.width, (point[1] - self.pad.y) / self.pad.height
 
     def _take_ink(self) -> None:
         if self._ink.drawing and self._ink.drawing is not self.stimulus:
@@ -183,7 +254,3 @@ class DrawingScreen(ExerciseScreen):
         if self.stimulus is not self.exercise.shown:
             self._unseen_seconds = 0
             self.exercise.show(self.stimulus)
-
-
-def _on_pad(point: Point) -> Point:
-    return (point[0] - PAD.x) / PAD.width, (point[1] - PAD.y) / PAD.height

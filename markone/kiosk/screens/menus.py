@@ -5,22 +5,24 @@ from functools import partial
 
 from markone.cards.figures import LETTERS
 from markone.kiosk.activities.categories import DOODLES, FISH, HOUSE, X_AND_O, Category, letter, outlined
-from markone.kiosk.activities.exercise import Exercise
+from markone.kiosk.activities.exercise import CARDS, Exercise
 from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.screens.breaking import BreakIt
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.preferences import language_buttons
 from markone.kiosk.screens.story import Chapters
-from markone.kiosk.screens.teaching import Collect
-from markone.kiosk.view.page import TILES, KioskPage
+from markone.kiosk.screens.teaching import begin_lesson, lesson_screen
+from markone.kiosk.view.cards import paint_card
+from markone.kiosk.view.page import KioskPage, square
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
 from markone.ui.page import Button
-from markone.ui.viewport import grid
 
 _MOST_IN_BAR = 4
-_COLUMNS, _ROWS = 9, 3
-_WORD_COLUMNS = 4
+_LETTER_COLUMNS = {False: 9, True: 5}
+_WORD_COLUMNS = {False: 4, True: 2}
+"""By whether the screen is tall."""
+_WORDS_ON_A_PAGE = 12
 
 
 class Menu(Screen):
@@ -39,13 +41,18 @@ class Menu(Screen):
         ]
         if visit.exhibit.chapters:
             activities.append(("story", "book", Chapters))
-        for (name, icon, screen), rect in zip(
-            activities, grid(TILES, len(activities), len(activities), 24), strict=True
-        ):
-            button = Button(name, page.say(f"menu.{name}"), partial(self._open, screen), lit=name == "teach")
+        for (name, icon, screen), rect in zip(activities, page.tiles(len(activities)), strict=True):
+            button = Button(
+                name, page.say(f"menu.{name}"), partial(self._open, screen), lit=name == "teach" and not visit.lesson
+            )
             page.tile(button, rect, page.say(f"menu.{name}_note"), [icon])
         languages = visit.exhibit.languages
-        if 1 < len(languages) <= _MOST_IN_BAR:
+        if lesson := visit.lesson:
+            yours = Button(
+                "yours", page.say("menu.yours"), partial(_resume, visit, lesson), lesson.cards[0].stimulus, True
+            )
+            page.wide_button(yours, page.action_row(680), 44)
+        elif 1 < len(languages) <= _MOST_IN_BAR:
             language_buttons(page, visit, page.action_row(320 * len(languages)), len(languages), 36)
 
     def _open(self, screen: type[Screen]) -> None:
@@ -72,8 +79,7 @@ class ChoosePair(Screen):
     def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("choose.headline"), page.say("choose.subline"))
-        count = len(self._choices)
-        for (name, categories, action), rect in zip(self._choices, grid(TILES, count, count, 24), strict=True):
+        for (name, categories, action), rect in zip(self._choices, page.tiles(len(self._choices)), strict=True):
             pictures: list[Icon | Stimulus] = [thing.example for thing in categories if thing.example]
             button = Button(name, page.say(f"choose.{name}"), action, lit=name == "x_and_o")
             page.tile(button, rect, page.say(f"choose.{name}_note"), pictures)
@@ -87,17 +93,18 @@ class ChooseTwo(Screen):
     def __init__(self, visit: Visit, labels: Sequence[str], make: Callable[[str], Category]) -> None:
         super().__init__(visit)
         self._labels, self._make = labels, make
-        self._columns = _COLUMNS if labels is LETTERS else _WORD_COLUMNS
+        self._room = len(LETTERS) if labels is LETTERS else _WORDS_ON_A_PAGE
         self._first: str | None = None
         self._page_number = 0
 
     def compose(self, page: KioskPage) -> None:
         page.room()
         page.heading(page.say("choose.second" if self._first else "choose.first"), page.say("choose.two_subline"))
-        room = self._columns * _ROWS
+        room, columns = self._room, (_LETTER_COLUMNS if self._labels is LETTERS else _WORD_COLUMNS)[page.portrait]
         labels = self._labels[self._page_number * room :][:room]
-        area = TILES.inflate(20, 0 if len(labels) > self._columns else -300)
-        for label, rect in zip(labels, grid(area, len(labels), self._columns, 14), strict=True):
+        area = page.inner
+        area = area.inflate(0, min(0, 300 * -(-len(labels) // columns) - area.height))
+        for label, rect in zip(labels, page.grid(area, len(labels), columns, 14), strict=True):
             chosen, letters = label == self._first, self._labels is LETTERS
             name = label if letters else self.visit.exhibit.card_name(label, page.language)
             picture = None if letters else self._make(label).example
@@ -108,9 +115,7 @@ class ChooseTwo(Screen):
             page.actions([Button("more", page.say("choose.more"), self._more, "next")])
 
     def _more(self) -> None:
-        self._page_number = (
-            self._page_number + 1 if (self._page_number + 1) * self._columns * _ROWS < len(self._labels) else 0
-        )
+        self._page_number = self._page_number + 1 if (self._page_number + 1) * self._room < len(self._labels) else 0
 
     def _pick(self, label: str) -> None:
         if self._first in (None, label):
@@ -119,7 +124,36 @@ class ChooseTwo(Screen):
             _teach(self.visit, self._make(self._first), self._make(label))
 
 
+class ConfirmWipe(Screen):
+    """Asks before a new lesson in `categories` takes the place of the visitor's machine."""
+
+    name = "wipe"
+
+    def __init__(self, visit: Visit, lesson: Exercise, categories: tuple[Category, Category]) -> None:
+        super().__init__(visit)
+        self._lesson, self._categories = lesson, categories
+
+    def compose(self, page: KioskPage) -> None:
+        visit, cards = self.visit, self._lesson.cards
+        page.room()
+        page.heading(page.say("wipe.headline"), page.say("wipe.subline"))
+        cells = page.grid(page.inner, len(cards), min(len(cards), CARDS // 2 if page.portrait else CARDS))
+        for card, cell in zip(cards, cells, strict=True):
+            page.piece(square(cell).move_to(center=cell.center), paint_card, card.stimulus)
+        page.actions(
+            [
+                Button("keep", page.say("wipe.keep"), partial(_resume, visit, self._lesson), "back", True),
+                Button("wipe", page.say("wipe.wipe"), partial(begin_lesson, visit, self._categories), "rubber"),
+            ]
+        )
+
+
 def _teach(visit: Visit, first: Category, second: Category) -> None:
-    visit.count("began_teaching")
-    visit.exercise = None
-    visit.go(Collect(visit, Exercise(visit.exhibit.spec, (first, second), visit.exhibit.seed, visit.context.rng)))
+    if visit.lesson:
+        visit.go(ConfirmWipe(visit, visit.lesson, (first, second)))
+    else:
+        begin_lesson(visit, (first, second))
+
+
+def _resume(visit: Visit, lesson: Exercise) -> None:
+    visit.go(lesson_screen(visit, lesson))

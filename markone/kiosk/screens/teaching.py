@@ -1,27 +1,41 @@
-"""Teach it: six cards, the practice, the verdict, and the test."""
+"""Teach it: six cards, the practice, the verdict, and the test.
+
+All four screens have the same five places for buttons, and a button that recurs keeps its place.
+"""
 
 from pygame import Rect
 
 from markone.core.response import NO_ANSWER
-from markone.kiosk.activities.exercise import CARDS, Exercise
-from markone.kiosk.screens.drawing import PAD, DrawingScreen, ExerciseScreen
+from markone.kiosk.activities.categories import DOODLES, Category
+from markone.kiosk.activities.exercise import CARDS, PRACTICE_CARDS, Exercise
+from markone.kiosk.screens.drawing import BenchPlaces, DrawingScreen, ExerciseScreen
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_card, paint_pad
-from markone.kiosk.view.page import SOFT, KioskPage
-from markone.kiosk.visit import Visit
+from markone.kiosk.view.page import SOFT, KioskPage, square
+from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_mark
 from markone.ui.input import Finger
 from markone.ui.page import Button
-from markone.ui.palette import AMBER, GREEN, IVORY
+from markone.ui.palette import AMBER, GREEN, IVORY, Colour
 from markone.ui.shapes import Point
-from markone.ui.viewport import grid
 
 _TURNING_SECONDS = 3.0
 _STILL_SECONDS = 2.4
-_SLOTS = Rect(1400, 50, 472, 72)
-_BESIDE_SLOTS = 1330
-_MARKED_CARDS = Rect(62, 256, 978, 616)
+_SLOTS_WIDTH = 472
+
+
+def begin_lesson(visit: Visit, categories: tuple[Category, Category]) -> None:
+    """Open the card, with a new machine in place of any that the visitor had."""
+    visit.exercise = visit.lesson = None
+    visit.go(Collect(visit, Exercise(visit.exhibit.spec, categories, visit.exhibit.seed, visit.context.rng)))
+
+
+def lesson_screen(visit: Visit, exercise: Exercise) -> Screen:
+    """The screen that goes on from where this exercise stands."""
+    if exercise.phase == "taught":
+        return Verdict(visit, exercise)
+    return Collect(visit, exercise) if len(exercise.cards) < CARDS else Practice(visit, exercise)
 
 
 class Collect(DrawingScreen):
@@ -33,49 +47,68 @@ class Collect(DrawingScreen):
         if len(self.exercise.cards) < CARDS:
             super().press(finger, point)
 
+    def tell(self, name: int | None) -> None:
+        super().tell(name)
+        if self.named:
+            self.visit.lesson = self.exercise
+
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self.named_seconds >= (_STILL_SECONDS if self.outcome == "right" else _TURNING_SECONDS):
+        if self.stimulus:
+            self.visit.count("began_teaching")
+        pause_seconds = _STILL_SECONDS if self.outcome == "right" else _TURNING_SECONDS
+        if self.named_seconds >= pause_seconds:
             if len(self.exercise.cards) < CARDS:
                 self.clear()
             else:
                 self.visit.go(Practice(self.visit, self.exercise))
 
     def compose(self, page: KioskPage) -> None:
-        exercise, wanted = self.exercise, self.exercise.wanted
         page.room()
-        self._compose_heading(page)
-        for number, slot in enumerate(grid(_SLOTS, CARDS, CARDS, 8)):
-            page.piece(slot, paint_card, exercise.cards[number].stimulus if number < len(exercise.cards) else None)
-        number = len(exercise.cards) + (not self.named)
-        page.text(Rect(_SLOTS.x, 126, _SLOTS.width, 44), page.say("teach.count", number=number, total=CARDS), 30, SOFT)
-        self.compose_pad(page, exercise.example(wanted))
-        self.compose_machine(page)
-        page.actions([self.card_button(page, wanted), *self.name_buttons(page, None if self.blank else wanted)])
+        headline, subline, colour = self._heading(page)
+        beside_slots = None if page.portrait else page.regions.headline.width - _SLOTS_WIDTH - 22
+        page.heading(headline, subline, width=beside_slots, colour=colour)
+        self._compose_slots(page)
+        self.compose_bench(page, self.exercise.example(self.wanted))
+        choose = Button("choose", page.say("teach.other_things"), self.visit.context.choose_things, "letters")
+        names = self.name_buttons(page, None if self.blank else self.wanted)
+        page.actions([self.card_button(page), *names, None, choose])
 
-    def _compose_heading(self, page: KioskPage) -> None:
-        exercise, colour = self.exercise, IVORY
-        thing = self.name_of(page, exercise.wanted)
-        if self.outcome:
-            colour = GREEN if self.outcome == "right" else AMBER
-            headline, subline = (
-                page.say(f"teach.{self.outcome}"),
-                page.say(f"teach.{self.outcome}_why", thing=self.shown_guess(page)),
-            )
-        elif self.asks_for_drawing:
-            headline, subline = page.say("teach.blank"), page.say("teach.blank_why")
-        elif self.finished:
-            guess = self.shown_guess(page)
-            headline = page.say("teach.tell")
-            subline = page.say("teach.guess", thing=guess) if guess else page.say("teach.no_guess")
-        elif exercise.example(exercise.wanted) is None:
-            headline = page.say("teach.invent_other" if exercise.cards else "teach.invent")
-            subline = page.say("teach.invent_why", thing=thing)
+    def _compose_slots(self, page: KioskPage) -> None:
+        """The cards so far: beside the heading, or on a tall screen between the common buttons."""
+        cards = self.exercise.cards
+        if page.portrait:
+            row = Rect(444, page.regions.bar.y + 28, 392, 58)
         else:
-            again = any(card.name == exercise.wanted for card in exercise.cards)
-            headline = page.say("teach.draw_again" if again else "teach.draw", thing=thing)
-            subline = page.say("teach.draw_again_why" if again else "teach.draw_why")
-        page.heading(headline, subline, width=_BESIDE_SLOTS, colour=colour)
+            row = Rect(0, 0, _SLOTS_WIDTH, 72).move_to(right=page.regions.headline.right, top=page.stage.y - 136)
+        row = page.mirrored(row)
+        for number, slot in enumerate(page.grid(row, CARDS, CARDS, 8)):
+            page.piece(slot, paint_card, cards[number].stimulus if number < len(cards) else None)
+        count = page.say("teach.count", number=len(cards) + (not self.named), total=CARDS)
+        page.text(Rect(row.x, row.bottom + 4, row.width, 50), count, 30, SOFT)
+
+    def _heading(self, page: KioskPage) -> tuple[str, str, Colour]:
+        exercise, wanted, guess = self.exercise, self.wanted, self.shown_guess(page)
+        category, thing = exercise.categories[wanted], self.name_of(page, wanted)
+        if self.outcome:
+            why = page.say(f"teach.{self.outcome}_why", thing=guess)
+            return page.say(f"teach.{self.outcome}"), why, GREEN if self.outcome == "right" else AMBER
+        if self.asks_for_drawing:
+            headline, subline = "teach.blank", "teach.blank_why"
+        elif self.finished:
+            headline = "teach.picture" if category.own else "teach.tell"
+            subline, thing = "teach.guess" if guess else "teach.no_guess", guess or ""
+        elif category.own:
+            headline, subline = "teach.picture", "test.says_why"
+        elif page.by_keys:
+            headline, subline = "teach.deal_keys", "teach.draw_why"
+        elif exercise.first_card(wanted):
+            headline, subline = "teach.copy" if category in DOODLES else "teach.draw_again", "teach.draw_again_why"
+        elif category in DOODLES:
+            headline, subline = "teach.invent_other" if exercise.cards else "teach.invent", "teach.invent_why"
+        else:
+            headline, subline = "teach.draw", "teach.draw_why"
+        return page.say(headline, thing=thing), page.say(subline, thing=thing), IVORY
 
 
 class Practice(ExerciseScreen):
@@ -86,23 +119,35 @@ class Practice(ExerciseScreen):
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit, exercise)
-        exercise.practise()
+        if exercise.phase == "collecting":
+            exercise.practise()
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
+        self._end_if_taught()
+
+    def compose(self, page: KioskPage) -> None:
+        exercise, places = self.exercise, BenchPlaces.on(page)
+        pad = square(places.pad)
+        page.room()
+        page.heading(page.say(f"practice.{exercise.lens}"), page.say(f"practice.{exercise.lens}_why"))
+        page.well(pad, page.say("practice.count", number=exercise.practised))
+        page.piece(pad, paint_pad, exercise.shown, exercise.pose)
+        if exercise.outcome and exercise.practised <= PRACTICE_CARDS:
+            page.piece(Rect(pad.right - 116, pad.bottom - 116, 100, 100), paint_mark, exercise.outcome == "right")
+        self.compose_machine(page, places)
+        page.default = "skip"
+        page.actions([None, Button("skip", page.say("practice.skip"), self._skip, "next"), None, None, None])
+
+    def _skip(self) -> None:
+        self.exercise.skip_practice()
+        self._end_if_taught()
+
+    def _end_if_taught(self) -> None:
         if self.exercise.phase == "taught":
             self.visit.count("taught")
             self.visit.exercise = self.exercise
             self.visit.go(Verdict(self.visit, self.exercise))
-
-    def compose(self, page: KioskPage) -> None:
-        exercise = self.exercise
-        page.room()
-        page.heading(page.say(f"practice.{exercise.lens}"), page.say(f"practice.{exercise.lens}_why"))
-        page.well(PAD, page.say("parts.your_card"))
-        page.piece(PAD, paint_pad, exercise.shown, exercise.pose)
-        self.compose_machine(page)
-        page.text(page.in_bar(460, 1000), page.say("practice.count", number=exercise.practised), 44, IVORY, bold=True)
 
 
 class Verdict(ExerciseScreen):
@@ -112,26 +157,31 @@ class Verdict(ExerciseScreen):
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
         super().__init__(visit, exercise)
+        exercise.show(None)
         self._marks, self.verdict = exercise.marks(), exercise.verdict()
 
     def compose(self, page: KioskPage) -> None:
-        exercise = self.exercise
+        visit, exercise, instruments = self.visit, self.exercise, self.visit.context.instruments
         page.room()
-        colour = GREEN if self.verdict == "learned" else AMBER
+        colour = GREEN if all(self._marks) and self.verdict != "one_name" else AMBER
         page.heading(page.say(f"verdict.{self.verdict}"), page.say(f"verdict.{self.verdict}_why"), colour=colour)
-        page.caption(_MARKED_CARDS, page.say("verdict.score", right=sum(self._marks), total=CARDS))
+        cards, knobs = page.split(page.body, 1, 1)
+        page.caption(cards, page.say("verdict.score", right=sum(self._marks), total=CARDS), spoken=True)
         marked = sorted(zip(exercise.cards, self._marks, strict=True), key=lambda pair: pair[0].name)
-        for (card, right), cell in zip(marked, grid(_MARKED_CARDS, CARDS, CARDS // 2, 8), strict=True):
-            face = Rect(cell.centerx - 126, cell.y + 4, 252, 252)
+        for (card, right), cell in zip(marked, page.grid(cards, CARDS, CARDS // 2), strict=True):
+            face = square(cell)
             page.piece(face, paint_card, card.stimulus, exercise.lens != "zoomed")
-            page.piece(Rect(face.right - 44, face.bottom - 68, 68, 68), paint_mark, right)
-            page.text(Rect(cell.x, face.bottom + 2, cell.width, 46), self.name_of(page, card.name), 34, bold=True)
-        self.compose_knobs(page)
+            page.piece(Rect(face.right - 72, face.bottom - 72, 68, 68), paint_mark, right)
+        rack, dials = page.rows(knobs, 2, 1, gap=12)
+        instruments.rack(page, rack, self.view, page.say("parts.rack"))
+        instruments.dials(page, Rect(dials.topleft, (dials.width, dials.height + 20)), self.view)
         page.actions(
             [
-                Button(
-                    "test", page.say("verdict.test"), lambda: self.visit.go(TryOut(self.visit, exercise)), "next", True
-                )
+                Button("test", page.say("verdict.test"), lambda: visit.go(TryOut(visit, exercise)), "pencil", True),
+                None,
+                Button("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
+                None,
+                finish_button(page, visit, lit=False),
             ]
         )
 
@@ -142,11 +192,33 @@ class TryOut(DrawingScreen):
     name = "test"
 
     def __init__(self, visit: Visit, exercise: Exercise) -> None:
-        super().__init__(visit, exercise)
         self._next = int(exercise.rng.randint(2))
+        super().__init__(visit, exercise)
+
+    @property
+    def wanted(self) -> int:
+        return self._next
 
     def compose(self, page: KioskPage) -> None:
         page.room()
+        self._compose_heading(page)
+        self.compose_bench(page, None)
+        corrected = self.outcome in ("wrong", "unsure")
+        card = Button("again", page.say("test.again"), self._again, "again", corrected)
+        if not self.named:
+            page.default = f"name.{self._next}"
+            card = self.card_button(page)
+        neither = None if self.named else lambda: self.tell(None)
+        page.actions(
+            [
+                card,
+                *self.name_buttons(page, None),
+                Button("other", page.say("test.something_else"), neither, "dots"),
+                finish_button(page, self.visit, lit=self.named and not corrected),
+            ]
+        )
+
+    def _compose_heading(self, page: KioskPage) -> None:
         guess = self.shown_guess(page)
         if self.named:
             result = self.outcome or ("other_unsure" if self.guess == NO_ANSWER else "other")
@@ -155,30 +227,13 @@ class TryOut(DrawingScreen):
         elif self.asks_for_drawing:
             page.heading(page.say("teach.blank"), page.say("teach.blank_why"))
         elif self.finished:
-            page.heading(
-                page.say("test.says", thing=guess) if guess else page.say("test.no_guess"), page.say("test.says_why")
-            )
+            page.heading(page.say("test.says" if guess else "test.no_guess", thing=guess), page.say("test.says_why"))
+        elif page.by_keys:
+            page.heading(page.say("test.deal_keys"), page.say("teach.draw_why"))
         else:
             first, second = (self.name_of(page, name) for name in (0, 1))
-            page.heading(page.say("test.draw", first=first, second=second), page.say("test.draw_why"))
-        self.compose_pad(page, None)
-        self.compose_machine(page)
-        page.actions(self._buttons(page))
-
-    def _buttons(self, page: KioskPage) -> list[Button]:
-        visit = self.visit
-        if self.named:
-            corrected = self.outcome in ("wrong", "unsure")
-            return [
-                Button("again", page.say("test.again"), self._again, "pencil", corrected),
-                Button("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
-                finish_button(page, visit, lit=not corrected),
-            ]
-        if self.stimulus is None:
-            return [self.card_button(page, self._next), finish_button(page, visit, lit=False)]
-        page.default = f"name.{self._next}"
-        other = Button("other", page.say("test.something_else"), lambda: self.tell(None), "dots")
-        return [self.card_button(page, self._next), *self.name_buttons(page, None), other]
+            key = "test.draw_own" if self.exercise.categories == DOODLES else "test.draw"
+            page.heading(page.say(key, first=first, second=second), page.say("test.draw_why"))
 
     def _again(self) -> None:
         self._next = 1 - self._next

@@ -53,6 +53,7 @@ class Attract(Screen):
                 for language, cell in zip(languages, cells, strict=True):
                     size = min(42, cell.height * 0.72)
                     page.text(cell, language.text("attract.touch"), size, AMBER, bold=True, language=language)
+                    page.target(f"wake.{language.code}", cell, lambda: None)
 
 
 class Closed(Screen):

@@ -1,6 +1,7 @@
 """Places the toolkit's instruments on a kiosk page."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 import numpy as np
@@ -122,9 +123,11 @@ class InstrumentPool:
         """The whole rack that is painted there, to ask it where its knobs are."""
         return self._get(page.viewport.rect(*rect), ("rack", None), lambda area: Rack(area, view.machine.spec))
 
-    def dial(self, page: KioskPage, rect: Rect, view: MachineView, unit: int, from_volts: float | None) -> None:
-        """One enlarged knob, with a wedge from `from_volts`."""
-        state = float(view.snapshot.values_volts[unit]), int(view.snapshot.turning[unit]), from_volts
+    def dial(self, page: KioskPage, rect: Rect, view: MachineView, unit: int | None, from_volts: float | None) -> None:
+        """One enlarged knob, with a wedge from `from_volts`. With no `unit` it stands at zero."""
+        state: tuple[float, int, float | None] = 0, 0, None
+        if unit is not None:
+            state = float(view.snapshot.values_volts[unit]), int(view.snapshot.turning[unit]), from_volts
         self._place(
             page,
             rect,
@@ -135,11 +138,15 @@ class InstrumentPool:
         )
 
     def dials(self, page: KioskPage, rect: Rect, view: MachineView) -> None:
-        """A row of enlarged knobs, each over its number."""
-        for unit, cell in zip(view.dials, grid(rect, DIALS, DIALS, 0), strict=True):
-            from_volts = None if view.from_volts is None else float(view.from_volts[unit])
-            self.dial(page, Rect(cell.topleft, (cell.width, cell.height - 30)), view, unit, from_volts)
-            page.text(Rect(cell.x, cell.bottom - 32, cell.width, 32), page.say("parts.knob", number=unit + 1), 23)
+        """The enlarged knobs, in a row or else a square. Each has its number from the first time that it turns."""
+        cells = grid(rect, DIALS, DIALS if rect.width > 1.8 * rect.height else DIALS // 2, 0)
+        for cell, unit in zip_longest(cells, view.dials):
+            from_volts = None if view.from_volts is None or unit is None else float(view.from_volts[unit])
+            side = min(cell.width, cell.height - 30)
+            face = Rect(cell.x, cell.centery - (side + 30) // 2, cell.width, side)
+            self.dial(page, face, view, unit, from_volts)
+            if unit is not None:
+                page.text(Rect(cell.x, face.bottom - 2, cell.width, 32), page.say("parts.knob", number=unit + 1), 23)
 
     def meter(self, page: KioskPage, rect: Rect, volts: float) -> None:
         """A meter with its needle at `volts`."""

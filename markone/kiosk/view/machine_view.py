@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from markone.cards.card import Picture
 from markone.core.arrays import Floats
@@ -15,17 +16,19 @@ DIALS = 4
 
 
 class MachineView:
-    """Listens to a machine. It also chooses the knobs to enlarge, so that some take part in every turn."""
+    """Listens to a machine. It also chooses the knobs to enlarge, two at each of the first turns, and keeps them.
 
-    def __init__(self, machine: Machine) -> None:
+    `dials` is a list in which to keep that choice, so that it can outlast the view.
+    """
+
+    def __init__(self, machine: Machine, dials: list[int] | None = None) -> None:
         self.machine, self.snapshot = machine, machine.snapshot()
         self.picture: Picture | None = None
         self.changes = 0
         """Goes up whenever the lamps change."""
-        self.dials = list(range(DIALS))
+        self.dials = [] if dials is None else dials
         self.from_volts: Floats | None = None
         """Where the knobs stood before they turned for the card on show."""
-        self._last_turned = [0] * DIALS
         self._held_seconds = HOLD_SECONDS
         self._subscription = machine.listen(self._hear, ("show_light", "motor_on"))
 
@@ -50,19 +53,17 @@ class MachineView:
         if event.kind == "show_light":
             self.from_volts = None
         else:
-            self._choose_dials(event.time_us)
+            self.from_volts = self.machine.values
+            if len(self.dials) < DIALS:
+                self._choose_dials()
 
-    def _choose_dials(self, now_us: int) -> None:
-        machine = self.machine
-        self.from_volts = machine.values
-        driven = machine.snapshot().driven
-        lean = self.from_volts * driven
-        free = (driven != 0) & (lean < machine.spec.potentiometer.travel_volts)
-        # A knob that has gone this way before is likely to again, so its dial can keep it.
-        others = [unit for unit in np.argsort(-lean, kind="stable").tolist() if free[unit] and unit not in self.dials]
-        spare = sorted((slot for slot in range(DIALS) if not free[self.dials[slot]]), key=self._last_turned.__getitem__)
-        for slot, unit in zip(spare[: max(0, len(spare) - DIALS // 2)], others, strict=False):
-            self.dials[slot] = unit
-        for slot, unit in enumerate(self.dials):
-            if free[unit]:
-                self._last_turned[slot] = now_us
+    def _choose_dials(self) -> None:
+        """Of the knobs that now turn for the first time, those that a similar card is the likeliest to wake again."""
+        snapshot, board = self.machine.snapshot(), self.machine.cabinet.plugboard
+        blurred = gaussian_filter(snapshot.lit.astype(float), 1.2).ravel()
+        excitation = (board.signs[0] * blurred[board.cells[0]]).sum(axis=0)
+        fresh = (snapshot.driven != 0) & (
+            np.abs(snapshot.values_volts) < self.machine.spec.potentiometer.step_volts / 2
+        )
+        ranked = [unit for unit in np.argsort(-excitation).tolist() if fresh[unit] and unit not in self.dials]
+        self.dials += ranked[: min(DIALS // 2, DIALS - len(self.dials))]
