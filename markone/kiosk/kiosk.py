@@ -122,9 +122,9 @@ class Kiosk(App):
                 self._go_idle()
         else:
             self._check_idle()
-        screen = self.screen
-        screen.update(seconds)
-        if self.screen is not screen:
+        before = self.screen_name
+        self.screen.update(seconds)
+        if self.screen_name != before:
             self._ignore_until = self.seconds + SETTLING_SECONDS
         self._route_sound()
         self.invalidate()

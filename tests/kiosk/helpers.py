@@ -24,7 +24,7 @@ shipped = cache(load_exhibit)
 
 
 def visitor_at(*keys, size=(640, 360), seed=0, frame_seconds=0.1, awake=True, changes=None, **options):
-    """A visitor who has woken a new kiosk, gone to the menu and pressed these keys. `changes` are to the shipped exhibit."""
+    """A visitor who has pressed these keys at a new kiosk's menu. `changes` are to the shipped exhibit."""
     kiosk = Kiosk(replace(shipped(), **changes or {}), size, **options)
     visitor = Visitor(kiosk, RandomState(seed), frame_seconds)
     if awake:

@@ -60,7 +60,9 @@ def test_a_visit_begun_by_touch_is_silent_until_speech_is_asked_for():
 @pytest.mark.parametrize(("start", "by_key", "by_touch"), [("keys", 1, 0), ("asked", 0, 0), ("always", 1, 1)])
 def test_the_curator_chooses_which_visits_start_with_speech(start, by_key, by_touch):
     changes = {"speech": SpeechSettings(start=start)}
-    assert len(listening(changes=changes)[1].groups) == by_touch
+    visitor, ear = listening(awake=False, changes=changes)
+    visitor.wake()
+    assert len(ear.groups) == by_touch
     visitor, ear = listening(awake=False, changes=changes)
     visitor.key("next")
     assert len(ear.groups) == by_key

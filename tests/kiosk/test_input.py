@@ -66,6 +66,7 @@ def test_a_double_tap_does_not_act_on_the_next_screen_too():
 @pytest.mark.parametrize("size", [(800, 450), (1000, 1000), (2000, 500), (720, 1280)])
 def test_fingers_follow_the_window_and_targets_lie_where_they_are_drawn(size):
     visitor = visitor_at(size=(300, 300))
+    visitor.wait(1)
     visitor.kiosk.resize(size)
     surface = picture(visitor.kiosk)
     amber = pygame.mask.from_threshold(surface, (240, 180, 90), (25, 30, 30)).connected_component()

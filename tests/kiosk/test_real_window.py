@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pytest
 
 from markone.kiosk.activities.categories import CROSS, RING, sketch
-from markone.kiosk.screens.drawing import PAD
 from markone.kiosk.service.counts import DailyCounts
 from tests.kiosk.helpers import kiosk_command, started, status_in, visitor_at, wait_for, written, x_server, xdotool
 from tests.ui.helpers import KEYCODES, set_layout
@@ -33,10 +32,10 @@ class Stand:
 
 
 @contextmanager
-def exhibit(folder):
+def exhibit(folder, size=SIZE):
     """With no sound device."""
     path = written(folder, 'state_folder = "state"')
-    with x_server(SIZE) as environment, started(kiosk_command(path), env=environment | {"SDL_AUDIODRIVER": "none"}):
+    with x_server(size) as environment, started(kiosk_command(path), env=environment | {"SDL_AUDIODRIVER": "none"}):
         stand = Stand(environment, folder / "state")
         stand.reach("attract")
         yield stand
@@ -44,41 +43,43 @@ def exhibit(folder):
     assert DailyCounts(stand.state).totals()["taught"] == 1
 
 
-def test_a_whole_visit_with_the_pointer(tmp_path):
-    twin = visitor_at(size=SIZE)  # goes through the same steps, to tell where the keys are
-    pad = twin.kiosk.page.viewport.rect(*PAD)
+@pytest.mark.parametrize("size", [SIZE, SIZE[::-1]], ids=["landscape", "portrait"])
+def test_a_whole_visit_with_the_pointer(tmp_path, size):
+    twin = visitor_at(size=size, awake=False)  # goes through the same steps, to tell where things are
 
-    def press(name):
-        stand.send("mousemove", *twin.kiosk.targets()[name].center, "click", 1, "sleep", 0.4)
+    def press(name, screen=None):
+        began = twin.seconds
+        twin.wait_for(lambda: twin.kiosk.takes_touch(name))
+        pause = 1.2 if twin.seconds > began else 0
+        stand.send("sleep", pause, "mousemove", *twin.kiosk.targets()[name].center, "click", 1, "sleep", 0.4)
         twin.tap(name)
+        if screen:
+            stand.reach(screen)
+
+    def stroke(points):
+        moves = [("mousemove", int(x), int(y)) for x, y in points]
+        stand.send(*moves[0], "mousedown", 1, *(word for move in moves[1:] for word in move), "mouseup", 1)
 
     def draw(outline):
+        pad = twin.pad
         twin.draw(drawing := sketch(outline, twin.rng, 0.5))
-        for stroke in drawing.strokes:
-            moves = [("mousemove", int(pad.x + x * pad.width), int(pad.y + y * pad.height)) for x, y in stroke]
-            stand.send(*moves[0], "mousedown", 1, *(word for move in moves[1:] for word in move), "mouseup", 1)
+        for line in drawing.strokes:
+            stroke((pad.x + x * pad.width, pad.y + y * pad.height) for x, y in line)
 
-    with exhibit(tmp_path) as stand:
-        stand.send("mousemove", *twin.kiosk.targets()["teach"].center, "click", 1)
-        stand.reach("menu")
-        for name, screen in (("teach", "choose"), ("x_and_o", "teach")):
-            press(name)
-            stand.reach(screen)
+    with exhibit(tmp_path, size) as stand:
+        press("wake", "teach")
         for number in range(6):
             draw((CROSS, RING)[number % 2])
             press(f"name.{number % 2}")
-            time.sleep(1)
-        stand.reach("verdict")
-        twin.wait_for(lambda: twin.offered("test"))
-        press("test")
-        stand.reach("test")
+        stand.reach("practice")
+        press("skip", "verdict")
+        press("test", "test")
         draw(RING)
         press("name.1")
-        for name, screen in (("inside", "inside"), ("menu", "menu"), ("break", "break"), ("finish", "farewell")):
-            press(name)
-            stand.reach(screen)
-        press("next_person")
-        stand.reach("menu")
+        for name, screen in (("menu", "menu"), ("yours", "verdict"), ("inside", "inside"), ("menu", "menu")):
+            press(name, screen)
+        for name, screen in (("break", "break"), ("finish", "farewell"), ("next_person", "attract")):
+            press(name, screen)
 
 
 def test_a_whole_visit_with_keys_alone(tmp_path):
@@ -87,13 +88,11 @@ def test_a_whole_visit_with_keys_alone(tmp_path):
 
     with exhibit(tmp_path) as stand:
         stand.send("mousemove", 500, 400, "key", "space")
-        stand.reach("menu")
+        stand.reach("teach")
         select_until("practice", 0.7)
         stand.reach("verdict")
-        for screen in ("test", "farewell", "menu"):
+        for screen in ("test", "farewell", "attract", "teach"):
             select_until(screen, 2)
-        stand.send("key", "Right", "key", "Return")
-        stand.reach("inside")
         stand.send("key", "Escape")
         stand.reach("menu")
 
@@ -106,6 +105,6 @@ def test_arcade_buttons_work_under_a_russian_layout(tmp_path):
             stand = Stand(environment, tmp_path / "state")
             stand.reach("attract")
             stand.send("mousemove", 500, 400)
-            for places, screen in (("z", "menu"), ("xz", "inside"), ("1", "menu")):
+            for places, screen in (("z", "teach"), ("1", "menu"), ("xz", "inside")):
                 stand.send("key", *(KEYCODES[place] for place in places))
                 stand.reach(screen)

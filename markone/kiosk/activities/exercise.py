@@ -65,8 +65,8 @@ class Exercise:
         self.shown: Stimulus | None = None
         self.pose = UPRIGHT
         self.practised = 0
-        self.outcome: GuessOutcome | None = None
-        """How the machine did on the practice card that is on show."""
+        self.judged: tuple[int, GuessOutcome] | None = None
+        """What the machine said of the practice card on show, before any correction, and how that was."""
         self.tests: list[bool] = []
         """For each card that was named after the teaching, whether the machine had it right."""
         self.dials: list[int] = []
@@ -172,11 +172,11 @@ class Exercise:
         self.phase = "taught"
 
     def _drill(self, card: NamedCard, pose: Pose) -> Script:
-        self.shown, self.pose, self.outcome = card.stimulus, pose, None
+        self.shown, self.pose, self.judged = card.stimulus, pose, None
         self.machine.show_light(posed(card.light, pose))
         self.practised += 1
         yield LOOK_SECONDS
-        self.outcome = self._correct(card.name)
+        self.judged = self.machine.answer, self._correct(card.name)
         yield TURN_SECONDS
 
     def _correct(self, name: int) -> GuessOutcome:

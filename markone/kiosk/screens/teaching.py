@@ -122,6 +122,12 @@ class Practice(ExerciseScreen):
         if exercise.phase == "collecting":
             exercise.practise()
 
+    @property
+    def guessed(self) -> int:
+        """A marked card keeps the guess that the mark judges."""
+        judged = self.exercise.judged
+        return judged[0] if judged and self.exercise.practised <= PRACTICE_CARDS else super().guessed
+
     def update(self, seconds: float) -> None:
         super().update(seconds)
         self._end_if_taught()
@@ -133,8 +139,8 @@ class Practice(ExerciseScreen):
         page.heading(page.say(f"practice.{exercise.lens}"), page.say(f"practice.{exercise.lens}_why"))
         page.well(pad, page.say("practice.count", number=exercise.practised))
         page.piece(pad, paint_pad, exercise.shown, exercise.pose)
-        if exercise.outcome and exercise.practised <= PRACTICE_CARDS:
-            page.piece(Rect(pad.right - 116, pad.bottom - 116, 100, 100), paint_mark, exercise.outcome == "right")
+        if exercise.judged and exercise.practised <= PRACTICE_CARDS:
+            page.piece(Rect(pad.right - 116, pad.bottom - 116, 100, 100), paint_mark, exercise.judged[1] == "right")
         self.compose_machine(page, places)
         page.default = "skip"
         page.actions([None, Button("skip", page.say("practice.skip"), self._skip, "next"), None, None, None])

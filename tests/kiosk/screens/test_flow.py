@@ -35,7 +35,7 @@ def test_the_knobs_turn_after_two_taps_and_one_drawing(size):
     visitor = visitor_at(awake=False, size=size)
     visitor.wake()
     visitor.give(sketch(CROSS, visitor.rng), 0)
-    assert visitor.kiosk.screen.view.machine.snapshot().turning.sum() > 40
+    assert np.count_nonzero(visitor.kiosk.screen.view.machine.snapshot().turning) > 40
     assert visitor.kiosk.touches == 2 + len(CROSS)
 
 

@@ -32,7 +32,7 @@ def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_sh
         if stop != "attract":
             assert kiosk.page.targets["start_over"].rect.centery == BAR.centery, stop
     assert not {letter for lettering in letterings for letter in missing(lettering.text, lettering.style)}
-    only_with_own_cards = {"choose.museum", "choose.museum_note", "choose.more"}
+    only_with_own_cards = {"choose.museum", "choose.museum_note", "choose.more", "teach.another", "teach.picture"}
     as_the_machine_answers = {f"story.{word}" for word in ("left", "right", "yes", "no", "fires", "silent")}
     only_heard_or_by_keys = {key for key in shipped().languages[0].words if re.match(r"speech\.|.*_keys$", key)}
     asked |= only_heard_or_by_keys

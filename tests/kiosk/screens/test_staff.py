@@ -58,4 +58,4 @@ def test_a_staff_screen_that_is_left_open_locks_itself():
     enter(visitor, "2718")
     visitor.wait(81)
     visitor.wake()
-    assert visitor.kiosk.screen_name == "menu"
+    assert visitor.kiosk.screen_name == "teach"

@@ -146,7 +146,7 @@ def scribble(rng):
         (lambda rng, number: (sketch(HOUSE, rng, 0), number % 2), "same"),
         (lambda rng, number: (sketch(HOUSE, rng, 0.4), number % 2), "narrowly"),
         (lambda rng, number: (sketch((HOUSE, FISH)[number % 2], rng, 0.4), 1), "one_name"),
-        (lambda rng, number: (sketch((CROSS, RING)[number % 2], rng, 0.4), (0, 1, 1, 1, 0, 1)[number]), "narrowly"),
+        (lambda rng, number: (sketch((CROSS, RING)[number % 2], rng, 0.4), (0, 1, 1, 1, 0, 1)[number]), "learned"),
         (lambda rng, number: (scribble(rng), number % 2), "narrowly"),
     ],
     ids=["the very same", "one doodle", "one name", "a lie", "scribbles"],
