@@ -123,6 +123,8 @@ def _draw_curves(axes: Axes, plot: Plot, series: list[str]) -> None:
             if len(x) > _MOST_MARKED_POINTS:  # Staggered, so that curves which coincide show all their markers.
                 every = math.ceil(len(x) / 8)
                 look["markevery"] = (place * every // len(plot.curves), every)
+        elif curve.role == "printed" and not as_dots and curve.is_estimate:  # The reading error.
+            axes.vlines(x, curve.low, curve.high, color=colour, lw=0.9, zorder=3)
         axes.plot(x, curve.mean, **look)
     _label_axes(axes, plot)
 
