@@ -54,7 +54,8 @@ def estimate_background(
     if pen < c.FINE_PEN * stroke_width(broad) and main.sum() > pen * max(tones.shape) / 2:
         return background, everywhere, False
     paper = np.uint8(quantile(tones[~dark]))
-    if _is_shadow(dark, ~tones if negative else tones) or not has_edge(broad, background, np.full_like(tones, paper)):
+    region = broad if np.count_nonzero(broad) > c.PALER * np.count_nonzero(dark) else dark
+    if _is_shadow(region, ~tones if negative else tones) or not has_edge(broad, background, np.full_like(tones, paper)):
         return background, everywhere, False
     return np.where(dilate(dark, c.FRINGE_PIXELS), paper, background), everywhere, True
 
@@ -64,7 +65,9 @@ def _without_marks(tones: Levels, least: float) -> Levels:
     size = max(tones.shape)
     window = max(3, size // c.BROAD_WINDOWS)
     if size >= c.FINE_PEN_PIXELS:  # Beside a fine pen, even a narrow band is a shadow.
-        fine = closing(tones, size // c.FINE_WINDOWS) - tones > int(max(2 * least, c.PALEST_INK * np.ptp(tones)))
+        fine = closing(tones, max(3, size // c.FINE_WINDOWS)) - tones > int(
+            max(2 * least, c.PALEST_INK * np.ptp(tones))
+        )
         window = size // c.FINE_WINDOWS + 2 if np.count_nonzero(fine) > size else window
     if size >= c.PHOTOGRAPH_PIXELS:  # Bright grain and the ringing of JPEG would raise the estimate.
         tones = np.minimum(tones, blur(tones))

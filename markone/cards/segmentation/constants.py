@@ -7,7 +7,7 @@
 CELL_ART_PIXELS = 24  # Up to this, two tones were drawn cell by cell, and every pixel counts.
 THUMBNAIL_PIXELS = 48  # Below this, a picture has no lighting to speak of.
 PHOTOGRAPH_PIXELS = 96  # From this, it may show a table.
-FINE_PEN_PIXELS = 256  # From this, a pen's line is much finer than a narrow shadow.
+FINE_PEN_PIXELS = 120  # From this, a pen's line is much finer than a narrow shadow.
 PAGE_PIXELS = 1536  # The longest side at which to read a page of many figures.
 SCENE_PIXELS, COARSE_PIXELS, SHEET_PIXELS, POLARITY_PIXELS = 32, 64, 128, 192  # Reduced copies, for speed.
 FRINGE_PIXELS = 5  # The window that takes in the blurred edge of a mark.

@@ -68,7 +68,7 @@ def _erase(lines: list[_Line], ink: Levels, least: float, doubts: list[str]) -> 
         doubts.append(c.HIDDEN_STROKE_DOUBT)
     gap = min(quantile([line.thickness for line in lines]), 2 * pen)
     mended = dilate(closing(rest, round(gap) + c.FRINGE_PIXELS - 1), 3)
-    return ink.clip(0, (ink * rest).max()) * (mended | ~dilate(erased, c.FRINGE_PIXELS))
+    return np.asarray(ink.clip(0, (ink * rest).max()) * (mended | ~dilate(erased, c.FRINGE_PIXELS)))
 
 
 def _rules(lines: list[_Line], ink: Levels, least: float) -> list[_Line]:
