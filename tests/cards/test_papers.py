@@ -107,6 +107,14 @@ def test_lines_that_are_the_figure_stay(figure):
     assert ((card_of(picture).figure >= 128) == (picture < 128)).all()
 
 
+@pytest.mark.parametrize(("height", "middle", "margin"), [(28, 1, 0), (28, 0.85, 0), (132, 1, 1), (300, 0.85, 0)])
+def test_a_bold_e_cropped_to_its_edges_is_lit(height, middle, margin):
+    x, y = grid(height)
+    letter = (x < 0.3) | (abs(y - 0.5) > 0.29) | ((abs(y - 0.5) < 0.1) & (x < middle))
+    letter = np.pad(letter, ((0, 0), (0, margin)))
+    assert ((card_of(photo(letter, 255, 0)).figure >= 128) == letter).all()
+
+
 @pytest.mark.parametrize("negative", [False, True])
 @pytest.mark.parametrize(
     "mark", [("ellipse", [14, 9, 32, 27], None, 0, 2), ("line", [14, 9, 32, 27, 23, 18, 32, 9, 14, 27], 0, 2)]

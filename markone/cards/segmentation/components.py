@@ -40,7 +40,7 @@ def threshold(ink: Levels, least: float, *, page: bool) -> tuple[Mask, Levels]:
     marks, strength = np.zeros(ink.shape, bool), ink_strength(ink, least)
     if not strength:
         return marks, np.zeros_like(ink)
-    strength *= c.PALER if page else 1  # A page may be written with several pens.
+    strength *= c.PALEST_PEN if page else 1
     level = max(c.THRESHOLD * strength, min(least, c.SEED * strength))
     faint = ink >= int(min(level, max(c.PALEST_INK * strength, least)))
     box = bounds(faint)

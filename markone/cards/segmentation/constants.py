@@ -36,13 +36,14 @@ PAGE_ASPECTS, PAGE_AREA = (1.15, 2.0), 0.45
 WRITING_PEN = 0.08  # The widest stroke of writing, of the sheet's side.
 DEEPEST_SHADOW = 0.3  # The share of the light that any shadow leaves.
 
-# Polarity. The weights come from a logistic regression on generated cards and printed letters; the last is a prior.
+# Polarity. Most weights come from a logistic regression on generated cards and printed letters.
 CUE_WEIGHTS = {
     "inside": 9.5,  # The tone is absent from the border.
     "narrow": 4.5,
     "enclosed": 2.3,
     "stroke": 1.5,  # A stroke of the tone lies clear of the border...
     "framed": 6.4,  # ...inside a frame of the same tone, as in a cell of a grid.
+    "notched": 3.0,  # The other tone is a large, bent notch in one edge, as in a cropped E.
     "thin": 3.2,
     "even": 2.7,  # Of a cropped letter: no part is much thicker than the rest.
     "whole": 4.7,  # Of a cropped letter: few pieces.
@@ -68,6 +69,7 @@ EDGE_STEP = 0.4  # Of the figure's contrast.
 # Thresholding, as shares of the pen's strength.
 CLEAR, PALEST_INK, THRESHOLD, SEED = 0.1, 0.25, 0.4, 0.6  # No cover; a ridge; a mark; what each mark must reach.
 PALER, DARKER = 0.7, 1.2  # Ink of another pen.
+PALEST_PEN = 0.85  # A page is thresholded for a paler pen, since it may have several.
 RESIDUE = 0.15  # Of the picture's range: what a shadow's edge or a removed line may leave.
 TEXTURE_TILES, TEXTURE_GAIN, BOLD_LEVELS = 6, 2, 60  # Marks above BOLD_LEVELS count on any texture.
 

@@ -136,8 +136,9 @@ def sheet_shape(sheet: Mask, tones: Levels) -> Literal["page", "unsure"] | None:
     if sheet.sum() < c.CONVEX * short * long:
         return None
     oblong, large = c.PAGE_ASPECTS[0] < long / short < c.PAGE_ASPECTS[1], sheet.mean() > c.PAGE_AREA
-    if edges_touched(sheet) > 1:
+    table, edges = quantile(tones[~sheet]), edges_touched(sheet)
+    if edges > 1 or (edges and table < c.BOLD_LEVELS):  # It may be the inside of a cropped L or U.
         return "unsure"
-    if quantile(tones[~sheet]) < c.FAINTEST_LEVELS:  # As the Mark I's own cards were.
+    if table < c.FAINTEST_LEVELS:  # As the Mark I's own cards were.
         return "page" if oblong and large else None
     return "page" if oblong or large else "unsure"

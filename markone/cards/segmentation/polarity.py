@@ -16,6 +16,7 @@ from markone.cards.segmentation.morphology import (
     label,
     quantile,
     reduced,
+    solidity,
     stroke_width,
 )
 
@@ -35,9 +36,13 @@ def darkness_odds(tones: Levels, least: float) -> float:
     third = (erode(small, 3) > low + c.THIRD_TONE * span) & (dilate(small, 3) < low + (1 - c.THIRD_TONE) * span)
     two_tones, dark = max(0.0, 1 - float(third.mean()) / c.THIRD_TONE_AREA), small < low + span / 2
     cues["photograph"] = 1 - two_tones
-    if not two_tones or dark.all():
+    if not two_tones:
         return _weigh(cues)
+    if min(dark.shape) >= c.THUMBNAIL_PIXELS and edges_touched(dark) + edges_touched(~dark) > 4:
+        dark = dark[1:-1, 1:-1]  # A hair of margin would join the notches of a cropped E.
     coarse, cropped = reduced(small, c.COARSE_PIXELS), edges_touched(dark) + edges_touched(~dark) > 4
+    if dark.all() or not dark.any():
+        return _weigh(cues)
     of_dark, of_light = _shape_cues(dark, cropped), _shape_cues(~dark, cropped)
     shape = {name: of_dark[name] - of_light[name] for name in of_dark}
     shape["enclosed"] = _edges_lost(coarse, fill_basins(coarse), fill_basins(~coarse), least)
@@ -70,7 +75,10 @@ def _shape_cues(part: Mask, cropped: bool) -> dict[str, float]:
     pieces = 1 if pieces > c.SCATTER_PIECES else min(pieces, c.MANY_PIECES)
     # The largest island, once any frame that it may touch is taken away.
     rows, columns = (part.mean(axis=axis, keepdims=True) > c.CONVEX for axis in (1, 0))
-    rim = border(part).mean()
+    rim, notched = (
+        border(part).mean(),
+        part.mean() < 1 - c.SHEET_AREA and solidity(~part) < c.CONVEX and edges_touched(~part) == 1,
+    )
     if framed := 0 < np.mean(frame := dilate(rows | columns, 3)) < 1 / 2:
         numbers, areas = label(part := part & ~frame)
     bare = rim == 1 and not part.any() and frame.mean() < c.THIN_FRAME  # As round a cropped outline of a rectangle.
@@ -80,6 +88,7 @@ def _shape_cues(part: Mask, cropped: bool) -> dict[str, float]:
     return {
         "stroke": stroke,
         "framed": max(stroke, bare / 2) * rim if framed else 0,
+        "notched": float(notched and (rows | columns).any()),
         "thin": -np.log(thickest),
         "even": -np.log(thickest / pen) if cropped else 0,
         "whole": -pieces if cropped else 0,
