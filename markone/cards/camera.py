@@ -1,4 +1,4 @@
-"""The camera: frames a card's figure and throws it on the retina.
+"""The camera: frames a card's figure and projects it on the retina.
 
 The Mark I saw thick white figures that an operator had placed. This step stands in for that operator; it is our own
 design and no claim about the machine. It works on a plate five times finer than the retina, which gives grey edges.
@@ -15,8 +15,8 @@ from markone.cards.deck import Framing, Light
 from markone.cards.segmentation.morphology import Mask, depth, dilate, distance_to, erode, stroke_width
 from markone.errors import InputError, suggestion
 
-_FINER = 5
-_VISIBLE = 7
+_OVERSAMPLING = 5
+_VISIBLE_PIXELS = 7
 """The width on the plate at which a line lights cells all along its length, wherever it falls."""
 
 # Lengths and areas under `fit`, as shares of the retina's.
@@ -25,7 +25,7 @@ _LIT = 0.3
 _LINE_WIDTH = 0.125
 _STROKE_WIDTH = 0.19
 
-# How far handwriting is put right. Some slant and narrowness are left, since a task may be about them.
+# How far handwriting is straightened. Some slant and narrowness are left, since a task may be about them.
 _SLANT_REMOVED = 0.7
 _MOST_SLANT_REMOVED = 0.35
 _MOST_STRETCH = 2.0
@@ -34,10 +34,19 @@ Vector = NDArray[np.float64]
 
 
 def expose(card: Card, framing: Framing = "fit", side: int = 20) -> Light:
-    """The light on each photocell, [side, side], figure bright. A blank card leaves the retina dark.
+    """The light that a card throws on each photocell.
 
-    `fit` centres the figure, enlarges it to fill the retina and widens its strokes. `fixed` shows the whole card as
-    it is, and widens only what would be too thin to light a cell. Neither widens a solid figure.
+    Args:
+        card: The card. A blank one leaves the retina dark.
+        framing: "fit" centres the figure, enlarges it to fill the retina and widens its strokes. "fixed" shows the
+            whole card as it is, and widens only what would be too thin to light a cell. Neither widens a solid figure.
+        side: The retina's side, in cells.
+
+    Returns:
+        uint8 [side, side], with the figure bright.
+
+    Raises:
+        InputError: There is no such framing.
     """
     if framing not in get_args(Framing):
         raise InputError(f"there is no framing {framing!r}; {suggestion(framing, get_args(Framing))}")
@@ -45,19 +54,19 @@ def expose(card: Card, framing: Framing = "fit", side: int = 20) -> Light:
         return np.zeros((side, side), np.uint8)
     if framing == "fixed" and card.figure.shape == (side, side) and not any(card.shift_cells):
         return card.figure.copy()
-    pixels = side * _FINER
-    middle = pixels / 2 + _FINER * np.array(card.shift_cells)
+    pixels = side * _OVERSAMPLING
+    middle = pixels / 2 + _OVERSAMPLING * np.array(card.shift_cells)
     plate, trace = (_fit if framing == "fit" else _fixed)(card.figure, pixels, middle)
-    body = dilate(erode(plate, _VISIBLE), _VISIBLE)
-    hairlines = (plate | trace) & ~dilate(body, 4 * _FINER + 1)
+    body = dilate(erode(plate, _VISIBLE_PIXELS), _VISIBLE_PIXELS)
+    hairlines = (plate | trace) & ~dilate(body, 4 * _OVERSAMPLING + 1)
     if hairlines.any():
-        plate = plate | (distance_to(hairlines) <= (_VISIBLE + 0.5 - stroke_width(hairlines)) / 2)
-    return np.array(Image.fromarray(plate).convert("L").reduce(_FINER))
+        plate = plate | (distance_to(hairlines) <= (_VISIBLE_PIXELS + 0.5 - stroke_width(hairlines)) / 2)
+    return np.array(Image.fromarray(plate).convert("L").reduce(_OVERSAMPLING))
 
 
 def _fixed(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, Mask]:
-    lens = np.eye(2) * pixels / max(figure.shape)
-    return _project(figure, lens, middle - lens @ figure.shape[::-1] / 2, pixels)
+    matrix = np.eye(2) * pixels / max(figure.shape)
+    return _project(figure, matrix, middle - matrix @ figure.shape[::-1] / 2, pixels)
 
 
 def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, Mask]:
@@ -74,7 +83,7 @@ def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, 
     shear = np.array([[1, -openness * slant], [0, 1]])
     points = points @ shear.T
     low, high = points.min(axis=0) - 0.5, points.max(axis=0) + 0.5
-    # The spread of the ink counts beside its extent, so that one long tail does not shrink the rest.
+    # The standard deviation of the ink counts beside its extent, so that one long tail does not shrink the rest.
     size = (high - low) * (3.3 * (points.std(axis=0) + 0.1) / (high - low)) ** (openness / 2)
     stretch = np.minimum(np.sqrt(size.max() / size), _MOST_STRETCH) ** openness
     growth = max(0.0, 0.75 * width - pen * _SPAN * pixels / size.max())
@@ -82,8 +91,8 @@ def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, 
     room = (pixels - growth) / 2 / scale
     centre = np.clip((1 - openness) * (low + high) / 2, high - room, low + room)
 
-    lens = scale[:, None] * shear
-    plate, trace = _project(figure, lens, middle - lens @ centroid - scale * centre, pixels)
+    matrix = scale[:, None] * shear
+    plate, trace = _project(figure, matrix, middle - matrix @ centroid - scale * centre, pixels)
     ink = plate | trace
     thickness = stroke_width(ink) if openness else 2 * depth(ink)
     if thickness < width and ink.any():
@@ -93,13 +102,13 @@ def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, 
     return plate, trace
 
 
-def _project(figure: NDArray[np.uint8], lens: NDArray[np.float64], offset: Vector, pixels: int) -> tuple[Mask, Mask]:
-    """The figure on the plate, where (x, y) falls at lens @ (x, y) + offset, and a trace that misses no thin line."""
-    back = np.linalg.inv(lens)
+def _project(figure: NDArray[np.uint8], matrix: NDArray[np.float64], offset: Vector, pixels: int) -> tuple[Mask, Mask]:
+    """The figure on the plate, where (x, y) falls at matrix @ (x, y) + offset, and a trace that misses no thin line."""
+    back = np.linalg.inv(matrix)
     to_figure = np.column_stack([back, 1 - back @ offset]).ravel().tolist()
     image = Image.fromarray(np.pad(figure, 1))
     plate = np.asarray(image.transform((pixels, pixels), Image.Transform.AFFINE, to_figure, Image.Resampling.BILINEAR))
-    spots = np.floor(_points(figure) @ lens.T + offset).astype(np.intp)
+    spots = np.floor(_points(figure) @ matrix.T + offset).astype(np.intp)
     x, y = spots[((spots >= 0) & (spots < pixels)).all(axis=1)].T
     trace = np.zeros((pixels, pixels), bool)
     trace[y, x] = True

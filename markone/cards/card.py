@@ -1,4 +1,4 @@
-"""One card, as it stands on the easel before the camera has framed it."""
+"""One card: a picture and its figure, before the camera frames it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
@@ -61,7 +61,7 @@ class Card:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What the owner of the card should be told. A note does not repeat the card's name."""
+        """What the user should be told. A note does not repeat the card's name."""
         return (*self.remarks, BLANK_NOTE, *self.doubts) if self.blank else (*self.remarks, *self.doubts)
 
     def with_polarity(self, polarity: Polarity) -> "Card":

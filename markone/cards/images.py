@@ -64,7 +64,7 @@ def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", nam
         image = Image.fromarray(pixels)
     if 0 in image.size:
         raise InputError(f"{name} has no pixels")
-    with _refusals(name):
+    with _decoding(name):
         picture = view(image)
     return Card.from_picture(name, picture, figure=figure)
 
@@ -72,7 +72,7 @@ def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", nam
 def read_picture(path: Path, longest_pixels: int = PICTURE_PIXELS) -> tuple[Picture, tuple[str, ...]]:
     """A small copy of what a viewer shows of an image file, and remarks on how it was read."""
     _register_heif()
-    with _refusals(path), Image.open(path, formats=list(FORMATS)) as image:
+    with _decoding(path), Image.open(path, formats=list(FORMATS)) as image:
         # The further images in a phone's JPEG (MPO) are previews and depth maps, which no viewer shows.
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
@@ -81,13 +81,13 @@ def read_picture(path: Path, longest_pixels: int = PICTURE_PIXELS) -> tuple[Pict
 
 
 def is_image(path: Path) -> bool:
-    """By its ending, or failing that by its content."""
+    """Whether a file is an image: by its suffix, or else by its content."""
     if path.suffix.lower() in SUFFIXES:
         return True
     _register_heif()
     with suppress(InputError):
         if path.is_file():
-            with _refusals(path), Image.open(path, formats=list(FORMATS)):
+            with _decoding(path), Image.open(path, formats=list(FORMATS)):
                 return True
     return False
 
@@ -100,8 +100,8 @@ def _register_heif() -> None:
 
 
 @contextmanager
-def _refusals(path: Path | str) -> Iterator[None]:
-    """Holds Pillow to our size limit, and turns whatever a decoder raises into an InputError."""
+def _decoding(path: Path | str) -> Iterator[None]:
+    """Applies the size limit, and turns whatever a decoder raises into an InputError."""
     usual_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -11,24 +11,24 @@ from markone.cards.card import Card
 from markone.cards.figures import UPRIGHT, Pose
 
 _PIXELS = 160
-_FINER = 2
+_OVERSAMPLING = 2
 _PEN_SHARE = 0.06
 _FIGURE_SHARE = 0.76
 _SMALLEST_DRAWING = 0.01
-"""Anything smaller is the tremor of a finger making a dot."""
+"""A smaller drawing is a dot, and is not enlarged further."""
 
 
 def card_from_strokes(
     strokes: Sequence[Sequence[tuple[float, float]]], pose: Pose = UPRIGHT, *, enlarged: bool = True
 ) -> Card:
-    """A fair copy of a drawing, white on black, that fills the card wherever and however small it was drawn.
+    """A drawing redrawn with an even pen, white on black, that fills the card wherever and however small it was drawn.
 
     Points are (x, y) on a square pad, from 0 to 1 with y downward. A stroke of one point is a dot, and no strokes
     make a blank card. The pose's turn and shift survive framing; its size is the camera's to choose. Without
     `enlarged` the pad itself is the card, so that `fixed` framing sees the drawing's size and place.
     """
     lines = [np.array(stroke, dtype=np.float64) for stroke in strokes if len(stroke)]
-    fine = _PIXELS * _FINER
+    fine = _PIXELS * _OVERSAMPLING
     image = Image.new("L", (fine, fine))
     if lines:
         cos, sin = math.cos(math.radians(pose.turn_degrees)), math.sin(math.radians(pose.turn_degrees))
@@ -44,7 +44,7 @@ def card_from_strokes(
             pen.line(placed.ravel().tolist(), fill=255, width=round(2 * radius))
             for x, y in placed.tolist():
                 pen.circle((x, y), radius - 0.5, fill=255)
-    figure = np.array(image.reduce(_FINER))
+    figure = np.array(image.reduce(_OVERSAMPLING))
     return Card("drawing", figure, figure, shift_cells=(pose.shift_x_cells, pose.shift_y_cells))
 
 

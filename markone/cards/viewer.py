@@ -61,7 +61,7 @@ def _plain(band: Image.Image) -> Image.Image:
 
 
 def _black_and_white(image: Image.Image) -> tuple[float, float]:
-    """The values of a 16-bit or float image to show as black and white. A sliver of the range is stretched."""
+    """The values of a 16-bit or float image to show as black and white. A narrow range is stretched."""
     low, high = np.inf, -np.inf
     for _, band in _bands(image):
         values = np.asarray(band, dtype=np.float32)
@@ -84,7 +84,7 @@ def _eight_bit(band: Image.Image, black: float, white: float) -> Image.Image:
 
 def _in_srgb(small: Image.Image, profile: bytes | None) -> Image.Image:
     if profile and small.mode != "L":
-        with suppress(ImageCms.PyCMSError):  # Viewers pass over a profile that does not fit the image.
+        with suppress(ImageCms.PyCMSError):  # Viewers ignore a profile that does not fit the image.
             mode = "RGBA" if small.mode == "RGBA" else "RGB"
             srgb = ImageCms.createProfile("sRGB")
             small = ImageCms.profileToProfile(small, BytesIO(profile), srgb, outputMode=mode) or small
