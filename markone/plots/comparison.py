@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from markone.core.arrays import Floats
 from markone.plots.colours import ALLOWED, BLUE, GREY, RED
 from markone.plots.data import Unit
-from markone.plots.style import add_legend, label_text, new_figure, number_ticks
+from markone.plots.style import add_legend, label_text, new_figure, number_ticks, wrapped
 
 _MARKS = {"pass": ("o", BLUE), "fail": ("X", RED), "untested": ("|", GREY)}
 _MOST_NUMBERED = 8
@@ -25,6 +25,8 @@ class PartErrors:
     y_unit: Unit
     errors: Floats
     verdicts: Sequence[str]
+    least_range: float
+    """The plot reaches at least so far either way, so that a trifle does not look large."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,15 @@ def draw_comparison(title: str, kinds: Sequence[PartErrors], courses: Sequence[P
                     axes.annotate(
                         str(unit), (unit, errors[unit]), (7, 0), textcoords="offset points", color=RED, va="center"
                     )
-            axes.set_xlim(-1, len(errors))
+            axes.set_xlim(-0.9, len(errors) - 0.1)
+            axes.update_datalim([(0, -kind.least_range), (0, kind.least_range)])
             axes.set_ylim(-0.05, 1.05) if kind.y_unit == "share" else axes.margins(y=0.15)
             number_ticks(axes.xaxis, whole=True)
             number_ticks(axes.yaxis, kind.y_unit)
         for place, course in enumerate(courses, len(kinds) + 1):
-            axes = figure.add_subplot(rows, 2, place, title=course.title, xlabel="Card", ylabel=course.y_label)
+            axes = figure.add_subplot(
+                rows, 2, place, title=wrapped(course.title, 60), xlabel="Card", ylabel=course.y_label
+            )
             axes.fill_between(
                 course.cards, -course.tolerances, course.tolerances, step="mid", color=ALLOWED, linewidth=0
             )

@@ -29,9 +29,17 @@ def comparison_files(result: Comparison, title: str) -> dict[str, bytes | str]:
     for kind, y_label in _ERRORS.items():
         parts = [part for part in result.parts if part.kind == kind]
         name, errors = PART_NAMES[kind], np.array([part.mean_error for part in parts], float)
+        limits = result.by_stage.get(_STAGES[kind], {}).get("tolerance", np.zeros(1))
         unit: Unit = "share" if kind in ("cell", "a_unit") else "number"
         kinds.append(
-            PartErrors(f"{name[0].upper()}{name[1:]}s", y_label, unit, errors, [part.verdict for part in parts])
+            PartErrors(
+                f"{name[0].upper()}{name[1:]}s",
+                y_label,
+                unit,
+                errors,
+                [part.verdict for part in parts],
+                float(np.median(limits)),
+            )
         )
     read = [part for part in result.parts if _STAGES[part.kind] in result.by_stage]
     shown = [part for part in read if part.verdict == "fail"][:_MOST_COURSES]
@@ -48,6 +56,6 @@ def _course(result: Comparison, part: PartVerdict) -> PartCourse:
     read = result.by_stage[_STAGES[part.kind]]
     own = (read["unit"] == part.unit) & read["judged"]
     tolerances = read.get("tolerance", np.zeros(len(own)))
-    title = f"{str(part)[0].upper()}{str(part)[1:]}: {part.finding or 'passes, with a large mean error'}"
+    title = f"{str(part)[0].upper()}{str(part)[1:]}: {part.finding or 'among the worst that pass'}"
     y_label = "Reading less the model's" + (" (V)" if "tolerance" in read else "")
     return PartCourse(title, y_label, read["card"][own], (read["measured"] - read["expected"])[own], tolerances[own])

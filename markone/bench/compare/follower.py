@@ -134,8 +134,8 @@ class _Follower(Predictor):
         stops = [each for each in later if each.stage == "stop"]
         self._cut_turn()
         self._touched, units = True, self.spec.association.units
-        steps, unsure = (
-            (np.zeros(units), np.zeros(units)) if step.stage == "motor" else self._reinforcement(step, later)
+        steps, unsure, due = (
+            (np.zeros(units), np.zeros(units), True) if step.stage == "motor" else self._reinforcement(step, later)
         )
         slew, lag = self.spec.potentiometer.slew_seconds, self.spec.potentiometer.lag_seconds
 
@@ -161,11 +161,11 @@ class _Follower(Predictor):
 
         if lengths:
             longest, measured = np.abs(steps).max(), float(lengths[0].values[0])
-            if step.stage != "motor" and not stops and (longest or not unsure.any()):
+            if step.stage != "motor" and not stops and (longest or not due):
                 self._note("turn", lengths[0], longest * slew + lag if longest else 0.0)
             if longest:
                 steps *= max(measured - lag, 0) / slew / longest
-            elif measured:
+            elif measured and not due:  # A pulse that is due may find no unit active.
                 unsure[:] = np.maximum(unsure, measured / slew)
         elif stops and (stops[0].time_us is None or self._coarse):
             unsure = np.maximum(unsure, np.abs(steps))

@@ -139,8 +139,8 @@ class Predictor:
     def _decided(self, sums_volts: Floats) -> Ints:
         return self.machine.cabinet.states(whole_ticks(sums_volts * self.spec.ticks_per_volt))
 
-    def _reinforcement(self, step: LogStep, later: list[LogStep]) -> tuple[Floats, Floats]:
-        """(steps, steps in doubt) for each motor, from the replica's own activity and decision."""
+    def _reinforcement(self, step: LogStep, later: list[LogStep]) -> tuple[Floats, Floats, bool]:
+        """By the replica's activity and decision: each motor's steps, those in doubt, and whether a pulse is due."""
         machine, cabinet = self.machine, self.machine.cabinet
         rule, sets, wanted = cabinet.rule, cabinet.sets, np.zeros(cabinet.code.r_units, np.int8)
         if step.stage == "force":
@@ -174,7 +174,7 @@ class Predictor:
         )
         if rule.reinforcement == "gamma":
             in_doubt = in_doubt + may_turn * (sets.total(unsure) * 4 / sets.sizes)[sets.r_unit_of]
-        return steps, in_doubt * (1 + (rule.mode == "spontaneous"))
+        return steps, in_doubt * (1 + (rule.mode == "spontaneous")), bool(may_turn.any())
 
     def _deciding_sums(self) -> tuple[Floats, Floats]:
         """(sum, doubt) for each R-unit: as it was read, or else as predicted."""
