@@ -1,6 +1,7 @@
 """`compare` and `fit` on replicas that are not the model: the stand-in, and the outside logs."""
 
 import csv
+import os
 
 import numpy as np
 import pytest
@@ -33,12 +34,14 @@ def test_a_good_replica_passes_and_a_bad_part_alone_is_named(tmp_path, fault):
 
 @pytest.mark.slow
 def test_how_often_the_verdict_is_right(tmp_path):
-    good = sum(found == [] for found, _ in (session(tmp_path, seed) for seed in range(1000, 1100)))
-    outcomes = [session(tmp_path, seed, FAULTS[seed % len(FAULTS)]) for seed in range(2000, 2100)]
+    """With MARKONE_SESSIONS=100 and `-rP`, this gives the figures in docs/performance.md. That takes two minutes."""
+    count = int(os.environ.get("MARKONE_SESSIONS", 14))
+    good = sum(session(tmp_path, 1000 + number)[0] == [] for number in range(count))
+    outcomes = [session(tmp_path, seed, FAULTS[seed % len(FAULTS)]) for seed in range(2000, 2000 + count)]
     named = sum(found == faulty for found, faulty in outcomes)
-    print(f"good sessions that pass: {good} of 100; faulty ones that blame that part alone: {named} of 100")
-    assert good >= 98
-    assert named >= 95
+    print(f"of {count} good sessions {good} pass; of {count} faulty ones {named} blame that part alone")
+    assert good >= round(0.98 * count)
+    assert named >= round(0.95 * count)
 
 
 SPARSE = {
