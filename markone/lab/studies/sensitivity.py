@@ -30,7 +30,7 @@ CLOCK_DIVISOR = 10
 """In `vary_constants`, a change that needs the event engine is run on this many times fewer machines."""
 
 _MOST_MACHINES, _MOST_MACHINES_WITH_CLOCK = 50, 10
-_MOST_HALVINGS = 5
+_MOST_HALVINGS, _MACHINES_IN_A_SEARCH = 5, 6
 _MOST_NAMED = 5
 
 Judgements = Mapping[str, Judgement]
@@ -189,8 +189,10 @@ def vary_assumptions(setup: Setup, outcome: Outcome, runner: Runner) -> Sensitiv
         return effects | study.run(stage, doubtful, lambda needs_clock: setup.machines)
 
     ends = run(assumption_changes(setup))
-    between = _bisect(setup, baseline, affordable(ends), run)
-    effects = [effect for change, end in ends.items() for effect in (end, *between.get(change, {}).values())]
+    scouts = min(setup.machines, _MACHINES_IN_A_SEARCH)
+    hits = run(_bisect(setup, baseline, affordable(ends), lambda changes: study.run(stage, changes, lambda _: scouts)))
+    order = list(dict.fromkeys(key for key, _ in ends))
+    effects = sorted((ends | hits).values(), key=lambda effect: order.index(effect.key))
     return Sensitivity(setup, baseline, effects, study.impossible)
 
 
@@ -294,10 +296,10 @@ def _bisect(
     baseline: Judgements,
     ends: Mapping[KeyValue, Effect],
     run: Callable[[Iterable[KeyValue]], Mapping[KeyValue, Effect]],
-) -> dict[KeyValue, dict[Any, Effect]]:
+) -> list[KeyValue]:
     """Where a claim is missed on one side at the baseline and on the other at a range's end, look between for a hit.
 
-    All the searches take each step together, as one batch of jobs. Returns the effects by end, and then by value.
+    All the searches take each step together, as one batch of jobs. Returns the changes that seem to hit.
     """
     brackets = {}
     for (key, end), effect in ends.items():
@@ -306,7 +308,7 @@ def _bisect(
             if start is not None and _side(was) * _side(effect.after[claim_id]) < 0:
                 brackets[key, end, claim_id] = start, end, isinstance(start + end, int)
 
-    found: dict[KeyValue, dict[Any, Effect]] = {}
+    found: dict[KeyValue, None] = {}
     for _ in range(_MOST_HALVINGS):
         middles = {}
         for search, (near, far, whole) in brackets.items():
@@ -318,13 +320,14 @@ def _bisect(
         for (key, end, claim_id), middle in middles.items():
             if (key, middle) not in effects:
                 continue
-            found.setdefault((key, end), {})[middle] = effects[key, middle]
             near, far, whole = brackets[key, end, claim_id]
             if side := _side(effects[key, middle].after[claim_id]):
                 same_side = side == _side(baseline[claim_id])
                 halved[key, end, claim_id] = (middle, far, whole) if same_side else (near, middle, whole)
+            else:
+                found[key, middle] = None
         brackets = halved
-    return found
+    return list(found)
 
 
 def _start(setup: Setup, key: str, tried: Any) -> float | None:
