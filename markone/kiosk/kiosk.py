@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from typing import cast
@@ -22,6 +23,7 @@ from markone.kiosk.screens.waiting import Attract, Closed, StillThere
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.view.instruments import InstrumentPool, paint_focus
+from markone.kiosk.view.layout import Access
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import KioskContext, Screen, Visit
 from markone.machine.machine import Machine
@@ -107,6 +109,15 @@ class Kiosk(App):
         """Switch the present visit to `language`."""
         self.visit.language = language
         self.invalidate()
+
+    def page_for(self, access: Access, *, by_keys: bool) -> KioskPage:
+        """The present screen as another visitor would see it, for proofreading."""
+        usual = self.visit.access, self._by_keys, copy(self._focus)
+        self.visit.access, self._by_keys = access, by_keys
+        page = self.compose()
+        self.visit.access, self._by_keys, self._focus = usual
+        self.invalidate()
+        return page
 
     def update(self, seconds: float) -> None:
         seconds = min(max(seconds, 0), LONGEST_FRAME_SECONDS)

@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.service.speech import Utterance
+from markone.kiosk.view.machine_view import HOLD_SECONDS
 from markone.kiosk.view.page import KioskPage
 from markone.ui.language import Language
 
 _SECONDS_PER_LETTER, _SECONDS_PER_WIDE_CHARACTER = 0.07, 0.3
 """Round figures for the synthesiser's usual pace."""
 _LONGEST_WAIT_SECONDS = 120
+_STEADY_SECONDS = HOLD_SECONDS + 0.05
+"""New words must stand for this long, or "It cannot decide" would be said while the relays are still closing."""
+_LONGEST_HOLD_SECONDS = 1.5
 
 
 class Narrator:
@@ -25,6 +29,8 @@ class Narrator:
         """None while speech is off."""
         self._label: tuple[str, ...] = ()
         self._pressed = False
+        self._shown: list[str] = []
+        self._steady_seconds = self._held_seconds = 0.0
         self.seconds_left = 0.0
         """About how long the speech will go on."""
 
@@ -41,6 +47,13 @@ class Narrator:
     def follow(self, page: KioskPage, seconds: float) -> None:
         """Speak what has changed in the `seconds` since the last page."""
         self.seconds_left = max(0, self.seconds_left - seconds)
+        self._steady_seconds = self._steady_seconds + seconds if page.narration == self._shown else 0
+        self._shown = page.narration
+        changed = self._narration is not None and page.narration != self._narration
+        self._held_seconds = self._held_seconds + seconds if changed else 0
+        if changed and self._steady_seconds < _STEADY_SECONDS and self._held_seconds < _LONGEST_HOLD_SECONDS:
+            return
+        self._held_seconds = 0
         pressed, self._pressed = self._pressed, False
         label = page.labels.get(page.focus or "", ())
         texts = [text for text in page.narration if text not in (self._narration or ())]

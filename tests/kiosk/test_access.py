@@ -90,6 +90,7 @@ def test_what_happens_by_itself_waits_and_listening_is_not_idleness():
     visitor.wait(12)
     assert visitor.kiosk.screen_name != "warning"
     visitor.wait_for(lambda: visitor.kiosk.screen_name == "warning", 60)
+    visitor.wait(1)
     assert ENGLISH["warning.headline"] in ear.last
     assert [interrupts for _, interrupts in ear.groups] == [True, False]
 
@@ -114,6 +115,7 @@ def test_recordings_are_found_by_key_and_values_and_a_borrowed_text_is_spoken_in
     visitor.tap("back")
     at_the_card(visitor)
     visitor.key("select")
+    visitor.wait(1)
     recordings = {each.text: each.recording for group, _ in ear.groups for each in group}
     assert (recordings["Es ist X"], recordings["Es ist O"]) == (str(tmp_path / "voice/DE/teach.it_is.X.ogg"), None)
     [note] = [note for note in speech_notes(exhibit) if "recordings" in note]
@@ -130,6 +132,20 @@ def test_arcade_buttons_name_the_card():
         visitor.key(action)
     assert [card.name for card in visitor.kiosk.screen.exercise.cards] == [1, 0]
     assert "Button A: It is X Button B: It is O" in " ".join(each.text for group, _ in ear.groups for each in group)
+
+
+def test_a_guess_is_not_spoken_until_the_machine_has_made_it():
+    visitor, ear = listening(awake=False, frame_seconds=1 / 60)
+    visitor.key("select")
+    visitor.key("select")
+    visitor.key("select")
+    visitor.wait_for(lambda: visitor.offered("ready_made"))
+    visitor.wait(1)
+    ear.groups.clear()
+    visitor.key("select")
+    visitor.wait(2)
+    assert len(ear.groups) == 1
+    assert ear.last[1:] == [ENGLISH["teach.guess"].format(thing="X"), "The card shows O.", "It is O"]
 
 
 def test_the_invitation_suits_the_input():

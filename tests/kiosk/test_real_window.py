@@ -82,21 +82,6 @@ def test_a_whole_visit_with_the_pointer(tmp_path, size):
             press(name, screen)
 
 
-def test_a_whole_visit_with_keys_alone(tmp_path):
-    def select_until(screen, pause):
-        wait_for(lambda: stand.screen == screen or stand.send("key", "Return", "sleep", pause), 120)
-
-    with exhibit(tmp_path) as stand:
-        stand.send("mousemove", 500, 400, "key", "space")
-        stand.reach("teach")
-        select_until("practice", 0.7)
-        stand.reach("verdict")
-        for screen in ("test", "farewell", "attract", "teach"):
-            select_until(screen, 2)
-        stand.send("key", "Escape")
-        stand.reach("menu")
-
-
 def test_arcade_buttons_work_under_a_russian_layout(tmp_path):
     path = written(tmp_path, 'state_folder = "state"\n[keys]\nnext = "x"\nselect = "z"\nstart_over = "1"')
     with x_server(SIZE) as environment:

@@ -67,11 +67,13 @@ def test_a_whole_visit_by_keys_and_speech_alone(tmp_path, size):
         for thing in "XOXOXO":
             visitor.choose("teach.ready_made")
             visitor.choose("teach.it_is", thing=thing)
+        visitor.choose("practice.skip")
         visitor.choose("verdict.test")
         assert ENGLISH.text("verdict.learned") in visitor.heard
         visitor.choose("teach.ready_made")
-        assert {ENGLISH.text("test.says", thing=thing) for thing in "XO"} & set(visitor.heard)
-        visitor.press("Return")
+        cards = {ENGLISH.text("speech.card", thing=thing): thing for thing in "XO"}
+        shown = wait_for(lambda: cards.get(visitor.heard[-2]))
+        visitor.choose("teach.it_is", thing=shown)
         visitor.seek("keys.finish")
         visitor.press("Return")
         assert ENGLISH.text("farewell.headline") in visitor.heard

@@ -135,6 +135,7 @@ class DrawingScreen(ExerciseScreen):
 
     def _empty(self) -> None:
         self._ink, self._ready_made = Ink(), False
+        self._dealt = False
         self.stimulus: Stimulus | None = None
         self.outcome: GuessOutcome | None = None
         self.guess = NO_ANSWER
@@ -197,6 +198,7 @@ class DrawingScreen(ExerciseScreen):
     def deal(self) -> None:
         """Put a ready-made card on the pad."""
         self.offer(self.exercise.ready_made(self.wanted))
+        self._dealt = True
 
     def tell(self, name: int | None) -> None:
         """Name the card; None for neither of the two things."""
@@ -234,6 +236,8 @@ class DrawingScreen(ExerciseScreen):
         self.pad = pad = square(places.pad)
         self.compose_machine(page, places)
         page.well(pad, page.say("parts.your_card"))
+        if self._dealt and not self.named:
+            page.narrate(page.say("speech.card", thing=self.name_of(page, self.wanted)))
         if self.stimulus:
             page.piece(pad, paint_pad, self.stimulus)
             return

@@ -98,7 +98,7 @@ class Farewell(Screen):
     def compose(self, page: KioskPage) -> None:
         page.room(None)
         page.piece(Rect(810, 44, 300, 300), _paint_knob)
-        page.text(Rect(100, 350, 1720, 140), page.say("farewell.headline"), 100, IVORY, bold=True)
+        page.text(Rect(100, 350, 1720, 140), page.say("farewell.headline"), 100, IVORY, bold=True, spoken=True)
         page.text(Rect(240, 510, 1440, 200), page.say("farewell.subline"), 48, IVORY)
         page.text(
             Rect(240, 790, 1440, 60), page.say("farewell.countdown", seconds=math.ceil(self._seconds_left)), 36, SOFT
