@@ -55,6 +55,11 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
     yield "verdict", None
     visitor.tap("test")
     yield "test", scribble
+    visitor.tap("menu", "hands")
+    yield "one knob", scribble
+    for kind in ("motor", "swipe", "cover"):
+        visitor.tap(kind)
+        yield kind, scribble
     visitor.tap("menu", "inside", "next", "next")
     yield "inside", pressing("card")
     visitor.tap("rack")
@@ -68,6 +73,10 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
     visitor.tap("menu", "story", "ideas")
     for _ in range(sum(map(len, PAGES.values()))):
         yield visitor.kiosk.screen_name, None
+        if visitor.offered("line"):
+            visitor.tap("line")
+            yield "line", scribble
+            visitor.tap("back")
         visitor.tap("next" if visitor.offered("next") else "finish")
     yield "farewell", None
 

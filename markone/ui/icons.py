@@ -14,7 +14,7 @@ from markone.ui.shapes import Point, disc, line
 Icon = Literal[
     "again", "menu", "globe", "next", "back", "tick", "cross", "pencil", "lens", "bolt", "book", "card", "person",
     "pull", "plug", "dice", "touch", "rubber", "knob", "dots", "speaker", "letters", "contrast", "lower",
-    "access",
+    "access", "clockwise", "eye",
 ]  # fmt: skip
 Path = list[Point]
 
@@ -30,6 +30,8 @@ def _square(x: float, y: float, width: float, height: float) -> Path:
 
 _STROKES: dict[Icon, list[Path]] = {
     "again": [_oval(12, 12, 9, 9, -62, 255), [(3, 2.5), (3, 8.5), (9, 8.5)]],
+    "clockwise": [_oval(12, 12, 9, 9, 62, -255), [(21, 2.5), (21, 8.5), (15, 8.5)]],
+    "eye": [_oval(12, 18, 12.5, 12.5, -61, 61), _oval(12, 6, 12.5, 12.5, 119, 241), _oval(12, 12, 2.8, 2.8)],
     "menu": [_square(x, y, 7, 7) for x in (3, 14) for y in (3, 14)],
     "globe": [_oval(12, 12, 10, 10), _oval(12, 12, 4.5, 10), [(2, 12), (22, 12)]],
     "next": [[(3, 12), (21, 12)], [(13, 4), (21, 12), (13, 20)]],

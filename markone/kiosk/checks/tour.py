@@ -42,7 +42,7 @@ def tour(visitor: Visitor) -> Iterator[str]:
     yield "attract"
     visitor.to_menu()
     yield "menu"
-    for walk in (_teach, _inside, _confuse, _break, _story, _staff):
+    for walk in (_teach, _hands_on, _inside, _confuse, _break, _story, _staff):
         yield from walk(visitor)
         if kiosk.screen_name == "attract":
             visitor.to_menu()
@@ -142,6 +142,28 @@ def _museum(visitor: Visitor) -> Iterator[str]:
     visitor.tap("start_over", "teach")
 
 
+def _hands_on(visitor: Visitor) -> Iterator[str]:
+    visitor.tap("hands")
+    yield "hands-knob"
+    visitor.wind(-270 if visitor.kiosk.page.default == "left" else 270)
+    yield "hands-knob-done"
+    visitor.tap("motor")
+    yield "hands-motor"
+    way = -1 if visitor.kiosk.page.default == "left" else 1
+    visitor.wind(-100 * way)
+    yield "hands-motor-backwards"
+    visitor.wind(420 * way)
+    yield "hands-motor-done"
+    for kind in ("swipe", "cover"):
+        visitor.tap(kind)
+        yield f"hands-{kind}"
+        visitor.rub(0.4)
+        yield f"hands-{kind}-part"
+        visitor.rub(1)
+        yield f"hands-{kind}-done"
+    visitor.tap("menu", "yours")
+
+
 def _inside(visitor: Visitor) -> Iterator[str]:
     visitor.tap("inside")
     for step in STEPS:
@@ -201,6 +223,9 @@ def _confuse(visitor: Visitor) -> Iterator[str]:
         visitor.tap("skip")
         visitor.wait(1)
         yield f"verdict-{name}"
+        if name == "one-name":
+            visitor.tap("hands", "motor")
+            yield "hands-motor-idle"
     screen = kiosk.screen
     assert isinstance(screen, Verdict)
     for screen.verdict in ("narrowly", "unfinished"):
@@ -262,9 +287,25 @@ def _story(visitor: Visitor) -> Iterator[str]:
     while True:
         visitor.wait(8)
         yield visitor.kiosk.screen_name.replace(".", "-")
+        if visitor.offered("line"):
+            yield from _line(visitor)
         if not visitor.offered("next"):
             return
         visitor.tap("next")
+
+
+def _line(visitor: Visitor) -> Iterator[str]:
+    corner = Drawing((((0.1, 0.35), (0.65, 0.9)),))
+    visitor.tap("line")
+    yield "line"
+    visitor.draw(corner)
+    yield "line-tried"
+    visitor.tap("turn", "slide")
+    yield "line-none"
+    visitor.tap("puzzle")
+    visitor.draw(corner)
+    yield "line-solved"
+    visitor.tap("back")
 
 
 def _staff(visitor: Visitor) -> Iterator[str]:

@@ -13,7 +13,10 @@ from markone.kiosk.activities.exercise import CARDS
 from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.kiosk import LONGEST_FRAME_SECONDS, SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
 from markone.kiosk.screens.drawing import DrawingScreen
+from markone.kiosk.screens.hands_on import HandsOn
+from markone.kiosk.screens.line import TryALine
 from markone.kiosk.screens.teaching import Collect
+from markone.kiosk.view.machine_view import HOLD_SECONDS
 from markone.ui.shapes import Point
 
 _PRACTICE_SECONDS = 20
@@ -127,10 +130,10 @@ class Visitor:
 
     @property
     def pad(self) -> pygame.Rect:
-        """The pad on show, in the window's pixels."""
+        """The pad on show, or whatever else a finger is moved over, in the window's pixels."""
         viewport, screen = self.kiosk.page.viewport, self.kiosk.screen
-        assert isinstance(screen, DrawingScreen)
-        return viewport.rect(*screen.pad)
+        assert isinstance(screen, DrawingScreen | HandsOn | TryALine)
+        return viewport.rect(*(screen.pad if isinstance(screen, DrawingScreen) else screen.place))
 
     def draw(self, drawing: Drawing) -> None:
         """Draw on the pad with one finger."""
@@ -140,6 +143,18 @@ class Visitor:
             kinds = [pygame.FINGERDOWN, *[pygame.FINGERMOTION] * (len(points) - 1), pygame.FINGERUP]
             for kind, (x, y) in zip(kinds, [*points, points[-1]], strict=True):
                 self.send(Event(kind, touch_id=1, finger_id=0, x=x / width, y=y / height))
+
+    def wind(self, degrees: float) -> None:
+        """Move a finger clockwise round the middle of the pad."""
+        angles = np.radians(np.linspace(0, degrees, 24))
+        self.draw(Drawing((tuple(zip(0.5 + 0.35 * np.sin(angles), 0.5 - 0.35 * np.cos(angles), strict=True)),)))
+        self.wait(HOLD_SECONDS + 0.1)
+
+    def rub(self, share: float) -> None:
+        """Rub a finger over this share of the pad, from its left."""
+        across = np.arange(0, share, 0.03).tolist()
+        self.draw(Drawing((tuple((x, y) for x in across for y in (0.0, 1.0)),)))
+        self.wait(HOLD_SECONDS + 0.1)
 
     def x_or_o(self, name: int, sloppiness: float = 1.0) -> Drawing:
         """An X (0) or an O (1), of any size and anywhere on the pad."""
@@ -151,10 +166,12 @@ class Visitor:
         self.draw(drawing)
         self.tap(f"name.{name}")
 
-    def teach(self, card: Callable[[int], tuple[Drawing, int]] | None = None) -> None:
-        """Give the six cards, by default X and O in turn, and wait for the verdict."""
+    def teach(self, card: Callable[[int], tuple[Drawing, int]] | None = None, skips: bool = False) -> None:
+        """Give the six cards, by default X and O in turn, and wait for the verdict or skip to it."""
         for number in range(CARDS):
             self.give(*(card(number) if card else (self.x_or_o(number % 2), number % 2)))
+        if skips:
+            self.tap("skip")
         self.wait_for(lambda: self.kiosk.screen_name == "verdict")
 
 
@@ -237,7 +254,19 @@ def _teach(visitor: Visitor) -> None:
     visitor.teach()
     visitor.tap("test")
     visitor.give(visitor.x_or_o(1), 1)
-    visitor.tap("finish")
+    visitor.tap("menu", "teach", "doodles", "keep")
+    _tinker(visitor)
+
+
+def _tinker(visitor: Visitor) -> None:
+    rng = visitor.rng
+    visitor.tap("hands")
+    for following in ("motor", "swipe"):
+        visitor.wind(rng.uniform(-400, 400))
+        visitor.tap(following)
+    for following in ("cover", "finish"):
+        visitor.rub(rng.uniform(0.1, 1))
+        visitor.tap(following)
 
 
 def _doodle(visitor: Visitor) -> None:
@@ -248,9 +277,10 @@ def _doodle(visitor: Visitor) -> None:
         lambda _: (
             sketch((HOUSE, FISH)[rng.randint(2)], rng, 2, rng.uniform(0.05, 0.4), True),
             rng.randint(2),
-        )
+        ),
+        skips=True,
     )
-    visitor.tap("menu", "inside", "next", "next", "next", "next", "finish")
+    visitor.tap("hands", "motor", "card", "menu", "inside", "next", "next", "next", "next", "finish")
 
 
 def _look(visitor: Visitor) -> None:
@@ -268,6 +298,10 @@ def _read(visitor: Visitor) -> None:
     if chapters := visitor.kiosk.visit.exhibit.chapters:
         visitor.tap("story", chapters[visitor.rng.randint(len(chapters))])
         visitor.wait(4)
+        if visitor.offered("line"):
+            visitor.tap("line")
+            visitor.draw(sketch(CROSS, visitor.rng))
+            visitor.tap("turn", "puzzle", "back")
         visitor.tap("next" if visitor.offered("next") else "finish")
 
 

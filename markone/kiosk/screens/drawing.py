@@ -23,7 +23,7 @@ from markone.ui.shapes import Point
 _PAUSE_SECONDS = 0.9
 _LEAST_SIZE = 0.025
 _GHOST = 0.2
-_GUESS_HEIGHT = 176
+GUESS_HEIGHT = 176
 
 
 class BenchPlaces(NamedTuple):
@@ -47,7 +47,7 @@ class BenchPlaces(NamedTuple):
             retina, guess = page.rows(beside, 1, 1)
             return cls(pad, retina, guess, rack, dials)
         pad, rest = page.columns(body, body.height, body.width - body.height - 40)
-        top, bottom = page.rows(rest, rest.height - 68 - _GUESS_HEIGHT, _GUESS_HEIGHT)
+        top, bottom = page.rows(rest, rest.height - 68 - GUESS_HEIGHT, GUESS_HEIGHT)
         retina, rack = page.columns(top, top.height, top.width - top.height - 40)
         guess, dials = page.columns(bottom, 5, 6, gap=20)
         return cls(pad, retina, guess, rack, Rect(dials.x, dials.y - 40, dials.width, dials.height + 56))

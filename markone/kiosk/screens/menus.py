@@ -8,6 +8,7 @@ from markone.kiosk.activities.categories import DOODLES, FISH, HOUSE, X_AND_O, C
 from markone.kiosk.activities.exercise import CARDS, Exercise
 from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.screens.breaking import BreakIt
+from markone.kiosk.screens.hands_on import hands_on
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.preferences import language_buttons
 from markone.kiosk.screens.story import Chapters
@@ -34,8 +35,9 @@ class Menu(Screen):
         visit = self.visit
         page.room()
         page.heading(page.say("menu.headline"), page.say("menu.subline"))
-        activities: list[tuple[str, Icon, type[Screen]]] = [
+        activities: list[tuple[str, Icon, Callable[[Visit], Screen]]] = [
             ("teach", "pencil", ChoosePair),
+            ("hands", "knob", hands_on),
             ("inside", "lens", Inside),
             ("break", "bolt", BreakIt),
         ]
@@ -55,7 +57,7 @@ class Menu(Screen):
         elif 1 < len(languages) <= _MOST_IN_BAR:
             language_buttons(page, visit, page.action_row(320 * len(languages)), len(languages), 36)
 
-    def _open(self, screen: type[Screen]) -> None:
+    def _open(self, screen: Callable[[Visit], Screen]) -> None:
         self.visit.go(screen(self.visit))
 
 

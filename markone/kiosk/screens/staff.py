@@ -24,7 +24,7 @@ from markone.ui.palette import AMBER, IVORY
 from markone.ui.shapes import Point
 from markone.ui.viewport import grid
 
-COUNTS = ("visits", "began_teaching", "taught", "looked_inside", "broke_it", "chapters", "idle_resets")
+COUNTS = ("visits", "began_teaching", "taught", "hands_on", "looked_inside", "broke_it", "chapters", "idle_resets")
 _TRIES = 3
 _LOCK_SECONDS = 60.0
 _MOST_DIGITS = 8

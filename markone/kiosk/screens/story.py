@@ -14,6 +14,7 @@ from markone.kiosk.activities.demonstration import (
     noughts_and_crosses,
     one_or_the_other,
 )
+from markone.kiosk.screens.line import invite_to_line
 from markone.kiosk.screens.parts import MarkedDeck, lit_wires
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.instruments import answer_window
@@ -185,7 +186,8 @@ class TwoInputDemo(Screen):
 
     def compose(self, page: KioskPage) -> None:
         page.room(None)
-        self.visit.context.instruments.two_inputs(page, PANEL, self.walkthrough)
+        rect = invite_to_line(page, self.visit, PANEL) if self.walkthrough.preset == "xor" else PANEL
+        self.visit.context.instruments.two_inputs(page, rect, self.walkthrough)
 
 
 PAGES: dict[str, dict[str, Callable[[Visit], Screen]]] = {

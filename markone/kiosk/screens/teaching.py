@@ -9,6 +9,7 @@ from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.categories import DOODLES, Category
 from markone.kiosk.activities.exercise import CARDS, PRACTICE_CARDS, Exercise
 from markone.kiosk.screens.drawing import BenchPlaces, DrawingScreen, ExerciseScreen
+from markone.kiosk.screens.hands_on import hands_on
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_card, paint_pad
@@ -186,7 +187,7 @@ class Verdict(ExerciseScreen):
                 Button("test", page.say("verdict.test"), lambda: visit.go(TryOut(visit, exercise)), "pencil", True),
                 None,
                 Button("inside", page.say("menu.inside"), lambda: visit.go(Inside(visit)), "lens"),
-                None,
+                _hands_button(page, visit, False),
                 finish_button(page, visit, lit=False),
             ]
         )
@@ -214,13 +215,14 @@ class TryOut(DrawingScreen):
         if not self.named:
             page.default = f"name.{self._next}"
             card = self.card_button(page)
-        neither = None if self.named else lambda: self.tell(None)
+        neither = Button("other", page.say("test.something_else"), lambda: self.tell(None), "dots")
+        onward = self.named and not corrected
         page.actions(
             [
                 card,
                 *self.name_buttons(page, None),
-                Button("other", page.say("test.something_else"), neither, "dots"),
-                finish_button(page, self.visit, lit=self.named and not corrected),
+                _hands_button(page, self.visit, onward and not page.by_keys) if self.named else neither,
+                finish_button(page, self.visit, lit=onward and page.by_keys),
             ]
         )
 
@@ -244,3 +246,7 @@ class TryOut(DrawingScreen):
     def _again(self) -> None:
         self._next = 1 - self._next
         self.clear()
+
+
+def _hands_button(page: KioskPage, visit: Visit, lit: bool) -> Button:
+    return Button("hands", page.say("menu.hands"), lambda: visit.go(hands_on(visit)), "knob", lit)

@@ -22,6 +22,7 @@ from markone.ui.instruments.plugboard import PlugboardView
 from markone.ui.instruments.rack import Rack
 from markone.ui.palette import AMBER, BLACK, GLOW, WHITE
 from markone.ui.two_input.instrument import TwoInputInstrument
+from markone.ui.two_input.scope import Scope
 from markone.ui.two_input.walkthrough import Walkthrough
 from markone.ui.viewport import grid
 
@@ -61,6 +62,10 @@ class InstrumentPool:
             lambda area: Monitor(area, len(lit)),
             lambda monitor, surface: monitor.draw(surface, lit, cabinet, unit=unit),
         )
+
+    def monitor_at(self, page: KioskPage, rect: Rect, view: MachineView) -> Monitor:
+        """The monitor that is painted there, to ask it where its lamps are."""
+        return self._get(page.viewport.rect(*rect), "monitor", lambda area: Monitor(area, len(view.snapshot.lit)))
 
     def learned(self, page: KioskPage, rect: Rect, values: Floats, caption: str) -> None:
         """The knobs' values, projected onto the retina. Smoothing hides the randomness of the wiring."""
@@ -171,6 +176,12 @@ class InstrumentPool:
         self._place(
             page, rect, "scope", look, TwoInputInstrument, lambda scope, surface: scope.draw(surface, walkthrough)
         )
+
+    def scope(self, page: KioskPage, rect: Rect, walkthrough: Walkthrough) -> None:
+        """The two-input perceptron's screen alone."""
+        page.well(rect)
+        look = walkthrough, walkthrough.version
+        self._place(page, rect, "bare scope", look, Scope, lambda scope, surface: scope.draw(surface, walkthrough))
 
     def _place(
         self,

@@ -190,7 +190,7 @@ def test_something_else_is_explained_and_turns_nothing_but_a_mistake_is_correcte
     visitor.tap("other")
     assert says(visitor.kiosk, "test.other")
     assert not turns
-    assert visitor.kiosk.page.default == "finish"
+    assert visitor.kiosk.page.default == "hands"
     visitor.tap("again")
     visitor.give(sketch(CROSS, visitor.rng, 0), 1)
     assert says(visitor.kiosk, "test.wrong_why", thing="O")
