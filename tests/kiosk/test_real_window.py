@@ -76,6 +76,11 @@ def test_a_whole_visit_with_the_pointer(tmp_path, size):
         press("test", "test")
         draw(RING)
         press("name.1")
+        press("hands", "hands.knob")
+        for name in ("motor", "swipe", "cover"):
+            pad = twin.pad
+            stroke([pad.move(0, 20).midtop, pad.move(-20, 0).midright, pad.move(0, -20).midbottom])
+            press(name, f"hands.{name}")
         for name, screen in (("menu", "menu"), ("yours", "verdict"), ("inside", "inside"), ("menu", "menu")):
             press(name, screen)
         for name, screen in (("break", "break"), ("finish", "farewell"), ("next_person", "attract")):

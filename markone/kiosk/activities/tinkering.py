@@ -75,7 +75,7 @@ class Tinkering:
     def cover(self, cells: Bools) -> None:
         """Keep the light from these photocells, and from no others."""
         if not np.array_equal(cells, self.covered):
-            self.covered = cells
+            self.covered = cells.copy()
             self.machine.show_light(posed(self.card.light, self.pose) * ~cells)
 
     def _show(self, card: NamedCard, pose: Pose) -> None:

@@ -68,6 +68,11 @@ class HandsOn(ExerciseScreen):
         raise NotImplementedError
 
     @property
+    def grip(self) -> Point:
+        """Where to show a hand, until the visitor has used theirs."""
+        return self.place.center
+
+    @property
     def state(self) -> str:
         """The key of the heading, in the language file's table `hands`."""
         return f"{self.kind}_done" if self.done else self.kind
@@ -101,12 +106,12 @@ class HandsOn(ExerciseScreen):
         page.piece(card, paint_pad, tinkering.card.stimulus, tinkering.pose)
         page.piece(Rect(card.right - 76, card.bottom - 76, 68, 68), paint_mark, self.guessed == tinkering.card.name)
         self.compose_guess(page, needle)
-        another = Button("card", page.say("teach.another"), partial(self._open, type(self), 1), "card")
+        another = Button("card", page.say("hands.another"), partial(self._open, type(self), 1), "card")
         buttons = [*self.compose_work(page, work), another]
         for button, rect in zip(buttons, page.grid(row, 3, 3 if page.portrait else 1), strict=True):
             page.small_button(button, rect)
         if not (self.touched or page.by_keys):
-            page.piece(Rect(self.place.centerx - 50, self.place.centery - 36, 110, 110), _paint_hand)
+            page.piece(Rect(0, 0, 110, 110).move_to(center=self.grip), _paint_hand)
         following = ACTIVITIES.index(type(self)) + 1
         tabs = [
             Button(
@@ -127,6 +132,10 @@ class HandsOn(ExerciseScreen):
 class Turning(HandsOn):
     """Something round that follows the finger, beside the rack."""
 
+    @property
+    def grip(self) -> Point:
+        return around(self.place.center, self.place.width * 0.2, 12)
+
     def turn(self, degrees: float) -> None:
         """Turn it clockwise by so much."""
         raise NotImplementedError
@@ -141,7 +150,7 @@ class Turning(HandsOn):
         side = min(rect.height, round(rect.width * 0.54))
         wheel, rack = page.columns(rect, side, rect.width - side - 40)
         self.place = square(wheel).move_to(center=wheel.center)
-        page.caption(wheel, caption)
+        page.caption(self.place, caption)
         self.visit.context.instruments.rack(page, rack, self.view, page.say("parts.rack"), selected=unit)
 
     def turn_buttons(self, page: KioskPage, degrees: float, way: int) -> list[Button]:
@@ -200,6 +209,8 @@ class BeTheMotor(Turning):
     def turn(self, degrees: float) -> None:
         if not self.done:
             self.tinkering.crank(degrees / _CRANK_DEGREES)
+            way = 0 if self.done else int(np.sign(self.tinkering.cranked))
+            self.view.turning_by_hand = self.tinkering.machine.active * way
 
     def compose_work(self, page: KioskPage, rect: Rect) -> list[Button]:
         way = self.tinkering.way
@@ -213,9 +224,13 @@ class Brushing(HandsOn):
 
     def prepare(self) -> None:
         self.centres = np.zeros((0, 2))
-        """Of the parts, in design units."""
-        self.marked = np.zeros(0, bool)
+        """Of the parts on show, in design units. A very small window shows only the first of them."""
+        self.marked = np.zeros(self.count(), bool)
         self._laid_out: object = None
+
+    def count(self) -> int:
+        """The number of parts."""
+        raise NotImplementedError
 
     def apply(self) -> None:
         """Make the machine agree with `marked`."""
@@ -224,7 +239,7 @@ class Brushing(HandsOn):
     def stroke(self, start: Vector2, end: Vector2) -> None:
         path, offsets = np.array(end - start), self.centres - np.array(start)
         along = (offsets @ path / max(path @ path, 1)).clip(0, 1)
-        self.marked = self.marked | (np.hypot(*(offsets - along[:, None] * path).T) < _BRUSH)
+        self.marked[: len(along)] |= np.hypot(*(offsets - along[:, None] * path).T) < _BRUSH
 
     def update(self, seconds: float) -> None:
         """A finger may move many times in a frame, and the machine is changed once."""
@@ -237,7 +252,6 @@ class Brushing(HandsOn):
         self.place = rect
         if self._laid_out != (layout := (tuple(rect), page.viewport.size)):
             self._laid_out, self.centres = layout, np.array([page.viewport.in_design(pixel) for pixel in pixels])
-            self.marked = np.resize(self.marked, len(self.centres))
 
     def brush_buttons(self, page: KioskPage, more: str, undo: str, icons: tuple[Icon, Icon]) -> list[Button]:
         """A button that marks the next eighth of the parts, and one that starts afresh."""
@@ -250,7 +264,7 @@ class Brushing(HandsOn):
 
     def _mark_more(self) -> None:
         left = np.flatnonzero(~self.marked)
-        self.marked, self.touched = self.marked.copy(), True
+        self.touched = True
         self.marked[left[: math.ceil(len(self.marked) / 8)]] = True
 
 
@@ -259,8 +273,11 @@ class SwipeOut(Brushing):
 
     kind, icon = "swipe", "pull"
 
+    def count(self) -> int:
+        return self.tinkering.dead.size
+
     def apply(self) -> None:
-        self.tinkering.pull(np.pad(self.marked, (0, len(self.tinkering.dead) - len(self.marked))))
+        self.tinkering.pull(self.marked)
 
     def compose_work(self, page: KioskPage, rect: Rect) -> list[Button]:
         instruments = self.visit.context.instruments
@@ -274,6 +291,9 @@ class CoverEye(Brushing):
     """The retina, over which a finger lays paper."""
 
     kind, icon = "cover", "eye"
+
+    def count(self) -> int:
+        return self.tinkering.covered.size
 
     def apply(self) -> None:
         self.tinkering.cover(self.marked.reshape(self.tinkering.covered.shape))

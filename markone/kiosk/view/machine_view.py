@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from markone.cards.card import Picture
-from markone.core.arrays import Floats
+from markone.core.arrays import Floats, Ints
 from markone.machine.events import Event
 from markone.machine.machine import Machine
 
@@ -29,6 +29,8 @@ class MachineView:
         self.dials = [] if dials is None else dials
         self.from_volts: Floats | None = None
         """Where the knobs stood before they turned for the card on show."""
+        self.turning_by_hand: Ints | None = None
+        """For each knob 1, -1 or 0, to be shown in place of the motors' own directions."""
         self._held_seconds = HOLD_SECONDS
         self._subscription = machine.listen(self._hear, ("show_light", "motor_on"))
 
@@ -40,6 +42,8 @@ class MachineView:
         """Refresh `snapshot` and `picture`, but hold the lamps if they changed within `HOLD_SECONDS`."""
         self._held_seconds += seconds
         now, last = self.machine.snapshot(), self.snapshot
+        if self.turning_by_hand is not None:
+            now = replace(now, turning=self.turning_by_hand)
         lamps = (now.lit, last.lit), (now.active, last.active), (now.turning, last.turning), (now.states, last.states)
         if all(np.array_equal(*pair) for pair in lamps) and picture is self.picture:
             self.snapshot = now

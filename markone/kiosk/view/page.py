@@ -59,6 +59,7 @@ _MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "rig
 _MIRRORED_ICON: dict[Hashable, Icon] = {"next": "back", "back": "next"}
 _GAP = 16
 _BUTTON_HEIGHT = 140
+_LEAST_HEIGHT_FOR_NOTE = 130
 _TALLEST_UNSTRETCHED_BUTTON = 190
 
 
@@ -307,7 +308,7 @@ class KioskPage(Page):
         self.text(text, button.text, 30, _ink(button), bold=True)
 
     def tile(self, button: Button, rect: Rect, note: str, pictures: Sequence[Icon | Stimulus]) -> None:
-        """A large button for a menu: pictures, and below or beside them its text and a note on what it leads to."""
+        """A large button for a menu: pictures, and below or beside them its text and, if there is room, a note."""
         top = self.blank_button(button, rect).inflate(-16, -8)
         self.label(button.name, button.text, note)
         beside = top.width > 2 * top.height
@@ -316,8 +317,11 @@ class KioskPage(Page):
         row = Rect(0, 0, len(pictures) * (side + 14) - 14, side).move_to(center=place.center)
         for picture, cell in zip(pictures, self.grid(row, len(pictures), len(pictures), 14), strict=True):
             self.icon(picture, INK, cell)
-        title, below = self.rows(words, 2, 3, gap=0)
         align: Align = "left" if beside else "centre"
+        if words.height < _LEAST_HEIGHT_FOR_NOTE:
+            self.text(words, button.text, 52, bold=True, align=align)
+            return
+        title, below = self.rows(words, 2, 3, gap=0)
         self.text(title, button.text, min(58, title.height * 0.75), bold=True, align=align)
         self.text(below, note, 35, align=align)
 
