@@ -138,7 +138,7 @@ class Staff(Screen):
         table = [["", *(page.say(f"staff.{span}") for span in ("today", "week", "ever"))]]
         table += [[page.say(f"staff.counts.{name}"), *(str(span[name]) for span in self._totals)] for name in COUNTS]
         table += [[page.say("staff.counts.minutes"), *(str(round(span["seconds"] / 60)) for span in self._totals)]]
-        for texts, row in zip(table, grid(sheet.inflate(-64, -40), len(table), 1, 0), strict=True):
+        for texts, row in zip(table, grid(sheet.inflate(-64, -40), len(table), 1, 2), strict=True):
             for column, (text, cell) in enumerate(zip(texts, page.columns(row, 5, 2, 2, 2, gap=0), strict=True)):
                 page.text(cell, text, 34, bold=texts is table[0], align="right" if column else "left")
 

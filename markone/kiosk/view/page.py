@@ -312,7 +312,10 @@ class KioskPage(Page):
         top = self.blank_button(button, rect).inflate(-16, -8)
         self.label(button.name, button.text, note)
         beside = top.width > 2 * top.height
-        place, words = self.columns(top, 1, 2, gap=24) if beside else self.rows(top, 1, 1, gap=0)
+        words_share = 2 if self.access.larger_text else 1
+        place, words = (
+            self.columns(top, 1, 1 + words_share, gap=24) if beside else self.rows(top, 1, words_share, gap=0)
+        )
         side = min(210, place.height - 24, (place.width - 24) // len(pictures) - 10)
         row = Rect(0, 0, len(pictures) * (side + 14) - 14, side).move_to(center=place.center)
         for picture, cell in zip(pictures, self.grid(row, len(pictures), len(pictures), 14), strict=True):
@@ -321,7 +324,7 @@ class KioskPage(Page):
         if words.height < _LEAST_HEIGHT_FOR_NOTE:
             self.text(words, button.text, 52, bold=True, align=align)
             return
-        title, below = self.rows(words, 2, 3, gap=0)
+        title, below = self.rows(words, 2, 3 if beside else 2 + words_share, gap=0)
         self.text(title, button.text, min(58, title.height * 0.75), bold=True, align=align)
         self.text(below, note, 35, align=align)
 
@@ -337,7 +340,7 @@ class KioskPage(Page):
     def badge(self, name: str, letter: str) -> None:
         """Mark the target `name` with the letter of the arcade button that presses it, and have that spoken."""
         target = self.targets[name].rect
-        place = self.mirrored(Rect(target.x - 6, target.y - 14, 56, 56), target)
+        place = self.mirrored(Rect(target.x + 12, target.y + 12, 50, 50), target)
         self.piece(place, _paint_badge, letter)
         self.narrate(self.say("speech.button", letter=letter), *self.labels.get(name, ()))
 
