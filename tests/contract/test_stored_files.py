@@ -122,10 +122,8 @@ def test_a_scenario_of_own_images_gives_the_same_run(command):
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(RELEASE.glob("scenarios/*")), ids=lambda path: path.stem)
 def test_a_copy_of_any_shipped_scenario_gives_its_pinned_results(command, path):
-    pinned = read_pin(path.stem)
-    assert carry_on.run_scenario(command, path, "--machines", "2") == {
-        key: pinned[key] for key in ("checksum", "verdicts")
-    }
+    """A user's copy keeps its results, however the shipped scenario of that name has been changed since."""
+    assert carry_on.run_scenario(command, path, "--machines", "2") == read_pin("scenarios-of-1.0.0")[path.stem]
 
 
 def test_every_reading_of_a_log_is_compared(cli):
