@@ -15,6 +15,7 @@ from markone.kiosk.checks.tour import tourist
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.screens.story import PAGES
+from markone.kiosk.view.installation.scene import PARTS
 
 Hand = Callable[[int], None] | None
 """What the visitor does at each frame."""
@@ -60,7 +61,14 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
     for kind in ("motor", "swipe", "cover"):
         visitor.tap(kind)
         yield kind, scribble
-    visitor.tap("menu", "inside", "next", "next")
+    visitor.tap("menu", "inside", "whole")
+    yield "meet", None
+    for part in PARTS:
+        visitor.tap("part")
+        yield f"meet {part}", None
+    visitor.tap("onward")
+    yield "camera", pressing("card")
+    visitor.tap("next", "next", "next")
     yield "inside", pressing("card")
     visitor.tap("rack")
     yield "knobs", pressing("more")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import cast
 
 from numpy.random import RandomState
@@ -15,6 +16,7 @@ from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.input import Focus, Place, Presence
 from markone.kiosk.narrator import Narrator
+from markone.kiosk.screens.meet import Meet
 from markone.kiosk.screens.menus import ChoosePair, Menu
 from markone.kiosk.screens.preferences import Preferences, choose_language, switch
 from markone.kiosk.screens.staff import Lock, Pin, Staff
@@ -169,13 +171,22 @@ class Kiosk(App):
             Attract(visit, microseconds(self.seconds)) if self._exhibit.hours.is_open(self._now()) else Closed(visit)
         )
 
-    def _wake(self, target: str | None) -> None:
-        """Open the card, in the language of the invitation that was touched: the target `wake.CODE`."""
+    def _wake(self, target: str | None, pixel: Point | None) -> None:
+        """Open the card, in the language of the invitation that was touched: the target `wake.CODE`.
+
+        A touch on the drawn installation moves in on that part instead, and offers the card from there.
+        """
+        shot = self.screen.shot if isinstance(self.screen, Attract) else None
+        part = shot.part_at(pixel) if shot and pixel and not target else None
         self._reset()
         for language in self._exhibit.languages:
             if target == f"wake.{language.code}":
                 self.visit.language = language
-        begin_lesson(self.visit, X_AND_O)
+        teach = partial(begin_lesson, self.visit, X_AND_O)
+        if part:
+            self.visit.go(Meet(self.visit, part, "teach", teach))
+        else:
+            teach()
 
     def _choose_things(self) -> None:
         self.visit.go(ChoosePair(self.visit))
@@ -232,7 +243,7 @@ class Kiosk(App):
                 return False
         return self.seconds >= self._ignore_until
 
-    def _accept_press(self, place: Place, target: str | None = None) -> bool:
+    def _accept_press(self, place: Place, target: str | None = None, pixel: Point | None = None) -> bool:
         """Note a press, and return whether the screen may act on it. One that wakes the exhibit only wakes it."""
         person = self._presence.press(place)
         self.touches += person
@@ -240,7 +251,7 @@ class Kiosk(App):
         if person:
             if not accepted:
                 if self._waiting:
-                    self._wake(target)
+                    self._wake(target, pixel)
                 self._warning, self._ignore_until = None, self.seconds + SETTLING_SECONDS
             self._note_press()
         return accepted
@@ -275,7 +286,7 @@ class Kiosk(App):
             ignored = name is not None and not self._waiting and not self.takes_touch(name)
             if not ignored:
                 self._last_tap = name, touch.point, self.seconds
-            if self._accept_press((x_mm, y_mm), name) and not ignored:
+            if self._accept_press((x_mm, y_mm), name, touch.point) and not ignored:
                 self.visit.pressed_at = touch.point
                 if name:
                     self._press_target(name)

@@ -5,6 +5,7 @@ from pygame import Rect, Surface
 
 from markone.cards.card import Picture
 from markone.kiosk.activities.pace import paced
+from markone.kiosk.activities.stimuli import PrintedCard
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.screens.waiting import Closed
 from markone.kiosk.view.machine_view import MachineView
@@ -40,7 +41,7 @@ class _WatchedDesk(Desk):
         view = self.view
         if self._shown[0] != view.changes:
             light = view.snapshot.lit * np.uint8(255)
-            self._shown = view.changes, light if view.picture is None else view.picture
+            self._shown = view.changes, view.card.picture if isinstance(view.card, PrintedCard) else light
         return self._shown[1]
 
 

@@ -79,6 +79,17 @@ class Page:
         look = paint, looks, *named.items()
         self.fixtures.append(Piece(tuple(area), look, lambda surface: paint(surface, area, scale, *looks, **named)))
 
+    def fixture_at(
+        self,
+        area: Rect,
+        paint: Callable[Concatenate[Surface, Rect, Looks], object],
+        *looks: Looks.args,
+        **named: Looks.kwargs,
+    ) -> None:
+        """Add a fixture that `paint(surface, area, *looks)` draws, placed in pixels."""
+        look = paint, looks, *named.items()
+        self.fixtures.append(Piece(tuple(area), look, lambda surface: paint(surface, area, *looks, **named)))
+
     def backdrop(self, picture: Surface) -> None:
         """Add a fixture that is already painted, and covers the window. It must not be changed afterwards."""
         self.fixtures.append(Piece(tuple(picture.get_rect()), picture, lambda surface: surface.blit(picture)))

@@ -130,7 +130,7 @@ def test_no_reset_leaves_a_drawing_a_machine_or_a_language_behind(way):
     assert surface.get_buffer().raw == picture(visitor_at().kiosk).get_buffer().raw
 
 
-@pytest.mark.parametrize("keys", [("inside", *["next"] * 4), ("break",), ("story", "today")], ids=lambda keys: keys[0])
+@pytest.mark.parametrize("keys", [("inside", *["next"] * 5), ("break",), ("story", "today")], ids=lambda keys: keys[0])
 def test_each_activity_ends_on_the_next_person(keys):
     visitor = visitor_at("language.ru", *keys, "finish", "next_person")
     assert (visitor.kiosk.screen_name, visitor.kiosk.visit.language.code) == ("attract", "en")

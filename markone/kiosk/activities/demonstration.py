@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 from numpy.random import RandomState
 
-from markone.cards.card import Picture
 from markone.cards.deck import Deck
-from markone.cards.figures import letter_deck
+from markone.cards.figures import LETTERS, TYPEFACES, figure_picture, letter_deck
 from markone.core.retina import FULL_LIGHT
 from markone.kiosk.activities.pace import paced
+from markone.kiosk.activities.stimuli import PrintedCard
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, Reading
 from markone.machine.state import MachineState
@@ -43,23 +43,20 @@ class Demonstration:
         self._operator = Operator(self.machine, deck)
         self._operator.listeners.append(self._note)
         self._rest_seconds = 0.0
-        self._pictured: tuple[int, Picture] | None = None
+        self.card: PrintedCard | None = None
+        """The card before the camera. It changes only once the retina shows it."""
+        self.said: tuple[str | None, bool] | None = None
+        """What the machine called that card before any correction, and whether it was right."""
+        self._number: int | None = None
         self._operator.start(cards)
-
-    @property
-    def picture(self) -> Picture | None:
-        """The card before the camera."""
-        card = self._operator.progress.card
-        if card is None:
-            return None
-        if self._pictured is None or self._pictured[0] != card:
-            self._pictured = card, self.deck.picture(card) if self.deck.picture else self.deck.light[card]
-        return self._pictured[1]
 
     def advance(self, seconds: float) -> None:
         """Let real seconds pass."""
         resting = not self._operator.working
         self.machine.advance(seconds * (min(self._speed, 2) if resting else self._speed))
+        if self._operator.progress.phase == "watching":
+            self.machine.settle()
+            self._hold_up(self._operator.progress.card, self.machine.response)
         if not resting or self.machine.turn:
             return
         self._rest_seconds += seconds
@@ -70,7 +67,16 @@ class Demonstration:
             self.wrong = []
             self.machine.zero()
 
+    def _hold_up(self, number: int | None, response: str | None) -> None:
+        assert number is not None
+        deck = self.deck
+        if number != self._number:
+            light = deck.light[number]
+            self._number, self.card = number, PrintedCard(deck.picture(number) if deck.picture else light, light)
+        self.said = response, response == deck.labels[deck.answers[number]]
+
     def _note(self, reading: Reading) -> None:
+        self._hold_up(reading.card, reading.response)
         self.wrong.append(not reading.right)
         passed = self._until_perfect and len(self.wrong) % len(self.deck) == 0
         if passed and (self.machine.answers(self.deck) == self.deck.answers).all():
@@ -87,6 +93,16 @@ def crooked_letters() -> Deck:
 def noughts_and_crosses() -> Deck:
     """Seven slightly crooked copies each of X and O."""
     return letter_deck(["X", "O"], copies=7, shift_cells=1.5, turn_degrees=15)
+
+
+@cache
+def two_typefaces() -> Deck:
+    """The 26 letters, each in block and then in roman."""
+    figures = [(letter, typeface) for letter in LETTERS for typeface in TYPEFACES]
+    light = np.stack([letter_deck(LETTERS, typeface).light for typeface in TYPEFACES], axis=1)
+    pictures = [figure_picture(*figure, pixels=120) for figure in figures]
+    answers = np.arange(len(figures), dtype=np.int64) // len(TYPEFACES)
+    return Deck(tuple(LETTERS), light.reshape(-1, *light.shape[2:]), answers, picture=pictures.__getitem__)
 
 
 @cache

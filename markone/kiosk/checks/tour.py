@@ -5,6 +5,7 @@ The rarest outcomes are forced, so that their messages can be read.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import count
 
 from numpy.random import RandomState
 
@@ -18,7 +19,10 @@ from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.screens.breaking import BreakIt
 from markone.kiosk.screens.drawing import ExerciseScreen
 from markone.kiosk.screens.inside import STEPS, Knobs
+from markone.kiosk.screens.meet import DOOR_SECONDS, GLIDE_SECONDS
 from markone.kiosk.screens.teaching import Verdict
+from markone.kiosk.screens.waiting import Attract
+from markone.kiosk.view.installation.scene import PARTS
 
 _PIN = "1960"
 
@@ -40,6 +44,12 @@ def tour(visitor: Visitor) -> Iterator[str]:
     visitor.wait_for(lambda: kiosk.screen.view and kiosk.screen.view.snapshot.turning.any(), 200)
     visitor.wait(0.6)
     yield "attract"
+    attract = kiosk.screen
+    assert isinstance(attract, Attract)
+    for name, said in (("right", ("E", True)), ("unsure", (None, False))):
+        attract.said = said
+        kiosk.invalidate()
+        yield f"attract-{name}"
     visitor.to_menu()
     yield "menu"
     for walk in (_teach, _hands_on, _inside, _confuse, _break, _story, _staff):
@@ -137,7 +147,7 @@ def _museum(visitor: Visitor) -> Iterator[str]:
     yield "museum-verdict"
     visitor.tap("test", "ready_made")
     yield "museum-test"
-    visitor.tap("other", "menu", "inside", "next", "next", "next")
+    visitor.tap("other", "menu", "inside", "next", "next", "next", "next")
     yield "museum-answer"
     visitor.tap("start_over", "teach")
 
@@ -165,7 +175,14 @@ def _hands_on(visitor: Visitor) -> Iterator[str]:
 
 
 def _inside(visitor: Visitor) -> Iterator[str]:
-    visitor.tap("inside")
+    visitor.tap("inside", "whole")
+    visitor.wait(1)
+    yield "meet"
+    for part in PARTS:
+        visitor.tap("part")
+        visitor.wait(GLIDE_SECONDS + DOOR_SECONDS)
+        yield f"meet-{part}"
+    visitor.tap("onward")
     for step in STEPS:
         visitor.wait(0.5)
         yield f"inside-{step}"
@@ -283,6 +300,13 @@ def _story(visitor: Visitor) -> Iterator[str]:
         return
     visitor.tap("story")
     yield "story"
+    visitor.tap("story.sources")
+    for number in count(1):
+        yield f"sources-{number}"
+        if not visitor.offered("next"):
+            break
+        visitor.tap("next")
+    visitor.tap("chapters")
     visitor.tap(chapters[0])
     while True:
         visitor.wait(8)
@@ -290,8 +314,10 @@ def _story(visitor: Visitor) -> Iterator[str]:
         if visitor.offered("line"):
             yield from _line(visitor)
         if not visitor.offered("next"):
-            return
+            break
         visitor.tap("next")
+    visitor.tap("finish")
+    yield "farewell-untaught"
 
 
 def _line(visitor: Visitor) -> Iterator[str]:

@@ -280,11 +280,15 @@ def _doodle(visitor: Visitor) -> None:
         ),
         skips=True,
     )
-    visitor.tap("hands", "motor", "card", "menu", "inside", "next", "next", "next", "next", "finish")
+    visitor.tap("hands", "motor", "card", "menu", "inside", *["next"] * 5, "finish")
 
 
 def _look(visitor: Visitor) -> None:
-    visitor.tap("inside", "next", "rack", f"knob.{visitor.rng.randint(8)}", "more", "card", "back", "next")
+    visitor.tap("inside", "whole")
+    width, height = visitor.kiosk.page.viewport.size
+    visitor.tap_at((width * visitor.rng.uniform(0.1, 0.9), height * 0.45))
+    visitor.tap("part", "onward")
+    visitor.tap("next", "rack", f"knob.{visitor.rng.randint(8)}", "more", "card", "back", "next")
 
 
 def _break(visitor: Visitor) -> None:
@@ -296,7 +300,7 @@ def _break(visitor: Visitor) -> None:
 
 def _read(visitor: Visitor) -> None:
     if chapters := visitor.kiosk.visit.exhibit.chapters:
-        visitor.tap("story", chapters[visitor.rng.randint(len(chapters))])
+        visitor.tap("story", "story.sources", "chapters", chapters[visitor.rng.randint(len(chapters))])
         visitor.wait(4)
         if visitor.offered("line"):
             visitor.tap("line")

@@ -1,4 +1,4 @@
-"""Look inside: one card, followed from light to wires to knobs to answer, and then what was learned."""
+"""Look inside: one card, followed from the lens to light, wires, knobs and answer, and then what was learned."""
 
 import math
 from functools import partial
@@ -7,24 +7,20 @@ from pygame import Rect
 
 from markone.core.projection import project
 from markone.kiosk.activities.exercise import pretaught_exercise
-from markone.kiosk.screens import parts
 from markone.kiosk.screens.drawing import ExerciseScreen
+from markone.kiosk.screens.meet import Meet
 from markone.kiosk.screens.parts import lit_wires
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_card
-from markone.kiosk.view.instruments import paint_frame, paint_veil
-from markone.kiosk.view.page import KioskPage
+from markone.kiosk.view.installation.scene import Shot, compose_installation
+from markone.kiosk.view.instruments import answer_window, paint_frame, paint_veil
+from markone.kiosk.view.page import KioskPage, square
 from markone.kiosk.visit import Visit
 from markone.ui.page import Button
 from markone.ui.viewport import grid
 
-STEPS = ("light", "wires", "knobs", "answer", "learned")
-_BAYS = parts.RETINA, parts.WIRES, parts.RACK, parts.ANSWER
-_MAP = Rect(660, 256, 600, 600)
+STEPS = ("camera", "light", "wires", "knobs", "answer", "learned")
 _ASSEMBLY = 8
-_WIRED = Rect(62, 256, 600, 600)
-_ENLARGED = Rect(704, 256, 780, 600)
-_DIAL = Rect(1510, 256, 370, 340)
 
 
 class Inside(ExerciseScreen):
@@ -39,11 +35,17 @@ class Inside(ExerciseScreen):
         )
         self.step, self._card = 0, -1
         self.next_card()
+        self.update(0)
 
     def next_card(self) -> None:
         """Show the next of the cards that were taught."""
         self._card = (self._card + 1) % len(self.exercise.cards)
         self.exercise.show(self.exercise.cards[self._card].stimulus)
+
+    def update(self, seconds: float) -> None:
+        self.exercise.advance(seconds)
+        self.exercise.machine.settle()
+        self.view.update(seconds, self.exercise.shown)
 
     def compose(self, page: KioskPage) -> None:
         page.room()
@@ -55,14 +57,13 @@ class Inside(ExerciseScreen):
         }
         headline = f"{self.step + 1}/{len(STEPS)}   " + page.say(f"inside.{step}")
         page.heading(headline, page.say(f"inside.{step}_why", count=counts.get(step)))
-        if step == "learned":
-            self._compose_map(page)
-        else:
-            self._compose_path(page)
+        {"camera": self._compose_camera, "learned": self._compose_map}.get(step, self._compose_path)(page)
         last = self.step == len(STEPS) - 1
         page.actions(
             [
-                Button("back", page.say("keys.back"), partial(self._turn, -1) if self.step else None, "back"),
+                Button("back", page.say("keys.back"), partial(self._turn, -1), "back")
+                if self.step
+                else Button("whole", page.say("meet.whole"), self._meet, "lens"),
                 Button("card", page.say("inside.another"), None if last else self.next_card, "card"),
                 finish_button(page, self.visit)
                 if last
@@ -70,45 +71,85 @@ class Inside(ExerciseScreen):
             ]
         )
 
+    @property
+    def _true_size(self) -> bool:
+        return self.exercise.lens != "zoomed"
+
+    def _compose_camera(self, page: KioskPage) -> None:
+        body = page.body
+        side = body.height * 0.45 if page.portrait else body.height
+        picture, retina = page.split(body, (body.height - 68 if page.portrait else body.width - 40) - side, side)
+        page.well(picture, page.say("parts.camera"))
+        compose_installation(page, Shot.of(page, "camera", picture), self.view, self._true_size)
+        self.visit.context.instruments.monitor(page, square(retina), self.view, page.say("parts.retina"))
+
     def _compose_path(self, page: KioskPage) -> None:
-        visit, exercise = self.visit, self.exercise
-        page.well(parts.CARD, page.say("parts.card"))
-        page.piece(
-            Rect(parts.CARD.centerx - 112, parts.CARD.y + 6, 224, 224),
-            paint_card,
-            exercise.shown,
-            exercise.lens != "zoomed",
-        )
+        instruments, view, step = self.visit.context.instruments, self.view, self.step - 1
+        if page.portrait:
+            sight, middle, result = page.rows(page.body, 3, 4.6, 2.5)
+            wires, rack = page.columns(middle, 1, 2.4)
+        else:
+            sight, wires, rack, result = page.columns(page.body, 300, 330, 776, 270)
+        card, retina = page.split_across(sight, 1, 1 if page.portrait else 1.27)
+        vote, answer = page.split_across(result, 1, 1)
+        page.well(card, page.say("parts.card"))
+        page.piece(square(card.inflate(-12, -12)), paint_card, view.card, self._true_size)
+        instruments.monitor(page, retina, view, page.say("parts.retina"))
+        instruments.plugboard(page, wires, view, page.say("parts.wires"))
+        instruments.rack(page, rack, view, page.say("parts.rack"))
         guess = self.shown_guess(page) if STEPS[self.step] == "answer" else None
-        parts.compose_card_path(page, visit.context.instruments, self.view, guess, dials=False)
-        for name, left in ((0, parts.METER.x), (1, parts.METER.centerx + 5)):
-            sign = Rect(left + 20, parts.METER.bottom + 6, 36, 52)
+        self._compose_vote(page, vote, float(view.snapshot.sums_volts[0]) if guess else 0)
+        if guess and self.exercise.categories[self.guessed].example is None:
+            page.well(answer, page.say("parts.answer"))
+            drawing = self.exercise.example(self.guessed)
+            page.piece(square(answer.inflate(-12, -12)), paint_card, drawing, self._true_size)
+        else:
+            answer_window(page, answer, guess, page.say("parts.answer"))
+        page.narrate(page.say("parts.answer") if guess else "", guess or "")
+        stages = retina, wires, rack, answer
+        for stage in stages[step + 1 : -1]:
+            page.piece(stage, paint_veil)
+        page.piece(stages[step].inflate(18, 18), paint_frame)
+        page.target("rack", rack, partial(self._enlarge, page, rack))
+        page.label("rack", page.say("parts.rack"))
+
+    def _compose_vote(self, page: KioskPage, rect: Rect, volts: float) -> None:
+        """The needle, over the two things that it swings between. Minus is on the left in every language."""
+        meter = Rect(0, 0, 3, 2).fit(Rect(rect.topleft, (rect.width, rect.height - 58))).move_to(top=rect.top)
+        page.caption(rect, page.say("parts.sum"))
+        self.visit.context.instruments.meter(page, meter, volts)
+        for name, left in enumerate((meter.centerx - 112, meter.centerx + 16)):
+            sign = Rect(left, meter.bottom + 6, 40, 52)
             page.text(sign, "+" if name else "\u2212", 36, bold=True)
-            page.piece(Rect(sign.topright, (52, 52)), paint_card, exercise.example(name), exercise.lens != "zoomed")
-        for bay in _BAYS[self.step + 1 : -1]:
-            page.piece(bay, paint_veil)
-        page.piece(_BAYS[self.step].inflate(18, 18), paint_frame)
-        page.target("rack", parts.RACK, partial(self._enlarge, page))
+            page.piece(Rect(sign.topright, (52, 52)), paint_card, self.exercise.example(name), self._true_size)
 
     def _compose_map(self, page: KioskPage) -> None:
         machine = self.exercise.machine
+        if page.portrait:
+            place, below = page.rows(page.body, 3, 2, gap=30)
+            sides = page.columns(below, 1, 1)
+        else:
+            first, place, second = page.columns(page.body, 1, 1.1, 1)
+            sides = [first, second]
         values = project(machine.cabinet, machine.values)[0]
-        self.visit.context.instruments.learned(page, _MAP, values, page.say("parts.learned"))
-        for name, left in ((0, 150), (1, 1410)):
-            page.piece(
-                Rect(left + 20, 300, 320, 320), paint_card, self.exercise.example(name), self.exercise.lens != "zoomed"
-            )
-            key = "inside.plus" if name else "inside.minus"
-            page.text(Rect(left - 60, 640, 480, 170), page.say(key, thing=self.name_of(page, name)), 38, bold=True)
+        self.visit.context.instruments.learned(page, square(place), values, page.say("parts.learned"))
+        for name, side in enumerate(sides):
+            card, words = page.rows(side, 3, 2, gap=10)
+            page.piece(square(card), paint_card, self.exercise.example(name), self._true_size)
+            text = page.say("inside.plus" if name else "inside.minus", thing=self.name_of(page, name))
+            page.text(words, text, 38, bold=True, spoken=True)
 
     def _turn(self, by: int) -> None:
         self.step += by
 
-    def _enlarge(self, page: KioskPage) -> None:
+    def _meet(self) -> None:
+        self.visit.go(Meet(self.visit, None, "inside", lambda: self.visit.go(Inside(self.visit))))
+
+    def _enlarge(self, page: KioskPage, rect: Rect) -> None:
         """At the knob nearest the finger; by keys, at the first that fires."""
         unit = int(self.view.snapshot.active.argmax())
         if point := self.visit.pressed_at:
-            rack = self.visit.context.instruments.rack_at(page, parts.RACK, self.view)
+            rack = self.visit.context.instruments.rack_at(page, rect, self.view)
             unit = min(rack.units, key=lambda unit: math.dist(rack.cell(unit).center, point))
         self.visit.go(Knobs(self, unit))
 
@@ -128,19 +169,26 @@ class Knobs(ExerciseScreen):
         page.heading(
             page.say("knobs.headline"), page.say("knobs.subline", count=view.machine.spec.association.threshold)
         )
-        instruments.monitor(page, _WIRED, view, page.say("knobs.watches", number=unit + 1), unit)
+        if page.portrait:
+            top, enlarged = page.rows(page.body, 3, 2.4)
+            wired, beside = page.columns(top, 3, 2)
+        else:
+            wired, enlarged, beside = page.columns(page.body, 600, 780, 350)
+        dial, lit, vote = page.rows(beside, 330, 120, 140, gap=6)
+        instruments.monitor(page, wired, view, page.say("knobs.watches", number=unit + 1), unit)
         first = unit - unit % _ASSEMBLY
         units = range(first, first + _ASSEMBLY)
         instruments.rack(
-            page, _ENLARGED, view, page.say("knobs.these", first=first + 1, last=first + _ASSEMBLY), units, unit
+            page, enlarged, view, page.say("knobs.these", first=first + 1, last=first + _ASSEMBLY), units, unit
         )
-        for other, cell in zip(units, grid(_ENLARGED, _ASSEMBLY, _ASSEMBLY // 2, 0), strict=True):
+        for other, cell in zip(units, grid(enlarged, _ASSEMBLY, _ASSEMBLY // 2, 0), strict=True):
             page.target(f"knob.{other - first}", cell, partial(self._select, other))
+            page.label(f"knob.{other - first}", page.say("parts.knob", number=other + 1))
         page.default = f"knob.{unit - first}"
-        page.caption(_DIAL, page.say("parts.knob", number=unit + 1))
-        instruments.dial(page, _DIAL, view, unit, 0)
-        page.text(Rect(_DIAL.x, _DIAL.bottom + 6, _DIAL.width, 120), lit_wires(page, view, unit), 32)
-        page.text(Rect(_DIAL.x, _DIAL.bottom + 130, _DIAL.width, 140), self._vote(page), 34, bold=True)
+        page.caption(dial, page.say("parts.knob", number=unit + 1))
+        instruments.dial(page, dial, view, unit, 0)
+        page.text(lit, lit_wires(page, view, unit), 32)
+        page.text(vote, self._vote(page), 34, bold=True, spoken=True)
         more = partial(self._select, (unit + _ASSEMBLY) % len(view.snapshot.active))
         page.actions(
             [

@@ -1,4 +1,4 @@
-"""What several screens show: the path of a card through the machine, and a deck with its marks."""
+"""What several screens show: an A-unit's lit wires, and a deck with its marks."""
 
 from collections.abc import Sequence
 
@@ -7,36 +7,12 @@ from pygame import Rect, Surface
 from markone.cards.deck import Deck
 from markone.kiosk.activities.stimuli import PrintedCard
 from markone.kiosk.view.cards import paint_pad
-from markone.kiosk.view.instruments import InstrumentPool, answer_window
 from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
 from markone.ui.icons import paint_mark
 from markone.ui.viewport import grid
 
-CARD = Rect(62, 256, 300, 236)
-RETINA = Rect(62, 556, 300, 300)
-WIRES = Rect(402, 256, 330, 600)
-RACK = Rect(772, 256, 776, 600)
-METER = Rect(1588, 256, 270, 190)
-ANSWER = Rect(1588, 556, 270, 300)
-_SHORT_RACK = Rect(772, 256, 776, 410)
-_DIALS = Rect(772, 678, 776, 208)
 _MARKING_SECONDS = 0.5
-
-
-def compose_card_path(
-    page: KioskPage, instruments: InstrumentPool, view: MachineView, answer: str | None, dials: bool = True
-) -> None:
-    """Add every stage from card to answer. Without `dials` the rack is taller, and the card is left out."""
-    if dials:
-        instruments.easel(page, CARD, view, page.say("parts.card"))
-        instruments.dials(page, _DIALS, view)
-    instruments.monitor(page, RETINA, view, page.say("parts.retina"))
-    instruments.plugboard(page, WIRES, view, page.say("parts.wires"))
-    instruments.rack(page, _SHORT_RACK if dials else RACK, view, page.say("parts.rack"))
-    page.caption(METER, page.say("parts.sum"))
-    instruments.meter(page, METER, float(view.snapshot.sums_volts[0]) if answer else 0)
-    answer_window(page, ANSWER, answer, page.say("parts.answer"))
 
 
 def lit_wires(page: KioskPage, view: MachineView, unit: int) -> str:

@@ -12,7 +12,6 @@ import pygame
 from pygame import Rect
 
 from markone.kiosk.activities.pace import paced
-from markone.kiosk.screens.parts import compose_card_path
 from markone.kiosk.service.sound import Sound
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
@@ -204,4 +203,6 @@ class LampTest(StaffTest):
     def compose(self, page: KioskPage) -> None:
         page.room()
         self.compose_frame(page)
-        compose_card_path(page, self.visit.context.instruments, self._lamps, "88")
+        retina, rack = page.split(page.body, 1, 2)
+        self.visit.context.instruments.monitor(page, retina, self._lamps, page.say("parts.retina"))
+        self.visit.context.instruments.rack(page, rack, self._lamps, page.say("parts.rack"))

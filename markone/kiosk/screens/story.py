@@ -1,10 +1,12 @@
 """The story, in chapters of a page or two. Beside each page the simulation itself runs."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 from pygame import Rect
 
+from markone.cards.deck import Deck
 from markone.core.projection import project
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import (
@@ -13,31 +15,39 @@ from markone.kiosk.activities.demonstration import (
     left_and_right,
     noughts_and_crosses,
     one_or_the_other,
+    two_typefaces,
 )
+from markone.kiosk.config.museum import MuseumPage
 from markone.kiosk.screens.line import invite_to_line
 from markone.kiosk.screens.parts import MarkedDeck, lit_wires
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.instruments import answer_window
 from markone.kiosk.view.machine_view import MachineView
-from markone.kiosk.view.page import TILES, KioskPage
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.page import Button
-from markone.ui.palette import RED_INK, SLATE
+from markone.ui.palette import RED_INK, SLATE, SOFT
 from markone.ui.two_input.walkthrough import Walkthrough
-from markone.ui.viewport import grid
 
-PANEL = Rect(768, 186, 1128, 708)
-_LARGE = Rect(806, 256, 600, 600)
-_BESIDE = Rect(1446, 256, 412, 600)
-_RETINA = Rect(806, 256, 330, 330)
-_ANSWER = Rect(806, 660, 330, 196)
-_RIGHT = Rect(1176, 256, 682, 600)
 _FEW_WIRES = {"association.excitatory": 3, "association.inhibitory": 1, "association.threshold": 2}
 _LINE_REST_SECONDS = 5.0
+_SOURCES_ON_A_PAGE = 3
+
+
+def story_places(page: KioskPage) -> list[Rect]:
+    """The place of a page's text, and that of what runs beside it."""
+    return page.split(page.stage, 724, 1320 if page.portrait else 1128, gap=20)
+
+
+def _panel_body(page: KioskPage) -> Rect:
+    """Add the room, with a panel beside the text. Returns the panel within its margins."""
+    panel = story_places(page)[1]
+    page.room(panel)
+    return Rect(panel.x + 38, panel.y + 70, panel.width - 76, panel.height - 108)
 
 
 class StoryDemo(Screen):
-    """A machine that trains itself in the right half of the screen."""
+    """A machine that trains itself beside the text."""
 
     view: MachineView
 
@@ -50,14 +60,19 @@ class StoryDemo(Screen):
         self.show.advance(seconds)
         self.view.update(seconds)
 
-    def compose_sight(self, page: KioskPage, translated: bool = False) -> None:
-        """Add the retina and the answer, which if `translated` is a key of the language file."""
+    def compose_sight(self, page: KioskPage, translated: bool = False) -> Rect:
+        """Add the retina and the answer, which if `translated` is a key of the language file. Returns the room left."""
         answer = self.view.snapshot.response
-        page.room(PANEL)
-        self.instruments.monitor(page, _RETINA, self.view, page.say("parts.retina"))
-        answer_window(
-            page, _ANSWER, page.say(f"story.{answer}") if answer and translated else answer, page.say("parts.answer")
-        )
+        shown = page.say(f"story.{answer}") if answer and translated else answer
+        return self.compose_column(page, shown, page.say("parts.answer"))
+
+    def compose_column(self, page: KioskPage, text: str | None, caption: str) -> Rect:
+        """Add the retina over a window that shows `text`. Returns the room left."""
+        column, rest = page.columns(_panel_body(page), 330, 682)
+        retina, window = page.rows(column, 330, 200)
+        self.instruments.monitor(page, retina, self.view, page.say("parts.retina"))
+        answer_window(page, window, text, caption)
+        return rest
 
 
 def _two_letters(visit: Visit) -> Demonstration:
@@ -73,13 +88,14 @@ class Neuron(StoryDemo):
         self._unit = int(abs(cabinet.activity(light[None], self.show.deck.answers)[0].mean(axis=0) - 0.5).argmin())
 
     def compose(self, page: KioskPage) -> None:
-        page.room(PANEL)
-        self.instruments.monitor(page, _LARGE, self.view, page.say("story.neuron"), self._unit)
-        page.text(Rect(_BESIDE.x, 270, _BESIDE.width, 130), lit_wires(page, self.view, self._unit), 38, bold=True)
+        cells, beside = page.columns(_panel_body(page), 600, 412)
+        lit, rule, result = page.rows(beside, 140, 220, 170, gap=14)
+        self.instruments.monitor(page, cells, self.view, page.say("story.neuron"), self._unit)
+        page.text(lit, lit_wires(page, self.view, self._unit), 38, bold=True)
         threshold = self.show.machine.spec.association.threshold
-        page.text(Rect(_BESIDE.x, 410, _BESIDE.width, 190), page.say("story.threshold", count=threshold), 32)
+        page.text(rule, page.say("story.threshold", count=threshold), 32)
         fires = page.say("story.fires" if self.view.snapshot.active[self._unit] else "story.silent")
-        answer_window(page, Rect(_BESIDE.x, 660, _BESIDE.width, 196), fires, "")
+        answer_window(page, result, fires, "")
 
 
 class Correction(StoryDemo):
@@ -89,9 +105,9 @@ class Correction(StoryDemo):
         super().__init__(visit, _two_letters(visit))
 
     def compose(self, page: KioskPage) -> None:
-        self.compose_sight(page)
-        self.instruments.rack(page, Rect(_RIGHT.topleft, (_RIGHT.width, 410)), self.view, page.say("parts.rack"))
-        self.instruments.dials(page, Rect(_RIGHT.x, 682, _RIGHT.width, 200), self.view)
+        rack, dials = page.rows(self.compose_sight(page), 410, 190, gap=14)
+        self.instruments.rack(page, rack, self.view, page.say("parts.rack"))
+        self.instruments.dials(page, dials, self.view)
 
 
 class LeftRight(StoryDemo):
@@ -102,11 +118,11 @@ class LeftRight(StoryDemo):
         super().__init__(visit, Demonstration(spec, deck, visit.exhibit.seed, len(deck), speed=2.5))
 
     def compose(self, page: KioskPage) -> None:
-        self.compose_sight(page, translated=True)
+        chart, key = page.rows(self.compose_sight(page, translated=True), 440, 150, gap=14)
         wrong = self.show.wrong
         caption = page.say("story.mistakes", mistakes=sum(wrong), cards=len(wrong))
-        self.instruments.chart(page, Rect(_RIGHT.topleft, (_RIGHT.width, 460)), wrong, 60, caption)
-        page.text(Rect(_RIGHT.x, 736, _RIGHT.width, 120), page.say("story.chart"), 32)
+        self.instruments.chart(page, chart, wrong, 60, caption)
+        page.text(key, page.say("story.chart"), 32)
 
 
 class MarkedDeckDemo(StoryDemo):
@@ -122,20 +138,19 @@ class MarkedDeckDemo(StoryDemo):
 
 
 class Alphabet(MarkedDeckDemo):
-    """The 26 letters being learned."""
+    """The deck of `letters` being learned."""
 
-    def __init__(self, visit: Visit) -> None:
-        deck, exhibit = alphabet(), visit.exhibit
+    def __init__(self, visit: Visit, letters: Callable[[], Deck] = alphabet) -> None:
+        deck, exhibit = letters(), visit.exhibit
         super().__init__(
             visit, Demonstration(exhibit.spec, deck, exhibit.seed, 40 * len(deck), speed=30, until_perfect=True)
         )
 
     def compose(self, page: KioskPage) -> None:
-        page.room(PANEL)
-        rounds = -(-len(self.show.wrong) // len(self.show.deck))
-        self.instruments.monitor(page, _RETINA, self.view, page.say("parts.retina"))
-        answer_window(page, _ANSWER, str(rounds), page.say("story.rounds"))
-        self.board.compose(page, _RIGHT, 6)
+        cards = len(self.show.deck)
+        rest = self.compose_column(page, str(math.ceil(len(self.show.wrong) / cards)), page.say("story.rounds"))
+        # An even number of columns keeps a letter's two typefaces side by side.
+        self.board.compose(page, rest, 2 * round(math.sqrt(cards * rest.width / rest.height) / 2))
 
 
 class MarkOneXor(MarkedDeckDemo):
@@ -148,10 +163,8 @@ class MarkOneXor(MarkedDeckDemo):
         )
 
     def compose(self, page: KioskPage) -> None:
-        self.compose_sight(page, translated=True)
-        self.board.compose(
-            page, _RIGHT.inflate(0, 20).move(0, 10), 2, [page.say(f"story.{label}") for label in self.show.deck.labels]
-        )
+        names = [page.say(f"story.{label}") for label in self.show.deck.labels]
+        self.board.compose(page, self.compose_sight(page, translated=True), 2, names)
 
 
 class Learned(StoryDemo):
@@ -165,8 +178,7 @@ class Learned(StoryDemo):
         if self._changes != self.view.changes:
             self._changes = self.view.changes
             self._values = project(self.show.machine.cabinet, self.view.snapshot.values_volts)[0]
-        self.compose_sight(page)
-        self.instruments.learned(page, _RIGHT.inflate(-82, 0), self._values, page.say("parts.learned"))
+        self.instruments.learned(page, self.compose_sight(page), self._values, page.say("parts.learned"))
 
 
 class TwoInputDemo(Screen):
@@ -186,14 +198,15 @@ class TwoInputDemo(Screen):
 
     def compose(self, page: KioskPage) -> None:
         page.room(None)
-        rect = invite_to_line(page, self.visit, PANEL) if self.walkthrough.preset == "xor" else PANEL
+        panel = story_places(page)[1]
+        rect = invite_to_line(page, self.visit, panel) if self.walkthrough.preset == "xor" else panel
         self.visit.context.instruments.two_inputs(page, rect, self.walkthrough)
 
 
 PAGES: dict[str, dict[str, Callable[[Visit], Screen]]] = {
     "ideas": {"neuron": Neuron, "rosenblatt": Correction},
     "demonstration": {"trial": LeftRight, "promises": LeftRight},
-    "alphabet": {"machine": Alphabet, "typefaces": Alphabet},
+    "alphabet": {"machine": Alphabet, "typefaces": partial(Alphabet, letters=two_typefaces)},
     "convergence": {"guarantee": partial(TwoInputDemo, preset="clouds")},
     "xor": {"puzzle": partial(TwoInputDemo, preset="xor")},
     "book": {"limits": MarkOneXor},
@@ -201,7 +214,30 @@ PAGES: dict[str, dict[str, Callable[[Visit], Screen]]] = {
 }
 """Each chapter's pages, with what runs beside them."""
 
-_PAPER = Rect(24, 186, 724, 708)
+Leaf = str | MuseumPage
+"""A page of the story: a key of `PAGES`' inner tables, or one of the museum's own."""
+
+
+def _leaves(visit: Visit) -> list[tuple[str, Leaf]]:
+    """Every page of the exhibit's story, with its chapter."""
+    own = visit.exhibit.museum.story
+    return [
+        (name, leaf)
+        for name in visit.exhibit.chapters
+        for leaf in (*PAGES.get(name, ()), *(own[name].pages if name in own else ()))
+    ]
+
+
+def _of_chapter(page: KioskPage, chapter: str, part: str) -> str:
+    """A chapter's "title" or "when"."""
+    if chapter in PAGES:
+        return page.say(f"story.{chapter}.{part}")
+    return page.quote(getattr(page.museum.story[chapter], part))
+
+
+def _of_leaf(page: KioskPage, chapter: str, leaf: Leaf, part: str) -> str:
+    """A page's "headline", "text" or "source"."""
+    return page.say(f"story.{chapter}.{leaf}.{part}") if isinstance(leaf, str) else page.quote(getattr(leaf, part))
 
 
 class Chapters(Screen):
@@ -210,60 +246,105 @@ class Chapters(Screen):
     name = "story"
 
     def compose(self, page: KioskPage) -> None:
-        chapters = self.visit.exhibit.chapters
+        chapters, visit = self.visit.exhibit.chapters, self.visit
         page.room()
         page.heading(page.say("story.headline"), page.say("story.subline"))
-        area = TILES if len(chapters) > 4 else TILES.inflate(0, -300)
-        for chapter, rect in zip(chapters, grid(area, len(chapters), 4, 20), strict=True):
+        columns = 2 + (len(chapters) > 8) if page.portrait else max(4, math.ceil(len(chapters) / 2))
+        area = page.inner
+        area.inflate_ip(0, min(0, 320 * math.ceil(len(chapters) / columns) - area.height))
+        for chapter, rect in zip(chapters, page.grid(area, len(chapters), columns, 20), strict=True):
             button = Button(chapter, "", partial(self._open, chapter), lit=chapter == chapters[0])
-            top = page.blank_button(button, rect)
-            year = Rect(top.x, top.y + 22, top.width, 84)
-            page.text(year, page.say(f"story.{chapter}.when"), 58, bold=True)
-            page.text(Rect(top.x + 8, year.bottom, top.width - 16, 120), page.say(f"story.{chapter}.title"), 38)
+            year, title = page.rows(page.blank_button(button, rect).inflate(-16, -8), 4, 5, gap=0)
+            words = _of_chapter(page, chapter, "when"), _of_chapter(page, chapter, "title")
+            page.text(year, words[0], min(58, year.height * 0.7), bold=True)
+            page.text(title, words[1], 38)
+            page.label(chapter, *words)
+        page.actions([Button("story.sources", page.say("story.sources"), lambda: visit.go(Sources(visit)), "book")])
 
     def _open(self, chapter: str) -> None:
         self.visit.go(Story(self.visit, chapter))
 
 
+class Sources(Screen):
+    """What the drawn installation and each page of the story rest on."""
+
+    name = "sources"
+    _first = 0
+
+    def compose(self, page: KioskPage) -> None:
+        entries = [(page.say("meet.all"), page.say("meet.source"))]
+        entries += [
+            (_of_leaf(page, *place, "headline"), source)
+            for place in _leaves(self.visit)
+            if (source := _of_leaf(page, *place, "source"))
+        ]
+        page.room(None)
+        page.heading(page.say("story.sources"), page.say("story.sources_why"))
+        page.paper(page.stage)
+        rows = page.rows(page.stage.inflate(-76, -40), *[1] * _SOURCES_ON_A_PAGE, gap=10)
+        for (headline, source), row in zip(entries[self._first :], rows, strict=False):
+            above, beside = page.split(row, 1, 2.6, gap=0 if page.portrait else 40)
+            page.text(above, headline, 36, RED_INK, bold=True, align="left", spoken=True)
+            page.text(beside, source, 34, align="left", spoken=True)
+        more = self._first + _SOURCES_ON_A_PAGE < len(entries)
+        page.actions(
+            [
+                Button("back", page.say("keys.back"), partial(self._turn, -1) if self._first else None, "back"),
+                Button(
+                    "chapters",
+                    page.say("story.chapters"),
+                    lambda: self.visit.go(Chapters(self.visit)),
+                    "book",
+                    not more,
+                ),
+                Button("next", page.say("keys.next"), partial(self._turn, 1) if more else None, "next", more),
+            ]
+        )
+
+    def _turn(self, by: int) -> None:
+        self._first += by * _SOURCES_ON_A_PAGE
+
+
 class Story(Screen):
-    """One page of text beside its demonstration, starting at the first page of `chapter`."""
+    """One page of text beside its demonstration or photograph, starting at the first page of `chapter`."""
 
     def __init__(self, visit: Visit, chapter: str) -> None:
         super().__init__(visit)
         visit.count("chapters")
-        self._pages = [(name, leaf) for name in visit.exhibit.chapters for leaf in PAGES[name]]
+        self._pages = _leaves(visit)
         self._build: Callable[[Visit], Screen] | None = None
+        self._stage: Screen | None = None
         self._turn_to([name for name, _ in self._pages].index(chapter))
 
     def update(self, seconds: float) -> None:
-        self._stage.update(seconds)
+        if self._stage:
+            self._stage.update(seconds)
 
     def compose(self, page: KioskPage) -> None:
         chapter, leaf = self._pages[self._place]
-        words = f"story.{chapter}.{leaf}"
-        self._stage.compose(page)
-        page.heading(page.say(f"{words}.headline"), page.say(f"{words}.live"))
-        page.paper(_PAPER)
-        margin = _PAPER.inflate(-72, -40)
-        page.text(
-            Rect(margin.topleft, (margin.width - 110, 52)),
-            page.say(f"story.{chapter}.when"),
-            36,
-            RED_INK,
-            bold=True,
-            align="left",
+        paper, beside = story_places(page)
+        if self._stage:
+            self._stage.compose(page)
+        else:
+            page.room(None)
+        if isinstance(leaf, MuseumPage) and leaf.photograph:
+            picture, caption = page.rows(beside, 5, 1, gap=8) if leaf.caption.texts else (beside, None)
+            page.photograph(picture, leaf.photograph)
+            if caption:
+                page.text(caption, page.quote(leaf.caption), 30, SOFT, spoken=True)
+        elif isinstance(leaf, MuseumPage):
+            paper = page.stage
+        live = (
+            page.say(f"story.{chapter}.{leaf}.live") if isinstance(leaf, str) else _of_chapter(page, chapter, "title")
         )
-        page.text(
-            Rect(margin.right - 110, margin.y, 110, 52),
-            f"{self._place + 1}/{len(self._pages)}",
-            28,
-            SLATE,
-            align="right",
-        )
-        page.text(Rect(margin.x, margin.y + 54, margin.width, 506), page.say(f"{words}.text"), 36, align="left")
-        page.text(
-            Rect(margin.x, margin.bottom - 102, margin.width, 102), page.say(f"{words}.source"), 23, SLATE, align="left"
-        )
+        page.heading(_of_leaf(page, chapter, leaf, "headline"), live)
+        page.paper(paper)
+        margin = paper.inflate(-72, -32)
+        top, text = page.rows(margin, 52, margin.height - 52, gap=0)
+        when, number = page.columns(top, top.width - 130, 130, gap=0)
+        page.text(when, _of_chapter(page, chapter, "when"), 36, RED_INK, bold=True, align="left")
+        page.text(number, f"{self._place + 1}/{len(self._pages)}", 28, SLATE, align="right")
+        page.text(text, _of_leaf(page, chapter, leaf, "text"), 42, align="left", spoken=True)
         back = partial(self._turn_to, self._place - 1) if self._place else None
         onward = Button("next", page.say("keys.next"), partial(self._turn_to, self._place + 1), "next", True)
         last = self._place == len(self._pages) - 1
@@ -277,8 +358,8 @@ class Story(Screen):
 
     def _turn_to(self, place: int) -> None:
         self._place, (chapter, leaf) = place, self._pages[place]
-        self.name = f"story.{leaf}"
-        if PAGES[chapter][leaf] is not self._build:
-            self._build = PAGES[chapter][leaf]
-            self._stage = self._build(self.visit)
-            self.view = self._stage.view
+        self.name = f"story.{leaf if isinstance(leaf, str) else chapter}"
+        build = PAGES[chapter][leaf] if isinstance(leaf, str) else None
+        if build is not self._build:
+            self._build, self._stage = build, build(self.visit) if build else None
+            self.view = self._stage.view if self._stage else None

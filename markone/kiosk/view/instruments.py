@@ -15,7 +15,6 @@ from markone.kiosk.view.page import KioskPage
 from markone.machine.machine import Machine
 from markone.ui.instruments.chart import Chart
 from markone.ui.instruments.dial import Dial
-from markone.ui.instruments.easel import Easel
 from markone.ui.instruments.meter import Meter
 from markone.ui.instruments.monitor import Monitor
 from markone.ui.instruments.plugboard import PlugboardView
@@ -42,13 +41,6 @@ class InstrumentPool:
         self._built.clear()
         for board in self._boards.values():
             board.draw(Surface((1, 1), depth=32), self._wired.snapshot())
-
-    def easel(self, page: KioskPage, rect: Rect, view: MachineView, caption: str) -> None:
-        """The card before the camera."""
-        page.well(rect, caption)
-        picture = view.picture
-        look = view, view.changes
-        self._place(page, rect, "easel", look, Easel, lambda easel, surface: easel.draw(surface, picture))
 
     def monitor(self, page: KioskPage, rect: Rect, view: MachineView, caption: str, unit: int | None = None) -> None:
         """The retina's lamps; with `unit`, also the cells that are wired to that A-unit."""
@@ -86,13 +78,14 @@ class InstrumentPool:
         """The wires, of which those from lit cells glow."""
         page.well(rect, caption)
         area, snapshot = page.viewport.rect(*rect), view.snapshot
+        look = snapshot.lit.tobytes(), snapshot.active.tobytes()
+        page.add(area, look, lambda surface: self.board(area).draw(surface, snapshot))
 
-        def paint(surface: Surface) -> None:
-            if tuple(area) not in self._boards:
-                self._boards[tuple(area)] = PlugboardView(area, self._wired.cabinet)
-            self._boards[tuple(area)].draw(surface, snapshot)
-
-        page.add(area, (snapshot.lit.tobytes(), snapshot.active.tobytes()), paint)
+    def board(self, area: Rect) -> PlugboardView:
+        """The plugboard that fills these pixels."""
+        if tuple(area) not in self._boards:
+            self._boards[tuple(area)] = PlugboardView(area, self._wired.cabinet)
+        return self._boards[tuple(area)]
 
     def rack(
         self,

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from markone.cards.card import Picture
 from markone.core.arrays import Floats, Ints
+from markone.kiosk.activities.stimuli import Stimulus
 from markone.machine.events import Event
 from markone.machine.machine import Machine
 
@@ -23,7 +23,8 @@ class MachineView:
 
     def __init__(self, machine: Machine, dials: list[int] | None = None) -> None:
         self.machine, self.snapshot = machine, machine.snapshot()
-        self.picture: Picture | None = None
+        self.card: Stimulus | None = None
+        """The card that the lamps of `snapshot` show, if `update` is told of it."""
         self.changes = 0
         """Goes up whenever the lamps change."""
         self.dials = [] if dials is None else dials
@@ -38,17 +39,17 @@ class MachineView:
         """Stop listening to the machine."""
         self.machine.listeners.remove(self._subscription)
 
-    def update(self, seconds: float, picture: Picture | None = None) -> None:
-        """Refresh `snapshot` and `picture`, but hold the lamps if they changed within `HOLD_SECONDS`."""
+    def update(self, seconds: float, card: Stimulus | None = None) -> None:
+        """Refresh `snapshot` and `card`, but hold the lamps if they changed within `HOLD_SECONDS`."""
         self._held_seconds += seconds
         now, last = self.machine.snapshot(), self.snapshot
         if self.turning_by_hand is not None:
             now = replace(now, turning=self.turning_by_hand)
         lamps = (now.lit, last.lit), (now.active, last.active), (now.turning, last.turning), (now.states, last.states)
-        if all(np.array_equal(*pair) for pair in lamps) and picture is self.picture:
+        if all(np.array_equal(*pair) for pair in lamps) and card is self.card:
             self.snapshot = now
         elif self._held_seconds >= HOLD_SECONDS:
-            self.snapshot, self.picture, self._held_seconds = now, picture, 0
+            self.snapshot, self.card, self._held_seconds = now, card, 0
             self.changes += 1
         else:
             self.snapshot = replace(last, values_volts=now.values_volts)

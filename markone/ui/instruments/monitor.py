@@ -7,7 +7,7 @@ from pygame import Rect, Surface
 from markone.core.arrays import Bools, Floats
 from markone.core.cabinet import Cabinet
 from markone.ui.cache import sprite_cache
-from markone.ui.palette import AMBER, BLACK, BLUE, GLOW, INK, SLATE, WELL, WHITE, mix, signed
+from markone.ui.palette import AMBER, BLACK, BLUE, GLOW, INK, SLATE, WELL, WHITE, Colour, mix, signed
 from markone.ui.shapes import Point, disc, line, stamp
 from markone.ui.sprites import fault_mark, lamp
 
@@ -48,6 +48,7 @@ class Monitor:
         values: Floats | None = None,
     ) -> None:
         """`cabinet` adds a cross on each faulty cell, and with `unit` a + or - on each cell wired to that A-unit.
+        That sign is filled if the cell is lit, and hollow if it is dark.
 
         `values` [side, side] replaces the lamps by signs, as large as each cell's share of the greatest value.
         """
@@ -65,7 +66,7 @@ class Monitor:
                 for cell in np.flatnonzero(shades).tolist():
                     stamp(self._face, _value(self.pitch, int(shades.flat[cell])), self._centre(cell))
             if cabinet is not None:
-                self._marks(cabinet, unit)
+                self._marks(cabinet, unit, lit)
         surface.blit(self._face, self.rect)
 
     def _centre(self, cell: int) -> Point:
@@ -93,7 +94,7 @@ class Monitor:
         cells = pygame.image.frombytes(colours.astype(np.uint8).tobytes(), lit.shape, "RGB")
         self._face.blit(pygame.transform.scale(cells, (round(self.side * self.pitch),) * 2), self._corner)
 
-    def _marks(self, cabinet: Cabinet, unit: int | None) -> None:
+    def _marks(self, cabinet: Cabinet, unit: int | None, lit: Bools) -> None:
         pitch, board = max(self.pitch, 9), cabinet.plugboard
         for cell in np.flatnonzero(cabinet.retina.dead[0] | cabinet.retina.stuck[0]).tolist():
             stamp(self._face, _fault(self.pitch), self._centre(cell))
@@ -107,9 +108,15 @@ class Monitor:
             for place, wire in enumerate(wires):
                 shift = ((place + 0.5) / len(wires) - 0.5) * pitch
                 at = x + shift, y + shift
-                stamp(self._face, _sign(pitch * (0.52 if len(wires) == 1 else 0.4), int(signs[wire]), 1.0), at)
+                radius = pitch * (0.52 if len(wires) == 1 else 0.4)
+                stamp(self._face, _marker(radius, int(signs[wire]), bool(lit.flat[cell])), at)
                 if broken[wire]:
                     stamp(self._face, _fault(pitch * 1.3), at)
+
+
+def paint_sign(surface: Surface, rect: Rect, sign: int) -> None:
+    """The + or - of the monitor's values, for a key to them."""
+    stamp(surface, _sign(rect.width / 2 - 2, sign, 1.0), rect.center)
 
 
 def _clear(reach: float) -> tuple[Surface, Point]:
@@ -136,12 +143,24 @@ def _value(pitch: float, shade: int) -> Surface:
     return _sign(pitch * (0.36 + 0.14 * share), 1 if shade > 0 else -1, 0.12 + 0.88 * share**0.7)
 
 
+@sprite_cache(megabytes=1)
+def _marker(radius: float, sign: int, lit: bool) -> Surface:
+    sprite, middle = _clear(1.3 * radius)
+    if lit:
+        disc(sprite, WHITE, middle, 1.22 * radius)
+        stamp(sprite, _sign(0.95 * radius, sign, 1.0), middle)
+    else:
+        disc(sprite, signed(sign), middle, radius)
+        stamp(sprite, _sign(0.86 * radius - 1, sign, 0.0, signed(sign)), middle)
+    return sprite
+
+
 @sprite_cache(megabytes=2)
-def _sign(radius: float, sign: int, brightness: float) -> Surface:
+def _sign(radius: float, sign: int, brightness: float, ink: Colour = INK) -> Surface:
     sprite, (x, y) = _clear(radius + 1)
     disc(sprite, BLACK, (x, y), radius + 1)
     disc(sprite, mix(WELL, mix(signed(sign), WHITE, 0.1), brightness), (x, y), radius)
-    line(sprite, INK, (x - radius * 0.55, y), (x + radius * 0.55, y), radius * 0.3)
+    line(sprite, ink, (x - radius * 0.55, y), (x + radius * 0.55, y), radius * 0.3)
     if sign > 0:
-        line(sprite, INK, (x, y - radius * 0.55), (x, y + radius * 0.55), radius * 0.3)
+        line(sprite, ink, (x, y - radius * 0.55), (x, y + radius * 0.55), radius * 0.3)
     return sprite

@@ -10,7 +10,7 @@ from markone.machine.events import Snapshot
 from markone.spec.loading import Spec
 from markone.ui.cache import sprite_cache
 from markone.ui.materials import inner_shadow
-from markone.ui.palette import BLACK, GLOW, RED, SLATE, WELL, WHITE, mix, signed
+from markone.ui.palette import BLACK, GLOW, RED, SLATE, WELL, WHITE, Colour, mix, signed
 from markone.ui.shapes import Point, arc, box, disc, line, polygon
 from markone.ui.sprites import STOP_DEGREES, dial_volts, fault_mark, knob, lamp
 
@@ -18,7 +18,7 @@ _ASSEMBLY = 4, 2
 """Knobs across and down one assembly of eight."""
 _TALLNESS = 1.22
 _LEAST_CELL_WIDTH = 9
-_NOTCH_DEGREES = 1.25
+NOTCH_DEGREES = 1.25
 _DEAD, _STUCK = 1, 2
 
 
@@ -63,14 +63,14 @@ class Rack:
         """A turning knob has a bright ring and an arrow. `cabinet` adds the faults, and `selected` a frame."""
         chosen = slice(self.units.start, self.units.stop, self.units.step)
         looks = np.zeros_like(self._shown)
-        looks[:, 0] = np.rint(snapshot.values_volts[chosen] * (self._degrees_per_volt / _NOTCH_DEGREES))
+        looks[:, 0] = np.rint(snapshot.values_volts[chosen] * (self._degrees_per_volt / NOTCH_DEGREES))
         looks[:, 1], looks[:, 2] = snapshot.active[chosen], snapshot.turning[chosen]
         if cabinet is not None:
             looks[:, 3] = cabinet.relays.dead[0, chosen] * _DEAD + cabinet.shafts.stuck[0, chosen] * _STUCK
         changed = np.flatnonzero((looks != self._shown).any(axis=1))
         size, cells = self._cells[0].size, self._cells
         tiles = zip(changed.tolist(), looks[changed].tolist(), strict=True)
-        self._face.fblits([(_tile(size, *look), cells[place]) for place, look in tiles])
+        self._face.fblits([(knob_tile(size, *look), cells[place]) for place, look in tiles])
         self._shown = looks
         surface.blit(self._face, self.rect)
         if selected is not None and selected in self.units:
@@ -122,9 +122,12 @@ class Rack:
 
 
 @sprite_cache(megabytes=8)
-def _tile(size: tuple[int, int], notches: int, active: int, turning: int, faults: int) -> Surface:
-    tile = _ground(size, active, turning, bool(faults & _DEAD)).copy()
-    (centre, radius), degrees = _seat(size), notches * _NOTCH_DEGREES
+def knob_tile(
+    size: tuple[int, int], notches: int, active: int, turning: int, faults: int, colour: Colour = SLATE
+) -> Surface:
+    """One A-unit's lamp and knob on a ground of `colour`. The knob stands at `notches` times `NOTCH_DEGREES`."""
+    tile = _ground(size, active, turning, bool(faults & _DEAD), colour).copy()
+    (centre, radius), degrees = _seat(size), notches * NOTCH_DEGREES
     if notches and not turning:
         disc(tile, signed(notches), centre, radius * 1.3, min(0.42, 0.07 * abs(degrees) ** 0.5))
         reach = max(-STOP_DEGREES, min(STOP_DEGREES, degrees))
@@ -136,9 +139,9 @@ def _tile(size: tuple[int, int], notches: int, active: int, turning: int, faults
 
 
 @sprite_cache(megabytes=2)
-def _ground(size: tuple[int, int], active: int, turning: int, dead: bool) -> Surface:
+def _ground(size: tuple[int, int], active: int, turning: int, dead: bool, colour: Colour) -> Surface:
     tile = Surface(size, depth=32)
-    tile.fill(SLATE)
+    tile.fill(colour)
     (x, y), radius = _seat(size)
     bulb = x, (y - radius) * 0.44
     if turning:

@@ -4,7 +4,6 @@ import pytest
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import Demonstration, one_or_the_other
 from markone.kiosk.config.settings import CHAPTERS
-from markone.kiosk.screens import parts
 from markone.kiosk.screens.story import PAGES
 from markone.theory.separation import separate
 from tests.kiosk.helpers import says, shipped, visitor_at, words
@@ -15,7 +14,7 @@ def test_inside_opens_the_visitors_own_machine_and_changes_nothing():
     visitor.teach()
     machine = visitor.kiosk.screen.exercise.machine
     values = machine.values
-    visitor.tap("menu", "inside", "card")
+    visitor.tap("menu", "inside", "card", "next")
     visitor.wait(1)
     assert visitor.kiosk.screen.view.machine is machine
     assert says(visitor.kiosk, "inside.light_why", count=machine.lit.sum())
@@ -29,13 +28,13 @@ def test_inside_opens_the_visitors_own_machine_and_changes_nothing():
 
 @pytest.mark.parametrize(("corner", "unit"), [("topleft", 0), ("bottomright", 511)])
 def test_touching_the_rack_enlarges_the_knob_under_the_finger(corner, unit):
-    visitor = visitor_at("inside", size=(1280, 720))
-    visitor.tap_at(getattr(visitor.kiosk.page.viewport.rect(*parts.RACK).inflate(-4, -4), corner))
+    visitor = visitor_at("inside", "next", size=(1280, 720))
+    visitor.tap_at(getattr(visitor.kiosk.targets()["rack"].inflate(-4, -4), corner))
     assert visitor.kiosk.screen.unit == unit
 
 
 def test_what_is_said_of_a_knob_agrees_with_the_rule_on_screen():
-    visitor = visitor_at("inside", "rack")
+    visitor = visitor_at("inside", "next", "rack")
     screen, awake = visitor.kiosk.screen, set()
     for screen.unit in range(40):
         visitor.wait(0.1)

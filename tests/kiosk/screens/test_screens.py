@@ -29,7 +29,7 @@ def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_sh
     for _, stop, kiosk in stops(shipped(), size):
         assert not list(page_faults(kiosk.page)), stop
         letterings |= {lettering for _, lettering in kiosk.page.words}
-        if stop != "attract":
+        if not stop.startswith("attract"):
             assert kiosk.page.targets["start_over"].rect.centery == BAR.centery, stop
     assert not {letter for lettering in letterings for letter in missing(lettering.text, lettering.style)}
     only_with_own_cards = {"choose.museum", "choose.museum_note", "choose.more", "teach.another", "teach.picture"}
@@ -89,7 +89,8 @@ def test_eight_languages_fit():
 
 
 @pytest.mark.parametrize(
-    "keys", [(), ("teach",), ("teach", "x_and_o"), ("inside",), ("inside", "rack"), ("break", "pull"), ("story",)]
+    "keys",
+    [(), ("teach",), ("teach", "x_and_o"), ("inside",), ("inside", "next", "rack"), ("break", "pull"), ("story",)],
 )
 def test_a_screen_where_nothing_moves_redraws_nothing(keys):
     visitor, surface = visitor_at(*keys), pygame.Surface((640, 360), depth=32)
