@@ -82,7 +82,7 @@ def test_a_stuck_contact_neither_holds_off_the_reset_nor_wakes_it_again(fault, s
     for _ in range(10):
         assert visitor.kiosk.screen_name == "attract"
         visitor.wait(1)
-    visitor.finger(pygame.FINGERDOWN, (500, 200), finger=8)
+    visitor.finger(pygame.FINGERDOWN, (320, 330), finger=8)
     assert visitor.kiosk.screen_name == "teach"
 
 

@@ -50,12 +50,16 @@ class Demonstration:
         self._number: int | None = None
         self._operator.start(cards)
 
+    @property
+    def changing_card(self) -> bool:
+        """Whether the photocells and relays are still on their way from the last card to the next."""
+        return self._operator.progress.phase == "watching" and self.machine.quiet_us > self.machine.time_us
+
     def advance(self, seconds: float) -> None:
         """Let real seconds pass."""
         resting = not self._operator.working
         self.machine.advance(seconds * (min(self._speed, 2) if resting else self._speed))
-        if self._operator.progress.phase == "watching":
-            self.machine.settle()
+        if self._operator.progress.phase == "watching" and not self.changing_card:
             self._hold_up(self._operator.progress.card, self.machine.response)
         if not resting or self.machine.turn:
             return

@@ -35,7 +35,8 @@ class AtWork(Screen):
 
     def update(self, seconds: float) -> None:
         self.show.advance(seconds)
-        self.view.update(seconds, self.show.card)
+        if not self.show.changing_card:
+            self.view.update(seconds, self.show.card)
 
 
 class Meet(AtWork):

@@ -187,8 +187,8 @@ def _response(pen: Pen) -> None:
         pen.slab(INK, (56, y - 1.2, 8, 2.4))
     _handle(pen, 62, 150)
     _knob(pen, 27, 258, 3.6)
-    for x, y in product((24.5, 29.5), (267, 273, 278)):
-        pen.ball(SLATE, x, y, 1.7)
+    for jack in product((24.5, 29.5), (267, 273, 278)):
+        pen.ball(SLATE, *jack, 1.7)
 
 
 def _meters(pen: Pen) -> None:
@@ -202,7 +202,7 @@ def _meters(pen: Pen) -> None:
     for x in (32, 40):
         pen.slab(INK, (x - 1.6, 109.5, 3.2, 9), 1)
         sprites.switch(pen.surface, pen.at(x, 114), 1.4 * pen.scale)
-    for top in (122, 149):
+    for top in (122.0, 149.0):
         _panel(pen, (138, 143, 140), top, 27)
         pen.slab(INK, (30, top + 10, 14, 6.5))
         pen.line(STEEL, (32.5, top + 13.2), (41.5, top + 13.2), 0.5)
@@ -236,7 +236,7 @@ def paint_knobs(pen: Pen, notches: bytes, active: bytes, turning: bytes) -> None
     looks = list(
         zip(*(np.frombuffer(part, np.int16)[:512].tolist() for part in (notches, active, turning)), strict=True)
     )
-    tiles = {look: knob_tile((width, height), *look, 0, _BOARD) for look in set(looks)}
+    tiles = {(turn, on, way): knob_tile((width, height), turn, on, way, 0, _BOARD) for turn, on, way in set(looks)}
     rack = pen.projection.moved(3 * BAY, 0)
     corners = [rack.at(x + _KNOB_SIZE[0], y + 2 * _KNOB_SIZE[1]) for x, y in map(_assembly_corner, range(64))]
     places = [
