@@ -119,9 +119,9 @@ def test_no_reset_leaves_a_drawing_a_machine_or_a_language_behind(way):
         visitor.tap("test", "menu", "inside", "next")
     kiosk.draw(surface)
     if way in ("next_person", "countdown"):
-        visitor.tap("next", "next", "next", "finish")
+        visitor.tap(*["next"] * 4, "finish")
     if way in ("countdown", "idle"):
-        visitor.wait(21 if way == "countdown" else 81)
+        visitor.wait(46 if way == "countdown" else 81)
     else:
         visitor.tap("start_over" if way == "mid-practice" else way)
     assert [trace() for trace in traces] == [None] * 8
