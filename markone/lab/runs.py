@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -268,7 +269,8 @@ def load_setup(
             raise InputError(f"{machine} has its own spec; change it with settings")
         # Tables with no spec need those settings that say how large the machine is. The rest are applied later.
         sizes = {k: value for k, value in split_settings(settings or {})[0].items() if k in KEYS and KEYS[k].built_in}
-        inputs.start = read_stored(Path(machine), Options(spec, sizes))[0].state
+        labels = partial(_labels_of, name, split_settings(settings or {})[1])
+        inputs.start = read_stored(Path(machine), Options(spec, sizes), labels)[0].state
         inputs.start_name, spec = Path(machine).resolve().name, inputs.start.spec
     elif not spec:
         with error_context(f"{name}, spec"):
@@ -337,6 +339,14 @@ def perform(
         objection = _objection_to_fit(setup, setup.with_claims([claim]).check("claims", variants)) if any_fit else ""
         judgements.append(judge(claim, findings.measures.get(claim.metric), objection))
     return Outcome(findings, judgements)
+
+
+def _labels_of(name: str | Path, settings: Mapping[str, Any]) -> list[str]:
+    """The labels that a scenario's own machines have."""
+    setup = load_setup(name, settings=settings)
+    first = setup.scenario.first_machine(setup.conditions())
+    assert first
+    return list(first[0].labels)
 
 
 def _with_usable_options(setup: Setup, spec: str | None, settings: Mapping[str, Any]) -> Setup:

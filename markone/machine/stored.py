@@ -1,5 +1,6 @@
 """The machine that `--machine` names: a stored file or a folder of tables, with the user's settings on top."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from markone.errors import InputError
 from markone.machine.adjustment import adjusted
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator, load_with_operator
-from markone.machine.tables.export import FILES, SPEC
+from markone.machine.tables.export import FILES, MACHINE, SPEC
 from markone.machine.tables.importing import import_machine
 from markone.spec.options import Options
 
@@ -18,12 +19,15 @@ def holds_tables(path: Path) -> bool:
     return any(entry.name.lower() in FILES for entry in entries) and sum(entry.is_dir() for entry in entries) < 2
 
 
-def read_stored(path: Path, options: Options | None = None) -> tuple[Machine, Operator | None]:
+def read_stored(
+    path: Path, options: Options | None = None, labels: Callable[[], list[str]] | None = None
+) -> tuple[Machine, Operator | None]:
     """Open a particular machine.
 
     Args:
         path: A stored machine, a folder of its tables, or a wiring list.
         options: Their settings are applied to it. Only tables with no spec of their own take a spec.
+        labels: Gives the labels for tables that have no machine.toml.
 
     Returns:
         The machine, and its operator if it was stored with cards.
@@ -34,7 +38,9 @@ def read_stored(path: Path, options: Options | None = None) -> tuple[Machine, Op
     options = options or Options()
     if path.is_dir() or path.suffix.lower() == ".csv":
         has_spec = path.is_dir() and any(entry.name.lower() == SPEC for entry in path.iterdir())
-        imported = import_machine(path, replace(options, settings={}) if has_spec else options)
+        has_labels = path.is_dir() and any(entry.name.lower() == MACHINE for entry in path.iterdir())
+        given = labels() if labels and not has_labels else None
+        imported = import_machine(path, replace(options, settings={}) if has_spec else options, labels=given)
         machine, operator = imported.machine, imported.operator
         if not has_spec:
             return machine, operator

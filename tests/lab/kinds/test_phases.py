@@ -1,7 +1,5 @@
 """Phases, criteria, wiring, codes and stored machines, checked against machines that are worked by hand."""
 
-import shutil
-
 import numpy as np
 import pytest
 
@@ -231,7 +229,9 @@ def test_settings_lie_on_top_of_a_machines_tables_and_its_wiring_stays(cli, tmp_
     assert "keeps its own association.units" in swept.err
     assert "overrules tables, with training.mode = forced in place of error-correction" in swept.err
     assert "already wired" in cli("run", "small.toml", "--machine", "m.markone", "--set", "association.units=9").err
-    shutil.rmtree(tmp_path / "tables")
+    assert load_setup(tmp_path / "small.toml", machine=tmp_path / "tables/wiring.csv").inputs.start.labels == tuple(
+        "EFCO"
+    )
     assert "standard scenario" in cli("run", "xor", "--machine", "m.markone").err
     assert "the machine knows O, C" in cli("run", "bars", "--machine", "m.markone").err
 
