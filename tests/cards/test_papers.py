@@ -163,6 +163,10 @@ def test_only_an_ambiguous_card_follows_the_usual_polarity():
     assert (sure.polarity, sure.with_polarity("light").polarity) == ("dark", "light")
 
 
+def test_a_strip_too_narrow_to_be_a_sheet_is_read():
+    assert not card_of(sketch(("rectangle", [0, 36, 767, 59], 230), size=(768, 96), paper=20)).blank
+
+
 def test_no_polarity_changes_a_drawn_card():
     card = Card("drawn", *[sketch(*E)] * 2)
     assert card.with_polarity("dark") is card.with_polarity("light") is card

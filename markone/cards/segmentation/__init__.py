@@ -99,11 +99,8 @@ def _extract(
     doubts: list[str] = []
     for _ in range(2):
         unruled = remove_lines(ink, least, in_view, doubts)
-        marks, cover = threshold(
-            unruled,
-            least if bold else max(least, min(texture(unruled, in_view), c.NOISIEST_LEVELS if page else c.BOLD_LEVELS)),
-            page=page,
-        )
+        grain = 0 if bold else min(texture(unruled, in_view), c.NOISIEST_LEVELS if page else c.BOLD_LEVELS)
+        marks, cover = threshold(unruled, max(least, grain), page=page)
         figure, clutter = select_figure(marks, in_view, doubts, page=page)
         strength, of_clutter = ink_strength(ink[figure], 0, ink.shape), ink_strength(ink[clutter], 0, ink.shape)
         if c.DARKER * strength >= of_clutter:

@@ -108,7 +108,8 @@ def find_sheet(picture: Levels) -> Mask | None:
         sheet = largest(~other & (grey > c.DEEPEST_SHADOW * paper))
         if paper < small.max() / 2 or not _is_sheet(sheet) or hull(sheet).mean() > 1 - c.OUTLIERS:
             return None
-    return enlarged(erode(hull(sheet), c.FRINGE_PIXELS), picture.shape, c.SHEET_PIXELS)
+    inside = erode(hull(sheet), c.FRINGE_PIXELS)
+    return enlarged(inside, picture.shape, c.SHEET_PIXELS) if inside.any() else None
 
 
 def _is_sheet(region: Mask) -> bool:
