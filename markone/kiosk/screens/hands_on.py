@@ -18,16 +18,19 @@ from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.page import KioskPage, square
 from markone.kiosk.visit import Screen, Visit
+from markone.ui.cache import sprite_cache
 from markone.ui.icons import Icon, paint_icon, paint_mark
 from markone.ui.input import Finger
 from markone.ui.page import Button
-from markone.ui.palette import AMBER, BLACK, GREEN, INK, IVORY, PAPER, RED_INK, SLATE, STEEL, mix, signed
-from markone.ui.shapes import Point, arc, around, disc, line, polygon
-from markone.ui.sprites import STOP_DEGREES, dial_volts
+from markone.ui.palette import AMBER, BLACK, GREEN, INK, IVORY, PAPER, RED_INK, SLATE, STEEL, Colour, mix, signed
+from markone.ui.shapes import Canvas, Point, arc, around, disc, line, polygon, stamp
+from markone.ui.sprites import STOP_DEGREES, dial_volts, lamp
 
 _BUTTON_WIDTH, _BUTTON_HEIGHT = 250, 160
 _CRANK_DEGREES = 300
 """Of the crank, for one step of the knobs."""
+_TRACK, _RIM = 0.44, 0.32
+"""Radii, as shares of the crank's place."""
 _BRUSH = 44
 """The radius of a fingertip, in design units."""
 
@@ -215,7 +218,8 @@ class BeTheMotor(Turning):
     def compose_work(self, page: KioskPage, rect: Rect) -> list[Button]:
         way = self.tinkering.way
         self.compose_rack(page, rect, page.say("hands.crank"))
-        page.piece(self.place, _paint_crank, round(self.tinkering.cranked * _CRANK_DEGREES), way)
+        page.fixture(self.place, _paint_track, way)
+        page.piece(self.place, _paint_crank, round(self.tinkering.cranked * _CRANK_DEGREES))
         return self.turn_buttons(page, _CRANK_DEGREES / 4, way)
 
 
@@ -336,18 +340,31 @@ def _paint_cover(surface: Surface, centres: tuple[Point, ...], pitch: float) -> 
         surface.fill(mix(PAPER, SLATE, 0.45), (x - pitch // 2, y - pitch // 2, math.ceil(pitch), math.ceil(pitch)))
 
 
-def _paint_crank(surface: Surface, rect: Rect, degrees: int, way: int) -> None:
-    """A handwheel, within a track that shows the way to turn it and how far it has come."""
-    centre, radius = rect.center, rect.width * 0.48
-    track, width, end = radius * 0.9, radius * 0.07, way * _CRANK_DEGREES
+def _paint_track(surface: Surface, rect: Rect, scale: float, way: int) -> None:
+    """The crank's rim, within an arrow that shows the way to turn it."""
+    centre, track, width, end = rect.center, rect.width * _TRACK, rect.width * 0.04, way * _CRANK_DEGREES
     arc(surface, SLATE, centre, track, width, 0, end)
-    barbs = [around(centre, track + side * 1.4 * width, end) for side in (-1, 1)]
-    polygon(surface, signed(way) if degrees == end else SLATE, [*barbs, around(centre, track, end + way * 14)])
-    if degrees:
-        arc(surface, signed(degrees), centre, track, width, 0, degrees)
-    arc(surface, INK, centre, radius * 0.68, radius * 0.15, 0, 360)
-    for spoke in range(5):
-        line(surface, INK, centre, around(centre, radius * 0.66, degrees + 72 * spoke), radius * 0.08)
-    handle = around(centre, radius * 0.66, degrees)
-    for colour, at, share in ((INK, centre, 0.18), (STEEL, centre, 0.1), (INK, handle, 0.17), (RED_INK, handle, 0.14)):
-        disc(surface, colour, at, radius * share)
+    barbs = [around(centre, track + side * 1.3 * width, end) for side in (-1, 1)]
+    polygon(surface, SLATE, [*barbs, around(centre, track, end + way * 14)])
+    arc(surface, INK, centre, rect.width * _RIM, rect.width * 0.07, 0, 360)
+
+
+def _paint_crank(surface: Surface, rect: Rect, degrees: int) -> None:
+    """Its spokes and handle, and lamps along the arrow for as far as it has come."""
+    centre, rim = rect.center, rect.width * _RIM
+    for passed in range(10, abs(degrees) + 1, 10):
+        at = around(centre, rect.width * _TRACK, math.copysign(passed, degrees))
+        lamp(surface, at, rect.width * 0.014, signed(degrees))
+    for spoke in range(3):
+        line(surface, INK, centre, around(centre, rim, degrees + 120 * spoke), rect.width * 0.05)
+    stamp(surface, _boss(rect.width * 0.08, STEEL), centre)
+    stamp(surface, _boss(rect.width * 0.08, RED_INK), around(centre, rim, degrees))
+
+
+@sprite_cache(megabytes=1)
+def _boss(radius: float, colour: Colour) -> Surface:
+    canvas = Canvas(radius)
+    canvas.paint(INK, canvas.inside(canvas.r - 1))
+    canvas.paint(colour, canvas.inside(canvas.r - 0.8), 0.9 - 0.2 * canvas.y)
+    canvas.paint(IVORY, 0.5 * canvas.spot(-0.25, -0.35, 0.35))
+    return canvas.surface()

@@ -1,6 +1,7 @@
 """Cards as the visitor sees them: chalk on black."""
 
 import math
+from itertools import repeat
 
 import numpy as np
 import pygame
@@ -65,9 +66,9 @@ def _chalk(surface: Surface, rect: Rect, strokes: list[np.ndarray], pen_share: f
     for stroke in strokes:
         corners = stroke * rect.size + rect.topleft - dot.width / 2
         along = np.concatenate([[0], np.hypot(*np.diff(corners, axis=0).T).cumsum()])
-        stops = np.linspace(0, along[-1], 1 + min(3000, int(along[-1] / max(0.5, radius / 5))))
-        places = np.column_stack([np.interp(stops, along, corners[:, axis]) for axis in (0, 1)]).round().tolist()
-        surface.fblits([(dot, place) for place in places])
+        stops = np.linspace(0, along[-1], 1 + min(3000, int(along[-1] / max(0.5, radius / 3))))
+        across, down = (np.interp(stops, along, corners[:, axis]).round().astype(int).tolist() for axis in (0, 1))
+        surface.fblits(zip(repeat(dot), zip(across, down, strict=True)))
 
 
 @sprite_cache(megabytes=1)
