@@ -95,6 +95,6 @@ def test_arcade_buttons_work_under_a_russian_layout(tmp_path):
             stand = Stand(environment, tmp_path / "state")
             stand.reach("attract")
             stand.send("mousemove", 500, 400)
-            for places, screen in (("z", "teach"), ("1", "menu"), ("xz", "inside")):
+            for places, screen in (("z", "teach"), ("1", "menu"), ("xz", "hands.knob")):
                 stand.send("key", *(KEYCODES[place] for place in places))
                 stand.reach(screen)
