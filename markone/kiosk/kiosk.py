@@ -75,7 +75,7 @@ class Kiosk(App):
             exhibit, counts or DailyCounts(), instruments, rng, self._go_idle, self._choose_things
         )
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
-        self._presence = Presence()
+        self._presence, self._focus = Presence(), Focus()
         self._narrator = Narrator(exhibit, self._sound.say)
         self._by_keys = not exhibit.screen.touch
         self._touched = False

@@ -162,7 +162,9 @@ def _hands_on(visitor: Visitor) -> Iterator[str]:
     way = -1 if visitor.kiosk.page.default == "left" else 1
     visitor.wind(-100 * way)
     yield "hands-motor-backwards"
-    visitor.wind(420 * way)
+    visitor.wind(370 * way)
+    yield "hands-motor-midway"
+    visitor.wind(50 * way)
     yield "hands-motor-done"
     for kind in ("swipe", "cover"):
         visitor.tap(kind)

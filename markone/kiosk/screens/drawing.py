@@ -14,7 +14,7 @@ from markone.kiosk.view.instruments import paint_frame, paint_veil
 from markone.kiosk.view.machine_view import HOLD_SECONDS, MachineView
 from markone.kiosk.view.page import KioskPage, square
 from markone.kiosk.visit import Screen, Visit
-from markone.ui.icons import paint_icon
+from markone.ui.icons import paint_icon, paint_mark
 from markone.ui.input import Finger
 from markone.ui.page import Button
 from markone.ui.palette import AMBER
@@ -75,7 +75,12 @@ class ExerciseScreen(Screen):
 
     @property
     def guessed(self) -> int:
-        """The machine's answer as it is shown: a name, or `NO_ANSWER`."""
+        """The answer that the screen speaks of: a name, or `NO_ANSWER`."""
+        return self.answer
+
+    @property
+    def answer(self) -> int:
+        """The answer on the machine's lamps at this instant."""
         response = self.view.snapshot.response
         return NO_ANSWER if response is None else self.view.machine.labels.index(response)
 
@@ -94,7 +99,7 @@ class ExerciseScreen(Screen):
     def compose_guess(self, page: KioskPage, rect: Rect) -> None:
         """Add the needle between the visitor's two drawings, of which the machine's answer is lit.
 
-        The needle's minus is on the left in every language, so nothing here is mirrored.
+        A guess that the turning knobs have undone is crossed. The needle's minus is on the left in every language.
         """
         exercise, inner = self.exercise, rect.inflate(-20, -20)
         page.well(rect, page.say("parts.guess"))
@@ -112,7 +117,9 @@ class ExerciseScreen(Screen):
         for name, left in enumerate((row.x, row.right - side)):
             face = Rect(left, row.y, side, side)
             page.piece(face, paint_card, exercise.first_card(name) or exercise.example(name), exercise.lens != "zoomed")
-            page.piece(face, paint_frame if name == self.guessed else paint_veil)
+            page.piece(face, paint_frame if name == self.answer else paint_veil)
+            if name == self.guessed != self.answer:
+                page.piece(face.scale_by(0.4).move_to(bottomright=face.bottomright), paint_mark, False)
 
 
 class DrawingScreen(ExerciseScreen):
@@ -216,9 +223,12 @@ class DrawingScreen(ExerciseScreen):
             text = page.say("teach.it_is", thing=self.name_of(page, name))
             page.label(f"name.{name}", text)
             picture = self.exercise.example(name) or (self.stimulus if name == lit else "dots")
-            shown = page.say("teach.it_is_this") if category in DOODLES else text
+            if category in DOODLES:
+                text = page.say(
+                    ("teach.first_key", "teach.second_key")[name] if picture == "dots" else "teach.it_is_this"
+                )
             action = None if self.named else partial(self.tell, name)
-            buttons.append(Button(f"name.{name}", shown, action, picture, name == lit and not self.named))
+            buttons.append(Button(f"name.{name}", text, action, picture, name == lit and not self.named))
         return buttons
 
     def card_button(self, page: KioskPage) -> Button:

@@ -207,6 +207,8 @@ class BeTheMotor(Turning):
     def state(self) -> str:
         if self._first_guess == self.tinkering.card.name:
             return "motor_idle"
+        if not self.done and self.guessed == self.tinkering.card.name:
+            return "motor_midway"
         return "motor_backwards" if self.tinkering.cranked * self.tinkering.way < -0.1 else super().state
 
     def turn(self, degrees: float) -> None:

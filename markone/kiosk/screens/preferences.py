@@ -32,7 +32,7 @@ class Preferences(Screen):
         page.heading(page.say("access.headline"), page.say("access.subline"))
         columns = 2 if page.portrait else 4
         # Measured from the bottom, so that no switch moves from under the finger that presses it.
-        switches = Rect(0, 0, page.inner.width, 340 if page.portrait else 170).move_to(midbottom=page.inner.midbottom)
+        switches = Rect(0, 0, page.inner.width, 364 if page.portrait else 176).move_to(midbottom=page.inner.midbottom)
         free = Rect(page.inner.topleft, (switches.width, switches.y - 40 - page.inner.y))
         if count > 1:
             place = Rect(0, 0, free.width, min(186 * -(-count // columns) - 16, free.height))

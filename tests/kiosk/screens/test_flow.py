@@ -12,6 +12,7 @@ from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.instruments import paint_frame
+from markone.ui.icons import paint_mark
 from tests.kiosk.helpers import says, shipped, visitor_at, words, written
 
 SIZES = [(640, 360), (360, 640)]
@@ -64,6 +65,19 @@ def test_the_needle_moves_during_a_stroke_and_the_answer_is_the_visitors_own_dra
     assert volts == kiosk.screen.exercise.machine.sums_volts[0] > 0
     assert dict(looks(kiosk, paint_card))[framed][0] is kiosk.screen.exercise.cards[1].stimulus
     assert not any("Thing" in text for text in words(kiosk))
+
+
+def test_the_lit_drawing_follows_the_needle_and_the_undone_guess_is_crossed():
+    visitor = visitor_at("teach", "x_and_o")
+    for name, outline in enumerate((CROSS, RING)):
+        visitor.give(sketch(outline, visitor.rng), name)
+    visitor.wait(2)
+    [(meter, volts)], [(framed, _)], [(crossed, right)] = (
+        looks(visitor.kiosk, kind) for kind in ("meter", paint_frame, paint_mark)
+    )
+    assert volts > 0
+    assert right == (False,)
+    assert crossed[0] < meter[0] < framed[0]
 
 
 def test_in_practice_only_a_wrong_answer_turns_the_knobs_and_skipping_it_changes_nothing():
