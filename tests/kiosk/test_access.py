@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from markone.kiosk.checks.proofs import speech_notes
+from markone.kiosk.checks.proofs import LEAST_ROOM, page_faults, speech_notes, stops
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.config.keys import Keys
 from markone.kiosk.config.settings import IdleSettings, ScreenSettings, SpeechSettings
@@ -197,3 +197,16 @@ def test_time_language_and_last_screen_are_counted_beside_the_days_of_an_earlier
     assert old == ["2026-05-01", "3", *["0"] * (len(names) - 2)]
     today = dict(zip(names, new, strict=True))
     assert (today["language.ru"], today["ended.break"], int(today["seconds"])) == ("1", "1", round(last_press_seconds))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(1280, 720), (720, 1280)])
+def test_every_screen_is_within_reach_fits_with_larger_text_and_can_be_heard(size):
+    for _, stop, kiosk in stops(shipped(), size):
+        if kiosk.screen_name != "attract":
+            page = kiosk.page_for(LEAST_ROOM, by_keys=True)
+            assert not list(page_faults(page)), stop
+            assert page.narration, stop
+            for name, target in page.targets.items():
+                assert any(page.labels[name]), (stop, name)
+                assert target.area.top >= size[1] / 3, (stop, name)

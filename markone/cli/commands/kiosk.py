@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_PROOF_SIZES = ((1920, 1080), (1280, 720))
+_PROOF_SIZES = ((1920, 1080), (1080, 1920), (1280, 720))
 _MACHINE = ("EXHIBIT.toml", "--seed", "--spec", "--set")
 _OPTIONS_OF = {
     "--new": ("--force", "--json"),

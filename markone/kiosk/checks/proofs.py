@@ -17,11 +17,13 @@ from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.speech import SpeechError, synthesise
+from markone.kiosk.view.layout import Access
 from markone.kiosk.view.page import TARGET_MM, KioskPage
 from markone.ui.language import DEFAULT_FONTS, Language, characters, without_blanks
 from markone.ui.shapes import Size
 
 _FILLED_IN = "0123456789%"
+LEAST_ROOM = Access(larger_text=True, lowered=True)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size], for
             file = io.BytesIO()
             Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
             pictures[f"{size_name}/{kiosk.visit.language.code}/{number:02}-{stop}.png"] = file.getvalue()
-            _add_faults(faults, stop, kiosk.page)
+            _add_faults(faults, stop, kiosk)
     return Screenshots(output.write(pictures), list(faults.values()))
 
 
@@ -56,7 +58,7 @@ def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:
     """A sentence for each text or button that does not fit at this size. Raises InputError if the tour gets stuck."""
     faults: dict[str, str] = {}
     for _, stop, kiosk in stops(exhibit, size):
-        _add_faults(faults, stop, kiosk.page)
+        _add_faults(faults, stop, kiosk)
     return list(faults.values())
 
 
@@ -93,11 +95,15 @@ def page_faults(page: KioskPage) -> Iterator[str]:
             yield f"the keys {name} and {other_name} overlap"
 
 
-def _add_faults(faults: dict[str, str], stop: str, page: KioskPage) -> None:
+def _add_faults(faults: dict[str, str], stop: str, kiosk: Kiosk) -> None:
     """Each fault is listed once for a size, at the first screen that has it."""
-    width, height = page.viewport.size
-    for fault in page_faults(page):
-        faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height})")
+    width, height = kiosk.viewport.size
+    pages = {"": kiosk.page}
+    if kiosk.screen_name != "attract":
+        pages[", lowered, with larger text and by keys"] = kiosk.page_for(LEAST_ROOM, by_keys=True)
+    for manner, page in pages.items():
+        for fault in page_faults(page):
+            faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height}{manner})")
 
 
 def missing_glyphs(exhibit: Exhibit) -> list[str]:

@@ -10,7 +10,7 @@ from markone.kiosk.screens.meet import AtWork
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.installation.scene import Shot, compose_installation
 from markone.kiosk.view.machine_view import MachineView
-from markone.kiosk.view.page import BAR, SOFT, KioskPage, square
+from markone.kiosk.view.page import SOFT, KioskPage, square
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_icon, paint_mark
 from markone.ui.instruments.monitor import paint_sign
@@ -42,7 +42,7 @@ class Attract(AtWork):
         else:
             title, caption = Rect(48, 10, 1824, 108), Rect(48, 118, 1824, 54)
             picture, answer = Rect(24, 186, 1872, 708), Rect(64, 196, 590, 112)
-            invitation, signature = BAR.inflate(-872, 0), Rect(860, 838, 1012, 56)
+            invitation, signature = page.regions.bar.inflate(-872, 0), Rect(860, 838, 1012, 56)
         self.shot = Shot.of(page, None, picture, page.regions.design)
         compose_installation(page, self.shot, self.view)
         page.text(title, self.visit.title, 80, IVORY, bold=True)

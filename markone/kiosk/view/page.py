@@ -48,15 +48,13 @@ from markone.ui.shapes import box, disc
 from markone.ui.text import Align, Face, Lettering, Style, fit, has_right_to_left, write
 from markone.ui.viewport import PORTRAIT, Viewport, grid
 
-BAR = regions(False, False, False).bar
-TILES = Rect(72, 234, 1776, 612)
-
 TARGET_MM = 20
 """The least size of anything that is pressed."""
 SOFT = palette.SOFT
 _YELLOW: Colour = (255, 230, 0)
 _MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "right": "left"}
 _MIRRORED_ICON: dict[Hashable, Icon] = {"next": "back", "back": "next"}
+_SQUEEZED_SHARE, _LEAST_SQUEEZED_SIZE = 0.7, 28
 _GAP = 16
 _BUTTON_HEIGHT = 140
 _LEAST_HEIGHT_FOR_NOTE = 130
@@ -297,10 +295,12 @@ class KioskPage(Page):
         self.text(top, button.text, size, ink, bold=True, language=language)
 
     def small_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> None:
-        """A button with its icon, or a tuple of icons, above its text."""
+        """A button with its icon, or a tuple of icons, above its text. A long text takes the icon's room too."""
         top = self.blank_button(button, rect, colour)
         text = Rect(top.x, top.centery + 8, top.width, 54 if self.access.larger_text else 44)
-        if button.icon is not None:
+        if not self._fitted(text, button.text, 30, INK, True, "centre", None, squeeze=False).fits:
+            text = top
+        elif button.icon is not None:
             icons = button.icon if type(button.icon) is tuple else (button.icon,)
             row = Rect(0, top.centery - 45, 64 * len(icons) - 14, 50).move_to(centerx=top.centerx)
             for icon, cell in zip(icons, self.grid(row, len(icons), len(icons), 14), strict=True):
@@ -353,9 +353,21 @@ class KioskPage(Page):
         self.piece(rect, paint_icon, cast(Icon, turned), self._shade(colour))
 
     def _fitted(
-        self, rect: Rect, text: str, size: float, colour: Colour, bold: bool, align: Align, language: Language | None
+        self,
+        rect: Rect,
+        text: str,
+        size: float,
+        colour: Colour,
+        bold: bool,
+        align: Align,
+        language: Language | None,
+        squeeze: bool = True,
     ) -> Lettering:
-        """Larger text takes the room that there is, and is never smaller than the usual."""
+        """Larger text takes the room that there is, and is never smaller than the usual.
+
+        Words may shrink further before any is cut off, where they were written for more room: in the lowered layout,
+        and in a language file of an earlier release.
+        """
         language = language or self.language
         face: Face = "bold" if bold else "text"
         font = language.fonts.bold if bold else language.fonts.regular
@@ -367,7 +379,11 @@ class KioskPage(Page):
             and (large := fit(text, style._replace(size=style.size * LARGER_TEXT), box, align)).fits
         ):
             return large
-        return fit(text, style, box, align)
+        usual = fit(text, style, box, align)
+        if usual.fits or not (squeeze and (self.access.lowered or language.unused)):
+            return usual
+        smaller = min(size, max(size * _SQUEEZED_SHARE, _LEAST_SQUEEZED_SIZE))
+        return fit(text, style._replace(size=smaller * self.viewport.scale), box, align)
 
     def _shade(self, colour: Colour) -> Colour:
         """In high contrast, dark ink is black, amber is yellow, and any other light ink is white."""

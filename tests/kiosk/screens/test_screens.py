@@ -10,9 +10,9 @@ import pytest
 from markone.errors import InputError
 from markone.kiosk.checks.proofs import layout_faults, page_faults, stops, write_screenshots
 from markone.kiosk.config.settings import ScreenSettings
-from markone.kiosk.view.page import BAR
 from markone.ui.language import Language
 from markone.ui.text import missing
+from markone.ui.viewport import LANDSCAPE, PORTRAIT
 from tests.kiosk.helpers import picture, shipped, visitor_at
 
 
@@ -21,7 +21,9 @@ def luminance(colours):
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4) @ [0.2126, 0.7152, 0.0722]
 
 
-@pytest.mark.parametrize("size", [(1280, 720), pytest.param((1920, 1080), marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "size", [(1280, 720), *(pytest.param(size, marks=pytest.mark.slow) for size in (LANDSCAPE, PORTRAIT))]
+)
 def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_shown(size, monkeypatch):
     asked, text = set(), Language.text
     monkeypatch.setattr(Language, "text", lambda self, key, **values: asked.add(key) or text(self, key, **values))
@@ -30,7 +32,7 @@ def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_sh
         assert not list(page_faults(kiosk.page)), stop
         letterings |= {lettering for _, lettering in kiosk.page.words}
         if not stop.startswith("attract"):
-            assert kiosk.page.targets["start_over"].rect.centery == BAR.centery, stop
+            assert kiosk.page.targets["start_over"].rect.centery == kiosk.page.regions.bar.centery, stop
     assert not {letter for lettering in letterings for letter in missing(lettering.text, lettering.style)}
     only_with_own_cards = {"choose.museum", "choose.museum_note", "choose.more", "teach.another", "teach.picture"}
     as_the_machine_answers = {f"story.{word}" for word in ("left", "right", "yes", "no", "fires", "silent")}
