@@ -36,7 +36,8 @@ _SOURCES_ON_A_PAGE = 3
 
 def story_places(page: KioskPage) -> list[Rect]:
     """The place of a page's text, and that of what runs beside it."""
-    return page.split(page.stage, 724, 1320 if page.portrait else 1128, gap=20)
+    text_share = 940 if page.access.larger_text else 724
+    return page.split(page.stage, text_share, 1320 if page.portrait else 1128, gap=20)
 
 
 def _panel_body(page: KioskPage) -> Rect:
