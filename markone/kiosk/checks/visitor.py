@@ -321,12 +321,13 @@ def _mash(visitor: Visitor) -> None:
             if rng.rand() < 0.9:
                 visitor.send(Event(pygame.KEYUP, key=code))
         elif kind < 0.5 and (names := [name for name in kiosk.page.targets if name not in ("start_over", "menu")]):
-            visitor.tap(names[rng.randint(len(names))])
+            visitor.tap_at(kiosk.targets()[names[rng.randint(len(names))]].center)
         else:
             pointer = {"touch_id": 1, "finger_id": rng.randint(10), "x": x, "y": y, "button": rng.randint(1, 4)}
             visitor.send(Event(rng.choice(_POINTER_EVENTS), pointer, pos=(x * width, y * height)))
         if rng.rand() < 0.2:
             visitor.wait(0.5)
+    visitor.wait(0.5)  # The last events may still be in the queue.
 
 
 ROUND = _teach, _mash, _read, _look, _mash, _doodle, _break, _read
