@@ -37,4 +37,4 @@ if __name__ == "__main__":
     assert np.array_equal(runs[0][0][1], runs[0][1][1]), "the two must learn the same values"
     machine_us, plain_us = (min(run[side][0] for run in runs) / len(DECK) * 1e6 for side in (0, 1))
     print(f"a card: machine {machine_us:.0f} us, plain loop {plain_us:.0f} us")
-    print(f"card ratio: {machine_us / plain_us:.1f} (target: at most 10)")
+    print(f"card ratio: {machine_us / plain_us:.1f} (target: at most 5)")

@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TESTS = [f"tests/machine/test_{name}.py" for name in ("motors", "learning", "flaws", "events", "ensemble")] + [
-    "tests/core"
-]
+TESTS = [
+    f"tests/machine/test_{name}.py" for name in ("motors", "learning", "flaws", "events", "real_parts", "ensemble")
+] + ["tests/core"]
 """Those most likely to fail come first, since a run ends at its first failure."""
 MUTANTS = {
     "no stop": ("core/shafts.py", "return positions.clip(-bound, bound)", "return positions"),
@@ -38,7 +38,14 @@ MUTANTS = {
         "Rank.CELLS)\n            self._switch()",
         "Rank.CELLS)",
     ),
-    "the relays' events are dropped": ("machine/relays.py", "Rank.RELAYS)\n            self._switch()", "Rank.RELAYS)"),
+    "the relays' events are dropped": (
+        "machine/relays.py",
+        "delay_us, Rank.RELAYS)\n            self._switch()",
+        "delay_us, Rank.RELAYS)",
+    ),
+    "a relay pulls in at once": ("machine/relays.py", "(inputs, self._pull_in_us,", "(inputs, 0,"),
+    "the amplifier has no rails": ("core/response.py", "output.clip(-self.rail_ticks, self.rail_ticks)", "output"),
+    "every pulse is alike": ("core/shafts.py", "if self.step_noise:", "if False:"),
     "the motors' events are dropped": ("machine/motors.py", "(end_us)\n        self._switch_off()", "(end_us)"),
     "gamma's early cut-off is dropped": ("machine/motors.py", "self._powered[0, motors] = False", "pass"),
     "a stop is reported a tick late": ("machine/motors.py", "backlash + room,", "backlash + room + 1,"),

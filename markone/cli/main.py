@@ -13,10 +13,11 @@ from markone.cli import commands
 from markone.cli.commands.panel import open_default
 from markone.cli.options import OptionalSeed, Settings, SpecName, example
 from markone.cli.output import printable
+from markone.cli.overview import Overview
 from markone.errors import InputError
 from markone.version import __version__
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(cls=Overview, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in pkgutil.iter_modules(commands.__path__):
     app.add_typer(import_module(f"{commands.__name__}.{module.name}").commands)
 

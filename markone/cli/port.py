@@ -1,7 +1,5 @@
 """`--port`: a real machine in place of the simulator."""
 
-import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +8,7 @@ import typer
 
 from markone.cli.output import note
 from markone.errors import InputError
+from markone.signals import exiting_on_termination
 
 if TYPE_CHECKING:
     from markone.bench.rig import Rig
@@ -22,7 +21,6 @@ Port = Annotated[
     ),
 ]
 _BANNER_LINES = 3
-_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
@@ -33,13 +31,8 @@ def connected(url: str | None, machine: "Machine") -> Iterator["Rig | None"]:
         return
     from markone.bench.link.client import LinkedRig
 
-    earlier = {
-        number: signal.signal(number, lambda number, _: sys.exit(128 + number))
-        for number in _SIGNALS
-        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
-    }
     try:
-        with LinkedRig(url, machine) as rig:
+        with exiting_on_termination(), LinkedRig(url, machine) as rig:
             if rig.banner:
                 note(f"Skipped what {url} said as it started: {' / '.join(rig.banner[:_BANNER_LINES])[:200]}")
             note(f"Connected to {rig.info.identity[:100]} at {url}.")
@@ -51,6 +44,3 @@ def connected(url: str | None, machine: "Machine") -> Iterator["Rig | None"]:
         for remark in remarks:
             note(remark)
         raise
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)

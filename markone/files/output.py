@@ -13,11 +13,9 @@ import hashlib
 import json
 import os
 import shutil
-import signal
-import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from markone.errors import InputError
@@ -28,6 +26,7 @@ from markone.files.writing import (
     explaining_write_errors,
     write_file,
 )
+from markone.signals import exiting_on_termination
 
 _PUBLISHING = ".markone-publishing"
 _NEW, _OLD, _PLAN = "new", "old", "plan.json"
@@ -101,7 +100,7 @@ class OutputFolder:
         """
         draft = draft_name(self.path)
         missing = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
-        with _exiting_on_termination(), explaining_write_errors(self.path):
+        with exiting_on_termination(), explaining_write_errors(self.path):
             try:
                 (draft / _NEW).mkdir(parents=True)
                 yield draft / _NEW
@@ -225,18 +224,3 @@ def _remove_if_empty(folders: Iterable[Path]) -> None:
     for folder in folders:
         with suppress(OSError):
             folder.rmdir()
-
-
-@contextmanager
-def _exiting_on_termination() -> Iterator[None]:
-    """Make SIGTERM and SIGHUP raise `SystemExit`, where they would end the process with no chance to undo."""
-
-    def leave(number: int, _frame: object) -> None:
-        raise SystemExit(128 + number)
-
-    with ExitStack() as handlers:
-        if threading.current_thread() is threading.main_thread():
-            for number in signal.Signals:
-                if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
-                    handlers.callback(signal.signal, number, signal.signal(number, leave))
-        yield

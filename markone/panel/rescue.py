@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from markone.panel.desk import Desk
+from markone.signals import stop_signals
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _XlibHandler = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
 
 
@@ -30,9 +30,8 @@ class Rescue:
         """Referenced here for as long as Xlib may call them."""
 
     def __enter__(self) -> Self:
-        for number in _SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                self._cleanup.callback(signal.signal, number, signal.signal(number, self._on_signal))
+        for number in stop_signals():
+            self._cleanup.callback(signal.signal, number, signal.signal(number, self._on_signal))
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -37,12 +37,14 @@ def list_scenarios(as_json: AsJson = False) -> None:
     """List the scenarios that come with markone."""
     from markone.files.toml import read_toml
     from markone.lab.runs import find_scenario, shipped_names
+    from markone.lab.scenario import Origin
 
     tables = {name: read_toml(find_scenario(name)) for name in shipped_names()}
     rows = [{"name": name, "origin": table["origin"], "title": table["title"]} for name, table in tables.items()]
     if as_json:
         print_json(rows)
     else:
+        rows.sort(key=lambda row: get_args(Origin).index(row["origin"]))
         print_table(("Scenario", "Origin", "Title"), (list(row.values()) for row in rows))
 
 

@@ -24,7 +24,8 @@ from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.reports import ReportHandler, report
 from markone.kiosk.service.sound import Sound, Speaker
-from markone.kiosk.service.supervisor import Launch, stop_signals
+from markone.kiosk.service.supervisor import Launch
+from markone.signals import stop_signals
 from markone.ui.window import HEADLESS_DRIVERS, SMALLEST_SIZE, Window, start_display
 
 _PR_SET_PDEATHSIG = 1

@@ -19,6 +19,7 @@ from markone.errors import InputError
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.reports import module_command, parse, start_reporter
 from markone.kiosk.service.status import StatusFile, logging_to, now
+from markone.signals import stop_signals
 
 _LISTEN_SECONDS = 0.25
 _GRACE_SECONDS = 2
@@ -70,12 +71,6 @@ class Launch:
         """Keep the exhibit on screen, as `Supervisor.run` does, with a log in the state folder."""
         with logging_to(Path(self.state_folder)):
             Supervisor(self.command, Path(self.state_folder)).run()
-
-
-def stop_signals() -> list[signal.Signals]:
-    """The signals that ask for a clean stop. xinit sends SIGHUP. One that is ignored, as under nohup, is left out."""
-    names = "SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"
-    return [number for number in signal.Signals if number.name in names and signal.getsignal(number) != signal.SIG_IGN]
 
 
 class _Process:
