@@ -117,7 +117,7 @@ class _Probe:
     def _hear(self, event: Event) -> None:
         machine, kind = self.machine, event.kind
         if kind in _NAMED_EVENTS:
-            words = [str(argument) for argument in event.arguments if isinstance(argument, str | int)]
+            words = [str(argument) for argument in event.brief_arguments if argument is not None]
             self._changes.append(Change(event.time_us, "event", None, " ".join([kind, *words])))
         if kind in _SWITCHES:
             signal, value = _SWITCHES[kind]

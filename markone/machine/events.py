@@ -48,9 +48,14 @@ class Event:
         """The machine time at which it happened."""
         return self.time_us / US_PER_SECOND
 
+    @property
+    def brief_arguments(self) -> list[str | int | None]:
+        """The arguments that name something, such as a label or an R-unit and its state."""
+        named = () if self.kind == "show_light" else self.arguments
+        return [argument for argument in named if isinstance(argument, str | int | None)]
+
     def __repr__(self) -> str:
-        words = [f"{self.seconds:.6f} s", self.kind]
-        words += [repr(argument) for argument in self.arguments if isinstance(argument, str | int | None)]
+        words = [f"{self.seconds:.6f} s", self.kind, *map(repr, self.brief_arguments)]
         if len(self.units) > _UNITS_IN_A_REPR:
             words.append(f"({len(self.units):,} units)")
         elif self.units:

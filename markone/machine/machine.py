@@ -141,12 +141,18 @@ class Machine:
             self.show_light(shown)
 
     @_control
-    def show_light(self, light: ArrayLike) -> None:
-        """Put up a card that is already framed: its light on each cell, in whole numbers from 0 to 255."""
+    def show_light(self, light: ArrayLike, changed: bool = False) -> None:
+        """Put up a card that is already framed.
+
+        Args:
+            light: Its light on each cell, in whole numbers from 0 to 255.
+            changed: The last card was taken down, as the operator does. The cells then start afresh even if the
+                picture is the same; otherwise showing it again leaves them on their way.
+        """
         light = arguments.light(light, self.spec)
-        self._reporter.report("show_light", None, light)
+        self._reporter.report("show_light", None, light, *([True] if changed else []))
         showing = np.array([self.showings + 1])
-        self._expose(self._cabinet.retina.place(light[None, None], self._cabinet.seeds, showing)[0, 0])
+        self._expose(self._cabinet.retina.place(light[None, None], self._cabinet.seeds, showing)[0, 0], changed=changed)
 
     @_control
     def teach(self, label: str | None = None) -> None:
@@ -471,12 +477,12 @@ class Machine:
         self._clock.run_while(condition)
         self._clock.run_until(self.time_us)
 
-    def _expose(self, light: Light) -> None:
+    def _expose(self, light: Light, *, changed: bool = False) -> None:
         self._light = light
         self.showings += 1
         levels = self._cabinet.retina.levels(light[None, None], self._cabinet.seeds, np.array([self.showings]))
         self._relays.remember()
-        self._photocells.expose(levels[0, 0])
+        self._photocells.expose(levels[0, 0], changed=changed)
         self._relays.follow()
         self._r_units.begin_showing(self.showings)
 

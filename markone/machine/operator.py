@@ -109,7 +109,7 @@ class Operator:
         if self.shuffles and self._order[0] != number:
             self._order = number, card_order(self.machine.cabinet.seeds, number, len(self.deck))[0]
         self.progress.card = card = int(self._order[1][place])
-        self.machine.show_light(self.deck.light[card])
+        self.machine.show_light(self.deck.light[card], changed=True)
 
     def _teach(self) -> None:
         machine, progress = self.machine, self.progress

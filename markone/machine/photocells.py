@@ -33,9 +33,9 @@ class PhotocellBank(Bank):
             yield self.clock.until(time_us, Rank.CELLS)
             self._switch()
 
-    def expose(self, levels: Floats) -> None:
-        """Start the outputs toward the levels of a new card, unless they are already bound for them."""
-        if levels.tobytes() == self.ramps[-1].target.tobytes():
+    def expose(self, levels: Floats, *, changed: bool) -> None:
+        """Start the outputs toward a card's levels, unless they are bound for them and the card was not changed."""
+        if not changed and levels.tobytes() == self.ramps[-1].target.tobytes():
             return
         now_us = self.clock.now_us
         ramps = (*self.ramps, Ramp(now_us, self._levels(now_us), levels))

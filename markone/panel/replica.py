@@ -105,7 +105,7 @@ class ReplicaPlayback(Playback):
     def _obey(self, command: Event) -> None:
         rig, spec = self._rig, self.machine.spec
         if command.kind in ("show", "show_light"):
-            (rig.switch_on if command.kind == "show" else rig.show_light)(*command.arguments)
+            (rig.switch_on if command.kind == "show" else rig.show_light)(command.arguments[0])
             self._settled_us = rig.time_us + spec.settling_us
             return
         while command.kind in ("teach", "force") and rig.time_us < self._settled_us and not self._leaving.is_set():

@@ -50,6 +50,7 @@ EVERY_COMMAND = [
     "import tables --save replica.markone",
     "log --cards 2 --out log.csv",
     "compare log.csv",
+    "fit log.csv --out fitted",
     "serve",
     "responder --spec replica --out main.py",
     "sweep alphabet-1960 --vary association.threshold=1,2 --machines 2",
