@@ -31,7 +31,7 @@ from markone.ui.two_input.walkthrough import Walkthrough
 
 _FEW_WIRES = {"association.excitatory": 3, "association.inhibitory": 1, "association.threshold": 2}
 _LINE_REST_SECONDS = 5.0
-_SOURCES_ON_A_PAGE = 3
+_SOURCES_ON_A_PAGE = 4
 
 
 def story_places(page: KioskPage) -> list[Rect]:
@@ -284,7 +284,7 @@ class Sources(Screen):
         page.paper(page.stage)
         rows = page.rows(page.stage.inflate(-76, -40), *[1] * _SOURCES_ON_A_PAGE, gap=10)
         for (headline, source), row in zip(entries[self._first :], rows, strict=False):
-            above, beside = page.split(row, 1, 2.6, gap=0 if page.portrait else 40)
+            above, beside = page.split(row.inflate(0, min(0, 210 - row.height)), 1, 2.6, gap=0 if page.portrait else 40)
             page.text(above, headline, 36, RED_INK, bold=True, align="left", spoken=True)
             page.text(beside, source, 34, align="left", spoken=True)
         more = self._first + _SOURCES_ON_A_PAGE < len(entries)

@@ -44,14 +44,15 @@ def paint_cabinet(pen: Pen) -> None:
     """Everything that is still, with the lamps dark and the doors shut."""
     pen.solid((84, 90, 88), outline("-11,9 0.5,0 0.5,295 -11,283"), 0.3, (30, 33, 33))
     pen.solid(BLACK, outline("-9,285 3,294 3,304 -9,290"), 0.3)
-    pen.box(BLACK, (2, HEIGHT - 12, WIDTH - 4, 12), (40, 44, 45))
-    pen.box(_DARK, (0, 0, WIDTH, HEIGHT - 10))
+    pen.box(_DARK, (0, 0, WIDTH, HEIGHT))
     painters = _monitor, _doors, _rack, _response, _meters
     for place, paint in zip(BAYS.values(), painters, strict=True):
         if pen.sees(place):
             paint(pen.moved(place[0], 0))
             pen.slab(_TRIM, (place[0], 0, place[2], 13.5), raised=0.8)
-            pen.slab(mix(_TRIM, BLACK, 0.25), (place[0], 285.5, place[2], 9))
+            pen.slab(mix(_TRIM, BLACK, 0.35), (place[0] + 0.3, 293, place[2] - 0.6, 11))
+            pen.box(BLACK, (place[0], 294, place[2], 2.4), opacity=0.7)
+            pen.slab(mix(_TRIM, BLACK, 0.1), (place[0], 285.5, place[2], 9))
     pen.slab((244, 241, 230), (BAY, 0, 5 * BAY, 13.5))
     arc(pen.surface, INK, pen.at(184, 6.8), 4.2 * pen.scale, 0.5 * pen.scale)
     pen.solid(SLATE, outline("184,3.4 186.4,9.2 184,8 181.6,9.2"), 0.2)
@@ -78,8 +79,8 @@ def _lamp_centre(pen: Pen, row: int, column: int, side: int) -> Point:
 def _monitor(pen: Pen) -> None:
     _panel(pen, _DARK, 14, 64)
     for block in (1, 2, 3):
-        pen.line(STEEL, (8 + 14.5 * block, 17), (8 + 14.5 * block, 75), 0.25, 0.55)
-        pen.line(STEEL, (8, 17 + 14.5 * block), (66, 17 + 14.5 * block), 0.25, 0.55)
+        pen.line(STEEL, (8 + 14.5 * block, 17), (8 + 14.5 * block, 75), 0.3, 0.7)
+        pen.line(STEEL, (8, 17 + 14.5 * block), (66, 17 + 14.5 * block), 0.3, 0.7)
     _panel(pen, _PALE, 78, 109)
     _panel(pen, mix(_PALE, _GREY, 0.8), 187, 98)
     for row, column in product(range(20), repeat=2):
@@ -281,4 +282,5 @@ def paint_open_doors(pen: Pen, openness: float) -> None:
             pixels = [pen.at(*corner) for corner in corners]
             pygame.draw.polygon(pen.surface, colour, pixels)
             pygame.draw.aalines(pen.surface, colour, True, pixels)
-        _handle(pen, hinge + way * reach * 0.865, 150)
+        if reach > 24:
+            _handle(pen, hinge + way * reach * 0.865, 150)

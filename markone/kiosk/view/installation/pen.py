@@ -7,6 +7,7 @@ import numpy as np
 import pygame
 from PIL import Image, ImageDraw, ImageFilter
 from pygame import Rect, Surface
+from scipy.ndimage import uniform_filter
 
 from markone.ui import materials, shapes
 from markone.ui.palette import BLACK, WHITE, Colour, mix
@@ -100,7 +101,8 @@ class Pen:
         if not (masked := self._mask(points, blur)):
             return
         mask, area, down = masked
-        slope_y, slope_x = np.gradient(np.asarray(mask.filter(ImageFilter.GaussianBlur(blur)), np.float32))
+        width = 2 * round(1.2 * blur) + 1  # Two box blurs in floating point, since Pillow's 8 bits would show as bands.
+        slope_y, slope_x = np.gradient(uniform_filter(uniform_filter(np.asarray(mask, np.float32), width), width))
         light = 1 + (1.05 * slope_x + 0.55 * slope_y) * (blur / 255)
         paint = np.array(colour, np.float32) * (1 - down) + np.array(lower or colour, np.float32) * down
         pixels = np.dstack([(paint[:, None] * light[..., None]).clip(0, 255).astype(np.uint8), np.asarray(mask)])

@@ -27,8 +27,8 @@ PARTS = ("camera", *bays.BAYS)
 _WALL: Colour = (24, 31, 36)
 _CLOSE_UPS: dict[str, Place] = {
     "monitor": (-10, 4, 94, 96),
-    "plugboard": (66, -4, 164, 150),
-    "rack": (218, -2, 156, 112),
+    "plugboard": (62, -6, 232, 150),
+    "rack": (218, -4, 156, 112),
     "response": (364, 8, 86, 96),
     "meters": (410, 6, 114, 120),
 }
@@ -66,6 +66,8 @@ class Shot:
         if part == "camera":
             place = _in_cabinet_units(arrangement, studio.CAMERA)
         projection = Projection.fitting(place, area.move(-whole.x, -whole.y))
+        if part in _CLOSE_UPS:  # Spare height shows more of the bay, and not the wall above it.
+            projection = replace(projection, y=area.y - whole.y - place[1] * projection.scale)
         wall = page.museum.colours.background or _WALL
         return cls((whole.x, whole.y, whole.width, whole.height), projection, arrangement, wall)
 
