@@ -20,6 +20,8 @@ from markone.kiosk.view.machine_view import HOLD_SECONDS
 from markone.ui.shapes import Point
 
 _PRACTICE_SECONDS = 20
+_LONGEST_READING_SECONDS = 600
+"""The idle time does not run while a page is read aloud."""
 _TEST_CARDS, _LEAST_RIGHT = 12, 10
 """Guessing gets this many right once in 50 tries."""
 _NEAT = 0.3
@@ -233,6 +235,7 @@ def play_visit(visitor: Visitor, number: int) -> None:
     visitor.frame_seconds = LONGEST_FRAME_SECONDS
     activity(visitor)
     if activity is _mash or visitor.rng.rand() < 0.15:
+        visitor.wait_for(lambda: not kiosk.visit.speaking, _LONGEST_READING_SECONDS)
         visitor.wait_for(
             lambda: kiosk.screen_name == "attract",
             exhibit.idle.seconds + exhibit.idle.warning_seconds + _PRACTICE_SECONDS,
