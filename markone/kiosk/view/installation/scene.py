@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Concatenate, ParamSpec
 
 import numpy as np
@@ -13,7 +14,6 @@ from markone.kiosk.view.installation.pen import Pen, Place, Projection, outline
 from markone.kiosk.view.instruments import InstrumentPool
 from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
-from markone.ui.cache import sprite_cache
 from markone.ui.instruments.rack import NOTCH_DEGREES
 from markone.ui.page import Page
 from markone.ui.palette import BLACK, Colour, mix
@@ -168,7 +168,7 @@ def _paint_still(surface: Surface, area: Rect, projection: Projection, arrangeme
     surface.blit(_still(area.size, projection, arrangement, wall), area)
 
 
-@sprite_cache(megabytes=20)
+@lru_cache(5)
 def _still(size: Size, projection: Projection, arrangement: Arrangement, wall: Colour) -> Surface:
     picture = Surface(size, depth=32)
     pen = Pen(picture, projection)
