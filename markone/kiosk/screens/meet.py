@@ -1,5 +1,6 @@
 """Meet the machine: the whole installation at work, and a closer look at whichever part is touched."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Literal
@@ -16,7 +17,8 @@ from markone.ui.input import Finger
 from markone.ui.page import Button
 from markone.ui.shapes import Point
 
-GLIDE_SECONDS, DOOR_SECONDS = 0.8, 1.0
+GLIDE_SECONDS, DOOR_SECONDS = 1.0, 1.0
+_REST_SECONDS = 0.6
 _CARDS = 40
 
 
@@ -42,6 +44,8 @@ class AtWork(Screen):
 class Meet(AtWork):
     """Moves in on `part`, one of `PARTS`, or with None shows it all. The lit button leads `onward` by `go_onward`."""
 
+    name = "meet"
+
     def __init__(
         self, visit: Visit, part: str | None, onward: Literal["teach", "inside"], go_onward: Callable[[], None]
     ) -> None:
@@ -49,16 +53,17 @@ class Meet(AtWork):
         self._onward, self._go_onward = onward, go_onward
         self.part: str | None = None
         self._left: str | None = None
-        self._seconds = GLIDE_SECONDS
+        self._wanted = part
+        self._seconds = math.inf
         """Since the move to `part` began."""
         self._overview: tuple[Shot, Surface] | None = None
         self._page: KioskPage | None = None
-        self.name = "meet"
         self._move_to(part)
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
         self._seconds += seconds
+        self._move_to(self._wanted)
 
     def press(self, finger: Finger, point: Point) -> None:
         if self.shot and self._page and (part := self.shot.part_at(self._page.viewport.at(*point))):
@@ -75,7 +80,7 @@ class Meet(AtWork):
         else:
             scene.compose_installation(page, self.shot, self.view)
             if self.part == "plugboard":
-                openness = _eased((self._seconds - GLIDE_SECONDS) / DOOR_SECONDS)
+                openness = scene.eased((self._seconds - GLIDE_SECONDS) / DOOR_SECONDS)
                 scene.compose_open_plugboard(page, self.shot, self.view, self.visit.context.instruments, openness)
         following = PARTS[(PARTS.index(self.part) + 1) % len(PARTS)] if self.part else PARTS[0]
         page.actions(
@@ -95,7 +100,7 @@ class Meet(AtWork):
     def _compose_glide(self, page: KioskPage, whole: Shot, start: Shot, end: Shot) -> None:
         if self._overview is None or self._overview[0] != whole:
             self._overview = whole, scene.picture_of(whole, self.view)
-        share = _eased(self._seconds / GLIDE_SECONDS)
+        share = self._seconds / GLIDE_SECONDS
         page.draw(
             page.viewport.rect(*page.stage.inflate(-8, -8)),
             scene.paint_glide,
@@ -107,11 +112,7 @@ class Meet(AtWork):
         )
 
     def _move_to(self, part: str | None) -> None:
-        """A move that is under way is finished first, so that drumming fingers cannot make the picture flash."""
-        if part != self.part and self._seconds >= GLIDE_SECONDS:
+        """The last move is first finished and rested from, so that drumming fingers cannot make the picture flash."""
+        self._wanted = part
+        if part != self.part and self._seconds >= GLIDE_SECONDS + _REST_SECONDS:
             self._left, self.part, self._seconds, self._overview = self.part, part, 0, None
-
-
-def _eased(share: float) -> float:
-    share = min(share, 1)
-    return share * share * (3 - 2 * share)

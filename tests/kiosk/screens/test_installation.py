@@ -96,7 +96,7 @@ def test_the_keys_reach_every_part_and_a_touch_reaches_a_neighbour():
         visitor.key("next")
     for part in PARTS:
         visitor.key("select")
-        visitor.wait(1)
+        visitor.wait(1.5)
         assert says(kiosk, f"meet.{part}")
     visitor.tap_at(kiosk.screen.shot.area_of("response").center)
     assert says(kiosk, "meet.response")

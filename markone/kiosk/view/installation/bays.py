@@ -50,9 +50,9 @@ def paint_cabinet(pen: Pen) -> None:
         if pen.sees(place):
             paint(pen.moved(place[0], 0))
             pen.slab(_TRIM, (place[0], 0, place[2], 13.5), raised=0.8)
-            pen.slab(mix(_TRIM, BLACK, 0.35), (place[0] + 0.3, 293, place[2] - 0.6, 11))
+            pen.slab(mix(_TRIM, BLACK, 0.62), (place[0] + 0.3, 293, place[2] - 0.6, 11))
             pen.box(BLACK, (place[0], 294, place[2], 2.4), opacity=0.7)
-            pen.slab(mix(_TRIM, BLACK, 0.1), (place[0], 285.5, place[2], 9))
+            pen.slab(mix(_TRIM, BLACK, 0.3), (place[0], 285.5, place[2], 9))
     pen.slab((244, 241, 230), (BAY, 0, 5 * BAY, 13.5))
     arc(pen.surface, INK, pen.at(184, 6.8), 4.2 * pen.scale, 0.5 * pen.scale)
     pen.solid(SLATE, outline("184,3.4 186.4,9.2 184,8 181.6,9.2"), 0.2)

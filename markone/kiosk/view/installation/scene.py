@@ -34,6 +34,8 @@ _CLOSE_UPS: dict[str, Place] = {
 }
 _SWING_DEGREES = 42
 _COARSE_NOTCHES = 4
+_DIM, _DIMMING = 88, 0.18
+"""The level at which white has under a tenth of its luminance, and the share of a move that it takes to get there."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +152,12 @@ def picture_of(shot: Shot, view: MachineView) -> Surface:
 
 
 def paint_glide(surface: Surface, picture: Surface, taken: Shot, start: Shot, end: Shot, share: float) -> None:
-    """A moment on the way from one shot to another, enlarged from the `picture` of the shot `taken`."""
+    """A moment on the way from one shot to another, enlarged from the `picture` of the shot `taken`.
+
+    The lights go down while the picture moves, since pale and dark bays that swept past would flash.
+    """
+    light = round(float(np.interp(share, (0, _DIMMING, 1 - _DIMMING, 1), (255, _DIM, _DIM, 255))))
+    share = eased((share - _DIMMING) / (1 - 2 * _DIMMING))
     window, first, last = Rect(end.window), start.projection, end.projection
     weights = np.array([1 - share, share]) / [first.scale, last.scale]
     x, y = weights @ [[first.x, first.y], [last.x, last.y]]
@@ -162,6 +169,13 @@ def paint_glide(surface: Surface, picture: Surface, taken: Shot, start: Shot, en
     if part != seen:
         surface.fill(picture.get_at((0, 0)), window)
     surface.blit(pygame.transform.scale(picture.subsurface(part), place.inflate(1, 1).size), place)
+    surface.fill((light, light, light), window, pygame.BLEND_RGB_MULT)
+
+
+def eased(share: float) -> float:
+    """How far a move that starts and ends gently has gone, after this share of its time."""
+    share = min(max(share, 0), 1)
+    return share * share * (3 - 2 * share)
 
 
 def _paint_still(surface: Surface, area: Rect, projection: Projection, arrangement: Arrangement, wall: Colour) -> None:
