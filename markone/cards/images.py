@@ -39,6 +39,9 @@ def load_card(path: str | Path, figure: Polarity = "auto") -> Card:
         path: The file.
         figure: Whether the figure is darker or lighter than its ground, as for `Card.with_polarity`.
 
+    Returns:
+        The card. Its `doubts` give any reason to distrust the figure that was found.
+
     Raises:
         InputError: The file cannot be read. The message names it.
     """
@@ -52,6 +55,9 @@ def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", nam
         image: A Pillow image, or a uint8 array: grey [height, width] or RGB [height, width, 3].
         figure: Whether the figure is darker or lighter than its ground, as for `Card.with_polarity`.
         name: What messages call the card.
+
+    Returns:
+        The card, as from `load_card`.
 
     Raises:
         InputError: The image is empty or damaged, or the array has another type or shape.

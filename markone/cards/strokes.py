@@ -23,9 +23,13 @@ def card_from_strokes(
 ) -> Card:
     """A drawing redrawn with an even pen, white on black, that fills the card wherever and however small it was drawn.
 
-    Points are (x, y) on a square pad, from 0 to 1 with y downward. A stroke of one point is a dot, and no strokes
-    make a blank card. The pose's turn and shift survive framing; its size is the camera's to choose. Without
-    `enlarged` the pad itself is the card, so that `fixed` framing sees the drawing's size and place.
+    Args:
+        strokes: Points (x, y) on a square pad, from 0 to 1 with y downward. A stroke of one point is a dot.
+        pose: Its turn and shift survive framing; its size is the camera's to choose.
+        enlarged: Without it the pad itself is the card, so that `fixed` framing sees the drawing's size and place.
+
+    Returns:
+        The card, which is blank if there are no strokes.
     """
     lines = [np.array(stroke, dtype=np.float64) for stroke in strokes if len(stroke)]
     fine = _PIXELS * _OVERSAMPLING

@@ -54,6 +54,8 @@ def _draw(axes: Axes, histogram: Histogram, letters: int) -> None:
     whole = histogram.unit == "number" and bool((values % 1 == 0).all())
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1).tick_values(low, high)
     lowest, highest = (0, 1) if histogram.unit == "share" and low > -0.1 and high < 1.1 else (-np.inf, np.inf)
+    if min([values.min(), *marks]) >= 0:
+        lowest = 0
     axes.set_xticks([tick for tick in ticks if max(low, lowest) - 1e-9 <= tick <= min(high, highest) + 1e-9])
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
 
