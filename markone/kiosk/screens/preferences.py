@@ -35,7 +35,7 @@ class Preferences(Screen):
         switches = Rect(0, 0, page.inner.width, 364 if page.portrait else 176).move_to(midbottom=page.inner.midbottom)
         free = Rect(page.inner.topleft, (switches.width, switches.y - 40 - page.inner.y))
         if count > 1:
-            place = Rect(0, 0, free.width, min(186 * -(-count // columns) - 16, free.height))
+            place = Rect(0, 0, free.width, min(192 * -(-count // columns) - 16, free.height))
             language_buttons(page, visit, place.move_to(midbottom=free.midbottom), min(count, columns), 52)
             free.height -= place.height + 40
         if (side := min(free.height, 220)) >= 120:

@@ -233,7 +233,7 @@ def test_a_card_name_that_is_too_long_to_teach_is_a_fault(tmp_path, count):
     for figure in "ABCDEFGHIJKLMN"[:count]:
         (tmp_path / "cards" / figure).mkdir(parents=True)
         Image.fromarray(figure_picture(figure, pixels=60)).save(tmp_path / "cards" / figure / "1.png")
-    for name, fits in (("Steam engine", True), ("Stephenson's steam engine of 1829", False)):
+    for name, fits in (("Steam engine", True), ("Stephenson's steam engine of 1829, " * 3, False)):
         text = f'cards = "cards"\nlanguages = ["en"]\nchapters = []\n[card_names.en]\n{figure} = "{name}"'
         assert (not layout_faults(load_exhibit(written(tmp_path, text)), (1280, 720))) == fits
 
