@@ -111,7 +111,9 @@ class HandsOn(ExerciseScreen):
         self.compose_guess(page, needle)
         another = Button("card", page.say("hands.another"), partial(self._open, type(self), 1), "card")
         buttons = [*self.compose_work(page, work), another]
-        for button, rect in zip(buttons, page.grid(row, 3, 3 if page.portrait else 1), strict=True):
+        for button, rect in zip(
+            buttons, page.grid(row, 3, 3 if page.portrait else row.width // _BUTTON_WIDTH), strict=True
+        ):
             page.small_button(button, rect)
         if not (self.touched or page.by_keys):
             page.piece(Rect(0, 0, 110, 110).move_to(center=self.grip), _paint_hand)
@@ -327,7 +329,8 @@ def _places(page: KioskPage) -> tuple[Rect, Rect, Rect, Rect]:
         card, needle = page.columns(top, side, top.width - side - 40)
         work, buttons = page.rows(rest, rest.height - _BUTTON_HEIGHT - 24, _BUTTON_HEIGHT, gap=24)
         return card, needle, work, buttons
-    left, work, buttons = page.columns(body, 520, body.width - 600 - _BUTTON_WIDTH, _BUTTON_WIDTH)
+    width = _BUTTON_WIDTH if body.height >= 3 * page.least_key + 32 else 2 * _BUTTON_WIDTH + 16
+    left, work, buttons = page.columns(body, 520, body.width - 600 - width, width)
     card, needle = page.rows(left, left.height - 68 - GUESS_HEIGHT, GUESS_HEIGHT)
     return square(card), needle, work, buttons
 

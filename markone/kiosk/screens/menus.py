@@ -1,5 +1,6 @@
 """The screens that offer a choice: of activity, and of the two categories to teach."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -103,7 +104,9 @@ class ChooseTwo(Screen):
         page.room()
         page.heading(page.say("choose.second" if self._first else "choose.first"), page.say("choose.two_subline"))
         room, columns = self._room, (_LETTER_COLUMNS if self._labels is LETTERS else _WORD_COLUMNS)[page.portrait]
-        labels = self._labels[self._page_number * room :][:room]
+        room = min(room, columns * max(1, (page.inner.height + 14) // (page.least_key + 14)))
+        first = self._page_number % math.ceil(len(self._labels) / room) * room
+        labels = self._labels[first : first + room]
         area = page.inner
         area = area.inflate(0, min(0, 300 * -(-len(labels) // columns) - area.height))
         for label, rect in zip(labels, page.grid(area, len(labels), columns, 14), strict=True):
@@ -117,7 +120,7 @@ class ChooseTwo(Screen):
             page.actions([Button("more", page.say("choose.more"), self._more, "next")])
 
     def _more(self) -> None:
-        self._page_number = self._page_number + 1 if (self._page_number + 1) * self._room < len(self._labels) else 0
+        self._page_number += 1
 
     def _pick(self, label: str) -> None:
         if self._first in (None, label):

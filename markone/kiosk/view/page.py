@@ -133,6 +133,11 @@ class KioskPage(Page):
         return Rect(stage.x + 38, stage.y + 70, stage.width - 76, stage.height - 108)
 
     @property
+    def least_key(self) -> int:
+        """`TARGET_MM` in design units."""
+        return math.ceil((TARGET_MM * self.pixels_per_mm + 1) / self.viewport.scale)
+
+    @property
     def inner(self) -> Rect:
         """The stage within even margins, for what has no caption: tiles, or a sheet of paper."""
         return self.regions.stage.inflate(-76, -76)
@@ -183,8 +188,7 @@ class KioskPage(Page):
 
     def _button_row(self, left: int, width: int, row: Rect) -> Rect:
         """It is taller on a small screen, to reach `TARGET_MM`."""
-        least = math.ceil((TARGET_MM * self.pixels_per_mm + 1) / self.viewport.scale)
-        height = min(row.height - 8 * self.portrait, max(_BUTTON_HEIGHT + 24 * self.access.larger_text, least))
+        height = min(row.height - 8 * self.portrait, max(_BUTTON_HEIGHT + 24 * self.access.larger_text, self.least_key))
         return self.mirrored(Rect(left, row.centery - height // 2, width, height))
 
     # Fixtures
