@@ -99,7 +99,7 @@ def _add_faults(faults: dict[str, str], stop: str, kiosk: Kiosk) -> None:
     """Each fault is listed once for a size, at the first screen that has it."""
     width, height = kiosk.viewport.size
     pages = {"": kiosk.page}
-    if kiosk.screen_name != "attract":
+    if kiosk.screen_name not in ("attract", "pin", "staff"):  # Each begins with a reset of the access settings.
         pages[", lowered, with larger text and by keys"] = kiosk.page_for(LEAST_ROOM, by_keys=True)
     for manner, page in pages.items():
         for fault in page_faults(page):
