@@ -76,7 +76,7 @@ def test_a_whole_visit_by_keys_and_speech_alone(tmp_path, size):
         visitor.choose("teach.it_is", thing=shown)
         visitor.seek("keys.finish")
         visitor.press("Return")
-        assert ENGLISH.text("farewell.headline") in visitor.heard
+        wait_for(lambda: ENGLISH.text("farewell.taught") in visitor.heard)
         visitor.seek("farewell.next_person")
         xdotool(environment, "key", "Return")
         wait_for(lambda: status_in(state)["screen"] != "farewell")

@@ -61,7 +61,7 @@ def test_the_panel_the_two_input_view_and_arcade_buttons_work_under_a_russian_la
 
     kiosk = visitor_at(changes={"keys": Keys(next="x", select="z")}).kiosk
     type_in_russian(kiosk, "lxz")
-    assert (kiosk.visit.language.code, kiosk.screen_name) == ("ru", "inside")
+    assert (kiosk.visit.language.code, kiosk.screen_name) == ("ru", "hands.knob")
 
 
 def test_a_held_key_repeats_until_it_is_released_under_any_layout_or_the_focus_goes():
