@@ -136,7 +136,10 @@ def load_language(path: Path) -> Language:
     unedited = {
         key: shipped[key]
         for key, text in words.items()
-        if key in earlier and key in shipped and earlier[key]["crc"].get(path.stem.lower()) == zlib.crc32(text.encode())
+        if key in earlier
+        and key in shipped
+        and earlier[key]["crc"].get(shipped_code.lower()) == zlib.crc32(text.encode())
+        and (path.stem.lower() == shipped_code.lower() or " " in text)  # One English word may be French too.
     }
     name = clean(heading.name)
     own = [name, *(text for key, text in words.items() if key not in unedited and text != english[key])]
