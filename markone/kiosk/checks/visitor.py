@@ -234,6 +234,7 @@ def play_visit(visitor: Visitor, number: int) -> None:
     kiosk.speak(exhibit.languages[visitor.rng.randint(len(exhibit.languages))])
     visitor.frame_seconds = LONGEST_FRAME_SECONDS
     activity(visitor)
+    visitor.wait(0.5)  # Events that are still queued could wake the exhibit again.
     if activity is _mash or visitor.rng.rand() < 0.15:
         visitor.wait_for(lambda: not kiosk.visit.speaking, _LONGEST_READING_SECONDS)
         visitor.wait_for(
@@ -242,7 +243,6 @@ def play_visit(visitor: Visitor, number: int) -> None:
         )
         visitor.wait(2)
     else:
-        visitor.wait(0.5)
         visitor.tap("next_person" if visitor.offered("next_person") else "start_over")
     visit = kiosk.visit
     is_reset = (

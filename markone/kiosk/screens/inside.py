@@ -163,6 +163,9 @@ class Knobs(ExerciseScreen):
         super().__init__(inside.visit, inside.exercise)
         self._inside, self.unit = inside, unit
 
+    def update(self, seconds: float) -> None:
+        self._inside.update(seconds)
+
     def compose(self, page: KioskPage) -> None:
         instruments, view, unit = self.visit.context.instruments, self.view, self.unit
         page.room()
