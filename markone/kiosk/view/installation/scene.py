@@ -197,8 +197,8 @@ def _still(size: Size, projection: Projection, arrangement: Arrangement, wall: C
         (x + 8, y),
         (x + 12, y + 22),
         (x + 70, (y + 330) / 2),
-        (24, 312),
-        (30, 300),
+        (max(24, x + 64), 312),
+        (max(30, x + 70), 300),
     ]
     pen.curve((8, 8, 9), cable, 4.2)
     pen.curve((62, 64, 66), [(across - 0.6, down - 1) for across, down in cable], 0.8)
