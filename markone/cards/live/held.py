@@ -1,0 +1,320 @@
+"""Finds what is held up in a room, and gives it flat and evenly lit for `cards.segmentation` to read.
+
+A card is a plain region with marks inside. Rooms have those too, so one that has not moved must look more like a card
+than one that has. The thresholds were chosen by trial, on generated films.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from markone.cards.card import Picture
+from markone.cards.segmentation import Tone
+from markone.cards.segmentation.morphology import Mask, border
+
+Array = NDArray[Any]
+
+SEARCH_PIXELS = 320
+"""The longer side of the copy that is searched. Other lengths in pixels are on that copy."""
+_FLAT_PIXELS = 256
+_EDGE_LEVELS, _EDGE_NOISES, _COARSE_EDGE = 5, 2.2, 3
+_PAPER_SHARES = 0.45, 0.65, 0.85
+"""Of the brightest tone: the levels above which a region may be paper."""
+_LEAST_AREA, _LEAST_FIGURE_PIXELS = 0.02, 14
+_STRAIGHT, _FILLED = 0.93, 0.8
+"""How much of its four-sided outline a card's hull fills, and how much the card does, less any fingers."""
+_CHANGE_LEVELS, _MOVED_SHARE, _ROOM_MEMORY_FRAMES = 14, 0.2, 60
+_LEAST_CONTRAST = 0.15
+_PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
+_SOLID, _SAME_FIGURE = 0.75, 0.75
+_TILTS, _STRAIGHT_SIDE, _STRAIGHT_SIDES = np.radians(np.arange(-30, 30.1, 0.5)), 0.6, 0.5
+_WALL_AREA, _WALL_BORDER = 0.9, 0.6
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+class _Demand(NamedTuple):
+    """A card's least area and greatest offset, as shares of the frame; and its figure's, as shares of the card."""
+
+    area: float
+    offset: float
+    figure: float
+    figure_offset: float
+
+
+_DEMANDS = _Demand(0.02, 0.5, 0.15, 0.4), _Demand(0.045, 0.28, 0.22, 0.18), _Demand(0.08, 0.2, 0.3, 0.1)
+"""By the number of doubts: it is still, its paper is neither white nor black, its figure is a blob, an edge is lost."""
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A plain part of the scene with marks inside it."""
+
+    outline: Array
+    marks: list[Array]
+    corners: Array
+    """Clockwise from the top left."""
+    whole: bool
+    """Whether its edge is seen all round. Part of it may be lost against something as bright."""
+    tone: Tone
+    """Of the marks."""
+    moved: bool
+
+    def is_like(self, other: "Region") -> bool:
+        """Whether the marks are of about the same tone, size and place."""
+        size, apart = _extent(other.marks), np.linalg.norm(_middle(self.marks) - _middle(other.marks))
+        return bool(self.tone == other.tone and apart < size / 2 and abs(_extent(self.marks) - size) < size / 4)
+
+
+class Scene:
+    """One frame, reduced, and where it differs from `room`, the blurred grey picture of what is usually there."""
+
+    def __init__(self, frame: Picture, room: Array | None) -> None:
+        self.frame, self._scale = frame, max(1.0, max(frame.shape[:2]) / SEARCH_PIXELS)
+        self.small: Array = cv2.resize(frame, None, fx=1 / self._scale, fy=1 / self._scale, interpolation=cv2.INTER_AREA)
+        self._smooth: Array = cv2.GaussianBlur(self.small, (3, 3), 0)
+        self._grey: Array = cv2.cvtColor(self._smooth, cv2.COLOR_RGB2GRAY)
+        self._brightest = float(np.quantile(self._grey[::4, ::4], 0.98))
+        self._steps: Array = cv2.cvtColor(
+            cv2.morphologyEx(self._smooth, cv2.MORPH_GRADIENT, _SQUARE), cv2.COLOR_RGB2GRAY
+        )
+        self._least_step = max(_EDGE_LEVELS, _EDGE_NOISES * float(np.quantile(self._steps[::4, ::4], 0.35)))
+        self._edges: Mask = self._steps > _COARSE_EDGE * self._least_step
+
+        self._tones = self._grey.astype(np.float32)
+        self._room = self._tones if room is None or room.shape != self._tones.shape else room
+        exposure = np.median((self._tones[::4, ::4] + 1) / (self._room[::4, ::4] + 1))
+        self._room = np.minimum(self._room * exposure, 255)
+        self._changed: Mask = self._edges & (np.abs(self._tones - self._room) > _CHANGE_LEVELS)
+
+    def take_as_room(self) -> None:
+        """Forget the room, so that nothing in this frame has moved."""
+        self._room, self._changed = self._tones, np.zeros_like(self._changed)
+
+    def room(self, held: Region | None) -> Array:
+        """The room after this frame. It slowly takes in whatever stays, but for the card that is `held`."""
+        updated: Array = self._room + (self._tones - self._room) / _ROOM_MEMORY_FRAMES
+        if held:
+            card = cv2.dilate(self._filled([cv2.convexHull(held.outline)]), _SQUARE, iterations=4)
+            np.copyto(updated, self._room, where=card > 0)
+        return updated
+
+    def held(self) -> Region | None:
+        """The likeliest card: one that moves, and then one that is whole, white and large."""
+        regions = [region for plain in self._plain_parts() for region in self._regions(plain)]
+        if not regions:
+            return None
+        best = max(regions, key=_rank)
+        if not best.whole:
+            return best
+        # The same card is found several times, and perhaps joined to something behind it.
+        best = max((region for region in regions if region.whole and region.is_like(best)), key=_fit)
+        return replace(best, corners=_refined(best))
+
+    def is_wall(self, figure: Mask) -> bool:
+        """Whether all is plain but for a figure, which may be given at another size."""
+        shape = self._edges.shape[::-1]
+        near = cv2.dilate(cv2.resize(figure.astype(np.uint8), shape), _SQUARE, iterations=4)
+        return bool(self._edges[near == 0].sum() < (1 - _WALL_AREA) / 2 * near.size)
+
+    def may_be_wall(self) -> bool:
+        """Whether one plain region runs round most of the frame."""
+        numbers = cv2.connectedComponents((~self._edges).astype(np.uint8), connectivity=4)[1]
+        rim = border(np.asarray(numbers))
+        return bool(np.bincount(rim[rim > 0], minlength=1).max() > _WALL_BORDER * len(rim))
+
+    def flattened(self, region: Region) -> Picture:
+        """The card from straight in front, in grey and evenly lit, with nothing on it but its marks."""
+        corners = region.corners
+        sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1).reshape(2, 2).mean(axis=0)
+        width, height = np.maximum(8, np.rint(sides / sides.max() * _FLAT_PIXELS)).astype(int).tolist()
+        flat = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+
+        def warped(picture: Array, scale: float, times: int = 1) -> Array:
+            matrix = cv2.getPerspectiveTransform(((corners + 0.5) * scale - 0.5).astype(np.float32), flat * times)
+            return cv2.warpPerspective(picture, matrix, (width * times, height * times))
+
+        # Averaged from twice the size, so that a fine line is not missed.
+        colours = cv2.resize(warped(self.frame, self._scale, 2), (width, height), interpolation=cv2.INTER_AREA)
+        grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        marks = cv2.dilate(self._filled(region.marks), _SQUARE)
+        inside = cv2.erode(self._filled([region.outline]), _SQUARE)
+        paper = (warped(inside & ~marks, 1) > 250).astype(np.float32)
+        window = (_FLAT_PIXELS // 3 | 1,) * 2
+        usual = float((grey * paper).sum() / max(1, paper.sum()))
+        ground = (cv2.blur(grey * paper, window) + usual / 100) / (cv2.blur(paper, window) + 1 / 100)
+        even = grey / np.maximum(ground, 1) * 220 if region.tone == "dark" else grey - ground + 30
+        plain = 220 if region.tone == "dark" else 30
+        return np.where(warped(marks & inside, 1) > 127, even, plain).clip(0, 255).astype(np.uint8)
+
+    def _plain_parts(self) -> Iterator[Mask]:
+        """Several ways to divide the scene, since a card's edge may be faint, and a shadow on it sharp."""
+        yield self._steps <= self._least_step
+        yield ~self._edges
+        for share in _PAPER_SHARES:
+            yield self._grey > share * self._brightest
+
+    def _regions(self, plain: Mask) -> Iterator[Region]:
+        contours, links = cv2.findContours(plain.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+        holes: dict[int, list[Array]] = {}
+        for contour, parent in zip(contours, links[0, :, 3].tolist() if contours else (), strict=True):
+            if parent >= 0 and len(contour) > _LEAST_FIGURE_PIXELS and cv2.contourArea(contour) > _LEAST_FIGURE_PIXELS:
+                holes.setdefault(parent, []).append(contour)
+        for number, marks in holes.items():
+            large = cv2.contourArea(contours[number]) > _LEAST_AREA * plain.size
+            if large and (region := self._judged(contours[number], marks, plain)):
+                yield region
+
+    def _judged(self, outline: Array, marks: list[Array], plain: Mask) -> Region | None:
+        """The region, if it can be something held up."""
+        corners = _corners(outline, plain.shape)
+        whole = corners is not None
+        if corners is None:
+            marks = self._likeliest_figure(marks)
+        if not marks or _extent(marks) < _LEAST_FIGURE_PIXELS:
+            return None
+        within = self._filled(marks)
+        around = (cv2.dilate(within, _SQUARE, iterations=4) > within) & plain
+        if not around.any():
+            return None
+        paper, tones = float(np.median(self._grey[around])), self._grey[within > 0]
+        darkest, lightest = np.quantile(tones, [0.03, 0.97]).tolist()
+        tone: Tone = "dark" if paper - darkest > lightest - paper else "light"
+        ink = darkest if tone == "dark" else lightest
+        if abs(ink - paper) < max(_LEAST_CONTRAST * max(ink, paper), 2 * self._least_step):
+            return None
+        main = max(marks, key=cv2.contourArea)
+        if tone == "light" and _is_card_shaped(main, plain.shape):
+            return None  # It is the wall or the coat behind a card.
+        if corners is None:
+            if (corners := _sides_round(marks, plain)) is None:
+                return None
+            outline = np.rint(corners).astype(np.int32)[:, None]
+        colour = np.median(self._smooth[around], axis=0)
+        white = paper > _PAPER_BRIGHTNESS * self._brightest and np.ptp(colour) < _PAPER_TINT * colour.max()
+        inked = np.count_nonzero(np.abs(tones - ink) < abs(ink - paper) / 2)
+        solid = inked > _SOLID * cv2.contourArea(cv2.convexHull(np.vstack(marks)))
+        region = Region(outline, marks, corners, whole, tone, self._has_moved([outline]) or self._has_moved(marks))
+        usual = white if tone == "dark" else paper < ink / 2.5
+        doubts = (not region.moved) + (not usual) + solid + (solid and tone == "light") + (not whole)
+        return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None
+
+    def _likeliest_figure(self, marks: list[Array]) -> list[Array]:
+        """Of the marks on a wall that a card has merged with: a large one near the middle, and those close to it."""
+        size = np.array(self._grey.shape[::-1])
+        main = max(marks, key=lambda mark: _extent([mark]) * (0.5 - np.linalg.norm(_middle([mark]) / size - 0.5)))
+        middle, extent = _middle([main]), _extent([main])
+        return [mark for mark in marks if np.abs(_middle([mark]) - middle).max() < _SAME_FIGURE * extent]
+
+    def _is_presented(self, region: Region, demand: _Demand) -> bool:
+        """Whether a card is large and central enough, and its figure too."""
+        area, size = cv2.contourArea(region.outline), np.array(self._grey.shape[::-1])
+        middle, side = _middle([region.outline]), np.sqrt(area)
+        return bool(
+            area > demand.area * size.prod()
+            and (np.abs(middle / size - 0.5) < demand.offset).all()
+            and np.linalg.norm(_middle(region.marks) - middle) < demand.figure_offset * side
+            and _extent(region.marks) > demand.figure * side
+        )
+
+    def _has_moved(self, contours: list[Array]) -> bool:
+        """Whether the edges along some contours are new, more than elsewhere: the camera itself may shake."""
+        along = cv2.drawContours(np.zeros_like(self._grey), contours, -1, (1,), 5) > 0
+        edges, changed = np.count_nonzero(self._edges & along), np.count_nonzero(self._changed & along)
+        elsewhere = (np.count_nonzero(self._changed) - changed) / (np.count_nonzero(self._edges) - edges + along.size / 100)
+        return bool(changed > (_MOVED_SHARE + elsewhere) * max(edges, _LEAST_FIGURE_PIXELS))
+
+    def _filled(self, contours: list[Array]) -> Array:
+        return cv2.drawContours(np.zeros_like(self._grey), contours, -1, (255,), cv2.FILLED)
+
+
+def _rank(region: Region) -> tuple[bool, bool, bool, float]:
+    return region.moved, region.whole, region.tone == "dark", cv2.contourArea(region.outline)
+
+
+def _corners(outline: Array, shape: tuple[int, ...]) -> Array | None:
+    """The corners of a card, clockwise from the top left. None for any other shape, and for the frame itself."""
+    hull = cv2.convexHull(outline)
+    x, y, width, height = cv2.boundingRect(hull)
+    if len(hull) < 4 or sum((x == 0, y == 0, x + width == shape[1], y + height == shape[0])) > 2:
+        return None
+    corners = np.asarray(cv2.approxPolyN(hull.astype(np.float32), 4)).reshape(-1, 2)
+    area = cv2.contourArea(corners)
+    if len(corners) != 4 or cv2.contourArea(hull) < _STRAIGHT * area or cv2.contourArea(outline) < _FILLED * area:
+        return None
+    if area < _FILLED * np.prod(cv2.minAreaRect(corners)[1]):
+        return None
+    across, down = (corners - corners.mean(axis=0)).T
+    corners = corners[np.argsort(np.arctan2(down, across))]
+    steps = np.roll(corners, -1, axis=0) - corners
+    return np.roll(corners, -int(np.argmax(steps[:, 0] / np.linalg.norm(steps, axis=1).clip(1))), axis=0)
+
+
+def _fit(region: Region) -> float:
+    """The share of its outline that follows its four sides."""
+    return float(np.mean(np.abs(_from_sides(region)).min(axis=1) < 2))
+
+
+def _from_sides(region: Region) -> Array:
+    """[points, 4]: how far each point of the outline is from each side."""
+    steps = np.roll(region.corners, -1, axis=0) - region.corners
+    normals = steps[:, ::-1] * (1, -1) / np.linalg.norm(steps, axis=1, keepdims=True).clip(1)
+    return np.asarray(region.outline[:, 0] @ normals.T - (region.corners * normals).sum(axis=1))
+
+
+def _refined(region: Region) -> Array:
+    """The corners where four lines meet that are fitted to the outline, whatever notches and bumps it has."""
+    nearest, lines = np.abs(_from_sides(region)).argmin(axis=1), []
+    for side in range(4):
+        points = region.outline[nearest == side]
+        if len(points) < _LEAST_FIGURE_PIXELS:
+            return region.corners
+        across, down, x, y = cv2.fitLine(points, cv2.DIST_L1, 0, 0.1, 0.01).ravel()
+        lines.append((down, -across, across * y - down * x))
+    meetings = np.cross(np.roll(lines, 1, axis=0), lines)
+    return meetings[:, :2] / meetings[:, 2:] if np.abs(meetings[:, 2]).min() > 1 / 2 else region.corners
+
+
+def _is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:
+    return cv2.contourArea(mark) > _extent([mark]) ** 2 / 3 and _corners(mark, shape) is not None
+
+
+def _sides_round(marks: list[Array], plain: Mask) -> Array | None:
+    """The corners of a rectangle round some marks, if the first edges met on three sides of them belong to one."""
+    x, y, width, height = cv2.boundingRect(np.vstack(marks))
+    middle = _middle(marks)
+    columns, rows = np.arange(x, x + width), np.arange(y, y + height)
+    top, left, bottom, right = max(0, y - 2), max(0, x - 2), y + height + 1, x + width + 1
+    views = plain[top::-1, columns].T, plain[rows, right:], plain[bottom:, columns].T, plain[rows, left::-1]
+    up, across, down, back = (np.pad(view, ((0, 0), (0, 1))).argmin(axis=1) for view in views)
+    edges = (columns, top - up), (right + across, rows), (columns, bottom + down), (left - back, rows)
+    sides = [np.column_stack(edge) - middle for edge in edges]
+    # [tilts, 4, 2]: which way each side faces. At the card's own tilt, the points of a side are equally far that way.
+    angles = _TILTS[:, None] + np.pi / 2 * np.arange(-1, 3)
+    facing = np.stack([np.cos(angles), np.sin(angles)], axis=2)
+    reaches = [facing[:, side] @ points.T for side, points in enumerate(sides)]
+    usual = np.column_stack([np.median(reach, axis=1) for reach in reaches])
+    straight = np.column_stack(
+        [(1 - np.abs(reach - usual[:, [side]]) / 2).clip(0).mean(axis=1) for side, reach in enumerate(reaches)]
+    )
+    tilt = straight.sum(axis=1).argmax()
+    margins = np.array([np.median(gap) for gap in (up, across, down, back)])
+    if np.sort(straight[tilt])[-2] < _STRAIGHT_SIDE or straight[tilt].mean() < _STRAIGHT_SIDES or margins.min() < 3:
+        return None
+    # A lost side is put no farther out than the one opposite.
+    lost = straight[tilt] < _STRAIGHT_SIDE
+    reach = np.where(lost, np.minimum(usual[tilt], np.roll(usual[tilt], 2)), usual[tilt])
+    steps = facing[tilt] * reach[:, None]
+    return np.asarray(middle + steps + np.roll(steps, 1, axis=0))
+
+
+def _extent(contours: list[Array]) -> int:
+    return max(cv2.boundingRect(np.vstack(contours))[2:])
+
+
+def _middle(contours: list[Array]) -> Array:
+    x, y, width, height = cv2.boundingRect(np.vstack(contours))
+    return np.array([x + width / 2, y + height / 2])

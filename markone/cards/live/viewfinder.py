@@ -1,0 +1,79 @@
+"""Turns a camera's frames into a figure that stays the same while the thing held up does."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markone.cards.camera import expose
+from markone.cards.card import Card, Picture, Polarity
+from markone.cards.deck import Framing
+from markone.cards.live.capture import Sighting
+from markone.cards.live.held import Region, Scene
+from markone.cards.segmentation import find_figure
+from markone.cards.segmentation.morphology import bounds, reduced
+
+_WALL_PIXELS = 160
+_HALF_INK = 150
+"""The cover at half the pen's strength, which is where a stroke's edge lies however blurred it is."""
+_LEAST_SIZE, _CENTRAL = 0.2, 0.25
+"""Before a wall, as shares of the frame: a figure's size, and how near to the middle it must reach."""
+_NEW_FIGURE, _DRIFT = 0.12, 0.015
+"""Shares of the cells. One frame that changes so many is another figure; the running mean needs far fewer."""
+_CHANGED_LEVELS, _MEAN_FRAMES = 110, 4
+
+
+class Viewfinder:
+    """Reads the frames of one camera, in order. Between them it keeps only the figure, and the room small and grey."""
+
+    def __init__(self, side: int = 20, framing: Framing = "fit", figure: Polarity = "auto") -> None:
+        """The arguments are those of `expose` and `Card.with_polarity`."""
+        self._side, self._framing, self._figure = side, framing, figure
+        self._room: NDArray[np.float32] | None = None
+        self._held: Region | None = None
+        self._sighting: Sighting | None = None
+        self._mean = np.zeros((side, side))
+
+    def see(self, frame: Picture) -> Sighting | None:
+        """What is held up in an RGB frame, or None. It is the same object for as long as it looks the same."""
+        card = self._card(frame)
+        if card is None or card.blank:
+            self._sighting = None
+            return None
+        light = expose(card, self._framing, self._side)
+        self._mean += (light - self._mean) / _MEAN_FRAMES
+        if self._sighting is None or _changed(light, self._sighting.light) > _NEW_FIGURE:
+            self._sighting, self._mean = Sighting(card.figure, light), light.astype(np.float64)
+        elif _changed(self._mean, self._sighting.light) > _DRIFT:
+            self._sighting = Sighting(card.figure, np.rint(self._mean).astype(np.uint8))
+        return self._sighting
+
+    def _card(self, frame: Picture) -> Card | None:
+        scene = Scene(frame, self._room)
+        held = scene.held()
+        if self._held and not (held and held.is_like(self._held)):
+            # What a card uncovers as it goes is not new, though it may never have been seen.
+            scene.take_as_room()
+            held = scene.held()
+        self._room, self._held = scene.room(held), held
+        if held is None or not held.whole:
+            if scene.may_be_wall() and (card := self._before_wall(scene)):
+                return card
+            if held is None:
+                return None
+        if self._figure in ("dark", "light") and self._figure != held.tone:
+            return None
+        cover = find_figure(scene.flattened(held), held.tone).cover
+        cover = np.interp(range(256), [0, _HALF_INK, 255], [0, 128, 255]).astype(np.uint8)[cover]
+        return Card("camera", cover, cover)
+
+    def _before_wall(self, scene: Scene) -> Card | None:
+        """A hand, a cut-out, or a drawing that fills the view."""
+        card = Card.from_picture("camera", reduced(scene.small, _WALL_PIXELS), figure=self._figure)
+        if card.blank or card.polarity is None or not scene.is_wall(figure := card.figure >= 128):
+            return None
+        spans = np.array([(part.start, part.stop) for part in bounds(figure)]) / np.array(figure.shape)[:, None]
+        central = spans[:, 0].max() < 0.5 + _CENTRAL and spans[:, 1].min() > 0.5 - _CENTRAL
+        return Card("camera", card.figure, card.figure) if central and np.ptp(spans, axis=1).max() > _LEAST_SIZE else None
+
+
+def _changed(light: NDArray[np.uint8] | NDArray[np.float64], before: NDArray[np.uint8]) -> float:
+    return float(np.mean(np.abs(light - before.astype(np.float64)) > _CHANGED_LEVELS))
