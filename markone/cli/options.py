@@ -36,6 +36,12 @@ StoredMachine = Annotated[
 ]
 MachineFile = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A stored machine, in place of a spec.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on standard output.")]
+CameraName = Annotated[
+    str | None,
+    typer.Option(
+        "--camera", metavar="NUMBER|VIDEO", help="See what is held up to a camera (0 is the first), or in a video."
+    ),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
 

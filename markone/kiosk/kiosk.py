@@ -11,6 +11,7 @@ from typing import cast
 from numpy.random import RandomState
 from pygame import Rect
 
+from markone.cards.live.capture import Camera
 from markone.kiosk.activities.categories import X_AND_O
 from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit
@@ -61,6 +62,7 @@ class Kiosk(App):
         *,
         sound: Sound | None = None,
         counts: DailyCounts | None = None,
+        camera: Camera | None = None,
         now: Callable[[], datetime] = datetime.now,
         uptime_seconds: float = 0.0,
     ) -> None:
@@ -72,7 +74,7 @@ class Kiosk(App):
         instruments = InstrumentPool(Machine(paced(exhibit.spec), ["0", "1"], exhibit.seed))
         rng = RandomState(exhibit.seed % 2**32)
         self._context = KioskContext(
-            exhibit, counts or DailyCounts(), instruments, rng, self._go_idle, self._choose_things
+            exhibit, counts or DailyCounts(), instruments, rng, self._go_idle, self._choose_things, camera
         )
         self._lock = Lock(exhibit.pin) if exhibit.pin else None
         self._presence, self._focus = Presence(), Focus()

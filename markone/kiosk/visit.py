@@ -6,6 +6,7 @@ from functools import cached_property
 
 from numpy.random import RandomState
 
+from markone.cards.live.capture import Camera
 from markone.core.arrays import Floats
 from markone.kiosk.activities.damage import learn_alphabet
 from markone.kiosk.activities.exercise import Exercise
@@ -63,6 +64,7 @@ class KioskContext:
     """Ends the visit, and invites the next person."""
     choose_things: Callable[[], None]
     """Opens the choice of what to teach."""
+    camera: Camera | None = None
 
     @cached_property
     def alphabet_volts(self) -> Floats:

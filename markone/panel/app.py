@@ -63,7 +63,10 @@ class FrontPanel(App):
         playback = self.desk.playback
         if playback.moving or playback.real or self._needles_moving or self.desk.overlay == "two-input":
             self.invalidate()
+        notice = self.desk.notice
         self.desk.tick(seconds, self._budget_seconds)
+        if self.desk.notice != notice:
+            self.invalidate()
         self._needle_seconds = seconds
 
     def swing_needles(self, seconds: float) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from markone.cards.card import Card, Picture
 from markone.cards.images import load_card
+from markone.cards.live.capture import Camera, Sighting
 from markone.errors import InputError
 from markone.files.writing import unused_name
 from markone.machine.operator import Reading
@@ -46,6 +47,9 @@ class Desk:
         self.overlay: Overlay | None = None
         self.question: Question | None = None
         self.closed = self.shows_values = False
+        self.camera: Camera | None = None
+        self._sighting: Sighting | None = None
+        self._had_camera = False
         self._load(playback)
 
     def _load(self, playback: Playback) -> None:
@@ -128,6 +132,8 @@ class Desk:
             self._notice_seconds -= seconds
             if self._notice_seconds < 0 and self.playback.working and not self.playback.paused:
                 self.notice = ""
+            if self.camera:
+                self._follow(self.camera)
 
     def run(self, cards: int | None = None) -> None:
         """Start the operator, for this many cards or without end. A finished scenario starts again."""
@@ -195,6 +201,18 @@ class Desk:
             switches[cell] = lit
             self._show(switches)
         return lit
+
+    def show_sighting(self, sighting: Sighting | None) -> None:
+        """Put what the camera sees on the easel; None leaves the retina dark."""
+        self._take_over()
+        machine = self.playback.machine
+        self._dropped = sighting and Card("camera", sighting.figure, sighting.figure)
+        if sighting is None:
+            machine.show_light(np.zeros_like(machine.light))
+        elif sighting.light.shape == machine.light.shape:
+            machine.show_light(sighting.light)
+        else:  # A machine with another retina has been opened since.
+            machine.show(Card("camera", sighting.figure, sighting.figure))
 
     def clear_retina(self) -> None:
         """Darken every cell."""
@@ -290,6 +308,17 @@ class Desk:
     def _take_over(self) -> None:
         self.playback.take_over()
         self.notice, self.unit, self.shows_values = "", None, False
+
+    def _follow(self, camera: Camera) -> None:
+        """A card that is lowered is taken off the easel, unless another has been put there."""
+        if (sighting := camera.latest()) is not self._sighting:
+            on_easel = self._sighting and self._dropped and self._dropped.figure is self._sighting.figure
+            if sighting or (on_easel and self.playback.card is None):
+                self.show_sighting(sighting)
+            self._sighting = sighting
+        if self._had_camera and not camera.connected:
+            self.say("The camera gives no picture. It will be used again when it does.")
+        self._had_camera = camera.connected
 
     def _show_card(self, card: Card) -> None:
         self._take_over()

@@ -2,11 +2,14 @@
 
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import pygame
 
+from markone.cards.live.capture import LiveCamera, camera_source, check_camera, sightings
 from markone.files.writing import check_writable, unused_name, write_file
 from markone.panel.app import FrontPanel
 from markone.panel.desk import Desk
@@ -21,6 +24,7 @@ from markone.wording import counted
 PICTURE_SIZE = 1920, 1080
 _PICTURE_NAME = "markone-panel.png"
 _MOST_PASSES = 20
+_STILL_FRAMES = 300
 _BUDGET_SECONDS = 0.014
 """The most that a frame spends on running the machine."""
 
@@ -47,6 +51,26 @@ def launch(desk: Desk, size: Size | None = None, tell: Tell = _tell, *, runs_on:
         _run_window(desk, size, tell)
     else:
         _run_headless(desk, size, tell, runs_on)
+
+
+@contextmanager
+def watching(desk: Desk, camera: str, *, still: bool = False) -> Iterator[None]:
+    """Within the block, what is held up to `camera`, a number or a video, goes on the easel.
+
+    For a `still` picture, or with no display, that is the first thing seen. Raises InputError if there is no frame.
+    """
+    machine, source = desk.playback.machine, camera_source(camera)
+    view = machine.spec.retina.side, machine.framing, machine.figure
+    if still or not has_display():
+        desk.show_sighting(next(filter(None, islice(sightings(source, *view), _STILL_FRAMES)), None))
+        machine.settle()
+        yield
+        return
+    check_camera(source)
+    with LiveCamera(source, *view) as desk.camera:
+        desk.show_sighting(None)
+        desk.say("Hold a card up to the camera, and press a TEACH button to name it.")
+        yield
 
 
 def screenshot(desk: Desk, path: Path, size: Size | None = None, *, force: bool = False) -> None:

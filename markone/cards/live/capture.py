@@ -95,7 +95,9 @@ class LiveCamera:
     A video plays at its own rate. A source that fails or ends is opened again each second, so a video repeats.
     """
 
-    def __init__(self, source: CameraSource, side: int = 20, framing: Framing = "fit", figure: Polarity = "auto") -> None:
+    def __init__(
+        self, source: CameraSource, side: int = 20, framing: Framing = "fit", figure: Polarity = "auto"
+    ) -> None:
         """The other arguments are those of `Viewfinder`. Raises InputError if OpenCV is not installed."""
         import_opencv()
         self._source, self._view = source, (side, framing, figure)

@@ -30,9 +30,9 @@ _STRAIGHT, _FILLED = 0.93, 0.8
 _CHANGE_LEVELS, _MOVED_SHARE, _ROOM_MEMORY_FRAMES = 14, 0.2, 60
 _LEAST_CONTRAST = 0.15
 _PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
-_SOLID, _SAME_FIGURE = 0.75, 0.75
+_SOLID, _SAME_FIGURE, _BARE = 0.75, 0.75, 0.88
 _TILTS, _STRAIGHT_SIDE, _STRAIGHT_SIDES = np.radians(np.arange(-30, 30.1, 0.5)), 0.6, 0.5
-_WALL_AREA, _WALL_BORDER = 0.9, 0.6
+_WALL_EDGE, _WALL_BORDER = 2, 0.5
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -74,7 +74,9 @@ class Scene:
 
     def __init__(self, frame: Picture, room: Array | None) -> None:
         self.frame, self._scale = frame, max(1.0, max(frame.shape[:2]) / SEARCH_PIXELS)
-        self.small: Array = cv2.resize(frame, None, fx=1 / self._scale, fy=1 / self._scale, interpolation=cv2.INTER_AREA)
+        self.small: Array = cv2.resize(
+            frame, None, fx=1 / self._scale, fy=1 / self._scale, interpolation=cv2.INTER_AREA
+        )
         self._smooth: Array = cv2.GaussianBlur(self.small, (3, 3), 0)
         self._grey: Array = cv2.cvtColor(self._smooth, cv2.COLOR_RGB2GRAY)
         self._brightest = float(np.quantile(self._grey[::4, ::4], 0.98))
@@ -114,17 +116,17 @@ class Scene:
         best = max((region for region in regions if region.whole and region.is_like(best)), key=_fit)
         return replace(best, corners=_refined(best))
 
-    def is_wall(self, figure: Mask) -> bool:
-        """Whether all is plain but for a figure, which may be given at another size."""
-        shape = self._edges.shape[::-1]
-        near = cv2.dilate(cv2.resize(figure.astype(np.uint8), shape), _SQUARE, iterations=4)
-        return bool(self._edges[near == 0].sum() < (1 - _WALL_AREA) / 2 * near.size)
+    def wall(self) -> Mask | None:
+        """The plain region that runs round most of the frame, if there is one."""
+        plain = (self._steps <= _WALL_EDGE * self._least_step).astype(np.uint8)
+        numbers = np.asarray(cv2.connectedComponents(plain, connectivity=4)[1])
+        rim = border(numbers)
+        counts = np.bincount(rim[rim > 0], minlength=1)
+        return numbers == counts.argmax() if counts.max() > _WALL_BORDER * len(rim) else None
 
-    def may_be_wall(self) -> bool:
-        """Whether one plain region runs round most of the frame."""
-        numbers = cv2.connectedComponents((~self._edges).astype(np.uint8), connectivity=4)[1]
-        rim = border(np.asarray(numbers))
-        return bool(np.bincount(rim[rim > 0], minlength=1).max() > _WALL_BORDER * len(rim))
+    def is_new(self, figure: Mask) -> bool:
+        """Whether a figure has moved, or was not in the room before."""
+        return self._has_moved(list(cv2.findContours(figure.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]))
 
     def flattened(self, region: Region) -> Picture:
         """The card from straight in front, in grey and evenly lit, with nothing on it but its marks."""
@@ -171,7 +173,7 @@ class Scene:
     def _judged(self, outline: Array, marks: list[Array], plain: Mask) -> Region | None:
         """The region, if it can be something held up."""
         corners = _corners(outline, plain.shape)
-        whole = corners is not None
+        whole, lost = corners is not None, False
         if corners is None:
             marks = self._likeliest_figure(marks)
         if not marks or _extent(marks) < _LEAST_FIGURE_PIXELS:
@@ -187,19 +189,25 @@ class Scene:
         if abs(ink - paper) < max(_LEAST_CONTRAST * max(ink, paper), 2 * self._least_step):
             return None
         main = max(marks, key=cv2.contourArea)
+        if min(paper - darkest, lightest - paper) > abs(ink - paper) / 3:
+            return None  # Marks are all darker than their paper, or all lighter.
         if tone == "light" and _is_card_shaped(main, plain.shape):
             return None  # It is the wall or the coat behind a card.
         if corners is None:
-            if (corners := _sides_round(marks, plain)) is None:
+            corners, lost = _sides_round(marks, plain)
+            if corners is None:
                 return None
             outline = np.rint(corners).astype(np.int32)[:, None]
+            bare = self._filled([outline]) > cv2.dilate(within, _SQUARE)
+            if np.count_nonzero(plain[bare]) < _BARE * np.count_nonzero(bare):
+                return None
         colour = np.median(self._smooth[around], axis=0)
         white = paper > _PAPER_BRIGHTNESS * self._brightest and np.ptp(colour) < _PAPER_TINT * colour.max()
         inked = np.count_nonzero(np.abs(tones - ink) < abs(ink - paper) / 2)
         solid = inked > _SOLID * cv2.contourArea(cv2.convexHull(np.vstack(marks)))
         region = Region(outline, marks, corners, whole, tone, self._has_moved([outline]) or self._has_moved(marks))
         usual = white if tone == "dark" else paper < ink / 2.5
-        doubts = (not region.moved) + (not usual) + solid + (solid and tone == "light") + (not whole)
+        doubts = (not region.moved) + (not usual) + solid + (solid and tone == "light") + lost
         return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None
 
     def _likeliest_figure(self, marks: list[Array]) -> list[Array]:
@@ -224,7 +232,9 @@ class Scene:
         """Whether the edges along some contours are new, more than elsewhere: the camera itself may shake."""
         along = cv2.drawContours(np.zeros_like(self._grey), contours, -1, (1,), 5) > 0
         edges, changed = np.count_nonzero(self._edges & along), np.count_nonzero(self._changed & along)
-        elsewhere = (np.count_nonzero(self._changed) - changed) / (np.count_nonzero(self._edges) - edges + along.size / 100)
+        elsewhere = (np.count_nonzero(self._changed) - changed) / (
+            np.count_nonzero(self._edges) - edges + along.size / 100
+        )
         return bool(changed > (_MOVED_SHARE + elsewhere) * max(edges, _LEAST_FIGURE_PIXELS))
 
     def _filled(self, contours: list[Array]) -> Array:
@@ -282,8 +292,8 @@ def _is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:
     return cv2.contourArea(mark) > _extent([mark]) ** 2 / 3 and _corners(mark, shape) is not None
 
 
-def _sides_round(marks: list[Array], plain: Mask) -> Array | None:
-    """The corners of a rectangle round some marks, if the first edges met on three sides of them belong to one."""
+def _sides_round(marks: list[Array], plain: Mask) -> tuple[Array | None, bool]:
+    """The corners of a rectangle round some marks, if the first edges met belong to one; and whether a side is lost."""
     x, y, width, height = cv2.boundingRect(np.vstack(marks))
     middle = _middle(marks)
     columns, rows = np.arange(x, x + width), np.arange(y, y + height)
@@ -300,15 +310,16 @@ def _sides_round(marks: list[Array], plain: Mask) -> Array | None:
     straight = np.column_stack(
         [(1 - np.abs(reach - usual[:, [side]]) / 2).clip(0).mean(axis=1) for side, reach in enumerate(reaches)]
     )
+    straight *= [np.mean(gap < view.shape[1]) for gap, view in zip((up, across, down, back), views, strict=True)]
     tilt = straight.sum(axis=1).argmax()
     margins = np.array([np.median(gap) for gap in (up, across, down, back)])
     if np.sort(straight[tilt])[-2] < _STRAIGHT_SIDE or straight[tilt].mean() < _STRAIGHT_SIDES or margins.min() < 3:
-        return None
+        return None, True
     # A lost side is put no farther out than the one opposite.
     lost = straight[tilt] < _STRAIGHT_SIDE
     reach = np.where(lost, np.minimum(usual[tilt], np.roll(usual[tilt], 2)), usual[tilt])
     steps = facing[tilt] * reach[:, None]
-    return np.asarray(middle + steps + np.roll(steps, 1, axis=0))
+    return np.asarray(middle + steps + np.roll(steps, 1, axis=0)), bool(lost.any())
 
 
 def _extent(contours: list[Array]) -> int:

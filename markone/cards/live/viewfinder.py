@@ -9,13 +9,17 @@ from markone.cards.deck import Framing
 from markone.cards.live.capture import Sighting
 from markone.cards.live.held import Region, Scene
 from markone.cards.segmentation import find_figure
-from markone.cards.segmentation.morphology import bounds, reduced
+from markone.cards.segmentation.constants import CONVEX
+from markone.cards.segmentation.morphology import Mask, bounds, dilate, edges_touched, enlarged, hull, reduced, solidity
 
 _WALL_PIXELS = 160
 _HALF_INK = 150
 """The cover at half the pen's strength, which is where a stroke's edge lies however blurred it is."""
 _LEAST_SIZE, _CENTRAL = 0.2, 0.25
 """Before a wall, as shares of the frame: a figure's size, and how near to the middle it must reach."""
+_MOST_CLUTTER, _MOST_STILL_CLUTTER = 0.09, 0.005
+"""The share of the frame that is neither wall nor figure: beside a hand or a new thing, and beside anything else."""
+_LEAST_OF_ALL, _SHADOW_WINDOWS = 0.12, 16
 _NEW_FIGURE, _DRIFT = 0.12, 0.015
 """Shares of the cells. One frame that changes so many is another figure; the running mean needs far fewer."""
 _CHANGED_LEVELS, _MEAN_FRAMES = 110, 4
@@ -29,6 +33,7 @@ class Viewfinder:
         self._side, self._framing, self._figure = side, framing, figure
         self._room: NDArray[np.float32] | None = None
         self._held: Region | None = None
+        self._on_wall: Mask | None = None
         self._sighting: Sighting | None = None
         self._mean = np.zeros((side, side))
 
@@ -47,7 +52,7 @@ class Viewfinder:
         return self._sighting
 
     def _card(self, frame: Picture) -> Card | None:
-        scene = Scene(frame, self._room)
+        scene, before, self._on_wall = Scene(frame, self._room), self._on_wall, None
         held = scene.held()
         if self._held and not (held and held.is_like(self._held)):
             # What a card uncovers as it goes is not new, though it may never have been seen.
@@ -55,7 +60,7 @@ class Viewfinder:
             held = scene.held()
         self._room, self._held = scene.room(held), held
         if held is None or not held.whole:
-            if scene.may_be_wall() and (card := self._before_wall(scene)):
+            if (wall := scene.wall()) is not None and (card := self._before_wall(scene, wall, before)):
                 return card
             if held is None:
                 return None
@@ -65,14 +70,24 @@ class Viewfinder:
         cover = np.interp(range(256), [0, _HALF_INK, 255], [0, 128, 255]).astype(np.uint8)[cover]
         return Card("camera", cover, cover)
 
-    def _before_wall(self, scene: Scene) -> Card | None:
-        """A hand, a cut-out, or a drawing that fills the view."""
+    def _before_wall(self, scene: Scene, wall: Mask, before: Mask | None) -> Card | None:
+        """A hand, a cut-out, or a drawing that fills the view: one large thing near the middle, and little else."""
         card = Card.from_picture("camera", reduced(scene.small, _WALL_PIXELS), figure=self._figure)
-        if card.blank or card.polarity is None or not scene.is_wall(figure := card.figure >= 128):
+        if card.blank or card.polarity is None:
             return None
+        figure = enlarged(card.figure >= 128, wall.shape, _WALL_PIXELS)
         spans = np.array([(part.start, part.stop) for part in bounds(figure)]) / np.array(figure.shape)[:, None]
         central = spans[:, 0].max() < 0.5 + _CENTRAL and spans[:, 1].min() > 0.5 - _CENTRAL
-        return Card("camera", card.figure, card.figure) if central and np.ptp(spans, axis=1).max() > _LEAST_SIZE else None
+        if not central or np.ptp(spans, axis=1).max() < _LEAST_SIZE:
+            return None
+        clutter = np.mean(~(wall | dilate(hull(figure), len(wall) // _SHADOW_WINDOWS)))
+        stays = before is not None and before.shape == figure.shape and (before & figure).sum() > figure.sum() / 2
+        reaches_in = edges_touched(figure) == 1 and solidity(figure) < CONVEX and not card.doubts
+        most = _MOST_CLUTTER if stays or reaches_in or scene.is_new(figure) else _MOST_STILL_CLUTTER
+        if clutter > most or edges_touched(figure) > 2 or figure.sum() < _LEAST_OF_ALL * (~wall).sum():
+            return None
+        self._on_wall = figure
+        return Card("camera", card.figure, card.figure)
 
 
 def _changed(light: NDArray[np.uint8] | NDArray[np.float64], before: NDArray[np.uint8]) -> float:

@@ -1,6 +1,7 @@
 """`look`, `cut`, `train` and `classify`: the machine and your own images."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,6 +9,7 @@ import typer
 
 from markone.cli.options import (
     AsJson,
+    CameraName,
     Force,
     OptionalSeed,
     Settings,
@@ -41,7 +43,10 @@ _WIDEST_TABLE_LABELS = 10
 
 @commands.command(epilog=example("markone look scan.jpg", "markone look letters --contact-sheet letters.png"))
 def look(
-    images: Images,
+    images: Annotated[
+        list[Path] | None, typer.Argument(metavar="[IMAGE...]", help="Image files, or folders of them.")
+    ] = None,
+    camera: CameraName = None,
     framing: Annotated[
         Literal["fit", "fixed"] | None,
         typer.Option(help="fit, the default, frames the figure; fixed keeps its place and size."),
@@ -55,26 +60,66 @@ def look(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show what the retina sees of each image."""
+    """Show what the retina sees of each image, or through a camera."""
     from markone.cards.folders import read_images
     from markone.machine.machine import Machine
     from markone.machine.stored import read_stored
 
+    if bool(images) == (camera is not None):
+        raise InputError("give either images or --camera")
+    if contact_sheet and not images:
+        raise InputError("--contact-sheet does not go with --camera, whose pictures are never stored")
     options = options_of(spec, settings, seed)
     machine = read_stored(stored, options)[0] if stored else Machine(options.load_spec(), "01", options.seed_or_default)
     machine.framing = framing = framing or machine.framing
+    machine.figure = machine.figure if figure == "auto" else figure
+    if not images:
+        _look_through(str(camera), machine, as_json)
+        return
     _check_contact_sheet(contact_sheet, force)
-    cards = read_images(images, machine.spec.retina.side, framing, machine.figure if figure == "auto" else figure)
+    cards = read_images(images, machine.spec.retina.side, framing, machine.figure)
     retinas = []
     for card in cards:
         _show(machine, card)
-        retinas.append(["".join("01"[cell] for cell in row) for row in machine.lit.tolist()])
+        retinas.append(_retina(machine))
     _write_contact_sheet(contact_sheet, cards, framing, images, force)
     if as_json:
         print_json([_card_json(card, retina=rows) for card, rows in zip(cards, retinas, strict=True)])
         return
     for card, rows in zip(cards, retinas, strict=True):
-        say("\n".join([str(card.path), *(row.replace("0", " .").replace("1", "##") for row in rows), ""]))
+        _print_retina(str(card.path), rows)
+
+
+def _look_through(camera: str, machine: "Machine", as_json: bool) -> None:
+    """Until the video ends, the camera is lost or Ctrl-C is pressed. As text, only the changes are shown."""
+    import numpy as np
+
+    from markone.cards.live.capture import camera_source, sightings
+
+    source, frames, shown = camera_source(camera), [], None
+    rows: list[str] = []
+    with suppress(KeyboardInterrupt):
+        for number, seen in enumerate(sightings(source, machine.spec.retina.side, machine.framing, machine.figure)):
+            if number == 0 and isinstance(source, int):
+                note("Press Ctrl-C to stop.")
+            if number == 0 or seen is not shown:
+                machine.show_light(seen.light if seen else np.zeros_like(machine.light))
+                machine.settle()
+                shown, rows = seen, _retina(machine)
+                if not as_json:
+                    _print_retina(f"Frame {number}" if seen else f"Frame {number}: blank", rows if seen else [])
+            if as_json:
+                frames.append({"frame": number, "retina": rows, "blank": seen is None})
+    if as_json:
+        print_json(frames)
+
+
+def _retina(machine: "Machine") -> list[str]:
+    return ["".join("01"[cell] for cell in row) for row in machine.lit.tolist()]
+
+
+def _print_retina(title: str, rows: list[str]) -> None:
+    say("\n".join([title, *(row.replace("0", " .").replace("1", "##") for row in rows), ""]))
 
 
 @commands.command(epilog=example("markone cut page-of-x.jpg --out letters/X"))

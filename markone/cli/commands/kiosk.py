@@ -141,7 +141,7 @@ def _counts(path: Path | None, target: Path, force: bool) -> tuple[dict[str, Any
 
 
 def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[str, Any], list[str]]:
-    from markone.kiosk.checks.proofs import layout_faults, missing_glyphs, speech_notes
+    from markone.kiosk.checks.proofs import camera_notes, layout_faults, missing_glyphs, speech_notes
     from markone.kiosk.service.state_folder import claim_state_folder
 
     faults = missing_glyphs(exhibit) or [fault for size in sizes for fault in layout_faults(exhibit, size)]
@@ -151,7 +151,7 @@ def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[st
         "cards": exhibit.cards.labels if exhibit.cards else [],
         "state_folder": str(claim_state_folder(path)),
         "faults": faults,
-        "notes": speech_notes(exhibit),
+        "notes": [*speech_notes(exhibit), *camera_notes(exhibit)],
         "missing_texts": {language.code: language.borrowed for language in exhibit.languages if language.borrowed},
         "unused_texts": {language.code: language.unused for language in exhibit.languages if language.unused},
     }

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from markone.cli.options import Force, OptionalSeed, Settings, SpecName, StoredMachine, example, options_of, pixels_of
+from markone.cli.options import (
+    CameraName,
+    Force,
+    OptionalSeed,
+    Settings,
+    SpecName,
+    StoredMachine,
+    example,
+    options_of,
+    pixels_of,
+)
 from markone.cli.output import note, progress, say
 from markone.cli.port import Port, connected
 from markone.errors import InputError
@@ -47,6 +57,7 @@ def panel(
         str | None, typer.Option(metavar="WxH", help="In pixels. A picture is 1920x1080 otherwise.")
     ] = None,
     two_input: Annotated[bool, typer.Option("--two-input", help="Start with the perceptron of two inputs.")] = False,
+    camera: CameraName = None,
     port: Port = None,
     variant: Variant = None,
     stored: StoredMachine = None,
@@ -69,6 +80,8 @@ def panel(
         raise InputError("--two-input has its own points and rule; it takes no file, seed, spec, setting or variant")
     if port is not None and (two_input or at is not None):
         raise InputError("--port shows a real machine as it stands; leave out --at and --two-input")
+    if camera is not None and two_input:
+        raise InputError("--two-input has its own points; leave out --camera")
     options = options_of(spec, settings, seed, variant, stored)
     with ExitStack() as stack:
         if port is None:
@@ -82,6 +95,8 @@ def panel(
             rig = stack.enter_context(connected(port, session.machine))
             assert rig
             desk = Desk(stack.enter_context(ReplicaPlayback(session, rig)))
+        if camera is not None:
+            stack.enter_context(launch.watching(desk, camera, still=screenshot is not None))
         if two_input:
             desk.toggle_overlay("two-input")
             desk.two_input.walkthrough.running = at is not None
@@ -90,7 +105,7 @@ def panel(
             launch.screenshot(desk, screenshot, pixels, force=force)
             say(f"The panel is in {screenshot}")
         else:
-            launch.launch(desk, pixels, say, runs_on=at is None and port is None)
+            launch.launch(desk, pixels, say, runs_on=at is None and port is None and camera is None)
 
 
 def open_default(seed: int | None = None, spec: str | None = None, settings: list[str] | None = None) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from PIL import Image
 from pygame import Surface, image
 
+from markone.cards.live.capture import check_camera
 from markone.errors import InputError
 from markone.files.output import OutputFolder
 from markone.kiosk.checks.tour import tour, tourist
@@ -122,6 +123,17 @@ def missing_glyphs(exhibit: Exhibit) -> list[str]:
                 named = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
                 faults.append(f"{language.code}: {character} ({named}), in {place}, is not in {' or '.join(lacking)}")
     return faults
+
+
+def camera_notes(exhibit: Exhibit) -> list[str]:
+    """Whether the exhibit's camera gives a picture, if it has one."""
+    if exhibit.camera is None:
+        return []
+    try:
+        check_camera(exhibit.camera)
+    except InputError as error:
+        return [f"Camera: the exhibit will go on without it, because {error}"]
+    return ["Camera: it gives a picture."]
 
 
 def speech_notes(exhibit: Exhibit) -> list[str]:

@@ -18,6 +18,7 @@ from numpy.random import RandomState
 from pygame.event import Event
 
 from markone.kiosk.checks.monitors import MemoryMonitor, MonitoredWindow, StallMonitor, rss_mb
+from markone.kiosk.checks.staged_camera import StagedCamera
 from markone.kiosk.checks.tour import for_tour, tour
 from markone.kiosk.checks.visitor import ROUND, SoakError, StuckError, Visitor, check_learning, play_visit
 from markone.kiosk.config.exhibit import Exhibit
@@ -127,7 +128,7 @@ class _LoopVisitor(Visitor):
 
     def __init__(self, test: _Soak, exhibit: Exhibit) -> None:
         self._test, self._beat_at_seconds = test, 0.0
-        self._loop = open_loop(exhibit, test.window, Speaker(), DailyCounts(), self._hear_beat)
+        self._loop = open_loop(exhibit, test.window, Speaker(), DailyCounts(), self._hear_beat, StagedCamera())
         super().__init__(self._loop.kiosk, RandomState(test.seed))
 
     def send(self, event: Event) -> None:

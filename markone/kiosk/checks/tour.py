@@ -11,6 +11,7 @@ from numpy.random import RandomState
 
 from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
 from markone.kiosk.activities.stimuli import Drawing
+from markone.kiosk.checks.staged_camera import StagedCamera
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.config.hours import Hours
@@ -34,7 +35,8 @@ def for_tour(exhibit: Exhibit) -> Exhibit:
 
 def tourist(exhibit: Exhibit, size: tuple[int, int]) -> Visitor:
     """A visitor who is ready for `tour`, at a kiosk of this size in pixels."""
-    return Visitor(Kiosk(for_tour(exhibit), size), RandomState(4), 0.1)
+    camera = None if exhibit.camera is None else StagedCamera()
+    return Visitor(Kiosk(for_tour(exhibit), size, camera=camera), RandomState(4), 0.1)
 
 
 def tour(visitor: Visitor) -> Iterator[str]:

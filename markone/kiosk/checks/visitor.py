@@ -11,6 +11,7 @@ from pygame.event import Event
 from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
 from markone.kiosk.activities.exercise import CARDS
 from markone.kiosk.activities.stimuli import Drawing
+from markone.kiosk.checks.staged_camera import StagedCamera
 from markone.kiosk.kiosk import LONGEST_FRAME_SECONDS, SETTLING_SECONDS, STAFF_HOLD_SECONDS, Kiosk
 from markone.kiosk.screens.drawing import DrawingScreen
 from markone.kiosk.screens.hands_on import HandsOn
@@ -261,6 +262,26 @@ def _teach(visitor: Visitor) -> None:
     _tinker(visitor)
 
 
+def _hold_up(visitor: Visitor) -> None:
+    """Show cards to the camera, unplug it with one in view, draw meanwhile, and plug it in again."""
+    kiosk = visitor.kiosk
+    camera = kiosk.visit.context.camera
+    if not isinstance(camera, StagedCamera):
+        return
+    visitor.tap("teach", "x_and_o")
+    for name in (0, 1):
+        camera.hold(visitor.x_or_o(name))
+        visitor.wait_for(partial(visitor.offered, "rub_out"))
+        visitor.tap(f"name.{name}")
+    camera.hold(visitor.x_or_o(0))
+    visitor.wait_for(partial(visitor.offered, "rub_out"))
+    camera.connected = False
+    visitor.give(visitor.x_or_o(0), 0)
+    camera.connected = True
+    visitor.wait_for(partial(visitor.offered, "rub_out"))
+    camera.hold(None)
+
+
 def _tinker(visitor: Visitor) -> None:
     rng = visitor.rng
     visitor.tap("hands")
@@ -333,4 +354,4 @@ def _mash(visitor: Visitor) -> None:
     visitor.wait(0.5)  # The last events may still be in the queue.
 
 
-ROUND = _teach, _mash, _read, _look, _mash, _doodle, _break, _read
+ROUND = _teach, _mash, _read, _look, _mash, _doodle, _break, _read, _hold_up

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from markone.cards.folders import Folder, read_folder
-from markone.errors import InputError, suggestion
+from markone.cards.live.capture import CameraSource, camera_source, import_opencv
+from markone.errors import InputError, error_context, suggestion
 from markone.files.output import OutputFolder
 from markone.files.shipped import ASSETS
 from markone.kiosk.activities.categories import Category, from_deck
@@ -69,6 +70,7 @@ class Exhibit:
     keys: Keys
     hours: Hours
     pin: str | None
+    camera: CameraSource | None
 
     def card_name(self, label: str, language: Language) -> str:
         """What a label of the curator's cards is called in this language."""
@@ -124,6 +126,11 @@ def load_exhibit(
             categories[label] = from_deck(label, cards.deck("fit"))
             if progress:
                 progress(len(cards.files), len(cards.files))
+    camera = None
+    if settings.camera is not None:
+        with error_context(f"{source}: camera"):
+            camera = camera_source(settings.camera, source.parent)
+            import_opencv()
     return Exhibit(
         languages=languages,
         titles=_cleaned(title),
@@ -142,6 +149,7 @@ def load_exhibit(
         keys=settings.keys,
         hours=settings.hours,
         pin=settings.staff.pin,
+        camera=camera,
     )
 
 

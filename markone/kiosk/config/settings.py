@@ -26,6 +26,12 @@ def _pin(given: object) -> str:
     return given
 
 
+def _camera(given: object) -> str:
+    if isinstance(given, bool) or not isinstance(given, int | str) or not str(given).strip():
+        raise ValueError("it must be a camera's number, such as 0, or a path in quotes; leave it out for no camera")
+    return str(given)
+
+
 def _per_cent(volume: float) -> float:
     if 0 < volume <= 1:
         raise ValueError(
@@ -156,6 +162,7 @@ class ExhibitSettings(Table):
     chapters: list[str] = Field(default=[*CHAPTERS])
     spec: PathText = "mark-i"
     cards: PathText | None = None
+    camera: Annotated[PathText, BeforeValidator(_camera)] | None = None
     state_folder: PathText | None = None
     card_names: dict[str, Annotated[dict[str, str], BeforeValidator(_words)]] = Field(default={})
     fonts: dict[str, FontChoice] = Field(default={})

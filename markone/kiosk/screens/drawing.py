@@ -8,6 +8,7 @@ from pygame import Rect
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.categories import DOODLES
 from markone.kiosk.activities.exercise import Exercise, GuessOutcome
+from markone.kiosk.activities.lookout import Lookout
 from markone.kiosk.activities.stimuli import Drawing, Ink, Stimulus
 from markone.kiosk.view.cards import paint_card, paint_pad
 from markone.kiosk.view.instruments import paint_frame, paint_veil
@@ -23,6 +24,8 @@ from markone.ui.shapes import Point
 _PAUSE_SECONDS = 0.9
 _LEAST_SIZE = 0.025
 _GHOST = 0.2
+_JUDGED_SECONDS = 3.5
+"""The camera does not replace a named card for this long, so that the outcome can be read."""
 GUESS_HEIGHT = 176
 
 
@@ -132,10 +135,14 @@ class DrawingScreen(ExerciseScreen):
         super().__init__(visit, exercise)
         self.pad = Rect(0, 0, 0, 0)
         """Where the pad was last shown."""
+        self._lookout = visit.context.camera and Lookout(visit.context.camera)
+        self._held: Stimulus | None = None
         self.clear()
 
     def clear(self) -> None:
         """Empty the pad. The curator's pictures are not for drawing, so one of those is put on it."""
+        if self._lookout and not self.named:
+            self._lookout.dismiss()
         self._empty()
         if self.exercise.categories[self.wanted].own:
             self.deal()
@@ -187,6 +194,8 @@ class DrawingScreen(ExerciseScreen):
         self._ink.end(finger)
 
     def update(self, seconds: float) -> None:
+        if self._lookout:
+            self._follow(self._lookout, seconds)
         self._still_seconds += seconds
         if self.named:
             self.named_seconds += seconds
@@ -213,6 +222,8 @@ class DrawingScreen(ExerciseScreen):
         if not self.blank:
             self._look()
             self._ink, self.named = Ink(), True
+            if self._lookout:
+                self._lookout.dismiss()
             self.guess = self.exercise.guess()
             self.outcome = None if name is None else self.exercise.tell(name)
 
@@ -252,11 +263,34 @@ class DrawingScreen(ExerciseScreen):
             page.piece(pad, paint_pad, self.stimulus)
             return
         page.piece(pad, paint_pad, ghost, strength=_GHOST)
+        if self._lookout and self._lookout.camera.connected:
+            page.text(
+                Rect(pad.x + 20, pad.y + 16, pad.width - 40, 100),
+                page.say("teach.camera"),
+                36,
+                AMBER,
+                bold=True,
+                spoken=True,
+            )
         if not page.by_keys:
             page.piece(pad, paint_frame)
             page.piece(Rect(pad.centerx - 50, pad.centery - 50, 110, 110), paint_icon, "touch", AMBER)
             hint = Rect(pad.x + 20, pad.bottom - 86, pad.width - 40, 66)
             page.text(hint, page.say("teach.draw_here"), 40, AMBER, bold=True)
+
+    def _follow(self, lookout: Lookout, seconds: float) -> None:
+        """Put what is held up on the pad, unless the visitor has drawn or dealt a card there."""
+        lookout.update(seconds)
+        if self.named:
+            free = lookout.card is not None and self.named_seconds >= _JUDGED_SECONDS
+        else:
+            free = self.stimulus is None or self.stimulus is self._held
+        if free and lookout.card is not self.stimulus:
+            self._held = lookout.card
+            if lookout.card:
+                self.offer(lookout.card)
+            else:
+                self._empty()
 
     def _on_pad(self, point: Point) -> Point:
         return (point[0] - self.pad.x) / self.pad.width, (point[1] - self.pad.y) / self.pad.height

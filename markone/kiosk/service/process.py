@@ -1,5 +1,6 @@
 """The exhibit process, which the supervisor starts. It reads its files, and writes none."""
 
+import atexit
 import ctypes
 import faulthandler
 import json
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import pygame
 
+from markone.cards.live.capture import Camera, LiveCamera
 from markone.errors import InputError
 from markone.files.toml import parse_settings
 from markone.kiosk.config.exhibit import Exhibit, load_exhibit
@@ -65,11 +67,16 @@ def import_slow_modules() -> None:
 
 
 def open_loop(
-    exhibit: Exhibit, window: Window, speaker: Speaker, counts: DailyCounts, beat: Callable[[dict[str, object]], None]
+    exhibit: Exhibit,
+    window: Window,
+    speaker: Speaker,
+    counts: DailyCounts,
+    beat: Callable[[dict[str, object]], None],
+    camera: Camera | None = None,
 ) -> Loop:
     """Open the window, and return the frame loop of a new kiosk in it. `beat` receives the loop's heartbeats."""
     sound = Sound(exhibit.sound.volume, speaker)
-    kiosk = Kiosk(exhibit, window.size, sound=sound, counts=counts)
+    kiosk = Kiosk(exhibit, window.size, sound=sound, counts=counts, camera=camera)
     window.open()
     second = None
     if number := exhibit.screen.second:
@@ -89,7 +96,11 @@ def _prepare(launch: Launch) -> Loop:
     counts.listeners.append(lambda name, amount: report("count", [name, amount]))
     speaker = Speaker()
     speaker.open()
-    return open_loop(exhibit, window, speaker, counts, partial(report, "beat"))
+    camera = None
+    if exhibit.camera is not None:
+        camera = LiveCamera(exhibit.camera).start()
+        atexit.register(camera.close)
+    return open_loop(exhibit, window, speaker, counts, partial(report, "beat"), camera)
 
 
 def _start_display() -> None:

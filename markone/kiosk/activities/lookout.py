@@ -1,0 +1,48 @@
+"""Which of the things that the camera sees is put on the visitor's pad."""
+
+import numpy as np
+
+from markone.cards.live.capture import Camera, Sighting
+from markone.cards.segmentation.morphology import bounds
+from markone.kiosk.activities.stimuli import PrintedCard
+from markone.ui.palette import BLACK, IVORY
+
+STEADY_SECONDS = 0.5
+KEPT_SECONDS = 5.0
+"""A card that was held steady stays for this long after it is lowered, since a hand is needed to name it."""
+_MARGIN = 0.2
+
+
+class Lookout:
+    """Follows a camera for one screen."""
+
+    def __init__(self, camera: Camera) -> None:
+        self.camera = camera
+        self.card: PrintedCard | None = None
+        """What is held up, or was a moment ago."""
+        self._steady: PrintedCard | None = None
+        self._seen: Sighting | None = None
+        self._seconds = 0.0
+
+    def update(self, seconds: float) -> None:
+        """Let time pass, and ask the camera."""
+        self._seconds += seconds
+        if (sighting := self.camera.latest()) is not self._seen:
+            self._seen, self._seconds = sighting, 0.0
+            self.card = _printed(sighting) if sighting else self._steady
+        elif sighting and self._seconds >= STEADY_SECONDS:
+            self._steady = self.card
+        elif not sighting and self._seconds >= KEPT_SECONDS:
+            self.dismiss()
+
+    def dismiss(self) -> None:
+        """Have no card until something else is held up."""
+        self.card = self._steady = None
+
+
+def _printed(sighting: Sighting) -> PrintedCard:
+    """The figure in chalk, in the middle of a square card."""
+    figure = sighting.figure[bounds(sighting.figure >= 128, 2)]
+    spare = round(max(figure.shape) * (1 + 2 * _MARGIN)) - np.array(figure.shape)
+    cover = np.pad(figure, np.column_stack([spare // 2, spare - spare // 2]))
+    return PrintedCard(np.linspace(BLACK, IVORY, 256).astype(np.uint8)[cover], sighting.light)
