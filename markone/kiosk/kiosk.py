@@ -11,7 +11,7 @@ from typing import cast
 from numpy.random import RandomState
 from pygame import Rect
 
-from markone.cards.live.capture import Camera
+from markone.cards.live.sighting import Camera
 from markone.kiosk.activities.categories import X_AND_O
 from markone.kiosk.activities.pace import paced
 from markone.kiosk.config.exhibit import Exhibit

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from numpy.random import RandomState
 
-from markone.cards.live.capture import Camera
+from markone.cards.live.sighting import Camera
 from markone.core.arrays import Floats
 from markone.kiosk.activities.damage import learn_alphabet
 from markone.kiosk.activities.exercise import Exercise

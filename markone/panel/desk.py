@@ -11,7 +11,7 @@ import numpy as np
 
 from markone.cards.card import Card, Picture
 from markone.cards.images import load_card
-from markone.cards.live.capture import Camera, Sighting
+from markone.cards.live.sighting import Camera, Sighting
 from markone.errors import InputError
 from markone.files.writing import unused_name
 from markone.machine.operator import Reading
@@ -206,7 +206,7 @@ class Desk:
         """Put what the camera sees on the easel; None leaves the retina dark."""
         self._take_over()
         machine = self.playback.machine
-        self._dropped = sighting and Card("camera", sighting.figure, sighting.figure)
+        self._dropped = Card("camera", sighting.figure, sighting.figure) if sighting else None
         if sighting is None:
             machine.show_light(np.zeros_like(machine.light))
         elif sighting.light.shape == machine.light.shape:

@@ -6,15 +6,14 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from markone.cards.card import Picture, Polarity
-from markone.cards.deck import Framing, Light
+from markone.cards.deck import Framing
+from markone.cards.live.sighting import Sighting
 from markone.errors import InputError, missing_extra
 
 CameraSource = int | Path
@@ -27,26 +26,6 @@ ATTENTION_SECONDS = 1.0
 _LOOK_SECONDS = 1 / 16
 _USUAL_RATE = 30.0
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    """Something that is held up to the camera."""
-
-    figure: NDArray[np.uint8]
-    """As in `Card`: the figure alone, and nothing else of the picture."""
-    light: Light
-
-
-class Camera(Protocol):
-    """What a frame loop needs of a camera. Neither member ever waits."""
-
-    @property
-    def connected(self) -> bool:
-        """Whether frames are arriving."""
-
-    def latest(self) -> Sighting | None:
-        """What is held up, or None. It is the same object for as long as it looks the same."""
 
 
 def camera_source(given: str | int, folder: Path = Path()) -> CameraSource:

@@ -142,8 +142,8 @@ class Scene:
         # Averaged from twice the size, so that a fine line is not missed.
         colours = cv2.resize(warped(self.frame, self._scale, 2), (width, height), interpolation=cv2.INTER_AREA)
         grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY).astype(np.float32)
-        marks = cv2.dilate(self._filled(region.marks), _SQUARE)
-        inside = cv2.erode(self._filled([region.outline]), _SQUARE)
+        marks: Array = cv2.dilate(self._filled(region.marks), _SQUARE)
+        inside: Array = cv2.erode(self._filled([region.outline]), _SQUARE)
         paper = (warped(inside & ~marks, 1) > 250).astype(np.float32)
         window = (_FLAT_PIXELS // 3 | 1,) * 2
         usual = float((grey * paper).sum() / max(1, paper.sum()))
@@ -235,7 +235,7 @@ class Scene:
         elsewhere = (np.count_nonzero(self._changed) - changed) / (
             np.count_nonzero(self._edges) - edges + along.size / 100
         )
-        return bool(changed > (_MOVED_SHARE + elsewhere) * max(edges, _LEAST_FIGURE_PIXELS))
+        return bool(changed > (_MOVED_SHARE + elsewhere) * max(int(edges), _LEAST_FIGURE_PIXELS))
 
     def _filled(self, contours: list[Array]) -> Array:
         return cv2.drawContours(np.zeros_like(self._grey), contours, -1, (255,), cv2.FILLED)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from markone.cards.camera import expose
 from markone.cards.card import Card, Picture, Polarity
 from markone.cards.deck import Framing
-from markone.cards.live.capture import Sighting
 from markone.cards.live.held import Region, Scene
+from markone.cards.live.sighting import Sighting
 from markone.cards.segmentation import find_figure
 from markone.cards.segmentation.constants import CONVEX
 from markone.cards.segmentation.morphology import Mask, bounds, dilate, edges_touched, enlarged, hull, reduced, solidity

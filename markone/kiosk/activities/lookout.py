@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from markone.cards.live.capture import Camera, Sighting
+from markone.cards.live.sighting import Camera, Sighting
 from markone.cards.segmentation.morphology import bounds
 from markone.kiosk.activities.stimuli import PrintedCard
 from markone.ui.palette import BLACK, IVORY

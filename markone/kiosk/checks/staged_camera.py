@@ -1,6 +1,6 @@
 """A camera for simulated visitors, which needs no OpenCV and keeps to their clock."""
 
-from markone.cards.live.capture import Sighting
+from markone.cards.live.sighting import Sighting
 from markone.cards.strokes import card_from_strokes
 from markone.kiosk.activities.stimuli import Drawing
 
@@ -14,7 +14,7 @@ class StagedCamera:
 
     def hold(self, drawing: Drawing | None) -> None:
         """Hold up a drawing, or lower it."""
-        self._sighting = drawing and Sighting(card_from_strokes(drawing.strokes).figure, drawing.light())
+        self._sighting = Sighting(card_from_strokes(drawing.strokes).figure, drawing.light()) if drawing else None
 
     def latest(self) -> Sighting | None:
         """What is held up, if the camera is connected."""

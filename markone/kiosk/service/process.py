@@ -17,7 +17,8 @@ from pathlib import Path
 
 import pygame
 
-from markone.cards.live.capture import Camera, LiveCamera
+from markone.cards.live.capture import LiveCamera
+from markone.cards.live.sighting import Camera
 from markone.errors import InputError
 from markone.files.toml import parse_settings
 from markone.kiosk.config.exhibit import Exhibit, load_exhibit
