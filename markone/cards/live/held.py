@@ -27,10 +27,11 @@ _PAPER_SHARES = 0.45, 0.65, 0.85
 _LEAST_AREA, _LEAST_FIGURE_PIXELS = 0.02, 14
 _STRAIGHT, _FILLED = 0.93, 0.8
 """How much of its four-sided outline a card's hull fills, and how much the card does, less any fingers."""
+_LEAST_FIT = 0.45
 _CHANGE_LEVELS, _MOVED_SHARE, _ROOM_MEMORY_FRAMES = 14, 0.2, 60
 _LEAST_CONTRAST = 0.15
 _PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
-_SOLID, _SAME_FIGURE, _BARE = 0.75, 0.75, 0.88
+_SOLID, _SAME_FIGURE, _BARE, _MARGIN = 0.75, 0.75, 0.88, 0.2
 _TILTS, _STRAIGHT_SIDE, _STRAIGHT_SIDES = np.radians(np.arange(-30, 30.1, 0.5)), 0.6, 0.5
 _WALL_EDGE, _WALL_BORDER = 2, 0.5
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -113,7 +114,10 @@ class Scene:
         if not best.whole:
             return best
         # The same card is found several times, and perhaps joined to something behind it.
-        best = max((region for region in regions if region.whole and region.is_like(best)), key=_fit)
+        best = max(
+            (region for region in regions if region.whole and region.is_like(best)),
+            key=lambda region: _fit(region.outline, region.corners),
+        )
         return replace(best, corners=_refined(best))
 
     def wall(self) -> Mask | None:
@@ -194,13 +198,10 @@ class Scene:
         if tone == "light" and _is_card_shaped(main, plain.shape):
             return None  # It is the wall or the coat behind a card.
         if corners is None:
-            corners, lost = _sides_round(marks, plain)
-            if corners is None:
+            if (found := self._sides_round(marks, within)) is None:
                 return None
+            corners, lost = found
             outline = np.rint(corners).astype(np.int32)[:, None]
-            bare = self._filled([outline]) > cv2.dilate(within, _SQUARE)
-            if np.count_nonzero(plain[bare]) < _BARE * np.count_nonzero(bare):
-                return None
         colour = np.median(self._smooth[around], axis=0)
         white = paper > _PAPER_BRIGHTNESS * self._brightest and np.ptp(colour) < _PAPER_TINT * colour.max()
         inked = np.count_nonzero(np.abs(tones - ink) < abs(ink - paper) / 2)
@@ -209,6 +210,21 @@ class Scene:
         usual = white if tone == "dark" else paper < ink / 2.5
         doubts = (not region.moved) + (not usual) + solid + (solid and tone == "light") + lost
         return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None
+
+    def _sides_round(self, marks: list[Array], within: Array) -> tuple[Array, bool] | None:
+        """As `_rectangle_round`, by faint edges or else by clear ones, if all is bare between them and the marks."""
+        near = cv2.dilate(within, _SQUARE, iterations=2)
+        plains = [(self._steps <= least * self._least_step) | (near > 0) for least in (1, _WALL_EDGE)]
+        guesses = [(_rectangle_round(marks, plain), plain) for plain in plains]
+        if self._has_moved(marks):  # A new figure needs no edge at all, only a margin.
+            reach = np.array(cv2.boundingRect(np.vstack(marks))[2:]) / 2 + _MARGIN * _extent(marks)
+            guesses.append(((_middle(marks) + reach * [[-1, -1], [1, -1], [1, 1], [-1, 1]], True), plains[1]))
+        for found, plain in guesses:
+            if found:
+                bare = self._filled([np.rint(found[0]).astype(np.int32)]) > near
+                if np.count_nonzero(plain[bare]) > _BARE * np.count_nonzero(bare):
+                    return found
+        return None
 
     def _likeliest_figure(self, marks: list[Array]) -> list[Array]:
         """Of the marks on a wall that a card has merged with: a large one near the middle, and those close to it."""
@@ -259,25 +275,27 @@ def _corners(outline: Array, shape: tuple[int, ...]) -> Array | None:
         return None
     across, down = (corners - corners.mean(axis=0)).T
     corners = corners[np.argsort(np.arctan2(down, across))]
+    if _fit(outline, corners) < _LEAST_FIT:
+        return None
     steps = np.roll(corners, -1, axis=0) - corners
     return np.roll(corners, -int(np.argmax(steps[:, 0] / np.linalg.norm(steps, axis=1).clip(1))), axis=0)
 
 
-def _fit(region: Region) -> float:
-    """The share of its outline that follows its four sides."""
-    return float(np.mean(np.abs(_from_sides(region)).min(axis=1) < 2))
+def _fit(outline: Array, corners: Array) -> float:
+    """The share of an outline that follows four sides."""
+    return float(np.mean(np.abs(_from_sides(outline, corners)).min(axis=1) < 2))
 
 
-def _from_sides(region: Region) -> Array:
+def _from_sides(outline: Array, corners: Array) -> Array:
     """[points, 4]: how far each point of the outline is from each side."""
-    steps = np.roll(region.corners, -1, axis=0) - region.corners
+    steps = np.roll(corners, -1, axis=0) - corners
     normals = steps[:, ::-1] * (1, -1) / np.linalg.norm(steps, axis=1, keepdims=True).clip(1)
-    return np.asarray(region.outline[:, 0] @ normals.T - (region.corners * normals).sum(axis=1))
+    return np.asarray(outline[:, 0] @ normals.T - (corners * normals).sum(axis=1))
 
 
 def _refined(region: Region) -> Array:
     """The corners where four lines meet that are fitted to the outline, whatever notches and bumps it has."""
-    nearest, lines = np.abs(_from_sides(region)).argmin(axis=1), []
+    nearest, lines = np.abs(_from_sides(region.outline, region.corners)).argmin(axis=1), []
     for side in range(4):
         points = region.outline[nearest == side]
         if len(points) < _LEAST_FIGURE_PIXELS:
@@ -292,7 +310,7 @@ def _is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:
     return cv2.contourArea(mark) > _extent([mark]) ** 2 / 3 and _corners(mark, shape) is not None
 
 
-def _sides_round(marks: list[Array], plain: Mask) -> tuple[Array | None, bool]:
+def _rectangle_round(marks: list[Array], plain: Mask) -> tuple[Array, bool] | None:
     """The corners of a rectangle round some marks, if the first edges met belong to one; and whether a side is lost."""
     x, y, width, height = cv2.boundingRect(np.vstack(marks))
     middle = _middle(marks)
@@ -314,7 +332,7 @@ def _sides_round(marks: list[Array], plain: Mask) -> tuple[Array | None, bool]:
     tilt = straight.sum(axis=1).argmax()
     margins = np.array([np.median(gap) for gap in (up, across, down, back)])
     if np.sort(straight[tilt])[-2] < _STRAIGHT_SIDE or straight[tilt].mean() < _STRAIGHT_SIDES or margins.min() < 3:
-        return None, True
+        return None
     # A lost side is put no farther out than the one opposite.
     lost = straight[tilt] < _STRAIGHT_SIDE
     reach = np.where(lost, np.minimum(usual[tilt], np.roll(usual[tilt], 2)), usual[tilt])

@@ -10,7 +10,19 @@ from markone.cards.live.held import Region, Scene
 from markone.cards.live.sighting import Sighting
 from markone.cards.segmentation import find_figure
 from markone.cards.segmentation.constants import CONVEX
-from markone.cards.segmentation.morphology import Mask, bounds, dilate, edges_touched, enlarged, hull, reduced, solidity
+from markone.cards.segmentation.morphology import (
+    Levels,
+    Mask,
+    bounds,
+    dilate,
+    distance_to,
+    edges_touched,
+    enlarged,
+    fill_basins,
+    hull,
+    reduced,
+    solidity,
+)
 
 _WALL_PIXELS = 160
 _HALF_INK = 150
@@ -20,7 +32,8 @@ _LEAST_SIZE, _CENTRAL = 0.2, 0.25
 _MOST_CLUTTER, _MOST_STILL_CLUTTER = 0.09, 0.005
 """The share of the frame that is neither wall nor figure: beside a hand or a new thing, and beside anything else."""
 _LEAST_OF_ALL, _SHADOW_WINDOWS = 0.12, 16
-_NEW_FIGURE, _DRIFT = 0.12, 0.015
+_SKIN_GREEN, _SKIN_RED, _PALM_RADII = 0.55, 1.15, 1.1
+_NEW_FIGURE, _DRIFT = 0.04, 0.015
 """Shares of the cells. One frame that changes so many is another figure; the running mean needs far fewer."""
 _CHANGED_LEVELS, _MEAN_FRAMES = 110, 4
 
@@ -87,7 +100,22 @@ class Viewfinder:
         if clutter > most or edges_touched(figure) > 2 or figure.sum() < _LEAST_OF_ALL * (~wall).sum():
             return None
         self._on_wall = figure
-        return Card("camera", card.figure, card.figure)
+        cover = _without_arm(card.figure, card.picture) if edges_touched(figure) == 1 else card.figure
+        return Card("camera", cover, cover)
+
+
+def _without_arm(cover: Levels, picture: Picture) -> Levels:
+    """A hand is cut off below its palm, or it would be framed by how much arm is in view. Other things stay whole."""
+    figure = cover >= 128
+    red, green, blue = np.median(picture[figure], axis=0)
+    inside = distance_to(np.pad(fill_basins(figure * np.uint8(255)), 1) == 0)[1:-1, 1:-1]
+    rim = np.argwhere(figure & np.pad(np.zeros(np.subtract(figure.shape, 2), bool), 1, constant_values=True))
+    if not (red > green > _SKIN_GREEN * red and red > _SKIN_RED * blue) or len(rim) < inside.max() / 2:
+        return cover
+    palm = np.array(np.unravel_index(inside.argmax(), inside.shape))
+    arm = rim.mean(axis=0) - palm
+    along = (np.moveaxis(np.indices(cover.shape), 0, 2) - palm) @ arm / max(1, np.linalg.norm(arm))
+    return np.asarray(cover * (along < _PALM_RADII * inside.max()))
 
 
 def _changed(light: NDArray[np.uint8] | NDArray[np.float64], before: NDArray[np.uint8]) -> float:

@@ -137,6 +137,7 @@ class DrawingScreen(ExerciseScreen):
         """Where the pad was last shown."""
         self._lookout = visit.context.camera and Lookout(visit.context.camera)
         self._held: Stimulus | None = None
+        self.named = False
         self.clear()
 
     def clear(self) -> None:
