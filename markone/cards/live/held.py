@@ -14,21 +14,22 @@ from numpy.typing import NDArray
 
 from markone.cards.card import Picture
 from markone.cards.segmentation import Tone
-from markone.cards.segmentation.morphology import Mask, border
+from markone.cards.segmentation.morphology import Mask, border, quantile
 
 Array = NDArray[Any]
 
 SEARCH_PIXELS = 320
 """The longer side of the copy that is searched. Other lengths in pixels are on that copy."""
-_FLAT_PIXELS = 256
-_EDGE_LEVELS, _EDGE_NOISES, _COARSE_EDGE = 5, 2.2, 3
+_FLAT_PIXELS = 224
+_EDGE_LEVELS, _EDGE_NOISES, _COARSE_EDGE = (5, 13), 2.2, 3
 _PAPER_SHARES = 0.45, 0.65, 0.85
 """Of the brightest tone: the levels above which a region may be paper."""
 _LEAST_AREA, _LEAST_FIGURE_PIXELS = 0.02, 14
 _STRAIGHT, _FILLED = 0.93, 0.8
 """How much of its four-sided outline a card's hull fills, and how much the card does, less any fingers."""
-_LEAST_FIT = 0.45
+_LEAST_FIT, _RAYS = 0.45, 28
 _CHANGE_LEVELS, _MOVED_SHARE, _ROOM_MEMORY_FRAMES = 14, 0.2, 60
+_BEYOND_SHAKE, _LONGEST_CARD, _MOST_MARKS = 1.6, 2.2, 12
 _LEAST_CONTRAST = 0.15
 _PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
 _SOLID, _SAME_FIGURE, _BARE, _MARGIN = 0.75, 0.75, 0.88, 0.2
@@ -46,7 +47,7 @@ class _Demand(NamedTuple):
     figure_offset: float
 
 
-_DEMANDS = _Demand(0.02, 0.5, 0.15, 0.4), _Demand(0.045, 0.28, 0.22, 0.18), _Demand(0.08, 0.2, 0.3, 0.1)
+_DEMANDS = _Demand(0.02, 0.5, 0.19, 0.4), _Demand(0.045, 0.28, 0.22, 0.18), _Demand(0.08, 0.2, 0.3, 0.1)
 """By the number of doubts: it is still, its paper is neither white nor black, its figure is a blob, an edge is lost."""
 
 
@@ -80,11 +81,11 @@ class Scene:
         )
         self._smooth: Array = cv2.GaussianBlur(self.small, (3, 3), 0)
         self._grey: Array = cv2.cvtColor(self._smooth, cv2.COLOR_RGB2GRAY)
-        self._brightest = float(np.quantile(self._grey[::4, ::4], 0.98))
+        self._brightest = quantile(self._grey[::4, ::4], 0.98)
         self._steps: Array = cv2.cvtColor(
             cv2.morphologyEx(self._smooth, cv2.MORPH_GRADIENT, _SQUARE), cv2.COLOR_RGB2GRAY
         )
-        self._least_step = max(_EDGE_LEVELS, _EDGE_NOISES * float(np.quantile(self._steps[::4, ::4], 0.35)))
+        self._least_step = float(np.clip(_EDGE_NOISES * quantile(self._steps[::4, ::4], 0.35), *_EDGE_LEVELS))
         self._edges: Mask = self._steps > _COARSE_EDGE * self._least_step
 
         self._tones = self._grey.astype(np.float32)
@@ -180,14 +181,14 @@ class Scene:
         whole, lost = corners is not None, False
         if corners is None:
             marks = self._likeliest_figure(marks)
-        if not marks or _extent(marks) < _LEAST_FIGURE_PIXELS:
+        if not 0 < len(marks) <= _MOST_MARKS or _extent(marks) < _LEAST_FIGURE_PIXELS:
             return None
         within = self._filled(marks)
         around = (cv2.dilate(within, _SQUARE, iterations=4) > within) & plain
         if not around.any():
             return None
-        paper, tones = float(np.median(self._grey[around])), self._grey[within > 0]
-        darkest, lightest = np.quantile(tones, [0.03, 0.97]).tolist()
+        paper, tones = quantile(self._grey[around]), self._grey[within > 0]
+        darkest, lightest = quantile(tones, 0.03), quantile(tones, 0.97)
         tone: Tone = "dark" if paper - darkest > lightest - paper else "light"
         ink = darkest if tone == "dark" else lightest
         if abs(ink - paper) < max(_LEAST_CONTRAST * max(ink, paper), 2 * self._least_step):
@@ -197,26 +198,29 @@ class Scene:
             return None  # Marks are all darker than their paper, or all lighter.
         if tone == "light" and _is_card_shaped(main, plain.shape):
             return None  # It is the wall or the coat behind a card.
+        inked = np.count_nonzero(np.abs(tones - ink) < abs(ink - paper) / 2)
+        solid = bool(inked > _SOLID * cv2.contourArea(cv2.convexHull(np.vstack(marks))))
         if corners is None:
-            if (found := self._sides_round(marks, within)) is None:
+            if _is_card_shaped(main, plain.shape) and solid:
+                return None  # It is furniture before a wall.
+            if (found := self._sides_round(marks, within, solid)) is None:
                 return None
             corners, lost = found
             outline = np.rint(corners).astype(np.int32)[:, None]
         colour = np.median(self._smooth[around], axis=0)
         white = paper > _PAPER_BRIGHTNESS * self._brightest and np.ptp(colour) < _PAPER_TINT * colour.max()
-        inked = np.count_nonzero(np.abs(tones - ink) < abs(ink - paper) / 2)
-        solid = inked > _SOLID * cv2.contourArea(cv2.convexHull(np.vstack(marks)))
         region = Region(outline, marks, corners, whole, tone, self._has_moved([outline]) or self._has_moved(marks))
         usual = white if tone == "dark" else paper < ink / 2.5
         doubts = (not region.moved) + (not usual) + solid + (solid and tone == "light") + lost
         return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None
 
-    def _sides_round(self, marks: list[Array], within: Array) -> tuple[Array, bool] | None:
+    def _sides_round(self, marks: list[Array], within: Array, solid: bool) -> tuple[Array, bool] | None:
         """As `_rectangle_round`, by faint edges or else by clear ones, if all is bare between them and the marks."""
         near = cv2.dilate(within, _SQUARE, iterations=2)
         plains = [(self._steps <= least * self._least_step) | (near > 0) for least in (1, _WALL_EDGE)]
         guesses = [(_rectangle_round(marks, plain), plain) for plain in plains]
-        if self._has_moved(marks):  # A new figure needs no edge at all, only a margin.
+        # A new drawing needs no edge at all, only a margin.
+        if not solid and _extent(marks) < (1 - 2 * _MARGIN) * min(near.shape) and self._has_moved(marks):
             reach = np.array(cv2.boundingRect(np.vstack(marks))[2:]) / 2 + _MARGIN * _extent(marks)
             guesses.append(((_middle(marks) + reach * [[-1, -1], [1, -1], [1, 1], [-1, 1]], True), plains[1]))
         for found, plain in guesses:
@@ -237,11 +241,13 @@ class Scene:
         """Whether a card is large and central enough, and its figure too."""
         area, size = cv2.contourArea(region.outline), np.array(self._grey.shape[::-1])
         middle, side = _middle([region.outline]), np.sqrt(area)
+        sides = cv2.minAreaRect(region.outline)[1]
         return bool(
             area > demand.area * size.prod()
             and (np.abs(middle / size - 0.5) < demand.offset).all()
             and np.linalg.norm(_middle(region.marks) - middle) < demand.figure_offset * side
-            and _extent(region.marks) > demand.figure * side
+            and max(_extent([mark]) for mark in region.marks) > demand.figure * side
+            and max(sides) < _LONGEST_CARD * min(sides)
         )
 
     def _has_moved(self, contours: list[Array]) -> bool:
@@ -251,7 +257,7 @@ class Scene:
         elsewhere = (np.count_nonzero(self._changed) - changed) / (
             np.count_nonzero(self._edges) - edges + along.size / 100
         )
-        return bool(changed > (_MOVED_SHARE + elsewhere) * max(int(edges), _LEAST_FIGURE_PIXELS))
+        return bool(changed > (_MOVED_SHARE + _BEYOND_SHAKE * elsewhere) * max(int(edges), _LEAST_FIGURE_PIXELS))
 
     def _filled(self, contours: list[Array]) -> Array:
         return cv2.drawContours(np.zeros_like(self._grey), contours, -1, (255,), cv2.FILLED)
@@ -300,7 +306,7 @@ def _refined(region: Region) -> Array:
         points = region.outline[nearest == side]
         if len(points) < _LEAST_FIGURE_PIXELS:
             return region.corners
-        across, down, x, y = cv2.fitLine(points, cv2.DIST_L1, 0, 0.1, 0.01).ravel()
+        across, down, x, y = cv2.fitLine(points[:: 1 + len(points) // (2 * _RAYS)], cv2.DIST_L1, 0, 0.1, 0.01).ravel()
         lines.append((down, -across, across * y - down * x))
     meetings = np.cross(np.roll(lines, 1, axis=0), lines)
     return meetings[:, :2] / meetings[:, 2:] if np.abs(meetings[:, 2]).min() > 1 / 2 else region.corners
@@ -314,7 +320,7 @@ def _rectangle_round(marks: list[Array], plain: Mask) -> tuple[Array, bool] | No
     """The corners of a rectangle round some marks, if the first edges met belong to one; and whether a side is lost."""
     x, y, width, height = cv2.boundingRect(np.vstack(marks))
     middle = _middle(marks)
-    columns, rows = np.arange(x, x + width), np.arange(y, y + height)
+    columns, rows = np.arange(x, x + width, 1 + width // _RAYS), np.arange(y, y + height, 1 + height // _RAYS)
     top, left, bottom, right = max(0, y - 2), max(0, x - 2), y + height + 1, x + width + 1
     views = plain[top::-1, columns].T, plain[rows, right:], plain[bottom:, columns].T, plain[rows, left::-1]
     up, across, down, back = (np.pad(view, ((0, 0), (0, 1))).argmin(axis=1) for view in views)
@@ -324,13 +330,13 @@ def _rectangle_round(marks: list[Array], plain: Mask) -> tuple[Array, bool] | No
     angles = _TILTS[:, None] + np.pi / 2 * np.arange(-1, 3)
     facing = np.stack([np.cos(angles), np.sin(angles)], axis=2)
     reaches = [facing[:, side] @ points.T for side, points in enumerate(sides)]
-    usual = np.column_stack([np.median(reach, axis=1) for reach in reaches])
+    usual = np.column_stack([np.sort(reach)[:, reach.shape[1] // 2] for reach in reaches])
     straight = np.column_stack(
         [(1 - np.abs(reach - usual[:, [side]]) / 2).clip(0).mean(axis=1) for side, reach in enumerate(reaches)]
     )
     straight *= [np.mean(gap < view.shape[1]) for gap, view in zip((up, across, down, back), views, strict=True)]
     tilt = straight.sum(axis=1).argmax()
-    margins = np.array([np.median(gap) for gap in (up, across, down, back)])
+    margins = np.array([quantile(gap) for gap in (up, across, down, back)])
     if np.sort(straight[tilt])[-2] < _STRAIGHT_SIDE or straight[tilt].mean() < _STRAIGHT_SIDES or margins.min() < 3:
         return None
     # A lost side is put no farther out than the one opposite.

@@ -9,7 +9,7 @@ from markone.cards.deck import Framing
 from markone.cards.live.held import Region, Scene
 from markone.cards.live.sighting import Sighting
 from markone.cards.segmentation import find_figure
-from markone.cards.segmentation.constants import CONVEX
+from markone.cards.segmentation.constants import CONVEX, MOST_PARTS
 from markone.cards.segmentation.morphology import (
     Levels,
     Mask,
@@ -20,6 +20,7 @@ from markone.cards.segmentation.morphology import (
     enlarged,
     fill_basins,
     hull,
+    label,
     reduced,
     solidity,
 )
@@ -92,6 +93,8 @@ class Viewfinder:
         spans = np.array([(part.start, part.stop) for part in bounds(figure)]) / np.array(figure.shape)[:, None]
         central = spans[:, 0].max() < 0.5 + _CENTRAL and spans[:, 1].min() > 0.5 - _CENTRAL
         if not central or np.ptp(spans, axis=1).max() < _LEAST_SIZE:
+            return None
+        if np.count_nonzero(label(figure)[1]) > MOST_PARTS:
             return None
         clutter = np.mean(~(wall | dilate(hull(figure), len(wall) // _SHADOW_WINDOWS)))
         stays = before is not None and before.shape == figure.shape and (before & figure).sum() > figure.sum() / 2

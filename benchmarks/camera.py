@@ -1,0 +1,46 @@
+"""The cost of a camera frame of 640 x 480, and how often generated films give the clean card's retina.
+
+Run from the checkout: python benchmarks/camera.py [FIRST_SEED [FILMS]]
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from markone.cards.camera import expose
+from markone.cards.images import card_from_image
+from markone.cards.live.capture import import_opencv
+from markone.cards.live.viewfinder import Viewfinder
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from tests.cards.films import STROKES, film
+
+TARGET_MS = 30
+
+
+def main(first_seed: int = 5000, films: int = 80) -> None:
+    import_opencv()
+    costs_ms, agreements, blanks = [], [], []
+    for seed in range(first_seed, first_seed + films):
+        figure = list(STROKES)[seed % len(STROKES)]
+        shots = list(film(seed, [None] * (seed % 3) + [figure] * 5 + [None] * 2))
+        clean, viewfinder = expose(card_from_image(shots[2][1])) >= 128, Viewfinder()
+        for frame, card in shots:
+            began = time.process_time()
+            seen = viewfinder.see(frame)
+            if card:
+                costs_ms.append(1000 * (time.process_time() - began))
+                agreements.append(np.mean((seen.light >= 128) == clean) if seen else 0)
+            else:
+                blanks.append(seen is None)
+    for least in (0.9, 0.95):
+        print(f"frames with {least:.0%} of the clean card's cells: {np.mean(np.array(agreements) >= least):.1%}")
+    print(f"frames of the empty room that are blank: {np.mean(blanks):.1%}")
+    usual, slow = np.quantile(costs_ms, [0.5, 0.95])
+    print(f"a frame with a card: median {usual:.1f} ms, 95th percentile {slow:.1f} ms (target {TARGET_MS} ms)")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
