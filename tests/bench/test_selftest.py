@@ -248,7 +248,6 @@ def test_a_ten_bit_meter_has_1024_readings():
         ({"response__gain": 0.9}, {"R-unit gain"}),
         ({"potentiometer__coast_seconds": 0.1}, {"start-up lag", "step size"}),
     ],
-    ids=str,
 )
 def test_a_departure_from_the_data_sheet_fails_its_own_checks(settings, checks):
     assert set(failures(through_ten_bits(small(**settings), small()))) == checks

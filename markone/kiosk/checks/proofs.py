@@ -50,7 +50,7 @@ def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size], for
             kiosk.draw(surface)
             file = io.BytesIO()
             Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
-            pictures[f"{size_name}/{kiosk.visit.language.code}/{number:02}-{stop}.png"] = file.getvalue()
+            pictures[f"{size_name}/{kiosk.visit.language.code}/{number:03}-{stop}.png"] = file.getvalue()
             _add_faults(faults, stop, kiosk)
     return Screenshots(output.write(pictures), list(faults.values()))
 
