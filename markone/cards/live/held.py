@@ -21,21 +21,33 @@ Array = NDArray[Any]
 SEARCH_PIXELS = 320
 """The longer side of the copy that is searched. Other lengths in pixels are on that copy."""
 _FLAT_PIXELS = 224
-_EDGE_LEVELS, _EDGE_NOISES, _COARSE_EDGE = (5, 13), 2.2, 3
-_PAPER_SHARES = 0.45, 0.65, 0.85
-"""Of the brightest tone: the levels above which a region may be paper."""
-_LEAST_AREA, _LEAST_FIGURE_PIXELS = 0.02, 14
-_STRAIGHT, _FILLED = 0.93, 0.8
-"""How much of its four-sided outline a card's hull fills, and how much the card does, less any fingers."""
-_LEAST_FIT, _RAYS = 0.45, 28
-_CHANGE_LEVELS, _MOVED_SHARE, _ROOM_MEMORY_FRAMES = 14, 0.2, 60
-_BEYOND_SHAKE, _LONGEST_CARD, _MOST_MARKS = 1.6, 2.2, 12
-_LEAST_CONTRAST = 0.15
-_PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
-_SOLID, _SAME_FIGURE, _BARE, _MARGIN = 0.75, 0.75, 0.88, 0.2
-_TILTS, _STRAIGHT_SIDE, _STRAIGHT_SIDES = np.radians(np.arange(-30, 30.1, 0.5)), 0.6, 0.5
-_WALL_EDGE, _WALL_BORDER = 2, 0.5
 _SQUARE = np.ones((3, 3), np.uint8)
+
+# Edges. The faintest is a multiple of the noise, within limits; a wall's and a coarse one are multiples of that.
+_EDGE_LEVELS, _EDGE_NOISES, _WALL_EDGE, _COARSE_EDGE = (5, 13), 2.2, 2, 3
+_WALL_BORDER = 0.5  # The share of the frame's border that a wall runs along.
+
+# Movement.
+_CHANGE_LEVELS, _ROOM_MEMORY_FRAMES = 14, 60
+_MOVED_SHARE, _BEYOND_SHAKE = 0.2, 1.6  # Of a thing's edges, beyond this multiple of the share that changed elsewhere.
+
+# Paper.
+_PAPER_SHARES = 0.45, 0.65, 0.85  # Of the brightest tone: the levels above which a region may be paper.
+_PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
+_PALEST_INK, _PALEST_BLACK = 0.7, 0.4  # Of white paper; of the chalk on a black card.
+_LEAST_AREA, _LONGEST_CARD = 0.02, 2.2  # Of the frame; of its own width.
+_STRAIGHT, _FILLED = 0.93, 0.8  # How much of its four sides a card's hull fills, and the card itself, less any fingers.
+_LEAST_FIT, _GOOD_FIT, _USUAL_SKEW_DEGREES = 0.45, 0.72, 12
+
+# A card whose edge is partly lost is found by rays from its figure.
+_RAYS, _TILTS = 28, np.radians(np.arange(-30, 30.1, 0.5))
+_STRAIGHT_SIDE, _STRAIGHT_SIDES = 0.6, 0.5  # The share of rays that end on a line: for two sides, and over all four.
+_BARE, _MARGIN = 0.88, 0.2  # How much of the paper is plain; the least margin, of the figure's size.
+
+# Marks.
+_LEAST_FIGURE_PIXELS, _MOST_MARKS, _LEAST_CONTRAST = 14, 12, 0.15
+_SOLID, _STOUT = 0.85, 0.25  # The share that a blob fills of its hull, and of the square on its length.
+_SAME_FIGURE = 0.75  # How far a figure's parts are from the largest, of its size.
 
 
 class _Demand(NamedTuple):
@@ -76,9 +88,8 @@ class Scene:
 
     def __init__(self, frame: Picture, room: Array | None) -> None:
         self.frame, self._scale = frame, max(1.0, max(frame.shape[:2]) / SEARCH_PIXELS)
-        self.small: Array = cv2.resize(
-            frame, None, fx=1 / self._scale, fy=1 / self._scale, interpolation=cv2.INTER_AREA
-        )
+        size = [max(1, round(pixels / self._scale)) for pixels in frame.shape[1::-1]]
+        self.small: Array = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
         self._smooth: Array = cv2.GaussianBlur(self.small, (3, 3), 0)
         self._grey: Array = cv2.cvtColor(self._smooth, cv2.COLOR_RGB2GRAY)
         self._brightest = quantile(self._grey[::4, ::4], 0.98)
@@ -119,7 +130,11 @@ class Scene:
             (region for region in regions if region.whole and region.is_like(best)),
             key=lambda region: _fit(region.outline, region.corners),
         )
-        return replace(best, corners=_refined(best))
+        corners = _refined(best)
+        doubtful = _fit(best.outline, best.corners) < _GOOD_FIT or _skew(corners) > _USUAL_SKEW_DEGREES
+        if doubtful and (found := self._sides_round(best.marks, self._filled(best.marks), needs_edges=True)):
+            corners = found[0]
+        return replace(best, corners=corners)
 
     def wall(self) -> Mask | None:
         """The plain region that runs round most of the frame, if there is one."""
@@ -198,29 +213,28 @@ class Scene:
             return None  # Marks are all darker than their paper, or all lighter.
         if tone == "light" and _is_card_shaped(main, plain.shape):
             return None  # It is the wall or the coat behind a card.
-        inked = np.count_nonzero(np.abs(tones - ink) < abs(ink - paper) / 2)
-        solid = bool(inked > _SOLID * cv2.contourArea(cv2.convexHull(np.vstack(marks))))
+        solid = _is_blob((within > 0) & (np.abs(self._grey - ink) < abs(ink - paper) / 2))
         if corners is None:
-            if _is_card_shaped(main, plain.shape) and solid:
+            if solid and _corners(main, plain.shape) is not None:
                 return None  # It is furniture before a wall.
-            if (found := self._sides_round(marks, within, solid)) is None:
+            if (found := self._sides_round(marks, within, needs_edges=solid)) is None:
                 return None
             corners, lost = found
             outline = np.rint(corners).astype(np.int32)[:, None]
         colour = np.median(self._smooth[around], axis=0)
         white = paper > _PAPER_BRIGHTNESS * self._brightest and np.ptp(colour) < _PAPER_TINT * colour.max()
         region = Region(outline, marks, corners, whole, tone, self._has_moved([outline]) or self._has_moved(marks))
-        usual = white if tone == "dark" else paper < ink / 2.5
+        usual = white and ink < _PALEST_INK * paper if tone == "dark" else paper < _PALEST_BLACK * ink
         doubts = (not region.moved) + (not usual) + solid + (solid and tone == "light") + lost
         return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None
 
-    def _sides_round(self, marks: list[Array], within: Array, solid: bool) -> tuple[Array, bool] | None:
+    def _sides_round(self, marks: list[Array], within: Array, *, needs_edges: bool) -> tuple[Array, bool] | None:
         """As `_rectangle_round`, by faint edges or else by clear ones, if all is bare between them and the marks."""
         near = cv2.dilate(within, _SQUARE, iterations=2)
         plains = [(self._steps <= least * self._least_step) | (near > 0) for least in (1, _WALL_EDGE)]
         guesses = [(_rectangle_round(marks, plain), plain) for plain in plains]
         # A new drawing needs no edge at all, only a margin.
-        if not solid and _extent(marks) < (1 - 2 * _MARGIN) * min(near.shape) and self._has_moved(marks):
+        if not needs_edges and _extent(marks) < (1 - 2 * _MARGIN) * min(near.shape) and self._has_moved(marks):
             reach = np.array(cv2.boundingRect(np.vstack(marks))[2:]) / 2 + _MARGIN * _extent(marks)
             guesses.append(((_middle(marks) + reach * [[-1, -1], [1, -1], [1, 1], [-1, 1]], True), plains[1]))
         for found, plain in guesses:
@@ -310,6 +324,22 @@ def _refined(region: Region) -> Array:
         lines.append((down, -across, across * y - down * x))
     meetings = np.cross(np.roll(lines, 1, axis=0), lines)
     return meetings[:, :2] / meetings[:, 2:] if np.abs(meetings[:, 2]).min() > 1 / 2 else region.corners
+
+
+def _is_blob(ink: Mask) -> bool:
+    """Whether the largest piece is a plain shape, and either stout or the only one: furniture, more than a drawing."""
+    pieces = cv2.findContours(ink.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    main = max(pieces, key=cv2.contourArea)
+    x, y, width, height = cv2.boundingRect(main)
+    area = np.count_nonzero(ink[y : y + height, x : x + width])
+    stout, alone = area > _STOUT * max(width, height) ** 2, area > _SOLID * np.count_nonzero(ink)
+    return bool((stout or alone) and area > _SOLID * cv2.contourArea(cv2.convexHull(main)))
+
+
+def _skew(corners: Array) -> float:
+    """The larger angle between opposite sides, in degrees."""
+    steps = (np.roll(corners, -1, axis=0) - corners) @ (1, 1j)
+    return float(np.abs(np.angle(-steps[:2] * steps[2:].conj(), deg=True)).max())
 
 
 def _is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:

@@ -9,7 +9,7 @@ from markone.cards.deck import Framing
 from markone.cards.live.held import Region, Scene
 from markone.cards.live.sighting import Sighting
 from markone.cards.segmentation import find_figure
-from markone.cards.segmentation.constants import CONVEX, MOST_PARTS
+from markone.cards.segmentation.constants import CONVEX, MOST_PARTS, SEVERAL_DOUBT
 from markone.cards.segmentation.morphology import (
     Levels,
     Mask,
@@ -21,6 +21,7 @@ from markone.cards.segmentation.morphology import (
     fill_basins,
     hull,
     label,
+    largest,
     reduced,
     solidity,
 )
@@ -32,7 +33,7 @@ _LEAST_SIZE, _CENTRAL = 0.2, 0.25
 """Before a wall, as shares of the frame: a figure's size, and how near to the middle it must reach."""
 _MOST_CLUTTER, _MOST_STILL_CLUTTER = 0.09, 0.005
 """The share of the frame that is neither wall nor figure: beside a hand or a new thing, and beside anything else."""
-_LEAST_OF_ALL, _SHADOW_WINDOWS = 0.12, 16
+_LEAST_OF_ALL, _SHADOW_WINDOWS, _ONE_COLOUR_LEVELS = 0.12, 16, 40
 _SKIN_GREEN, _SKIN_RED, _PALM_RADII = 0.55, 1.15, 1.1
 _NEW_FIGURE, _DRIFT = 0.04, 0.015
 """Shares of the cells. One frame that changes so many is another figure; the running mean needs far fewer."""
@@ -98,22 +99,33 @@ class Viewfinder:
             return None
         clutter = np.mean(~(wall | dilate(hull(figure), len(wall) // _SHADOW_WINDOWS)))
         stays = before is not None and before.shape == figure.shape and (before & figure).sum() > figure.sum() / 2
-        reaches_in = edges_touched(figure) == 1 and solidity(figure) < CONVEX and not card.doubts
-        most = _MOST_CLUTTER if stays or reaches_in or scene.is_new(figure) else _MOST_STILL_CLUTTER
-        if clutter > most or edges_touched(figure) > 2 or figure.sum() < _LEAST_OF_ALL * (~wall).sum():
+        colours = card.picture[card.figure >= 128]
+        red, green, blue = np.median(colours, axis=0)
+        is_hand = edges_touched(figure) == 1 and red > green > _SKIN_GREEN * red and red > _SKIN_RED * blue
+        if stays or (is_hand and solidity(figure) < CONVEX) or scene.is_new(figure):
+            plain = clutter < _MOST_CLUTTER
+        else:
+            one_thing = SEVERAL_DOUBT not in card.doubts and np.std(colours, axis=0).max() < _ONE_COLOUR_LEVELS
+            plain = clutter < _MOST_STILL_CLUTTER and one_thing and not _is_furniture(figure)
+        if not plain or edges_touched(figure) > 2 or figure.sum() < _LEAST_OF_ALL * (~wall).sum():
             return None
         self._on_wall = figure
-        cover = _without_arm(card.figure, card.picture) if edges_touched(figure) == 1 else card.figure
+        cover = _without_arm(card.figure) if is_hand else card.figure
         return Card("camera", cover, cover)
 
 
-def _without_arm(cover: Levels, picture: Picture) -> Levels:
-    """A hand is cut off below its palm, or it would be framed by how much arm is in view. Other things stay whole."""
+def _is_furniture(figure: Mask) -> bool:
+    """Whether the largest of several pieces is a stout, upright rectangle."""
+    box = (main := largest(figure))[bounds(main)]
+    return bool(main.sum() < figure.sum() and box.mean() > CONVEX and max(box.shape) < 3 * min(box.shape))
+
+
+def _without_arm(cover: Levels) -> Levels:
+    """A hand is cut off below its palm, or it would be framed by how much arm is in view."""
     figure = cover >= 128
-    red, green, blue = np.median(picture[figure], axis=0)
     inside = distance_to(np.pad(fill_basins(figure * np.uint8(255)), 1) == 0)[1:-1, 1:-1]
     rim = np.argwhere(figure & np.pad(np.zeros(np.subtract(figure.shape, 2), bool), 1, constant_values=True))
-    if not (red > green > _SKIN_GREEN * red and red > _SKIN_RED * blue) or len(rim) < inside.max() / 2:
+    if len(rim) < inside.max() / 2:  # It is a stick, and no arm.
         return cover
     palm = np.array(np.unravel_index(inside.argmax(), inside.shape))
     arm = rim.mean(axis=0) - palm
