@@ -134,6 +134,8 @@ class Scene:
         doubtful = _fit(best.outline, best.corners) < _GOOD_FIT or _skew(corners) > _USUAL_SKEW_DEGREES
         if doubtful and (found := self._sides_round(best.marks, self._filled(best.marks), needs_edges=True)):
             corners = found[0]
+        elif doubtful:
+            corners = _squared(corners)
         return replace(best, corners=corners)
 
     def wall(self) -> Mask | None:
@@ -340,6 +342,15 @@ def _skew(corners: Array) -> float:
     """The larger angle between opposite sides, in degrees."""
     steps = (np.roll(corners, -1, axis=0) - corners) @ (1, 1j)
     return float(np.abs(np.angle(-steps[:2] * steps[2:].conj(), deg=True)).max())
+
+
+def _squared(corners: Array) -> Array:
+    """The rectangle round four corners, tilted as most of their sides are."""
+    points = corners @ (1, 1j)
+    turn = np.exp(1j * np.median(np.angle((np.roll(points, -1) - points) * (1, -1j, -1, 1j))))
+    x, y = (points / turn).real, (points / turn).imag
+    box = (np.array([x.min(), x.max(), x.max(), x.min()]) + 1j * np.repeat([y.min(), y.max()], 2)) * turn
+    return np.column_stack([box.real, box.imag])
 
 
 def _is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:
