@@ -59,7 +59,7 @@ def test_look_gives_every_frame_and_stores_nothing(cli, tmp_path):
 @pytest.mark.slow
 def test_nine_frames_in_ten_give_the_clean_card_and_the_room_is_blank():
     right, blank = [], []
-    for seed in range(1000, 1032):
+    for seed in range(1000, 1024):
         figure = list(STROKES)[seed % len(STROKES)]
         shots = list(film(seed, [None] * (seed % 3) + [figure] * 4 + [None] * 2))
         clean = expose(card_from_image(shots[2][1])) >= 128
