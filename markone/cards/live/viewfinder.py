@@ -97,7 +97,7 @@ class Viewfinder:
             return None
         if np.count_nonzero(label(figure)[1]) > MOST_PARTS:
             return None
-        clutter = np.mean(~(wall | dilate(hull(figure), len(wall) // _SHADOW_WINDOWS)))
+        clutter = float(np.mean(~(wall | dilate(hull(figure), len(wall) // _SHADOW_WINDOWS))))
         stays = before is not None and before.shape == figure.shape and (before & figure).sum() > figure.sum() / 2
         colours = card.picture[card.figure >= 128]
         red, green, blue = np.median(colours, axis=0)
