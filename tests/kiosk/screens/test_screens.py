@@ -28,7 +28,7 @@ def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_sh
     asked, text = set(), Language.text
     monkeypatch.setattr(Language, "text", lambda self, key, **values: asked.add(key) or text(self, key, **values))
     letterings = set()
-    for _, stop, kiosk in stops(shipped(), size):
+    for _, stop, kiosk in stops(replace(shipped(), camera=0), size):
         assert not list(page_faults(kiosk.page)), stop
         letterings |= {lettering for _, lettering in kiosk.page.words}
         if not stop.startswith("attract"):
