@@ -35,7 +35,7 @@ def test_screenshots_replace_only_their_own_earlier_pictures_and_only_with_force
     assert shoot("first", "second") == 0
     assert shoot("other") == 2
     assert shoot("other", options=["--force"]) == 0
-    assert sorted(file.name for file in folder.iterdir()) == ["01-other.png", "notes.png"]
+    assert sorted(file.name for file in folder.iterdir()) == ["001-other.png", "notes.png"]
 
 
 def test_a_new_exhibit_is_written_whole_or_not_at_all(cli, tmp_path):
