@@ -341,8 +341,9 @@ def _paint_hand(surface: Surface, rect: Rect) -> None:
 
 
 def _paint_cover(surface: Surface, centres: tuple[Point, ...], pitch: float) -> None:
+    paper, half, side = mix(PAPER, SLATE, 0.45), pitch // 2, math.ceil(pitch)
     for x, y in centres:
-        surface.fill(mix(PAPER, SLATE, 0.45), (x - pitch // 2, y - pitch // 2, math.ceil(pitch), math.ceil(pitch)))
+        surface.fill(paper, (x - half, y - half, side, side))
 
 
 def _paint_track(surface: Surface, rect: Rect, scale: float, way: int) -> None:
