@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-import pygame
-
 from markone.cards.live.capture import LiveCamera, camera_source, check_camera, sightings
 from markone.files.writing import check_writable, unused_name, write_file
 from markone.panel.app import FrontPanel
@@ -18,7 +16,7 @@ from markone.panel.rescue import Rescue
 from markone.session.sources import open_session
 from markone.spec.units import duration
 from markone.ui.shapes import Size, as_image
-from markone.ui.window import FrameClock, FrameLoop, Window, comfortable_size, has_display
+from markone.ui.window import FrameClock, FrameLoop, Window, comfortable_size, has_display, stop_display
 from markone.wording import counted
 
 PICTURE_SIZE = 1920, 1080
@@ -99,7 +97,7 @@ def _run_window(desk: Desk, size: Size | None, tell: Tell) -> None:
             loop = FrameLoop(FrontPanel(window.surface.size, desk, _BUDGET_SECONDS, window.toggle_fullscreen), window)
             loop.run(tick)
     finally:
-        pygame.display.quit()
+        stop_display()
 
 
 def _run_headless(desk: Desk, size: Size | None, tell: Tell, runs_on: bool) -> None:

@@ -32,6 +32,7 @@ _RESIZE_SECONDS = 0.15
 """How long a new size must hold before the app is laid out for it."""
 _REPAINT = pygame.WINDOWEXPOSED, pygame.WINDOWRESTORED, pygame.WINDOWSIZECHANGED, pygame.RENDER_DEVICE_RESET
 _log = logging.getLogger(__name__)
+_open_windows: set["Window"] = set()
 
 
 def start_display() -> str:
@@ -45,6 +46,16 @@ def start_display() -> str:
         os.environ.setdefault("SDL_VIDEODRIVER", "x11,kmsdrm")
     pygame.display.init()
     return pygame.display.get_driver()
+
+
+def stop_display() -> None:
+    """Close every window, and stop SDL's video.
+
+    A `pygame.Window` that outlived the video would, when collected, destroy whichever window then had its address.
+    """
+    for window in list(_open_windows):
+        window.close()
+    pygame.display.quit()
 
 
 def has_display() -> bool:
@@ -125,6 +136,7 @@ class Window:
             allow_high_dpi=ordinary,
             keyboard_grabbed=self._locked,
         )
+        _open_windows.add(self)
         if ordinary:
             self._window.minimum_size = SMALLEST_SIZE
             self._window.set_icon(_icon())
@@ -138,6 +150,7 @@ class Window:
         if self._window:
             self._window.destroy()
         self._window = None
+        _open_windows.discard(self)
 
     def flip(self) -> None:
         """Show what was drawn."""

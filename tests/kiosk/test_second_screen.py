@@ -10,7 +10,7 @@ from markone.kiosk.second_screen import SecondScreen
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.process import open_loop
 from markone.kiosk.service.sound import Speaker
-from markone.ui.window import Window, start_display
+from markone.ui.window import Window, start_display, stop_display
 from tests.kiosk.helpers import shipped, visitor_at
 
 
@@ -51,7 +51,7 @@ def open_two(monkeypatch):
     yield lambda size: (open_loop(exhibit, Window(size), Speaker(), DailyCounts(), lambda beat: None), opened)
     for window in opened:
         window.close()
-    pygame.display.quit()
+    stop_display()
 
 
 def test_a_touch_of_the_second_window_does_nothing_but_its_keys_are_the_visitors(open_two):

@@ -9,7 +9,7 @@ from pygame import Rect, Surface
 from markone.ui.app import App
 from markone.ui.page import Button, Page
 from markone.ui.viewport import Viewport
-from markone.ui.window import FrameLoop, Window, has_display, start_display
+from markone.ui.window import FrameLoop, Window, has_display, start_display, stop_display
 from tests.ui.helpers import pixels
 
 PORTRAIT = 1080, 1920
@@ -87,7 +87,7 @@ def loop(monkeypatch):
     loop = FrameLoop(Switch(window.size), window)
     loop.frame(0)
     yield loop
-    pygame.display.quit()
+    stop_display()
 
 
 def test_the_window_is_shown_again_only_after_a_change_or_an_exposure(loop, monkeypatch):

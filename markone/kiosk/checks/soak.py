@@ -28,7 +28,7 @@ from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.process import import_slow_modules, open_loop
 from markone.kiosk.service.sound import Speaker
 from markone.kiosk.service.supervisor import Timeouts
-from markone.ui.window import start_display
+from markone.ui.window import start_display, stop_display
 
 SIZE = 640, 360
 _IDLE = IdleSettings(seconds=15, warning_seconds=5)
@@ -164,4 +164,4 @@ def _headless() -> Iterator[MonitoredWindow]:
         finally:
             gc.unfreeze()
             window.close()
-            pygame.display.quit()
+            stop_display()

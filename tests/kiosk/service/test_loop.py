@@ -9,7 +9,7 @@ from markone.kiosk.service.loop import Loop
 from markone.kiosk.service.process import describe_crash
 from markone.kiosk.service.sound import Sound
 from markone.ui.viewport import Viewport
-from markone.ui.window import Window, start_display
+from markone.ui.window import Window, start_display, stop_display
 
 
 class Rig:
@@ -42,7 +42,7 @@ def open_rig(monkeypatch):
     yield open_rig
     for rig in rigs:
         rig.window.close()
-    pygame.display.quit()
+    stop_display()
 
 
 @pytest.mark.parametrize(("window_size", "closes"), [(None, False), ((640, 360), True)])

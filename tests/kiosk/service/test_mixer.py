@@ -8,6 +8,7 @@ import pytest
 from markone.kiosk.service.mixer import SEARCH_SECONDS, Mixer, clatter, whirr
 from markone.kiosk.service.reports import parse
 from markone.kiosk.service.sound import Sound, Speaker
+from markone.ui.window import stop_display
 from tests.kiosk.helpers import is_alive, wait_for, written
 
 
@@ -49,7 +50,7 @@ def test_a_device_may_be_absent_come_later_and_be_unplugged(monkeypatch, capsys)
     assert devices_reported(100) == [None]
     assert devices_reported(101) == ["dummy"]
     pygame.mixer.quit()
-    pygame.display.quit()
+    stop_display()
 
 
 def test_frames_go_on_while_the_device_is_being_opened(speaker, patch_mixer_process, tmp_path):

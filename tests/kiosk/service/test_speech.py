@@ -8,6 +8,7 @@ import pytest
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.service.mixer import Mixer
 from markone.kiosk.service.speech import SpeechError, synthesise
+from markone.ui.window import stop_display
 from tests.kiosk.helpers import wait_for
 
 needs_espeak = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is absent")
@@ -46,7 +47,7 @@ def mixer(monkeypatch):
     mixer.check_device(0)
     yield mixer
     pygame.mixer.quit()
-    pygame.display.quit()
+    stop_display()
 
 
 def silence(path, seconds):
