@@ -103,6 +103,7 @@ def test_each_dependency_has_one_pin_within_its_range(pins, python):
 @pytest.mark.parametrize(("version", "platform"), TARGETS)
 def test_every_library_is_pinned_to_a_version_with_a_wheel(pins, version, platform):
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras", "-c", "constraints.txt"]
+    command += ["--no-python-downloads"]
     command += ["--python-version", version, "--python-platform", platform, "--only-binary", ":all:", "--no-annotate"]
     resolved = names(requirements(run(command, ROOT, os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"})))
     assert {"numpy", "pillow-heif"} <= resolved
