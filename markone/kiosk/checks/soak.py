@@ -163,5 +163,4 @@ def _headless() -> Iterator[MonitoredWindow]:
             yield window
         finally:
             gc.unfreeze()
-            window.close()
             stop_display()

@@ -1,6 +1,7 @@
 """The soak test passes a sound exhibit, and fails each planted fault by name, even when asked for a single visit."""
 
 import json
+import mmap
 import os
 import signal
 import subprocess
@@ -86,7 +87,14 @@ def test_a_sudden_leak_in_the_warm_up(plant, fault):
 @slow
 def test_a_slow_leak_shows_in_a_short_soak(plant, fault):
     held = []
-    plant(soak, "play_visit", lambda play, *visit: (held.append(b"x" * 1_000_000), play(*visit)))
+
+    def leaking(play, *visit):
+        # New pages, since the heap may have room left from earlier tests.
+        held.append(mmap.mmap(-1, 1_000_000, access=mmap.ACCESS_COPY))
+        held[-1].write(b"x" * 1_000_000)
+        play(*visit)
+
+    plant(soak, "play_visit", leaking)
     assert fault().startswith("memory leak")
 
 
