@@ -1,8 +1,10 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -42,6 +44,19 @@ def test_each_commands_help_has_an_example(cli, command):
     result = cli(command, "--help")
     assert result.code == 0
     assert f"markone {command}" in result.out.split("Example:")[1]
+
+
+def test_help_lists_each_command_once_by_job_with_no_summary_cut_short(cli):
+    listing = cli("--help").out.partition("Show this message and exit.")[2]
+    names = re.findall(r"^  ([a-z]+)  +[A-Z]", listing, re.MULTILINE)
+    assert sorted(names) == COMMANDS
+    assert names[:2] == ["panel", "train"]
+    assert "..." not in listing
+
+
+def test_list_groups_the_scenarios_by_origin(cli):
+    origins = re.findall(r"^[a-z][\w-]+ +(\S+)", cli("list").out, re.MULTILINE)
+    assert [origin for origin, _ in groupby(origins)] == ["mark-i", "ibm-704", "paper", "textbook", "ours"]
 
 
 def test_help_loads_no_heavy_library():
