@@ -13,6 +13,7 @@ from markone.core.streams import Stream
 from markone.lab.scenario import Conditions
 from markone.machine.ensemble import Ensemble
 from markone.spec.loading import Spec
+from markone.spec.units import US_PER_SECOND
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def teach_deck(spec: Spec, deck: Deck, passes: int, conditions: Conditions) -> D
         given = batch.answers(deck)
         mistakes.append(wrong.reshape(len(batch), passes, -1).sum(axis=2))
         right.append(given == deck.answers)
-        minutes.append(batch.time_us / 60e6)
+        minutes.append(batch.time_us / (60 * US_PER_SECOND))
         rows = np.hstack([batch.positions, given, mistakes[-1]]).astype("<i8")
         evidence += [hashlib.sha256(row.tobytes()).digest() for row in rows]
     return DeckResult(np.concatenate(mistakes), np.concatenate(right), np.concatenate(minutes), evidence)
