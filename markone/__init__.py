@@ -12,8 +12,9 @@ from markone.version import __version__
 if TYPE_CHECKING:
     from markone.bench.compare import Tolerances, compare
     from markone.bench.link.client import LinkedRig, LinkError
-    from markone.bench.rig import Rig, SimulatedRig
+    from markone.bench.rig import Rig
     from markone.bench.selftest import selftest
+    from markone.bench.simulated_rig import SimulatedRig
     from markone.bench.trace import Trace
     from markone.bench.waves import write_vcd
     from markone.cards.camera import expose
@@ -40,8 +41,9 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "bench.compare": ("Tolerances", "compare"),
     "bench.link.client": ("LinkedRig", "LinkError"),
-    "bench.rig": ("Rig", "SimulatedRig"),
+    "bench.rig": ("Rig",),
     "bench.selftest": ("selftest",),
+    "bench.simulated_rig": ("SimulatedRig",),
     "bench.trace": ("Trace",),
     "bench.waves": ("write_vcd",),
     "cards.camera": ("expose",),

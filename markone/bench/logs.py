@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from markone.bench.rig import LAMP_WORDS, Rig, SimulatedRig
+from markone.bench.rig import LAMP_WORDS, Rig
+from markone.bench.simulated_rig import SimulatedRig
 from markone.cards.deck import Deck
 from markone.errors import InputError, suggestion
 from markone.files.tables import csv_text

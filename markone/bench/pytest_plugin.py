@@ -39,7 +39,7 @@ def rig_model(request: pytest.FixtureRequest) -> "Machine":
 def rig(request: pytest.FixtureRequest, rig_model: "Machine") -> Iterator["Rig"]:
     """A `markone.Rig`: `rig_model` through 10-bit meters, or the machine at `--markone-port`."""
     from markone.bench.link.client import LinkedRig, LinkError
-    from markone.bench.rig import SimulatedRig
+    from markone.bench.simulated_rig import SimulatedRig
 
     url = request.config.getoption("markone_port")
     try:

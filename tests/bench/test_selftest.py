@@ -7,8 +7,9 @@ from PIL import Image
 
 import markone
 import markone.bench.selftest as package
-from markone.bench.rig import SimulatedRig, Voltmeter
+from markone.bench.rig import Voltmeter
 from markone.bench.selftest import blueprint_of, examine, selftest
+from markone.bench.simulated_rig import SimulatedRig
 from markone.core.plugboard import Plugboard
 from markone.core.rule import Rule
 from markone.core.shafts import Shafts

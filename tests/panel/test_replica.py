@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import markone
-from markone.bench.rig import SimulatedRig
+from markone.bench.simulated_rig import SimulatedRig
 from markone.panel.app import FrontPanel
 from markone.panel.commentary import commentary
 from markone.panel.desk import Desk

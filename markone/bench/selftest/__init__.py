@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from markone.bench.rig import Rig, SimulatedRig
+from markone.bench.rig import Rig
 from markone.bench.selftest.cell_checks import CellResults, measure_cells
 from markone.bench.selftest.checks import Blueprint, Check
 from markone.bench.selftest.motor_checks import (
@@ -24,6 +24,7 @@ from markone.bench.selftest.wiring_checks import (
     measure_activity,
     measure_fan_out,
 )
+from markone.bench.simulated_rig import SimulatedRig
 from markone.errors import InputError
 from markone.machine.machine import Machine
 from markone.spec.loading import Spec

@@ -48,7 +48,7 @@ def serve(
 ) -> None:
     """Make the simulator an instrument, which speaks the line protocol on standard input and output."""
     from markone.bench.link.server import Instrument
-    from markone.bench.rig import SimulatedRig
+    from markone.bench.simulated_rig import SimulatedRig
 
     pace = _pace(speed)
     machine = chosen_machine(file, options_of(spec, settings, seed, machine_file=stored))

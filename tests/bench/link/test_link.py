@@ -16,7 +16,7 @@ import pytest
 import markone
 from markone.bench.link import client
 from markone.bench.link.server import Instrument
-from markone.bench.rig import SimulatedRig
+from markone.bench.simulated_rig import SimulatedRig
 from tests.bench.helpers import faulty, machine
 from tests.bench.link.helpers import MARKONE, Cable, needs_terminals, running, terminal
 
