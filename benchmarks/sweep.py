@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from markone.lab.studies.jobs import cores
+from markone.processes import cores
 
 SWEEP = "two-typefaces-1960 --variant main --machines 20 --vary photocell.noise=0.01..0.2/48"
 

@@ -1,12 +1,7 @@
 """Running jobs in this process, in several, or on a Dask cluster, with the same results."""
 
 import logging
-import multiprocessing
-import os
 import re
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -14,10 +9,9 @@ from concurrent.futures import (
     CancelledError,
     Executor,
     Future,
-    ProcessPoolExecutor,
     wait,
 )
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -25,11 +19,10 @@ from threadpoolctl import threadpool_limits
 
 from markone.errors import InputError, missing_extra
 from markone.lab.studies.journal import Journal
+from markone.processes import cores, possible_workers, process_pool
 from markone.version import __version__
 
 CONNECT_SECONDS = 10
-_MOST_WINDOWS_PROCESSES = 61
-"""`ProcessPoolExecutor` refuses more there."""
 _LEAST_CLUSTER_JOBS = 64
 """A cluster that grows with its load must be shown more jobs than it can take."""
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>\d{1,5})/?")
@@ -117,11 +110,6 @@ class Runner:
             ) from error
 
 
-def cores() -> int:
-    """The number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def open_pool(jobs: int, processes: int | None = None, scheduler: str | None = None) -> AbstractContextManager[Pool]:
     """Open a pool as a context manager. Leaving it abandons the jobs that still run.
 
@@ -137,9 +125,7 @@ def open_pool(jobs: int, processes: int | None = None, scheduler: str | None = N
         if processes is not None:
             raise InputError("--processes does not go with --scheduler, whose cluster has its own workers")
         return _cluster(scheduler)
-    count = min(processes or cores(), jobs)
-    if sys.platform == "win32":
-        count = min(count, _MOST_WINDOWS_PROCESSES)
+    count = possible_workers(min(processes or cores(), jobs))
     return _processes(count) if count > 1 else nullcontext(Pool(_Inline(), 1, 1))
 
 
@@ -160,38 +146,8 @@ class _Inline(Executor):
 
 @contextmanager
 def _processes(count: int) -> Iterator[Pool]:
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    with lifeline, ProcessPoolExecutor(count, context, _exit_with_parent, (lifeline,)) as executor, held:
-        with _interrupts_blocked():
-            for _ in range(count):
-                executor.submit(int)
+    with process_pool(count) as executor:
         yield Pool(executor, 2 * count, count)
-
-
-def _exit_with_parent(lifeline: Any) -> None:
-    """Make this worker end when its parent closes the pipe, which even a killed parent does."""
-
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _interrupts_blocked() -> Iterator[None]:
-    """Workers started in the block inherit the mask, so that an early Ctrl-C prints no traceback from them."""
-    if sys.platform == "win32":
-        yield
-    else:
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
