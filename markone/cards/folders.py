@@ -4,23 +4,24 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, count
+from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
 from markone.cards.camera import expose
-from markone.cards.card import BLANK_NOTE, Picture, Polarity
+from markone.cards.card import BLANK_NOTE, Card, Picture, Polarity
 from markone.cards.copies import Fingerprint, find_copies, fingerprint
 from markone.cards.deck import Deck, Framing, Light, summarise
-from markone.cards.images import load_card, read_picture
+from markone.cards.images import MAX_PIXELS, read_picture
 from markone.cards.listing import Subset, find_images, list_folder, sort_images
 from markone.cards.pages import count_card_figures
 from markone.cards.segmentation.constants import SEVERAL_DOUBT
 from markone.cards.segmentation.morphology import edges_touched
 from markone.core.arrays import Ints
 from markone.errors import InputError, suggestion
+from markone.processes import map_on_all_cores
 
 FRAMINGS: tuple[Framing, ...] = get_args(Framing)
 """In order of preference."""
@@ -34,6 +35,9 @@ _CROPPED_MAJORITY = 0.98
 _MOST_NAMED_DOUBTS = 20
 _FIGURES_OF_A_LONE_PAGE = 8
 """A label of only one or two pictures, each with so many figures, is pages even if the figures are solid."""
+_LEAST_IMAGE_SECONDS = 0.003
+_MOST_WORKER_PIXELS = 52_000_000
+"""Larger images are left to the main process, so that only one of them is unpacked at a time."""
 
 _TWO_LABELS_NOTE = "the same picture is under two labels, so one copy must be answered wrongly; remove the wrong one"
 _OUTVOTED_NOTE = "it was read in its folder's polarity; alone it reads the other way, so leave a margin round it"
@@ -138,7 +142,8 @@ def read_folder(
 ) -> Folder:
     """Read a folder that has one subfolder of images for each label, or train/ and test/ that each do.
 
-    Blank cards are left out, and so are test cards that are copies of training cards. `Folder.notes` names them.
+    Blank cards are left out, and so are test cards that are copies of training cards. `Folder.notes` names them. A
+    large folder is read on all cores.
 
     Args:
         folder: The folder.
@@ -165,7 +170,7 @@ def read_folder(
         notes += other.notes
         if untaught := [label for label in paths["test"] if label not in labels]:
             raise InputError(f"the test has the label {untaught[0]!r}, which the lessons lack")
-    images, figure = _read_subsets(paths, side, FRAMINGS, figure, progress)
+    images, figure = _read_subsets(paths, _Reader(side, FRAMINGS, progress, _count(paths)), figure)
     if not whole_pages:
         _refuse_pages(images)
     for label, cards in images["train"].items():
@@ -195,23 +200,61 @@ def read_folder(
     return Folder(labels, files, figure, tuple(notes), tuple(card for _, _, card in every), decks, uniform)
 
 
-def read_images(paths: Sequence[Path], side: int, framing: Framing, figure: Polarity = "auto") -> list[ImageFile]:
-    """Read files, and folders laid out in any way, in the order of `find_images`. A folder votes as in `read_folder`.
+def read_images(
+    paths: Sequence[Path],
+    side: int,
+    framing: Framing,
+    figure: Polarity = "auto",
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    vote: bool = True,
+) -> list[ImageFile]:
+    """Read files, and folders laid out in any way, in the order of `find_images`.
+
+    With `vote`, each folder settles its ambiguous cards as in `read_folder`.
 
     Raises:
         InputError: As `find_images` does, or an image cannot be read.
     """
     files = find_images(paths)
-    voted: dict[Path, ImageFile] = {}
-    for folder in filter(Path.is_dir, paths):
-        subsets, _ = _read_subsets(sort_images(folder), side, [framing], figure)
-        voted |= {card.path: card for labels in subsets.values() for card in chain(*labels.values())}
-    return [voted.get(file) or read_image(file, side, [framing], figure) for file in files]
+    reader, images = _Reader(side, [framing], progress, len(files)), {}
+    for folder in filter(Path.is_dir, paths if vote else []):
+        subsets, _ = _read_subsets(sort_images(folder), reader, figure)
+        images |= {card.path: card for labels in subsets.values() for card in chain(*labels.values())}
+    images |= {card.path: card for card in reader.read([(file, figure) for file in files if file not in images])}
+    return [images[file] for file in files]
 
 
-def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polarity) -> ImageFile:
-    """Read one image and expose it under each framing. Raises InputError if it cannot be read."""
-    card = load_card(path, figure)
+class _Reader:
+    """Reads lists of images on all cores, and reports progress through `total` of them."""
+
+    def __init__(
+        self, side: int, framings: Sequence[Framing], progress: Callable[[int, int], None] | None, total: int
+    ) -> None:
+        self._read = partial(_read_image, side=side, framings=framings)
+        self._progress, self._total, self._done = progress, total, 0
+
+    def read(self, files: Sequence[tuple[Path, Polarity]], *, again: bool = False) -> list[ImageFile]:
+        """Each file in its polarity. Files that are read `again` have been counted before."""
+        return map_on_all_cores(
+            self._read,
+            files,
+            (lambda: None) if again else self._advance,
+            least_seconds=_LEAST_IMAGE_SECONDS,
+            in_worker=partial(self._read, most_pixels=_MOST_WORKER_PIXELS),
+        )
+
+    def _advance(self) -> None:
+        self._done += 1
+        if self._progress:
+            self._progress(self._done, self._total)
+
+
+def _read_image(
+    file: tuple[Path, Polarity], side: int, framings: Iterable[Framing], most_pixels: int = MAX_PIXELS
+) -> ImageFile:
+    path, figure = file
+    card = Card.from_picture(str(path), *read_picture(path, most_pixels=most_pixels), figure)
     figures, is_page = count_card_figures(card)
     doubts = card.doubts
     if figures > 1:
@@ -230,49 +273,47 @@ def read_image(path: Path, side: int, framings: Iterable[Framing], figure: Polar
     )
 
 
+def _count(paths: Mapping[Subset, Mapping[str, Sequence[Path]]]) -> int:
+    return sum(len(files) for labels in paths.values() for files in labels.values())
+
+
 def _read_subsets(
-    paths: Mapping[Subset, Mapping[str, Sequence[Path]]],
-    side: int,
-    framings: Sequence[Framing],
-    figure: Polarity,
-    progress: Callable[[int, int], None] | None = None,
+    paths: Mapping[Subset, Mapping[str, Sequence[Path]]], reader: _Reader, figure: Polarity
 ) -> tuple[dict[Subset, dict[str, list[ImageFile]]], Polarity]:
     """The images by subset and label, and the polarity that the training cards voted for."""
-    total, done = sum(len(files) for labels in paths.values() for files in labels.values()), count(1)
 
-    def read(path: Path, polarity: Polarity) -> ImageFile:
-        image = read_image(path, side, framings, polarity)
-        if progress:
-            progress(next(done), total)
-        return image
+    def read(subset: Subset) -> dict[str, list[ImageFile]]:
+        images = iter(reader.read([(path, figure) for path in chain(*paths[subset].values())]))
+        return {label: list(islice(images, len(files))) for label, files in paths[subset].items()}
 
-    training = {label: [read(path, figure) for path in files] for label, files in paths["train"].items()}
+    training = read("train")
     if figure == "auto":
         figure, by_label = _vote(training)
-        for label, cards in training.items():
-            if by_label[label] != "auto":
-                cards[:] = [read_image(c.path, side, framings, by_label[label]) if c.ambiguous else c for c in cards]
-        _outvote_cropped(list(training.values()), figure, side, framings)
+        unsettled = {card: by_label[label] for label, cards in training.items() for card in cards if card.ambiguous}
+        _read_again(training, reader, {card: polarity for card, polarity in unsettled.items() if polarity != "auto"})
+        _read_again(training, reader, _outvoted(training, figure), _OUTVOTED_NOTE)
     # Test cards are read as a stored machine would read them: their labels must not help.
-    others: dict[Subset, dict[str, list[ImageFile]]] = {
-        subset: {label: [read(path, figure) for path in files] for label, files in labels.items()}
-        for subset, labels in paths.items()
-        if subset != "train"
-    }
-    return {"train": training, **others}, figure
+    return {"train": training, **{subset: read(subset) for subset in paths if subset != "train"}}, figure
 
 
-def _outvote_cropped(labels: list[list[ImageFile]], usual: Polarity, side: int, framings: Sequence[Framing]) -> None:
-    """In a folder of tight crops, read the rare one that seems to have the other polarity as the rest."""
+def _read_again(
+    labels: Mapping[str, list[ImageFile]], reader: _Reader, polarities: Mapping[ImageFile, Polarity], *doubts: str
+) -> None:
+    """Replace some cards by their reading in a given polarity, with any further doubts."""
+    files = [(card.path, polarity) for card, polarity in polarities.items()]
+    new = dict(zip(polarities, reader.read(files, again=True), strict=True))
+    for cards in labels.values():
+        cards[:] = [replace(new[card], doubts=(*doubts, *new[card].doubts)) if card in new else card for card in cards]
+
+
+def _outvoted(labels: Mapping[str, Sequence[ImageFile]], usual: Polarity) -> dict[ImageFile, Polarity]:
+    """In a folder of tight crops, the rare ones that seem to have the other polarity, each with that of the rest."""
     tone: Polarity = "dark" if usual == "usually-dark" else "light"
-    agree = [card.polarity == tone for card in chain(*labels) if card.cropped and card.polarity]
-    if usual == "auto" or sum(agree) < _CROPPED_MAJORITY * len(agree):
-        return
-    for cards in labels:
-        for number, card in enumerate(cards):
-            if card.cropped and card.polarity not in (tone, None):
-                again = read_image(card.path, side, framings, tone)
-                cards[number] = replace(again, doubts=(_OUTVOTED_NOTE, *again.doubts))
+    cropped = [card for card in chain(*labels.values()) if card.cropped and card.polarity]
+    others = [card for card in cropped if card.polarity != tone]
+    if usual == "auto" or len(cropped) - len(others) < _CROPPED_MAJORITY * len(cropped):
+        return {}
+    return dict.fromkeys(others, tone)
 
 
 def _vote(labels: Mapping[str, Sequence[ImageFile]]) -> tuple[Polarity, dict[str, Polarity]]:

@@ -75,10 +75,12 @@ def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", nam
     return Card.from_picture(name, picture, figure=figure)
 
 
-def read_picture(path: Path, longest_pixels: int = PICTURE_PIXELS) -> tuple[Picture, tuple[str, ...]]:
+def read_picture(
+    path: Path, longest_pixels: int = PICTURE_PIXELS, most_pixels: int = MAX_PIXELS
+) -> tuple[Picture, tuple[str, ...]]:
     """A small copy of what a viewer shows of an image file, and remarks on how it was read."""
     _register_heif()
-    with _decoding(path), Image.open(path, formats=list(FORMATS)) as image:
+    with _decoding(path, most_pixels), Image.open(path, formats=list(FORMATS)) as image:
         # The further images in a phone's JPEG (MPO) are previews and depth maps, which no viewer shows.
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
@@ -106,15 +108,15 @@ def _register_heif() -> None:
 
 
 @contextmanager
-def _decoding(path: Path | str) -> Iterator[None]:
+def _decoding(path: Path | str, most_pixels: int = MAX_PIXELS) -> Iterator[None]:
     """Applies the size limit, and turns whatever a decoder raises into an InputError."""
-    usual_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+    usual_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, most_pixels
     try:
         with warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("error", Image.DecompressionBombWarning)
             yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise InputError(f"{path} is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
+        raise InputError(f"{path} is larger than the limit of {most_pixels // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
         with suppress(OSError), Path(path).open("rb") as file:
             if file.read(5) == b"%PDF-":

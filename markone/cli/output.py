@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from markone.spec.loading import Spec
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_QUIET_SECONDS = 1.0
+_LONGEST_SILENCE_SECONDS = 60.0
 
 
 def printable(text: str) -> str:
@@ -21,17 +25,16 @@ def printable(text: str) -> str:
 
 def say(text: str = "") -> None:
     """A line of the result."""
-    _console().print(printable(text), soft_wrap=True)
+    print(printable(text), flush=True)
 
 
 def note(text: str) -> None:
     """A remark that is not part of the result."""
-    _console(stderr=True).print(printable(text), soft_wrap=True)
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def note_engine(spec: "Spec") -> None:
     """Say so if the spec's settings call for the slower, event-driven engine."""
-
     if reasons := spec.clock_reasons():
         note(f"Using the event engine, because of {', '.join(reasons)}.")
 
@@ -57,14 +60,37 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, righ
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Callable[[int, int], None]]:
-    """A progress bar on standard error. Yields the function to call with (done, total)."""
+def progress(title: str, *, delayed: bool = False) -> Iterator[Callable[[int, int], None]]:
+    """Show progress on standard error: a bar on a terminal, and otherwise a line now and then.
+
+    Yields the function to call with (done, total). Work that cannot be counted need not call it. A `delayed` bar is
+    for work that is usually quick: it appears only after a second.
+    """
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=_console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(printable(title), total=None)
+    bar = Progress(*columns, console=_console(stderr=True), redirect_stdout=False)
+    task, ended = bar.add_task(printable(title), total=None), threading.Event()
+
+    def keep_showing() -> None:
+        pause = _QUIET_SECONDS
+        while not ended.wait(pause):
+            bar.start()
+            if not bar.console.is_interactive:  # There, rich draws only the finished bar.
+                bar.console.print(bar.get_renderable())
+            pause = min(2 * pause, _LONGEST_SILENCE_SECONDS)
+
+    watcher = threading.Thread(target=keep_showing, daemon=True)
+    watcher.start()
+    try:
+        if not delayed:
+            bar.start()
         yield lambda done, total: bar.update(task, completed=done, total=total)
+    finally:
+        ended.set()
+        watcher.join()
+        if bar.live.is_started:
+            bar.stop()
 
 
 def _console(*, stderr: bool = False) -> "Console":

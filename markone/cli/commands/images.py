@@ -1,6 +1,6 @@
 """`look`, `cut`, `train` and `classify`: the machine and your own images."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -77,11 +77,9 @@ def look(
         _look_through(str(camera), machine, as_json)
         return
     _check_contact_sheet(contact_sheet, force)
-    cards = read_images(images, machine.spec.retina.side, framing, machine.figure)
-    retinas = []
-    for card in cards:
-        _show(machine, card)
-        retinas.append(_retina(machine))
+    with progress("Reading images", delayed=True) as advance:
+        cards = read_images(images, machine.spec.retina.side, framing, machine.figure, advance)
+    retinas = [_retina(machine) for _ in _shown(machine, cards)]
     _write_contact_sheet(contact_sheet, cards, framing, images, force)
     if as_json:
         print_json([_card_json(card, retina=rows) for card, rows in zip(cards, retinas, strict=True)])
@@ -218,16 +216,13 @@ def classify(
     as_json: AsJson = False,
 ) -> None:
     """Have a stored machine name each image."""
-    from markone.cards.folders import read_image
-    from markone.cards.listing import find_images
+    from markone.cards.folders import read_images
     from markone.machine.stored import read_stored
 
     machine = read_stored(file)[0]
-    answers = []
-    for path in find_images(images):
-        card = read_image(path, machine.spec.retina.side, [machine.framing], machine.figure)
-        _show(machine, card)
-        answers.append(_card_json(card, label=machine.response))
+    with progress("Reading images", delayed=True) as advance:
+        cards = read_images(images, machine.spec.retina.side, machine.framing, machine.figure, advance, vote=False)
+    answers = [_card_json(card, label=machine.response) for card in _shown(machine, cards)]
     if as_json:
         print_json(answers)
         return
@@ -235,12 +230,16 @@ def classify(
         say(f"{answer['file']}: {'(no answer)' if answer['label'] is None else answer['label']}")
 
 
-def _show(machine: "Machine", card: "ImageFile") -> None:
-    """Put the card before the camera, wait for the machine to settle, and pass on any notes."""
-    for remark in (*card.remarks, *card.problems):
-        note(f"{card.path}: {remark}")
-    machine.show_light(card.light[machine.framing])
-    machine.settle()
+def _shown(machine: "Machine", cards: Sequence["ImageFile"]) -> Iterator["ImageFile"]:
+    """Put each card before the camera, pass on its notes, and yield it once the machine has settled."""
+    with progress("Showing cards", delayed=True) as advance:
+        for done, card in enumerate(cards, 1):
+            for remark in (*card.remarks, *card.problems):
+                note(f"{card.path}: {remark}")
+            machine.show_light(card.light[machine.framing])
+            machine.settle()
+            yield card
+            advance(done, len(cards))
 
 
 def _card_json(card: "ImageFile", **results: object) -> dict[str, object]:
