@@ -12,7 +12,7 @@ from PIL import Image
 
 from markone.cards.card import Card
 from markone.cards.deck import Framing, Light
-from markone.cards.segmentation.morphology import Mask, depth, dilate, distance_to, erode, stroke_width
+from markone.cards.segmentation.morphology import Mask, depth, dilate, disc_dilations, erode, padded, stroke_width
 from markone.errors import InputError, suggestion
 
 _OVERSAMPLING = 5
@@ -59,9 +59,9 @@ def expose(card: Card, framing: Framing = "fit", side: int = 20) -> Light:
     plate, trace = (_fit if framing == "fit" else _fixed)(card.figure, pixels, middle)
     body = dilate(erode(plate, _VISIBLE_PIXELS), _VISIBLE_PIXELS)
     hairlines = (plate | trace) & ~dilate(body, 4 * _OVERSAMPLING + 1)
-    if hairlines.any():
-        plate = plate | (distance_to(hairlines) <= (_VISIBLE_PIXELS + 0.5 - stroke_width(hairlines)) / 2)
-    return np.array(Image.fromarray(plate).convert("L").reduce(_OVERSAMPLING))
+    if hairlines.any() and (reach := (_VISIBLE_PIXELS + 0.5 - stroke_width(hairlines)) / 2) >= 0:
+        plate = plate | (disc_dilations(hairlines, reach) <= reach**2)
+    return np.array(Image.fromarray(plate * np.uint8(255)).reduce(_OVERSAMPLING))
 
 
 def _fixed(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, Mask]:
@@ -96,9 +96,11 @@ def _fit(figure: NDArray[np.uint8], pixels: int, middle: Vector) -> tuple[Mask, 
     ink = plate | trace
     thickness = stroke_width(ink) if openness else 2 * depth(ink)
     if thickness < width and ink.any():
-        distance = distance_to(ink)
-        reach = min((width - thickness) / 2, float(np.quantile(distance, _LIT)))
-        plate = distance <= reach if reach else plate
+        reach = (width - thickness) / 2
+        squares, last_lit = disc_dilations(ink, reach), int(_LIT * (ink.size - 1))
+        farthest, next_farthest = np.sort(squares, axis=None, kind="stable")[last_lit : last_lit + 2].tolist()
+        if next_farthest:
+            plate = squares <= min(int(reach**2), farthest)
     return plate, trace
 
 
@@ -106,15 +108,16 @@ def _project(figure: NDArray[np.uint8], matrix: NDArray[np.float64], offset: Vec
     """The figure on the plate, where (x, y) falls at matrix @ (x, y) + offset, and a trace that misses no thin line."""
     back = np.linalg.inv(matrix)
     to_figure = np.column_stack([back, 1 - back @ offset]).ravel().tolist()
-    image = Image.fromarray(np.pad(figure, 1))
+    image = Image.fromarray(padded(figure, 1))
     plate = np.asarray(image.transform((pixels, pixels), Image.Transform.AFFINE, to_figure, Image.Resampling.BILINEAR))
     spots = np.floor(_points(figure) @ matrix.T + offset).astype(np.intp)
-    x, y = spots[((spots >= 0) & (spots < pixels)).all(axis=1)].T
-    trace = np.zeros((pixels, pixels), bool)
+    x, y = spots.clip(-1, pixels).T
+    trace = np.zeros((pixels + 1, pixels + 1), bool)  # The last row and column take whatever falls off the plate.
     trace[y, x] = True
-    return plate >= 112, trace
+    return plate >= 112, trace[:-1, :-1]
 
 
 def _points(figure: NDArray[np.uint8]) -> NDArray[np.float64]:
     """[points, 2]: the (x, y) of the middle of each pixel of the figure."""
-    return np.argwhere(figure >= 128)[:, ::-1].astype(np.float64) + 0.5
+    y, x = np.divmod(np.flatnonzero(figure >= 128), figure.shape[1])
+    return np.array([x + 0.5, y + 0.5]).T

@@ -9,6 +9,7 @@ time; and one for a picture that was only saved again, resized or turned about i
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from markone.cards.card import Card
-from markone.cards.segmentation.morphology import bounds
+from markone.cards.segmentation.morphology import bounds, padded
 
 Indices = NDArray[np.int64]
 Vectors = NDArray[np.float32]
 
 _GRID = 12
 """Samples each way in a fingerprint."""
+_STEPS = np.arange(_GRID) - (_GRID - 1) / 2
 _BLUR = 0.6
 _BACKGROUND_BLUR = 2.0
 """Standard deviations, in steps of the grid."""
@@ -88,7 +90,7 @@ class Copies:
 
 def fingerprint(card: Card) -> Fingerprint:
     """The fingerprint of a card that is not blank."""
-    ink = np.pad(card.figure[bounds(card.figure >= 128)], 1).astype(np.float32)
+    ink = padded(card.figure[bounds(card.figure >= 128)], 1).astype(np.float32)
     (y, y_variance), (x, x_variance) = _moments(ink.sum(axis=1)), _moments(ink.sum(axis=0))
     step = _FIGURE_RADII * np.sqrt(y_variance + x_variance) / _GRID
     figure = _sampled(ink, (y, x), step, _BLUR)[:2]
@@ -169,20 +171,25 @@ def _thumbnail(pixels: NDArray[np.uint8]) -> Vectors:
 def _moments(profile: Vectors) -> tuple[float, float]:
     """The mean and variance of position, where each pixel is evenly filled."""
     places = np.arange(len(profile)) + 0.5
-    mean = float(np.average(places, weights=profile))
-    return mean, float(np.average((places - mean) ** 2, weights=profile)) + 1 / 12
+    total = profile.sum(dtype=np.float64)
+    mean = float((places * profile).sum() / total)
+    return mean, float(((places - mean) ** 2 * profile).sum() / total) + 1 / 12
 
 
 def _sampled(image: Vectors, centre: tuple[float, float], step: float, blur: float) -> Vectors:
     """[4, points]: a Gaussian blur on the grid, and its derivatives by a radian of turn and a step across and down."""
-    grid = np.arange(_GRID) - (_GRID - 1) / 2
-    kernels = []
-    for middle, pixels in zip(centre, image.shape, strict=True):
-        offsets = ((np.arange(pixels) + 0.5 - middle) / step - grid[:, None]) / blur
-        weights = np.exp(-(offsets**2) / 2) / blur
-        kernels.append(np.vstack([weights, weights * offsets / blur]).astype(np.float32))
-    (value, across), (down, _) = (np.hsplit(half, 2) for half in np.vsplit(kernels[0] @ image @ kernels[1].T, 2))
-    return np.array([value, across * grid[:, None] - down * grid, across, down], np.float32).reshape(4, -1)
+    rows, columns = (_kernel(middle, pixels, step, blur) for middle, pixels in zip(centre, image.shape, strict=True))
+    blurred = rows @ image @ columns.T
+    value, across, down = blurred[:_GRID, :_GRID], blurred[:_GRID, _GRID:], blurred[_GRID:, :_GRID]
+    return np.array([value, across * _STEPS[:, None] - down * _STEPS, across, down], np.float32).reshape(4, -1)
+
+
+@lru_cache(8)
+def _kernel(middle: float, pixels: int, step: float, blur: float) -> Vectors:
+    """[2 * _GRID, pixels]: the weights of a blur along one axis, and then those of its derivative."""
+    offsets = ((np.arange(pixels) + 0.5 - middle) / step - _STEPS[:, None]) / blur
+    weights = np.exp(-(offsets**2) / 2) / blur
+    return np.concatenate([weights, weights * offsets / blur], dtype=np.float32)
 
 
 def _normalised(rows: Vectors) -> NDArray[np.float16]:

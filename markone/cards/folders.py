@@ -217,7 +217,8 @@ def read_images(
         InputError: As `find_images` does, or an image cannot be read.
     """
     files = find_images(paths)
-    reader, images = _Reader(side, [framing], progress, len(files)), {}
+    reader = _Reader(side, [framing], progress, len(files))
+    images: dict[Path, ImageFile] = {}
     for folder in filter(Path.is_dir, paths if vote else []):
         subsets, _ = _read_subsets(sort_images(folder), reader, figure)
         images |= {card.path: card for labels in subsets.values() for card in chain(*labels.values())}

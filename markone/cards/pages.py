@@ -164,16 +164,12 @@ def find_figures(ink: NDArray[np.bool_]) -> Figures:
 
 def _join(boxes: Boxes, size: float, largest: NDArray[np.float64]) -> tuple[NDArray[np.intp], Boxes]:
     """(the figure of each box, the figures' boxes). `largest` is the height and width that a figure may reach."""
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
     figure_of, whole = np.arange(len(boxes)), boxes.copy()
     if len(boxes) == 1:
         return figure_of, whole
     gaps = _gaps(boxes)
     large = np.flatnonzero(_sides(boxes).max(axis=1) >= _SMALL_PART * size)
-    links = minimum_spanning_tree(gaps[np.ix_(large, large)] + 1).data - 1
-    # Most links may lie within figures, as on a page of equals signs; the longer ones lie between them.
-    usual_gap = np.quantile(links, 0.75, method="lower") if len(links) > 1 else np.inf
+    usual_gap = _usual_gap(gaps[np.ix_(large, large)]) if len(large) > 2 else np.inf
     pairs = np.argwhere(np.triu(gaps <= _WIDEST_GAP * size, 1))
     for pair in pairs[np.argsort(gaps[tuple(pairs.T)], kind="stable")]:
         one, other = figure_of[pair]
@@ -190,6 +186,13 @@ def _join(boxes: Boxes, size: float, largest: NDArray[np.float64]) -> tuple[NDAr
             figure_of[figure_of == other], whole[one] = one, both
     roots, figure_of = np.unique(figure_of, return_inverse=True)
     return figure_of, whole[roots]
+
+
+def _usual_gap(gaps: NDArray[np.float32]) -> np.floating:
+    """Most links may lie within figures, as on a page of equals signs; the longer ones lie between them."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    return np.quantile(minimum_spanning_tree(gaps + 1).data - 1, 0.75, method="lower")
 
 
 def _reading_order(boxes: Boxes) -> list[int]:
@@ -229,7 +232,9 @@ def _is_line_drawing(figure: NDArray[np.bool_]) -> bool:
 
 def _typical(lengths: NDArray[np.intp], areas: NDArray[np.number]) -> float:
     """A median that is weighted by ink, so that dots and dust count for little."""
-    return float(np.quantile(lengths, 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
+    order = lengths.argsort()
+    weights = np.sqrt(areas)[order].cumsum()
+    return float(lengths[order[(weights / weights[-1]).searchsorted(0.5)]])
 
 
 def _sides(boxes: Boxes) -> NDArray[np.intp]:

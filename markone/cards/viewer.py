@@ -37,7 +37,7 @@ def view(image: Image.Image, longest_pixels: int = PICTURE_PIXELS) -> Picture:
     pixels = np.asarray(small)
     if small.mode == "RGBA":
         pixels = _on_backdrop(pixels)
-    is_grey = pixels.ndim == 3 and bool((pixels == pixels[..., :1]).all())
+    is_grey = pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., at]) for at in (1, 2))
     return np.array(pixels[..., 0] if is_grey else pixels)
 
 
@@ -93,6 +93,8 @@ def _in_srgb(small: Image.Image, profile: bytes | None) -> Image.Image:
 
 def _on_backdrop(rgba: NDArray[np.uint8]) -> Picture:
     """On white, unless the ink is so light that it needs black, or the image has a dark ground of its own."""
+    if rgba[..., 3].min() == 255:
+        return rgba[..., :3]
     colour, alpha = rgba[..., :3].astype(np.float32), rgba[..., 3:] / np.float32(255)
     seen = colour[alpha[..., 0] >= 0.8 * alpha.max()]
     darkest, usual, lightest = np.percentile(seen.mean(axis=1), [0.2, 50, 99.8])

@@ -16,6 +16,7 @@ from markone.cards.segmentation.morphology import (
     erode,
     fill_basins,
     largest,
+    padded,
     quantile,
     solidity,
     stroke_width,
@@ -72,7 +73,8 @@ def _without_marks(tones: Levels, least: float) -> Levels:
     if size >= c.PHOTOGRAPH_PIXELS:  # Bright grain and the ringing of JPEG would raise the estimate.
         tones = np.minimum(tones, blur(tones))
     closed, block = closing(tones, window + 2), -(-size // c.COARSE_PIXELS)
-    darkest = erode(np.pad(closed, (0, block), "edge"), block)[block // 2 :: block, block // 2 :: block]
+    first = block + block // 2
+    darkest = erode(padded(closed, block, edge=True), block)[first::block, first::block]
     coarse = darkest[: -(-len(tones) // block), : -(-tones.shape[1] // block)]
     return np.asarray(np.maximum(closed, enlarged(fill_basins(coarse), tones.shape, c.COARSE_PIXELS)))
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from markone.cards.segmentation import constants as c
@@ -10,6 +11,7 @@ from markone.cards.segmentation.components import stands_alone
 from markone.cards.segmentation.morphology import (
     Levels,
     Mask,
+    Pixel,
     blur,
     border,
     closing,
@@ -31,12 +33,16 @@ def to_grey(picture: Levels) -> tuple[Levels, float]:
     """The picture in grey with less grain, and the least contrast in it that is not noise."""
     tones = picture
     if picture.ndim == 3:  # One channel may show far more than the brightness, as blue does of yellow ink.
-        image = Image.fromarray(picture)
-        tones, best = np.asarray(image.convert("L")), max(map(np.asarray, image.split()), key=np.ptp)
+        tones, best = np.asarray(Image.fromarray(picture).convert("L")), max(_planes(picture), key=np.ptp)
         tones = best if np.ptp(best) > c.CHANNEL_GAIN * np.ptp(tones) else tones
     if (noise := _noise(tones)) > c.GRAINY_LEVELS and min(tones.shape) >= c.THUMBNAIL_PIXELS:
         noise = _noise(tones := blur(tones))
     return tones, min(max(c.NOISE_SIGMAS * noise, c.FAINTEST_LEVELS), c.NOISIEST_LEVELS)
+
+
+def _planes(picture: NDArray[Pixel]) -> NDArray[Pixel]:
+    """[channels, height, width]. numpy is slow along a short last axis."""
+    return np.ascontiguousarray(picture.transpose(2, 0, 1))
 
 
 def _noise(tones: Levels) -> float:
@@ -53,19 +59,24 @@ def find_silhouette(picture: Levels) -> Levels | None:
     wall = np.median(border(hues), axis=0)
     if np.abs(wall - 1).max() > c.SILHOUETTE_HUE:  # The wall must be nearly grey.
         return None
-    thing = largest((np.abs(hues - wall) > c.SILHOUETTE_HUE).any(axis=2))
+    thing = largest(_departure(hues, wall) > c.SILHOUETTE_HUE)
     if edges_touched(thing) not in (1, 2) or not hull(thing)[len(thing) // 2, thing.shape[1] // 2]:
         return None
     if not edges_touched(erode(thing, max(thing.shape) // c.WRIST_WINDOWS)) or solidity(thing) > c.CONVEX:
         return None
-    cover = (np.abs(_hues(picture) - wall).max(axis=2) / c.SILHOUETTE_HUE - 1 / 2).clip(0, 1)
+    cover = (_departure(_hues(picture), wall) / c.SILHOUETTE_HUE - 1 / 2).clip(0, 1)
     return np.asarray(255 * cover * enlarged(dilate(thing, 3), picture.shape, c.COARSE_PIXELS), np.uint8)
 
 
-def _hues(picture: Levels) -> np.typing.NDArray[np.float32]:
+def _hues(picture: Levels) -> NDArray[np.float32]:
     """Each channel over the mean of the channels, which a shadow leaves as it is."""
     colours = np.atleast_3d(picture) + np.float32(c.FLARE_LEVELS)
     return np.asarray(colours / (colours @ np.full((colours.shape[2], 1), 1 / colours.shape[2], np.float32)))
+
+
+def _departure(hues: NDArray[np.float32], usual: NDArray[np.float32]) -> NDArray[np.float32]:
+    """How far each pixel's hue is from the usual one, in the channel that differs most."""
+    return np.asarray(np.abs(_planes(hues) - usual[:, None, None]).max(axis=0))
 
 
 def is_scene(tones: Levels) -> bool:
@@ -94,17 +105,18 @@ def find_sheet(picture: Levels) -> Mask | None:
     if min(picture.shape[:2]) < c.PHOTOGRAPH_PIXELS:
         return None
     small = np.atleast_3d(reduced(picture, c.SHEET_PIXELS))
-    channels = np.stack([closing(small[..., at], c.FRINGE_PIXELS) for at in range(small.shape[2])], axis=2)
-    grey = channels.sum(axis=2, dtype=np.float32) / small.shape[2] + c.FLARE_LEVELS
+    channels = closing(small, c.FRINGE_PIXELS)
+    planes = _planes(channels)
+    grey = planes.sum(axis=0, dtype=np.float32) / len(planes) + c.FLARE_LEVELS
     # With its edge in view all round, a sheet is the plain regions inside that edge. A shadow may divide it.
-    lit = channels.transpose(2, 0, 1) + np.float32(c.FLARE_LEVELS)
-    numbers, areas = label(~np.any([dilate(each, 3) > c.SHEET_EDGE * erode(each, 3) for each in lit], axis=0))
+    lightest, darkest = (_planes(each(channels, 3)) + np.float32(c.FLARE_LEVELS) for each in (dilate, erode))
+    numbers, areas = label(~np.any(lightest > c.SHEET_EDGE * darkest, axis=0))
     areas[border(numbers)] = 0
     sheet = dilate((areas > c.SHEET_PART_AREA * grey.size)[numbers], 3)
     if not _is_sheet(sheet) or quantile(grey[sheet], c.PAPER_QUANTILE) < c.SHEET_EDGE * quantile(border(grey)):
         # It may run out of the picture. A shadow keeps the paper's hue and some of its light; a table does not.
         paper, hues = quantile(grey, c.PAPER_QUANTILE), _hues(channels)
-        other = (np.abs(hues - hues[grey >= paper].mean(axis=0)) > c.TABLE_HUE).any(axis=2)
+        other = _departure(hues, hues[grey >= paper].mean(axis=0)) > c.TABLE_HUE
         sheet = largest(~other & (grey > c.DEEPEST_SHADOW * paper))
         if paper < small.max() / 2 or not _is_sheet(sheet) or hull(sheet).mean() > 1 - c.OUTLIERS:
             return None

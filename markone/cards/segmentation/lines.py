@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from markone.cards.segmentation import constants as c
@@ -19,9 +18,13 @@ from markone.cards.segmentation.morphology import (
     edges_touched,
     hull,
     largest,
+    padded,
     quantile,
     stroke_width,
 )
+
+_SLOPES = np.linspace(-c.STEEPEST_LINE, c.STEEPEST_LINE, c.HOUGH_SLOPES)[:, None]
+_WANDER_WINDOW = np.arange(c.WANDER_SAMPLES) - c.WANDER_SAMPLES // 2
 
 
 class _Line(NamedTuple):
@@ -162,16 +165,19 @@ def _trace(ink: Levels, inked: Mask, in_view: Mask, extent: slice, *, down: bool
     """The lines that run along the rows for most of an extent, by a Hough transform of short runs of ink."""
     length = extent.stop - extent.start
     columns = np.arange(extent.start, extent.stop, -(-length // c.LINE_SAMPLES))
-    samples, changes = np.nonzero(np.diff(inked[:, columns].T, prepend=False, append=False))
+    sampled = padded(inked[:, columns].T, 1)[1:-1]
+    samples, changes = np.divmod(np.flatnonzero(sampled[:, 1:] != sampled[:, :-1]), len(inked) + 1)
     runs = changes[1::2] - changes[::2]
     short, quorum = runs < c.THICKEST_LINE * length, c.LINE_VOTES * len(columns)
     x, y, runs = columns[samples[::2][short]], (changes[::2] + (runs - 1) / 2)[short], runs[short]
     if length < c.SHORTEST_LINE_PIXELS or len(x) < quorum:
         return
-    offsets = y - np.linspace(-c.STEEPEST_LINE, c.STEEPEST_LINE, c.HOUGH_SLOPES)[:, None] * (x - columns.mean())
+    offsets = y - _SLOPES * (x - columns.mean())
     bins = ((offsets - offsets.min()) / max(1, c.HOUGH_BIN * length)).astype(np.intp)
     width = bins.max() + 2
-    votes = np.array([np.bincount(row, minlength=width) for row in bins])
+    votes = np.bincount((bins + width * np.arange(len(bins))[:, None]).ravel(), None, width * len(bins)).reshape(
+        -1, width
+    )
     votes = votes[:, :-1] + votes[:, 1:]
     best, free = votes.max(axis=0), np.ones(len(x), bool)
     for peak in np.argsort(-best, kind="stable")[: np.count_nonzero(best >= quorum)]:
@@ -180,13 +186,14 @@ def _trace(ink: Levels, inked: Mask, in_view: Mask, extent: slice, *, down: bool
             continue
         free &= ~voters
         # A line drawn by hand wanders: follow the running median of the nearest run in each column.
-        straight = np.polyval(np.polyfit(x[voters], y[voters], 1), np.arange(ink.shape[1]))
+        slope, intercept = np.polyfit(x[voters], y[voters], 1)
+        straight = slope * np.arange(ink.shape[1]) + intercept
         thickness = quantile(runs[voters])
         stray = y - straight[x]
         near = np.flatnonzero(voters | (np.abs(stray) <= 1 + c.WANDER * length) & (runs <= c.DARKER * thickness + 1))
         near = near[np.lexsort([np.abs(stray[near]), x[near]])]
-        near = near[np.diff(x[near], prepend=-1) > 0]
-        windows = sliding_window_view(np.pad(stray[near], c.WANDER_SAMPLES // 2, "edge"), c.WANDER_SAMPLES)
+        near = near[np.append(True, x[near[1:]] > x[near[:-1]])]
+        windows = stray[near].take(np.arange(len(near))[:, None] + _WANDER_WINDOW, mode="clip")
         centre = straight + np.interp(np.arange(len(straight)), x[near], np.sort(windows)[:, c.WANDER_SAMPLES // 2])
         if line := _measure(ink, inked, in_view, centre, thickness, length, down=down):
             free &= np.abs(y - centre[x]) > thickness / 2 + 1
@@ -203,6 +210,8 @@ def _measure(
     seen = inked[inside[core], columns].any(axis=0)
     hidden = ((rows[core] != inside[core]) | ~in_view[inside[core], columns]).any(axis=0)
     present = np.flatnonzero(seen | hidden)
+    if len(present) < c.LINE_SPAN * length:
+        return None
     stretch = max(np.split(present, np.flatnonzero(np.diff(present) > 2 + c.LINE_GAP * length) + 1), key=len)
     if (
         len(stretch) < max(c.LINE_SPAN * length, c.UNBROKEN * np.ptp(stretch))

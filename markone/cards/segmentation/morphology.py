@@ -17,6 +17,8 @@ Levels = NDArray[np.uint8]
 
 Pixel = TypeVar("Pixel", bound=np.generic)
 
+_NEIGHBOURS = np.ones((3, 3), bool)
+
 
 def dilate(values: NDArray[Pixel], window: int) -> NDArray[Pixel]:
     """The maximum filter."""
@@ -34,29 +36,48 @@ def closing(values: NDArray[Pixel], window: int) -> NDArray[Pixel]:
 
 
 def _filter(values: NDArray[Pixel], window: int, *extremes: np.ufunc) -> NDArray[Pixel]:
-    """Doubles the width covered at each step, which on bytes is ten times as fast as scipy's filters."""
+    """Doubles the width covered at each step, which on bytes is ten times as fast as scipy's filters.
+
+    The rows are laid end to end, here and below, since numpy is several times as fast on one long row.
+    """
     window |= 1
-    if margin := window // 2 * len(extremes):
-        for axis in (0, 1):
-            values = values.take(np.arange(-margin, values.shape[axis] + margin), axis, mode="clip")
+    margin = window // 2 * len(extremes)
+    if not margin:
+        return values
+    canvas = padded(values, margin, edge=True)
+    flat = pixels = canvas.reshape(-1, *values.shape[2:])
     for extreme in extremes:
         covered = 1
         while step := min(covered, window - covered):
-            values = extreme(values[:-step], values[step:])
-            values = extreme(values[:, :-step], values[:, step:])
+            for offset in (step * canvas.shape[1], step):
+                flat = extreme(flat[:-offset], flat[offset:])
             covered += step
-    return values
+    pixels[: len(flat)] = flat
+    return canvas[: -2 * margin, : -2 * margin].copy()
+
+
+def padded(values: NDArray[Pixel], margin: int, *, edge: bool = False) -> NDArray[Pixel]:
+    """With a margin of zeros, or of the edge repeated. On a small picture `np.pad` takes ten times as long."""
+    height, width, *channels = values.shape
+    canvas = np.zeros((height + 2 * margin, width + 2 * margin, *channels), values.dtype)
+    rows = canvas[margin : margin + height]
+    rows[:, margin : margin + width] = values
+    if edge:
+        rows[:, :margin], rows[:, margin + width :] = values[:, :1], values[:, -1:]
+        canvas[:margin], canvas[margin + height :] = rows[0], rows[-1]
+    return canvas
 
 
 def fill_basins(tones: Levels) -> Levels:
     """Reconstruction from the border: each dark region that lighter ones enclose rises to where it would spill."""
-    level = tones.copy()
-    inner = level[1:-1, 1:-1]
-    inner[:] = 255
+    level, width = tones.copy(), tones.shape[1]
+    level[1:-1, 1:-1] = 255
+    flat, middle = level.reshape(-1), slice(width + 1, -width - 1)
+    inner, floor = flat[middle], tones.reshape(-1)[middle]  # A pixel of the border is at its floor, and stays there.
     while inner.size:
-        lowest = np.minimum(np.minimum(level[:-2], level[2:]), level[1:-1])
-        lowest = np.maximum(np.minimum(np.minimum(lowest[:, :-2], lowest[:, 2:]), lowest[:, 1:-1]), tones[1:-1, 1:-1])
-        if (lowest == inner).all():
+        lowest = np.minimum(np.minimum(flat[: -2 * width], flat[2 * width :]), flat[width:-width])
+        lowest = np.maximum(np.minimum(np.minimum(lowest[:-2], lowest[2:]), lowest[1:-1]), floor)
+        if lowest.tobytes() == inner.tobytes():
             break
         inner[:] = lowest
     return level
@@ -66,7 +87,7 @@ def label(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
     """The number of each pixel's connected component, and each one's area. Number 0, the outside, has area 0."""
     from scipy import ndimage
 
-    numbers, _ = ndimage.label(mask, np.ones((3, 3)))
+    numbers, _ = ndimage.label(mask, _NEIGHBOURS)
     return numbers.astype(np.int32, copy=False), np.bincount(numbers[mask], minlength=1)
 
 
@@ -91,7 +112,7 @@ def boxes(numbers: NDArray[np.int32]) -> NDArray[np.intp]:
 
 def bounds(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
     """The rows and the columns of the box round a mask that is not empty."""
-    rows, columns = (np.flatnonzero(mask.any(axis)) for axis in (1, 0))
+    rows, columns = (np.nonzero(mask.any(axis))[0] for axis in (1, 0))
     return np.s_[
         max(0, rows[0] - margin) : rows[-1] + 1 + margin, max(0, columns[0] - margin) : columns[-1] + 1 + margin
     ]
@@ -124,9 +145,27 @@ def distance_to(mask: Mask) -> NDArray[np.float64]:
     return np.asarray(ndimage.distance_transform_edt(~mask))
 
 
+def disc_dilations(mask: Mask, reach: float) -> NDArray[np.unsignedinteger]:
+    """The squared radius of the smallest disc whose dilation of the mask covers each pixel, up to `reach` squared.
+
+    Further away it is only some larger number.
+    """
+    margin = max(1, int(reach))
+    far = (margin + 1) ** 2
+    canvas = ~padded(mask, margin) * np.array(far, np.min_scalar_type(2 * far))
+    flat = canvas.reshape(-1)
+    for stride in (canvas.shape[1], 1):
+        before, start, stop = flat.copy(), margin * stride, len(flat) - margin * stride
+        for step in range(1, margin + 1):
+            offset = step * stride
+            nearer = np.minimum(before[start - offset : stop - offset], before[start + offset : stop + offset])
+            np.minimum(flat[start:stop], nearer + step**2, out=flat[start:stop])
+    return np.asarray(canvas[margin:-margin, margin:-margin])
+
+
 def depth(mask: Mask) -> float:
     """The radius of the largest disc that fits inside."""
-    return float(distance_to(~np.pad(mask, 1)).max())
+    return float(distance_to(~padded(mask, 1)).max())
 
 
 def stroke_width(mask: Mask) -> float:
@@ -142,7 +181,7 @@ def border(values: NDArray[Pixel]) -> NDArray[Pixel]:
 
 def edges_touched(mask: Mask) -> int:
     """How many of the picture's four edges the mask reaches."""
-    return sum(bool(edge.any()) for edge in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+    return sum(bool(np.count_nonzero(edge)) for edge in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
 
 
 def quantile(values: ArrayLike, share: float = 0.5) -> float:
@@ -158,7 +197,8 @@ def blur(tones: Levels, radius: int = 1) -> Levels:
 
 def reduced(picture: Levels, longest_pixels: int) -> Levels:
     """Averaged over square blocks, until no side is above the limit."""
-    return np.asarray(Image.fromarray(picture).reduce(-(-max(picture.shape[:2]) // longest_pixels)))
+    block = -(-max(picture.shape[:2]) // longest_pixels)
+    return picture if block == 1 else np.asarray(Image.fromarray(picture).reduce(block))
 
 
 def enlarged(values: NDArray[Any], shape: tuple[int, ...], longest_pixels: int) -> NDArray[Any]:
