@@ -1,15 +1,23 @@
-"""The cost of a frame of the front panel beside a bare one, and the time until the first frame is drawn.
+"""The cost of a frame of the front panel in each state beside a bare one, and the time until the first frame is drawn.
 
 Run: python benchmarks/frame.py
 """
 
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
 
 from markone.panel.desk import Desk  # isort: skip (it silences pygame's greeting)
 
+import numpy as np
 import pygame
+from PIL import Image, ImageDraw
 
 from markone.panel.app import FrontPanel
 from markone.panel.playback import Playback
@@ -18,7 +26,7 @@ from markone.spec.options import Options
 from markone.ui.sprites import knob
 
 SIZE, FRAMES, FRAME_SECONDS = (1920, 1080), 300, 1 / 60
-RATIO_TARGET, FIRST_FRAME_TARGET_SECONDS = 4, 2
+RATIO_TARGET, FIRST_FRAME_TARGET_SECONDS = 3, 2
 BUSY = {
     "training.mode": "forced",
     "operator.card_change_seconds": 0.35,
@@ -61,23 +69,71 @@ def bare_frame_seconds() -> float:
     return (time.process_time() - start) / FRAMES
 
 
-def panel_frame_seconds() -> float:
-    """Running the machine and drawing it, from the first turn of the motors on, with no sprite made beforehand."""
-    playback = Playback(open_session(None, Options(settings=BUSY)))
-    playback.speed = "1"
+def busy_desk(source: str | Path | None = None, spec: str | None = None, speed: str = "1") -> Desk:
+    """A desk whose machine is at work, from the first turn of the motors on."""
+    playback = Playback(open_session(source, Options(spec=spec, settings=BUSY)))
+    playback.speed = speed
     playback.skip(0.5)
-    desk = Desk(playback)
-    panel = FrontPanel(SIZE, desk)
-    screen, turning = panel.picture(), 0
-    start = time.process_time()
-    for _ in range(FRAMES):
-        panel.update(FRAME_SECONDS)
+    return Desk(playback)
+
+
+def with_photographs() -> Desk:
+    """Its cards are forty grainy pictures of 1600 x 1200 pixels, of rings and bars."""
+    rng, folder = np.random.default_rng(1), Path("photographs")
+    for number in range(40):
+        label = ("ring", "bar")[number % 2]
+        picture = Image.fromarray(rng.integers(200, 230, (1200, 1600), np.uint8)).convert("RGB")
+        x, y, reach = rng.integers((600, 500, 250), (1000, 700, 400)).tolist()
+        pen, corners = ImageDraw.Draw(picture), (x - reach, y - reach, x + reach, y + reach)
+        if label == "ring":
+            pen.ellipse(corners, outline="black", width=60)
+        else:
+            pen.line(corners, "black", 60)
+        (folder / label).mkdir(parents=True, exist_ok=True)
+        picture.save(folder / label / f"{number}.jpg")
+    return busy_desk(folder)
+
+
+def after(command: Callable[[Desk], object]) -> Desk:
+    command(desk := busy_desk())
+    return desk
+
+
+def with_two_inputs(preset: str) -> Desk:
+    desk = after(lambda desk: desk.toggle_overlay("two-input"))
+    desk.two_input.walkthrough.load(preset)
+    desk.two_input.walkthrough.running = True
+    return desk
+
+
+STATES: dict[str, Callable[[], Desk]] = {
+    "E against X": busy_desk,
+    "the usual speed": partial(busy_desk, speed="auto"),
+    **{name: partial(busy_desk, name) for name in ("alphabet-1960", "shapes-704", "bivalent-1958", "xor")},
+    "worn": partial(busy_desk, spec="worn"),
+    "worn alphabet": partial(busy_desk, "alphabet-1960", "worn"),
+    "photographs": with_photographs,
+    "one A-unit's wires": partial(after, lambda desk: desk.select(100)),
+    "the learned values": partial(after, Desk.toggle_values),
+    "help": partial(after, lambda desk: desk.toggle_overlay("help")),
+    **{f"two inputs, {preset}": partial(with_two_inputs, preset) for preset in ("clouds", "xor")},
+}
+
+
+def frame_seconds(state: str) -> tuple[float, float]:
+    """A frame of the panel in this state, running the machine included, and a bare frame before and after it."""
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        desk, screen = STATES[state](), pygame.Surface(SIZE, depth=32)
+        panel = FrontPanel(SIZE, desk)
         panel.draw(screen)
-        turning += playback.machine.turn is not None
-    seconds = (time.process_time() - start) / FRAMES
-    if turning < FRAMES or playback.cards < 2 * FRAMES * FRAME_SECONDS:
+        before, cards, start = bare_frame_seconds(), desk.playback.cards, time.process_time()
+        for _ in range(FRAMES):
+            panel.update(FRAME_SECONDS)
+            panel.draw(screen)
+        seconds = (time.process_time() - start) / FRAMES
+    if desk.overlay is None and desk.playback.cards == cards:
         raise RuntimeError("the machine was not as busy as the benchmark says")
-    return seconds
+    return seconds, (before + bare_frame_seconds()) / 2
 
 
 def first_frame_seconds() -> float:
@@ -87,10 +143,14 @@ def first_frame_seconds() -> float:
 
 
 def main() -> None:
-    before, panel, after = bare_frame_seconds(), panel_frame_seconds(), bare_frame_seconds()
-    bare = (before + after) / 2
-    print(f"panel frame {panel * 1e3:.2f} ms, bare frame {bare * 1e3:.2f} ms (1920 x 1080, mean of {FRAMES})")
-    print(f"frame ratio {panel / bare:.2f} (target: at most {RATIO_TARGET})")
+    print(f"1920 x 1080, CPU time, means of {FRAMES} frames")
+    worst = 0.0
+    # Each state has a process of its own, so that it finds no sprite that another has made.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for name, (panel, bare) in zip(STATES, pool.map(frame_seconds, STATES), strict=True):
+            worst = max(worst, panel / bare)
+            print(f"{name:20} {panel * 1e3:5.2f} ms   bare {bare * 1e3:.2f} ms   ratio {panel / bare:.2f}")
+    print(f"worst frame ratio {worst:.2f} (target: at most {RATIO_TARGET})")
     print(
         f"first frame {first_frame_seconds():.2f} s after the command (target: within {FIRST_FRAME_TARGET_SECONDS} s)"
     )
