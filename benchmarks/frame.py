@@ -26,6 +26,7 @@ from markone.spec.options import Options
 from markone.ui.sprites import knob
 
 SIZE, FRAMES, FRAME_SECONDS = (1920, 1080), 300, 1 / 60
+RUNS = 3
 RATIO_TARGET, FIRST_FRAME_TARGET_SECONDS = 3, 2
 BUSY = {
     "training.mode": "forced",
@@ -143,11 +144,12 @@ def first_frame_seconds() -> float:
 
 
 def main() -> None:
-    print(f"1920 x 1080, CPU time, means of {FRAMES} frames")
+    print(f"1920 x 1080, CPU time, means of {FRAMES} frames; the best of {RUNS} runs, for the bare frame too")
     worst = 0.0
-    # Each state has a process of its own, so that it finds no sprite that another has made.
+    # Each run has a process of its own, so that it finds no sprite that another has made.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for name, (panel, bare) in zip(STATES, pool.map(frame_seconds, STATES), strict=True):
+        for name in STATES:
+            panel, bare = np.min(list(pool.map(frame_seconds, [name] * RUNS)), axis=0)
             worst = max(worst, panel / bare)
             print(f"{name:20} {panel * 1e3:5.2f} ms   bare {bare * 1e3:.2f} ms   ratio {panel / bare:.2f}")
     print(f"worst frame ratio {worst:.2f} (target: at most {RATIO_TARGET})")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from operator import is_
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class MotorBank(Bank):
         self.next_event_us = clock.now_us
         """Until then, in a turn, every shaft keeps its speed."""
         self._powered: Bools = np.zeros(self.resting.shape, bool)
+        self._last_read: tuple[object, tuple[object, ...], Ints] | None = None
+        """The last result of `positions` in a turn, after what it came from. A snapshot reads it four times."""
         if self.turn:
             self._powered = np.abs(self.turn.drive) > self._run_ticks(self.turn, clock.now_us)
 
@@ -96,7 +99,11 @@ class MotorBank(Bank):
         """Now, or at a later time up to the next event."""
         if not self.turn:
             return self.resting
-        return self._follow(self.turn, self.clock.now_us if time_us is None else time_us)[0]
+        time_us = self.clock.now_us if time_us is None else time_us
+        key, parts = (time_us, self._powered.tobytes()), (self.turn, self.resting, self.slack, self._shafts)
+        if (last := self._last_read) is None or last[0] != key or not all(map(is_, last[1], parts)):
+            last = self._last_read = key, parts, self._follow(self.turn, time_us)[0]
+        return last[2]
 
     @property
     def driven(self) -> Ints:

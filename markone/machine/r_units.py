@@ -31,6 +31,8 @@ class RUnitBank(Bank):
         self._showing = state.showings
         self._last: tuple[Bools, Ints, Ints] | None = None
         """The relays and positions last read, and the states that they gave."""
+        self._disturbance: tuple[tuple[int, bytes], Ints] | None = None
+        """The showing and the relays last read, and their offset and noise."""
         self._reported = self.states()
 
     def work(self) -> Steps:
@@ -72,8 +74,10 @@ class RUnitBank(Bank):
         self._reported = self.states()
 
     def _sums(self, closed: Bools, positions: Ints) -> Ints:
-        disturbance = self._cabinet.disturbance(closed[:, None], np.array([self._showing]))[:, 0]
-        return self._cabinet.sums(closed, positions, disturbance)
+        key = self._showing, closed.tobytes()
+        if self._disturbance is None or self._disturbance[0] != key:
+            self._disturbance = key, self._cabinet.disturbance(closed[:, None], np.array([self._showing]))[:, 0]
+        return self._cabinet.sums(closed, positions, self._disturbance[1])
 
     def _changed_by(self, time_us: int) -> bool:
         return bool((self._cabinet.states(self.sums(time_us)) != self._reported).any())

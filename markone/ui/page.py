@@ -23,6 +23,8 @@ class Piece:
     area: tuple[int, ...]
     look: Hashable
     paint: Callable[[Surface], object] = field(compare=False)
+    opaque: bool = False
+    """Whether it covers all of its area, so that nothing under it need be painted."""
 
 
 class Button(NamedTuple):
@@ -96,9 +98,9 @@ class Page:
 
     # Pieces
 
-    def add(self, area: Rect, look: Hashable, paint: Callable[[Surface], object]) -> None:
+    def add(self, area: Rect, look: Hashable, paint: Callable[[Surface], object], *, opaque: bool = False) -> None:
         """Add a piece that `paint` draws, clipped to `area`. It is painted again when `look` changes."""
-        self.pieces.append(Piece(tuple(area), look, paint))
+        self.pieces.append(Piece(tuple(area), look, paint, opaque))
 
     def draw(
         self,
@@ -133,6 +135,13 @@ class Page:
         """Add text that `text.fit` has fitted to the size of `area`."""
         self.words.append((area, lettering))
         self.add(area.inflate(0, lettering.overhang), lettering, lambda surface: lettering.paint(surface, area))
+
+    def include(self, part: "Page") -> None:
+        """Add the pieces and buttons of another page of the same viewport."""
+        self.pieces += part.pieces
+        self.words += part.words
+        self.targets |= part.targets
+        self.shortcuts |= part.shortcuts
 
     # Things to press
 
@@ -187,11 +196,15 @@ class Painter:
         pieces = {(piece.area, piece.look) for piece in page.pieces}
         stale = _outermost({area for area, _ in pieces ^ self._pieces}) if self._page else [surface.get_rect()]
         self._page, self._pieces = page, pieces
-        areas = [Rect(piece.area) for piece in page.pieces]
+        areas = [piece.area for piece in page.pieces]
         for area in stale:
-            surface.set_clip(area)
-            surface.blit(self._backdrop, area, area)
-            for index in area.collidelistall(areas):
+            touched = area.collidelistall(areas)
+            if covering := [at for at in touched if page.pieces[at].opaque and area.clip(areas[at]) == area]:
+                touched = touched[touched.index(covering[-1]) :]
+            else:
+                surface.set_clip(area)
+                surface.blit(self._backdrop, area, area)
+            for index in touched:
                 surface.set_clip(area.clip(areas[index]))
                 page.pieces[index].paint(surface)
         surface.set_clip(None)
@@ -202,6 +215,6 @@ def _outermost(areas: set[tuple[int, ...]]) -> list[Rect]:
     """The areas, without any that lies inside another."""
     outer: list[Rect] = []
     for area in sorted(map(Rect, areas), key=lambda area: -area.width * area.height):
-        if not any(larger.contains(area) for larger in area.collideobjectsall(outer)):
+        if not (near := area.collidelistall(outer)) or not any(outer[index].contains(area) for index in near):
             outer.append(area)
     return outer

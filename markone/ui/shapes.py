@@ -78,20 +78,36 @@ def around(centre: Point, radius: float, degrees: float) -> Point:
 
 def tinted(cover: ArrayLike | Image.Image, colour: Colour) -> Surface:
     """A sprite of one colour, as opaque as `cover` [height, width] says from 0 to 255."""
-    pixels = np.asarray(cover).astype("<u4") << 24 | (colour[0] << 16 | colour[1] << 8 | colour[2])
-    return pygame.image.frombytes(pixels.tobytes(), pixels.shape[::-1], "BGRA")
+    pixels = np.asarray(cover).astype("<u4", order="C")
+    pixels <<= 24
+    pixels |= colour[0] << 16 | colour[1] << 8 | colour[2]
+    return pygame.image.frombuffer(pixels.data, pixels.shape[::-1], "BGRA")
 
 
 def line(surface: Surface, colour: Colour, start: Point, end: Point, width: float, opacity: float = 1.0) -> None:
     """A stroke with round ends."""
-    area = _bounds([start, end], width).clip(surface.get_clip())
-    if area:
-        x, y = _offsets(area, start)
-        across, down = float(end[0] - start[0]), float(end[1] - start[1])
+    if area := _bounds([start, end], width).clip(surface.get_clip()):
+        surface.blit(_stroke(area, colour, start, end, width, opacity), area)
+
+
+def fixed_line(surface: Surface, colour: Colour, start: Point, end: Point, width: float) -> None:
+    """Like `line`, for a short stroke that is drawn again and again in the same place. Its sprite is cached."""
+    surface.blit(_cached_stroke(colour, start, end, width), _bounds([start, end], width))
+
+
+@sprite_cache(megabytes=1)
+def _cached_stroke(colour: Colour, start: Point, end: Point, width: float) -> Surface:
+    return _stroke(_bounds([start, end], width), colour, start, end, width, 1)
+
+
+def _stroke(area: Rect, colour: Colour, start: Point, end: Point, width: float, opacity: float) -> Surface:
+    x, y = _offsets(area, start)
+    across, down = float(end[0] - start[0]), float(end[1] - start[1])
+    if across or down:
         length_squared = max(across**2 + down**2, 1e-9)
         along = (x * (across / length_squared) + y * (down / length_squared)).clip(0, 1)
-        distance = np.sqrt((x - along * across) ** 2 + (y - along * down) ** 2)
-        surface.blit(tinted((width / 2 + 0.5 - distance).clip(0, 1) * (255 * opacity), colour), area)
+        x, y = x - along * across, y - along * down
+    return tinted((width / 2 + 0.5 - np.sqrt(x * x + y * y)).clip(0, 1) * (255 * opacity), colour)
 
 
 def disc(surface: Surface, colour: Colour, centre: Point, radius: float, opacity: float = 1.0) -> None:
@@ -120,18 +136,27 @@ def arc(
 
 def polygon(surface: Surface, colour: Colour, points: Sequence[Point]) -> None:
     """A filled polygon."""
-    _trace(surface, colour, points, 0, lambda pen, fine: pen.polygon(fine, 255))
+    if area := _bounds(points, 0).clip(surface.get_clip()):
+        surface.blit(tinted(_traced(area, points, lambda pen, fine: pen.polygon(fine, 255)), colour), area)
 
 
 def polyline(surface: Surface, colour: Colour, points: Sequence[Point], width: float) -> None:
     """A stroke through the points, with round joins."""
-    _trace(surface, colour, points, width, lambda pen, fine: pen.line(fine, 255, round(width * _FINER), "curve"))
+    area, cover = polyline_cover(points, width, surface.get_clip())
+    if area:
+        surface.blit(tinted(cover, colour), area)
+
+
+def polyline_cover(points: Sequence[Point], width: float, within: Rect) -> tuple[Rect, Image.Image]:
+    """The area of a `polyline`, and its cover there for `tinted`."""
+    area = _bounds(points, width).clip(within)
+    return area, _traced(area, points, lambda pen, fine: pen.line(fine, 255, round(width * _FINER), "curve"))
 
 
 def cross(surface: Surface, colour: Colour, centre: Point, reach: float, width: float) -> None:
     """A diagonal cross whose arms extend `reach` from the centre."""
     for degrees in (45, 135):
-        line(surface, colour, around(centre, -reach, degrees), around(centre, reach, degrees), width)
+        fixed_line(surface, colour, around(centre, -reach, degrees), around(centre, reach, degrees), width)
 
 
 def box(
@@ -169,15 +194,9 @@ def _bounds(points: Sequence[Point], width: float) -> Rect:
     return Rect(left, top, math.ceil(max(xs) + width / 2) + 1 - left, math.ceil(max(ys) + width / 2) + 1 - top)
 
 
-def _trace(
-    surface: Surface,
-    colour: Colour,
-    points: Sequence[Point],
-    width: float,
-    draw: Callable[[ImageDraw.ImageDraw, list[Point]], None],
-) -> None:
-    area = _bounds(points, width).clip(surface.get_clip())
-    if area:
-        mask = Image.new("L", (area.width * _FINER, area.height * _FINER))
-        draw(ImageDraw.Draw(mask), [((x - area.x) * _FINER, (y - area.y) * _FINER) for x, y in points])
-        surface.blit(tinted(mask.reduce(_FINER), colour), area)
+def _traced(
+    area: Rect, points: Sequence[Point], draw: Callable[[ImageDraw.ImageDraw, list[Point]], None]
+) -> Image.Image:
+    mask = Image.new("L", (area.width * _FINER, area.height * _FINER))
+    draw(ImageDraw.Draw(mask), [((x - area.x) * _FINER, (y - area.y) * _FINER) for x, y in points])
+    return mask.reduce(_FINER) if area else mask

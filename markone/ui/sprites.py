@@ -1,6 +1,8 @@
 """Knobs, lamps and switches, at any size."""
 
 import math
+from copy import deepcopy
+from functools import lru_cache
 
 import numpy as np
 from pygame import Surface
@@ -54,8 +56,9 @@ def fault_mark(surface: Surface, centre: Point, reach: float) -> None:
     cross(surface, RED, centre, reach, max(1.3, reach * 0.28))
 
 
-@sprite_cache(megabytes=12)
-def _knob_body(radius: float, degrees: float) -> Surface:
+@lru_cache(4)
+def _knob_skirt(radius: float) -> tuple[Canvas, Field]:
+    """The layers under the grip, which look the same at every angle, and how far each pixel faces the light."""
     canvas = Canvas(radius, KNOB_REACH)
     x, y, r = canvas.x, canvas.y, canvas.r
     facing = -(0.55 * x + 0.83 * y) / np.maximum(r, 1e-6)
@@ -64,6 +67,13 @@ def _knob_body(radius: float, degrees: float) -> Surface:
     canvas.paint(_BAKELITE, skirt, 0.85 + 0.5 * facing)
     canvas.paint(WHITE, skirt * _band(r, 0.95, 0.035) * facing.clip(0) ** 2 * 0.42)
     canvas.paint(BLACK, skirt * np.clip((0.9 - np.hypot(x - 0.04, y - 0.1)) / 0.14, 0, 1) * 0.75)
+    return canvas, facing
+
+
+@sprite_cache(megabytes=12)
+def _knob_body(radius: float, degrees: float) -> Surface:
+    canvas, facing = deepcopy(_knob_skirt(radius))
+    x, y, r = canvas.x, canvas.y, canvas.r
     turn = _FLUTES * (np.arctan2(x, -y) - math.radians(degrees))
     depth = 0.035 if radius > 20 else 0.0
     grip = canvas.inside(r - 0.77 - depth * np.cos(turn))

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import chain, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -121,15 +121,20 @@ def placed(text: str, style: Style, at: Point, align: Align, max_width: float) -
 
 def write_number(surface: Surface, text: str, style: Style, centre: Point, max_width: float = math.inf) -> None:
     """Like `write`, for a reading that changes every frame: it is assembled from cached characters."""
-    sprites = [render(letter, style) for letter in text]
-    length = sum(sprite.width - _MARGINS for sprite in sprites)
+    glyphs = _glyphs(style)
+    sprites = [glyphs.get(letter) or glyphs.setdefault(letter, render(letter, style)) for letter in text]
+    *offsets, length = accumulate((sprite.width - _MARGINS for sprite in sprites), initial=0)
     if length > max_width:
         write(surface, text, style, centre, max_width=max_width)
         return
     x, y = round(centre[0] - length / 2) - 1, round(centre[1] - sprites[0].height / 2)
-    for sprite in sprites:
-        surface.blit(sprite, (x, y))
-        x += sprite.width - _MARGINS
+    surface.fblits([(sprite, (x + offset, y)) for sprite, offset in zip(sprites, offsets, strict=True)])
+
+
+@lru_cache(8)
+def _glyphs(style: Style) -> dict[str, Surface]:
+    """The characters that `write_number` has drawn in this style."""
+    return {}
 
 
 @lru_cache(2048)
@@ -166,6 +171,7 @@ def wrap(text: str, style: Style, max_width: float) -> tuple[str, ...]:
     return tuple(lines)
 
 
+@lru_cache(4096)
 def width(text: str, style: Style) -> float:
     """Of one line, in pixels."""
     return sum(run.width + style.tracking * style.size for run in _runs(text, style))
@@ -193,10 +199,11 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
         style._replace(size=round(style.size * 2) / 2 * finer),
     )
     pen, x = ImageDraw.Draw(mask), float(finer)
-    for run in _runs(text, fine):
-        baseline = round(style.size * (_BASELINE + reach)) * finer
+    baseline, runs = round(style.size * (_BASELINE + reach)) * finer, _runs(text, fine)
+    for number, run in enumerate(runs):
+        if number:
+            x += runs[number - 1].width + style.tracking * style.size * finer
         pen.text((x, baseline), run.text, 255, run.font, "ls", direction=run.direction)
-        x += run.width + style.tracking * style.size * finer
     return tinted(mask.reduce(finer), style.colour)
 
 

@@ -98,28 +98,11 @@ class InstrumentPool:
     ) -> None:
         """The knobs of `units`, by default all. A dead unit leaves a hole."""
         page.well(rect, caption)
-        snapshot, machine = view.snapshot, view.machine
-        cabinet = machine.cabinet
-        arrays = snapshot.values_volts, snapshot.active, snapshot.turning, cabinet.relays.dead
+        self.rack_at(page, rect, view, units).compose(page, view.snapshot, view.machine.cabinet, selected, holes=True)
 
-        def draw(rack: Rack, surface: Surface) -> None:
-            rack.draw(surface, snapshot, cabinet, selected)
-            for unit in np.flatnonzero(cabinet.relays.dead[0]).tolist():
-                if unit in rack.units:
-                    surface.fill(BLACK, rack.cell(unit))
-
-        self._place(
-            page,
-            rect,
-            ("rack", units),
-            (*(array.tobytes() for array in arrays), selected),
-            lambda area: Rack(area, machine.spec, units),
-            draw,
-        )
-
-    def rack_at(self, page: KioskPage, rect: Rect, view: MachineView) -> Rack:
-        """The whole rack that is painted there, to ask it where its knobs are."""
-        return self._get(page.viewport.rect(*rect), ("rack", None), lambda area: Rack(area, view.machine.spec))
+    def rack_at(self, page: KioskPage, rect: Rect, view: MachineView, units: range | None = None) -> Rack:
+        """The rack that is painted there, to ask it where its knobs are."""
+        return self._get(page.viewport.rect(*rect), ("rack", units), lambda area: Rack(area, view.machine.spec, units))
 
     def dial(self, page: KioskPage, rect: Rect, view: MachineView, unit: int | None, from_volts: float | None) -> None:
         """One enlarged knob, with a wedge from `from_volts`. With no `unit` it stands at zero."""

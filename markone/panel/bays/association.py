@@ -49,23 +49,24 @@ class AssociationBay(Bay):
         self.arrow(613, 650, 1, 0)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        view, playback, selected = self.view, self.desk.playback, self.desk.unit
+        playback, selected = self.desk.playback, self.desk.unit
         cabinet, start = playback.machine.cabinet, playback.start
         self._choose()
-        arrays = snapshot.values_volts, snapshot.active, snapshot.turning
-        page.add(
-            self.rack.rect if selected is None else self.rack.reach,
-            (*(array.tobytes() for array in arrays), id(cabinet), selected),
-            lambda surface: self.rack.draw(surface, snapshot, cabinet, selected),
-        )
+        self.rack.compose(page, snapshot, cabinet, selected)
         self._tag.compose(page, cabinet)
-        for x, dial, readout, unit in zip(_DIAL_XS, self.dials, self._readouts, self.enlarged, strict=False):
+        for dial, readout, unit in zip(self.dials, self._readouts, self.enlarged, strict=True):
             volts, turning = float(snapshot.values_volts[unit]), int(snapshot.turning[unit])
             from_volts, stuck = float(start.values_volts[unit]) if start else None, bool(cabinet.shafts.stuck[0, unit])
             page.draw(dial.rect.inflate(4, 4), dial.draw, volts, turning, from_volts, stuck=stuck)
             self.readout(page, readout, volts, 2, 23)
+        self.section(page, self._compose_names, [(unit, bool(snapshot.active[unit])) for unit in self.enlarged])
+
+    def _compose_names(self, page: Page, enlarged: list[tuple[int, bool]]) -> None:
+        """For each enlarged knob: its number, whether it fires, and a frame round its place in the rack."""
+        view = self.view
+        for x, (unit, fires) in zip(_DIAL_XS, enlarged, strict=False):
             page.write(f"A-unit {unit}", view.text(20, face="bold"), view.at(x + 228, 754), max_width=126 * self.scale)
-            self.lamp(page, view.at(x + 185, 838), 12 * self.scale, GLOW, snapshot.active[unit])
+            self.lamp(page, view.at(x + 185, 838), 12 * self.scale, GLOW, fires)
             if unit in self.rack.units:
                 cell = self.rack.cell(unit)
                 page.draw(cell, pygame.draw.rect, IVORY, tuple(cell), max(1, round(self.scale)))

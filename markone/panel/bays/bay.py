@@ -1,6 +1,7 @@
 """What the bays share: their base class, their buttons and their fault tickets."""
 
 from collections.abc import Callable
+from typing import Concatenate
 
 from pygame import SRCALPHA, Rect, Surface
 
@@ -9,7 +10,7 @@ from markone.machine.events import Snapshot
 from markone.panel.desk import Desk
 from markone.ui.cache import sprite_cache
 from markone.ui.materials import enamel, engrave, keycap, plate, recess
-from markone.ui.page import Button, Page
+from markone.ui.page import Button, Looks, Page
 from markone.ui.palette import BLACK, GLOW, INK, IVORY, PAPER, RED_INK, WHITE, Colour, mix
 from markone.ui.shapes import Point, Size, box, cross, disc, polygon, square
 from markone.ui.sprites import LAMP_REACH, lamp
@@ -37,6 +38,7 @@ class Bay:
 
     def __init__(self, backdrop: Surface, view: Viewport, desk: Desk) -> None:
         self.backdrop, self.view, self.desk, self.scale = backdrop, view, desk, view.scale
+        self._sections: dict[str, tuple[object, Page]] = {}
         self.build()
 
     def build(self) -> None:
@@ -52,6 +54,16 @@ class Bay:
 
     def scroll(self, point: Point, notches: int) -> None:
         """Act on the mouse's wheel."""
+
+    def section(
+        self, page: Page, compose: Callable[Concatenate[Page, Looks], None], *looks: Looks.args, **named: Looks.kwargs
+    ) -> None:
+        """Add what `compose(page, *looks)` adds. It is called again only when those arguments change."""
+        look, last = (page.pressed, looks, named), self._sections.get(compose.__name__)
+        if last is None or last[0] != look:
+            last = self._sections[compose.__name__] = look, Page(self.view, pressed=page.pressed)
+            compose(last[1], *looks, **named)
+        page.include(last[1])
 
     def button(self, page: Page, button: Button, rect: Box, style: Style) -> None:
         """Add a button that shows its text in `style`, and its keyboard shortcut in small type."""

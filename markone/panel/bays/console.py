@@ -51,8 +51,10 @@ class Console(Bay):
         page.draw(self._chart.rect, self._chart.draw, tuple(playback.wrong), playback.cards)
         if playback.length:
             page.draw(self._slider_area.inflate(2, 2), self._paint_slider, playback.lessons, playback.length)
-        self._compose_controls(page)
-        self._compose_labels(page)
+        running = playback.moving and playback.working and not playback.stepping
+        self.section(page, self._compose_controls, running, playback.paused, playback.stepping)
+        taught = playback.reading.label if playback.reading and playback.machine.turn else None
+        self.section(page, self._compose_labels, self.desk.page_labels(), taught)
 
     def press(self, point: Point) -> Drag | None:
         if math.dist(point, self._selector) < 100 * self.scale and point[1] > self._window.bottom:
@@ -70,12 +72,12 @@ class Console(Bay):
         elif self.view.rect(_TEACH_LEFT, _BUTTONS_TOP, _TEACH_WIDTH, _BUTTONS_HEIGHT).collidepoint(point):
             self.desk.turn_page(-notches)
 
-    def _compose_controls(self, page: Page) -> None:
-        desk, playback, legend = self.desk, self.desk.playback, self.view.legend(17)
+    def _compose_controls(self, page: Page, running: bool, paused: bool, stepping: bool) -> None:
+        desk, legend = self.desk, self.view.legend(17)
         controls: list[tuple[int, int, str, str, Action, bool]] = [
-            (38, 98, "RUN", "space", desk.run, playback.moving and playback.working and not playback.stepping),
-            (140, 98, "PAUSE", "space", desk.pause, playback.paused),
-            (242, 98, "ONE CARD", "N", partial(desk.run, 1), playback.stepping),
+            (38, 98, "RUN", "space", desk.run, running),
+            (140, 98, "PAUSE", "space", desk.pause, paused),
+            (242, 98, "ONE CARD", "N", partial(desk.run, 1), stepping),
             (996, 84, "ZERO", "Z", desk.zero, False),
             (1084, 84, "SAVE", "S", desk.save, False),
             (1172, 100, "2 INPUTS", "T", partial(desk.toggle_overlay, "two-input"), False),
@@ -85,9 +87,9 @@ class Console(Bay):
             button = Button(text, text, action, lit=lit, hint=hint)
             self.button(page, button, (x, _BUTTONS_TOP, length, _BUTTONS_HEIGHT), legend)
 
-    def _compose_labels(self, page: Page) -> None:
+    def _compose_labels(self, page: Page, labels: list[str], taught: str | None) -> None:
         """A TEACH button for each label on the desk's page, and buttons to turn the page if there are more."""
-        desk, labels = self.desk, self.desk.page_labels()
+        desk = self.desk
         paged = len(desk.playback.machine.labels) > desk.page_size
         rows = 2 if paged or len(labels) > desk.page_size // 2 else 1
         columns = desk.page_size // 2 if paged else math.ceil(len(labels) / rows)
@@ -95,7 +97,7 @@ class Console(Bay):
         style = self.view.text((34 if rows == 1 else 23) * (1 if max(map(len, labels)) < 6 else 0.8), face="bold")
         for place, label in enumerate(labels):
             (row, column), hint = divmod(place, columns), str((place + 1) % 10)
-            button = Button(f"teach {label}", label, partial(desk.teach, label), lit=self._teaches(label), hint=hint)
+            button = Button(f"teach {label}", label, partial(desk.teach, label), lit=label == taught, hint=hint)
             self.button(
                 page, button, (_TEACH_LEFT + column * pitch, _BUTTONS_TOP + row * height, pitch - 3, height - 2), style
             )
@@ -152,10 +154,6 @@ class Console(Bay):
             engrave(self.backdrop, f"{playback.length:,}", view.text(17, IVORY), view.at(1884, 1053), "right")
             self._slot = self.well(1444, 1050, 370, 6)
             self._slider_area = self._slot.inflate(24 * self.scale, 34 * self.scale)
-
-    def _teaches(self, label: str) -> bool:
-        playback = self.desk.playback
-        return playback.reading is not None and playback.reading.label == label and playback.machine.turn is not None
 
     def _choose_speed(self, point: Point) -> None:
         degrees = math.degrees(math.atan2(point[0] - self._selector[0], self._selector[1] - point[1]))

@@ -3,7 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from markone.machine.events import Snapshot
+from markone.machine.operator import Reading
 from markone.panel.bays.bay import Bay, Drag
 from markone.ui.instruments.meter import Meter
 from markone.ui.materials import engrave, inner_shadow
@@ -63,32 +66,32 @@ class ResponseBay(Bay):
         return any(moving)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:
-        view, desk, reading = self.view, self.desk, self.desk.playback.reading
-        for number, row in enumerate(self.rows[: self._used]):
-            x, y = row.switch
-            self.lamp(page, (x - row.reach, y), row.radius, BLUE, snapshot.states[number] < 0)
-            self.lamp(page, (x + row.reach, y), row.radius, AMBER, snapshot.states[number] > 0)
-            radius = row.radius * 0.85
-            page.draw(
-                square(row.switch, radius * SWITCH_REACH), switch, row.switch, radius, self._lean(number, snapshot)
-            )
-            if row.meter:
-                page.add(row.meter.rect, row.meter.degrees, row.meter.draw)
-        page.add(self._meter.rect, self._meter.degrees, self._meter.draw)
-        page.write(f"Sum on R{desk.r_unit + 1}", view.text(18), view.at(1745, 694), "right")
+        desk, reading = self.desk, self.desk.playback.reading
+        self.section(page, self._compose_switches, snapshot.states.tolist(), self._leans(snapshot))
+        for meter in (*(row.meter for row in self.rows[: self._used] if row.meter), self._meter):
+            page.add(meter.rect, meter.degrees, meter.draw)
         self.readout(page, self._sum, float(snapshot.sums_volts[desk.r_unit]), 1, 20)
-        answer, style = snapshot.response, view.text(58, GLOW, "bold")
+        self.section(page, self._compose_answer, desk.r_unit, snapshot.response, reading)
+
+    def _compose_switches(self, page: Page, states: list[int], leans: list[int]) -> None:
+        for row, state, lean in zip(self.rows[: self._used], states, leans, strict=False):
+            x, y = row.switch
+            self.lamp(page, (x - row.reach, y), row.radius, BLUE, state < 0)
+            self.lamp(page, (x + row.reach, y), row.radius, AMBER, state > 0)
+            radius = row.radius * 0.85
+            page.draw(square(row.switch, radius * SWITCH_REACH), switch, row.switch, radius, lean)
+
+    def _compose_answer(self, page: Page, r_unit: int, response: str | None, reading: Reading | None) -> None:
+        view = self.view
+        page.write(f"Sum on R{r_unit + 1}", view.text(18), view.at(1745, 694), "right")
+        answer, style = response, view.text(58, GLOW, "bold")
         if answer is None:
             answer, style = "none", view.text(30, FADED)
         elif len(answer) > 7:
             style = view.text(32, GLOW, "bold")
-        page.write(
-            answer,
-            style,
-            (self._answer.centerx, self._answer.centery + 3 * self.scale),
-            max_width=245 * self.scale,
-        )
-        if reading and reading.response != snapshot.response:
+        middle = self._answer.centerx, self._answer.centery + 3 * self.scale
+        page.write(answer, style, middle, max_width=245 * self.scale)
+        if reading and reading.response != response:
             was = f"was {'none' if reading.response is None else reading.response}"
             page.write(was, view.text(19, mix(RED, GLOW, 0.4), "bold"), view.at(1881, 738), "right", 90 * self.scale)
         self.lamp(page, view.at(1647, 838), 17 * self.scale, GREEN, reading is not None and reading.right)
@@ -102,11 +105,11 @@ class ResponseBay(Bay):
                 self.desk.r_unit = number
         return None
 
-    def _lean(self, r_unit: int, snapshot: Snapshot) -> int:
+    def _leans(self, snapshot: Snapshot) -> list[int]:
         """A switch is held over for as long as the firing units of its source set are being driven."""
-        feeds = self.desk.playback.machine.cabinet.sets.r_unit_of == r_unit
-        total = int(snapshot.driven[feeds & snapshot.active].sum())
-        return (total > 0) - (total < 0)
+        sets = self.desk.playback.machine.cabinet.sets
+        leans: list[int] = np.sign(sets.total(snapshot.driven.astype(int) * snapshot.active)).tolist()
+        return leans
 
     def _row(self, number: int, rows: int, full_volts: float) -> RUnitRow:
         backdrop, view, scale = self.backdrop, self.view, self.scale

@@ -33,23 +33,26 @@ class SensoryBay(Bay):
     def compose(self, page: Page, snapshot: Snapshot) -> None:
         desk, cabinet = self.desk, self.desk.playback.machine.cabinet
         picture, lit, unit = desk.picture(), snapshot.lit, desk.unit
-        page.add(self._easel.rect, id(picture), lambda surface: self._easel.draw(surface, picture))
+        page.add(self._easel.rect, id(picture), lambda surface: self._easel.draw(surface, picture), opaque=True)
         values = project(cabinet, snapshot.values_volts)[desk.r_unit] if desk.shows_values else None
         page.add(
             self.monitor.rect,
-            (lit.tobytes(), id(cabinet), unit, None if values is None else values.tobytes()),
+            (Monitor.look(lit, unit, values), id(cabinet)),
             lambda surface: self.monitor.draw(surface, lit, cabinet, unit=unit, values=values),
+            opaque=True,
         )
         self._tag.compose(page, cabinet)
         if desk.cell is not None:
             cursor = Rect(0, 0, self.monitor.pitch + 5 * self.scale, self.monitor.pitch + 5 * self.scale)
             cursor.center = self.monitor.centre(desk.cell[0] * self.monitor.side + desk.cell[1])
             page.draw(cursor, pygame.draw.rect, WHITE, tuple(cursor), max(1, round(2 * self.scale)))
-        legend = self.view.legend(17)
-        if desk.watched:
-            return
+        if not desk.watched:
+            self.section(page, self._compose_buttons, desk.shows_values)
+
+    def _compose_buttons(self, page: Page, shows_values: bool) -> None:
+        desk, legend = self.desk, self.view.legend(17)
         self.button(page, Button("CLEAR", "CLEAR", desk.clear_retina, hint="C"), (36, 818, 116, 46), legend)
-        learned = Button("LEARNED", "LEARNED", desk.toggle_values, lit=desk.shows_values, hint="L")
+        learned = Button("LEARNED", "LEARNED", desk.toggle_values, lit=shows_values, hint="L")
         self.button(page, learned, (158, 818, 166, 46), legend)
 
     def press(self, point: Point) -> Drag | None:
@@ -88,5 +91,7 @@ class PlugboardBay(Bay):
         cabinet = self.desk.playback.machine.cabinet
         unit = self.desk.unit
         look = snapshot.lit.tobytes(), snapshot.active.tobytes(), id(cabinet), unit
-        page.add(self._board.rect, look, lambda surface: self._board.draw(surface, snapshot, cabinet, unit))
+        page.add(
+            self._board.rect, look, lambda surface: self._board.draw(surface, snapshot, cabinet, unit), opaque=True
+        )
         self._tag.compose(page, cabinet)

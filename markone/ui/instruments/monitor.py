@@ -1,5 +1,7 @@
 """The lamp monitor: a lamp for each photocell, ruled in blocks of five."""
 
+from collections.abc import Callable, Hashable
+
 import numpy as np
 import pygame
 from pygame import Rect, Surface
@@ -8,7 +10,7 @@ from markone.core.arrays import Bools, Floats
 from markone.core.cabinet import Cabinet
 from markone.ui.cache import sprite_cache
 from markone.ui.palette import AMBER, BLACK, BLUE, GLOW, INK, SLATE, WELL, WHITE, Colour, mix, signed
-from markone.ui.shapes import Point, disc, line, stamp
+from markone.ui.shapes import Field, Point, disc, line, stamp
 from markone.ui.sprites import fault_mark, lamp
 
 _LEAST_LAMP_PITCH = 5
@@ -23,6 +25,8 @@ class Monitor:
         pitch = min(rect.size) / (side + 0.4)
         self.pitch = float(int(pitch)) if pitch >= _LEAST_LAMP_PITCH else pitch
         self._corner = (rect.width - side * self.pitch) // 2, (rect.height - side * self.pitch) // 2
+        rows, columns = np.divmod(np.arange(side**2), side)
+        self._centres = (self._corner + (np.column_stack([columns, rows]) + 0.5) * self.pitch).astype(int)
         self._dark = self._unlit()
         self._face = self._dark.copy()
         self._shown: object = None
@@ -52,26 +56,38 @@ class Monitor:
 
         `values` [side, side] replaces the lamps by signs, as large as each cell's share of the greatest value.
         """
-        shades = None if values is None else np.rint(values / (np.abs(values).max() or 1) * _SHADES).astype(np.int8)
-        shown = lit.tobytes() if shades is None else (shades.tobytes(),), unit
-        if shown != self._shown or cabinet is not self._cabinet:
+        shades = None if values is None else _shades(values)
+        if (shown := self.look(lit, unit, values)) != self._shown or cabinet is not self._cabinet:
             self._shown, self._cabinet = shown, cabinet
             self._face.blit(self._dark)
             if self.pitch < _LEAST_LAMP_PITCH:
                 self._pixels(lit, shades)
             elif shades is None:
-                for cell in np.flatnonzero(lit).tolist():
-                    stamp(self._face, _bulb(self.pitch, True), self._centre(cell))
+                self._stamp_cells(lit, lambda _: _bulb(self.pitch, True))
             else:
-                for cell in np.flatnonzero(shades).tolist():
-                    stamp(self._face, _value(self.pitch, int(shades.flat[cell])), self._centre(cell))
+                self._stamp_cells(shades, lambda shade: _value(self.pitch, shade))
             if cabinet is not None:
                 self._marks(cabinet, unit, lit)
         surface.blit(self._face, self.rect)
 
+    @staticmethod
+    def look(lit: Bools, unit: int | None = None, values: Floats | None = None) -> Hashable:
+        """Equal for those arguments of `draw` that give the same picture."""
+        if values is None:
+            return lit.tobytes(), unit
+        return None if unit is None else lit.tobytes(), unit, _shades(values).tobytes()
+
+    def _stamp_cells(self, kinds: Field, sprite_of: Callable[[int], Surface]) -> None:
+        """On each cell whose kind is not zero, the sprite of that kind. The sprites have even sides."""
+        cells = np.flatnonzero(kinds)
+        wanted = kinds.flat[cells].tolist()
+        sprites = {kind: (sprite := sprite_of(kind), sprite.width // 2) for kind in set(wanted)}
+        places = zip(map(sprites.__getitem__, wanted), self._centres[cells].tolist(), strict=True)
+        self._face.fblits([(sprite, (x - half, y - half)) for (sprite, half), (x, y) in places])
+
     def _centre(self, cell: int) -> Point:
-        row, column = divmod(cell, self.side)
-        return int(self._corner[0] + (column + 0.5) * self.pitch), int(self._corner[1] + (row + 0.5) * self.pitch)
+        x, y = self._centres[cell].tolist()
+        return x, y
 
     def _unlit(self) -> Surface:
         face = Surface(self.rect.size, depth=32)
@@ -117,6 +133,11 @@ class Monitor:
 def paint_sign(surface: Surface, rect: Rect, sign: int) -> None:
     """The + or - of the monitor's values, for a key to them."""
     stamp(surface, _sign(rect.width / 2 - 2, sign, 1.0), rect.center)
+
+
+def _shades(values: Floats) -> Field:
+    shades: Field = np.rint(values / (np.abs(values).max() or 1) * _SHADES).astype(np.int8)
+    return shades
 
 
 def _clear(reach: float) -> tuple[Surface, Point]:

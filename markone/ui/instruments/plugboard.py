@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pygame
+from PIL import Image
 from pygame import Rect, Surface
 
 from markone.core.arrays import Ints
@@ -11,7 +12,7 @@ from markone.core.cabinet import Cabinet
 from markone.machine.events import Snapshot
 from markone.ui.materials import inner_shadow
 from markone.ui.palette import AMBER, BLACK, BLUE, GLOW, SLATE, WELL, WHITE, mix, signed
-from markone.ui.shapes import Field, box, polyline, tinted
+from markone.ui.shapes import Field, box, polyline_cover, tinted
 from markone.ui.sprites import fault_mark
 
 SAMPLE_WIRES = 240
@@ -25,7 +26,7 @@ _INSULATION = 128, 124, 116
 class PlugboardView:
     """Draws a sample of the real wires. Those from lit cells glow: amber if they excite, blue if they inhibit.
 
-    The sample is drawn once, as a map of which wire lies on top at each pixel; a card only recolours the map.
+    The sample is drawn once, as the pixels of each wire; a card only chooses among them.
     """
 
     def __init__(self, rect: Rect, cabinet: Cabinet) -> None:
@@ -38,10 +39,12 @@ class PlugboardView:
         wires = np.random.RandomState(0).permutation(np.flatnonzero(self._signs))
         self._sample = wires[:SAMPLE_WIRES]
         self._mat = self._paint_mat(wires[SAMPLE_WIRES : SAMPLE_WIRES + _MAT_WIRES])
-        self._pixels, self._owners, self._cover = self._map()
+        self._strands = self._map()
         self._face = self._mat.copy()
         self._shown: object = None
         self._firing = b""
+        self._traces: dict[tuple[int, bool], tuple[Rect, Image.Image]] = {}
+        """The highlighted unit's wires as they have been drawn so far, live or not."""
 
     def draw(
         self, surface: Surface, snapshot: Snapshot, cabinet: Cabinet | None = None, unit: int | None = None
@@ -101,38 +104,39 @@ class PlugboardView:
             box(mat, SLATE, Rect(x, 0, self._strip, self.rect.height), 0, mix(SLATE, BLACK, 0.35))
         return mat
 
-    def _map(self) -> tuple[Ints, Ints, Field]:
-        """For every pixel that a wire of the sample touches: its number, the wire, and how much of it is covered."""
-        pixels, cover, owners = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0, int)]
-        scratch = Surface(self.rect.size, depth=32)
+    def _map(self) -> list[tuple[Ints, Field]]:
+        """For each wire of the sample: the numbers of the pixels that it touches, and how much of each it covers."""
+        wires, scratch = [], Surface(self.rect.size, depth=32)
         reach = max(0, self._gauge - 1.2) / 2
         offsets = {(reach * x, reach * y) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))}
-        for owner, route in enumerate(self._routes(self._sample)):
+        for route in self._routes(self._sample):
             strands = [pygame.draw.aalines(scratch, WHITE, False, (route + offset).tolist()) for offset in offsets]
             area = strands[0].unionall(strands)
             red = pygame.surfarray.pixels2d(scratch).T[area.top : area.bottom]
             found = np.flatnonzero(red != 0)
-            pixels.append(found + area.top * self.rect.width)
-            cover.append(red.flat[found] & 255)
-            owners.append(np.full(len(found), owner))
+            wires.append(((found + area.top * self.rect.width).astype(np.int32), red.flat[found].astype(np.uint8)))
             red[:] = 0
-        return np.hstack(pixels).astype(np.int32), np.hstack(owners).astype(np.int16), np.hstack(cover).astype(np.uint8)
+        return wires
 
     def _glow(self, live: Field) -> None:
-        width, height = self.rect.size
+        (width, height), inner = self.rect.size, self._face.get_rect().inflate(-2 * self._strip, 0)
         for sign, colour in ((-1, mix(BLUE, BLACK, 0.25)), (1, AMBER)):
-            chosen = np.flatnonzero((live & (self._signs[self._sample] == sign)).take(self._owners))
-            cover = np.zeros(width * height, np.uint8)
-            np.maximum.at(cover, self._pixels.take(chosen), self._cover.take(chosen))
-            wires = tinted(cover.reshape(height, width), colour)
-            self._face.blit(wires, (self._strip, 0), wires.get_rect().inflate(-2 * self._strip, 0))
+            if chosen := [self._strands[wire] for wire in np.flatnonzero(live & (self._signs[self._sample] == sign))]:
+                cover = np.zeros(width * height, np.uint8)
+                np.maximum.at(cover, *map(np.concatenate, zip(*chosen, strict=True)))
+                self._face.blit(tinted(cover.reshape(height, width), colour), inner, inner)
 
     def _highlight(self, wires: Ints, live: Field) -> None:
         self._face.fill((120, 120, 120), self._face.get_rect().inflate(-2 * self._strip, 0), pygame.BLEND_RGB_MULT)
         wires = wires[np.argsort(live[wires])]
+        self._traces = {key: trace for key, trace in self._traces.items() if key[0] in wires}
         for wire, route in zip(wires, self._routes(wires).tolist(), strict=True):
             colour = signed(self._signs[wire]) if live[wire] else mix(signed(self._signs[wire]), WELL, 0.6)
-            polyline(self._face, colour, route, self._gauge * (2.2 if live[wire] else 1.1))
+            if (key := (wire, live[wire])) not in self._traces:
+                gauge = self._gauge * (2.2 if live[wire] else 1.1)
+                self._traces[key] = polyline_cover(route, gauge, self._face.get_rect())
+            area, cover = self._traces[key]
+            self._face.blit(tinted(cover, colour), area)
 
     def _jacks(self, end: int, firing: Field) -> None:
         """One strip of jacks. Where there are more units than jacks, a jack stands for the first of several."""

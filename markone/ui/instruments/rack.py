@@ -1,25 +1,29 @@
 """The rack of A-units: for each a knob, and a lamp that is lit while the unit fires."""
 
 import math
+from operator import methodcaller
 
 import numpy as np
 from pygame import Rect, Surface
 
+from markone.core.arrays import Ints
 from markone.core.cabinet import Cabinet
 from markone.machine.events import Snapshot
 from markone.spec.loading import Spec
 from markone.ui.cache import sprite_cache
 from markone.ui.materials import inner_shadow
+from markone.ui.page import Page, Piece
 from markone.ui.palette import BLACK, GLOW, RED, SLATE, WELL, WHITE, Colour, mix, signed
-from markone.ui.shapes import Point, arc, box, disc, line, polygon
+from markone.ui.shapes import Point, arc, box, disc, fixed_line, polygon
 from markone.ui.sprites import STOP_DEGREES, dial_volts, fault_mark, knob, lamp
 
 _ASSEMBLY = 4, 2
 """Knobs across and down one assembly of eight."""
+_KNOBS = math.prod(_ASSEMBLY)
 _TALLNESS = 1.22
 _LEAST_CELL_WIDTH = 9
 NOTCH_DEGREES = 1.25
-_DEAD, _STUCK = 1, 2
+_DEAD, _STUCK, _HOLE = 1, 2, 4
 
 
 class Rack:
@@ -33,18 +37,19 @@ class Rack:
         self._degrees_per_volt = STOP_DEGREES / dial_volts(spec)
         self._face = Surface(rect.size, depth=32)
         self._face.fill(WELL)
-        self._cells = self._mount()
-        self.reach = rect.inflate((self._cells[0].width // 2 + 4,) * 2)
-        """`rect`, with room for the frame round a selected knob."""
-        self._shown = np.full((len(self.units), 4), np.iinfo(np.int64).min)
+        self._cells = [cell.move(rect.topleft) for cell in self._mount()]
+        self._looks = np.full((len(self.units), 4), np.iinfo(np.int64).min)
+        """The arguments of each unit's `knob_tile`, as last composed."""
+        self._tiles = [(self._face, cell) for cell in self._cells]
+        self._assemblies: dict[int, Piece] = {}
 
     def cell(self, unit: int) -> Rect:
         """Where on the screen a unit's knob and lamp are."""
-        return self._cells[self.units.index(unit)].move(self.rect.topleft)
+        return self._cells[self.units.index(unit)].copy()
 
     def unit_at(self, point: Point) -> int | None:
         """The unit whose cell holds this pixel, or None."""
-        place = Rect(point[0] - self.rect.x, point[1] - self.rect.y, 1, 1).collidelist(self._cells)
+        place = Rect(point, (1, 1)).collidelist(self._cells)
         return None if place < 0 else self.units[place]
 
     def neighbour(self, unit: int, across: int, down: int) -> int:
@@ -57,27 +62,48 @@ class Rack:
         ]
         return self.units[min(beyond)[1]] if beyond else unit
 
-    def draw(
-        self, surface: Surface, snapshot: Snapshot, cabinet: Cabinet | None = None, selected: int | None = None
+    def compose(
+        self, page: Page, snapshot: Snapshot, cabinet: Cabinet, selected: int | None = None, *, holes: bool = False
     ) -> None:
-        """A turning knob has a bright ring and an arrow. `cabinet` adds the faults, and `selected` a frame."""
+        """Add the rack to a page. A turning knob has a bright ring and an arrow, and the `selected` one a frame.
+
+        A dead unit is crossed out, or with `holes` leaves a hole. Each assembly is a piece of its own, so that only
+        those in which something has moved visibly are painted again.
+        """
         chosen = slice(self.units.start, self.units.stop, self.units.step)
-        looks = np.zeros_like(self._shown)
+        looks = np.empty_like(self._looks)
         looks[:, 0] = np.rint(snapshot.values_volts[chosen] * (self._degrees_per_volt / NOTCH_DEGREES))
         looks[:, 1], looks[:, 2] = snapshot.active[chosen], snapshot.turning[chosen]
-        if cabinet is not None:
-            looks[:, 3] = cabinet.relays.dead[0, chosen] * _DEAD + cabinet.shafts.stuck[0, chosen] * _STUCK
-        changed = np.flatnonzero((looks != self._shown).any(axis=1))
-        size, cells = self._cells[0].size, self._cells
-        tiles = zip(changed.tolist(), looks[changed].tolist(), strict=True)
-        self._face.fblits([(knob_tile(size, *look), cells[place]) for place, look in tiles])
-        self._shown = looks
-        surface.blit(self._face, self.rect)
+        dead, stuck = cabinet.relays.dead[0, chosen], cabinet.shafts.stuck[0, chosen]
+        looks[:, 3] = dead * (_HOLE if holes else _DEAD) + stuck * _STUCK
+        self._update(looks)
+        page.sprite(self._face, self.rect.topleft)
+        page.pieces += self._assemblies.values()
         if selected is not None and selected in self.units:
-            frame = self.cell(selected).inflate(size[0] // 6, size[0] // 6)
-            corners = [frame.topleft, frame.topright, frame.bottomright, frame.bottomleft]
-            for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
-                line(surface, WHITE, start, end, max(2, size[0] / 10))
+            cell = self.cell(selected)
+            page.draw(cell.inflate((cell.width // 2 + 4,) * 2), self._frame, selected)
+
+    def _update(self, looks: Ints) -> None:
+        changed = np.unique(np.flatnonzero(looks != self._looks) // looks.shape[1])
+        wanted = list(map(tuple, looks[changed].tolist()))
+        tiles = {look: knob_tile(self._cells[0].size, *look) for look in set(wanted)}
+        for place, look in zip(changed.tolist(), wanted, strict=True):
+            self._tiles[place] = tiles[look], self._cells[place]
+        for first in set((changed // _KNOBS * _KNOBS).tolist()):
+            blits = self._tiles[first : first + _KNOBS]
+            area, look = (
+                blits[0][1].unionall(self._cells[first : first + _KNOBS]),
+                looks[first : first + _KNOBS].tobytes(),
+            )
+            self._assemblies[first] = Piece(tuple(area), look, methodcaller("fblits", blits), len(blits) == _KNOBS)
+        self._looks = looks
+
+    def _frame(self, surface: Surface, unit: int) -> None:
+        cell = self.cell(unit)
+        frame = cell.inflate(cell.width // 6, cell.width // 6)
+        corners = [frame.topleft, frame.topright, frame.bottomright, frame.bottomleft]
+        for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+            fixed_line(surface, WHITE, start, end, max(2, cell.width / 10))
 
     def _mount(self) -> list[Rect]:
         """Lays out the assemblies that give the largest knobs, and returns each unit's cell on the face."""
@@ -126,6 +152,8 @@ def knob_tile(
     size: tuple[int, int], notches: int, active: int, turning: int, faults: int, colour: Colour = SLATE
 ) -> Surface:
     """One A-unit's lamp and knob on a ground of `colour`. The knob stands at `notches` times `NOTCH_DEGREES`."""
+    if faults & _HOLE:
+        return Surface(size, depth=32)
     tile = _ground(size, active, turning, bool(faults & _DEAD), colour).copy()
     (centre, radius), degrees = _seat(size), notches * NOTCH_DEGREES
     if notches and not turning:
