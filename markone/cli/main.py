@@ -1,6 +1,8 @@
 """The `markone` command."""
 
+import atexit
 import errno
+import gc
 import io
 import pkgutil
 import sys
@@ -46,6 +48,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # On Windows a pipe or file gets the system's code page, which lacks most of the world's letters.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    atexit.register(gc.freeze)  # The last collection would take a tenth of a second, and free nothing of use.
     try:
         app(prog_name="markone")
     except (InputError, OSError) as error:

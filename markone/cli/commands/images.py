@@ -172,7 +172,6 @@ def train(
     """Teach the machine a folder of your own images."""
     from markone.cards.folders import read_folder
     from markone.files.writing import check_writable
-    from markone.lab import training
     from markone.machine.stored import read_stored
 
     options = options_of(spec, settings, seed)
@@ -189,6 +188,8 @@ def train(
     for remark in cards.notes:
         note(remark)
     note_engine(constants)
+    from markone.lab import training  # Only now, so that the workers that read start sooner.
+
     with progress("Training") as advance:
         result = training.train(
             start or constants, cards, options.seed_or_default, passes, None if framing == "auto" else framing, advance
