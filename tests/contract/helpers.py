@@ -7,6 +7,7 @@ from markone.cards.figures import Pose, figure_picture
 
 ROOT = Path(__file__).parents[2]
 RELEASE = ROOT / "tests/fixtures/release-1.0.0"
+SAMPLES = ROOT / "docs/samples"
 
 
 def write_letters(folder, labels=None, count=8):

@@ -1,4 +1,4 @@
-"""Runs every `sh` and `python` example of today's manual and of release 1.0.0's, page by page, in an empty folder."""
+"""Runs every `sh` and `python` example of today's manual and of release 1.0.0's, page by page, in a new folder."""
 
 import os
 import re
@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.contract.helpers import RELEASE, ROOT, write_letters
+from tests.contract.helpers import RELEASE, ROOT, SAMPLES, write_letters
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RELEASED_PAGES = sorted(RELEASE.glob("manual/*.txt"))
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FAILED_CHECK = re.compile(r" +# exits 1\b.*")
 
 
 def examples(page):
@@ -28,12 +29,15 @@ def examples(page):
     + [pytest.param(page, id=f"1.0.0-{page.stem}") for page in RELEASED_PAGES],
 )
 def test_the_examples_run(page, tmp_path):
-    shutil.copy(write_letters(tmp_path / "letters") / "E" / "0.png", tmp_path / "e.png")
+    if page in RELEASED_PAGES:
+        shutil.copy(write_letters(tmp_path / "letters") / "E" / "0.png", tmp_path / "e.png")
+    else:  # Only what a reader finds in a clone.
+        shutil.copytree(SAMPLES, tmp_path / SAMPLES.relative_to(ROOT))
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and "XDG" not in key}
     environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "HOME": str(tmp_path)}
     # The plugin's entry point is missing where the tests run on a checkout that is not installed.
     environment["PYTEST_PLUGINS"] = "markone.bench.pytest_plugin"
-    sh = [code for kind, code in examples(page) if kind == "sh"]
+    sh = [FAILED_CHECK.sub(" && exit 9 || test $? = 1", code) for kind, code in examples(page) if kind == "sh"]
     # A page's Python examples are one program, which may use what its commands made. It may also hold tests.
     python = "\n".join(code for kind, code in examples(page) if kind == "python")
     (tmp_path / "test_page.py").write_text(python, "utf-8")
@@ -42,10 +46,18 @@ def test_the_examples_run(page, tmp_path):
         assert run.returncode == 0, f"{script}\n{run.stdout}\n{run.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    """Those that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
 def test_the_readme_lists_every_page():

@@ -4,7 +4,7 @@ import re
 from configparser import ConfigParser
 from pathlib import Path
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "curators.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "kiosk.md").read_text(encoding="utf-8")
 
 
 def blocks(language):

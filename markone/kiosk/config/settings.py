@@ -155,7 +155,7 @@ class StaffSettings(Table):
 
 
 class ExhibitSettings(Table):
-    """A whole exhibit file. docs/curators.md describes each key."""
+    """A whole exhibit file. docs/exhibit.md describes each key."""
 
     title: WordsSetting = None
     languages: list[str] = Field(default=[*SHIPPED_LANGUAGES], min_length=1, max_length=8)
