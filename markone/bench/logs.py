@@ -8,7 +8,7 @@ from markone.bench.rig import LAMP_WORDS, Rig
 from markone.bench.simulated_rig import SimulatedRig
 from markone.cards.deck import Deck
 from markone.errors import InputError, suggestion
-from markone.files.tables import csv_text
+from markone.files.csv_writing import csv_text
 from markone.files.writing import write_file
 from markone.machine.machine import Machine
 from markone.machine.tables.fields import check_size, light_bytes, light_text, table_text

@@ -11,7 +11,7 @@ from vcd.writer import VCDWriter
 
 from markone.bench.rig import LAMP_WORDS
 from markone.bench.trace import Change, Signal
-from markone.files.tables import csv_text
+from markone.files.csv_writing import csv_text
 from markone.files.writing import write_file
 from markone.spec.units import US_PER_SECOND
 from markone.version import __version__

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from markone.core.streams import member_seeds
-from markone.files.tables import csv_text
+from markone.files.csv_writing import csv_text
 from markone.lab.findings import Measure, ReportTable
 from markone.lab.grid import GridAxis, describe, json_value, points_of, typed_value
 from markone.plots.data import Curve, HeatMap, Plot

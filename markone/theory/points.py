@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markone.errors import InputError, suggestion
-from markone.files.tables import DITTO_MARKS, REMARKS, Row, align, filled_width, is_number, read_rows, to_float
+from markone.files.numerals import is_number, to_float
+from markone.files.rows import DITTO_MARKS, Row, filled_width
+from markone.files.tables import REMARKS, align, read_rows
 
 MAX_POINTS = 100_000
 MAX_INPUTS = 1_000

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import markone
 from markone import InputError
-from markone.files.tables import csv_text, read_table
+from markone.files.csv_writing import csv_text
+from markone.files.tables import read_table
 from markone.files.writing import write_file
 from tests.files.helpers import damaged
 

@@ -5,7 +5,7 @@ from dataclasses import astuple
 import numpy as np
 
 from markone.bench.compare.results import PART_NAMES, Comparison, PartKind, PartVerdict
-from markone.files.tables import csv_text
+from markone.files.csv_writing import csv_text
 from markone.plots.comparison import PartCourse, PartErrors, draw_comparison
 from markone.plots.data import Unit
 from markone.plots.style import figure_bytes

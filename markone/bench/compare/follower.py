@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from markone.bench.compare.log import SHOWINGS, SWITCHES
+from markone.bench.compare.log import SWITCHES
 from markone.bench.compare.predictor import NOISE_DEVIATIONS, TIMING_DOUBT_STEPS, UNREAD, Predictor, Suspects
 from markone.bench.compare.steps import LogStep
+from markone.bench.logs import SHOWINGS
 from markone.core.arrays import Floats
 from markone.core.response import NO_ANSWER
 from markone.core.shafts import STEP_TICKS
@@ -45,10 +46,7 @@ def follow(steps: Sequence[LogStep], machine: Machine, coarse: bool, suspects: S
             follower.pulse(step, _same_turn(steps, number))
         else:
             getattr(follower, step.stage)(step)
-    return {
-        stage: {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-        for stage, batches in follower.readings.items()
-    }
+    return follower.readings()
 
 
 def _same_turn(steps: Sequence[LogStep], number: int) -> Iterator[LogStep]:
@@ -62,13 +60,20 @@ def _same_turn(steps: Sequence[LogStep], number: int) -> Iterator[LogStep]:
 class _Follower(Predictor):
     def __init__(self, machine: Machine, coarse: bool, suspects: Suspects) -> None:
         super().__init__(machine, coarse, suspects)
-        self.readings: dict[str, list[Readings]] = defaultdict(list)
+        self._batches: dict[str, dict[str, list[NDArray[Any]]]] = defaultdict(lambda: defaultdict(list))
         self.order = 0
         """The number of the step in hand."""
         self._start_us = self._reading_us = machine.time_us
         self._pulsed: list[LogStep] = []
         """Later steps that the last pulse has already taken into account."""
         self._touched = False
+
+    def readings(self) -> dict[str, Readings]:
+        """Hand over all that was noted. Each column's pieces are freed as it is joined."""
+        return {
+            stage: {name: np.concatenate(columns.pop(name)) for name in list(columns)}
+            for stage, columns in self._batches.items()
+        }
 
     # Time
 
@@ -84,7 +89,7 @@ class _Follower(Predictor):
         elif self._coarse:
             due_us = max(due_us, self._start_us + step.time_us)
         elif (due_us := self._start_us + step.time_us) < now_us:
-            raise step.row.error("its time is earlier than that of what came before; give seconds on those rows too")
+            raise step.error("its time is earlier than that of what came before; give seconds on those rows too")
         if due_us > now_us:
             if now_us < self._settled_us:
                 self._forget_lamps()
@@ -300,6 +305,8 @@ class _Follower(Predictor):
         self._note(stage, step, self._decided(sums)[step.units], sum_volts=sums[step.units], **own)
 
     def _note(self, stage: str, step: LogStep, expected: ArrayLike, judged: ArrayLike = True, **columns: Any) -> None:
-        shared = {"order": self.order, "card": step.card, "expected": expected, "judged": judged}
-        columns |= {name: np.broadcast_to(each, step.units.shape) for name, each in shared.items()}
-        self.readings[stage].append({"line": step.lines, "unit": step.units, "measured": step.values, **columns})
+        columns |= {"line": step.lines, "unit": step.units, "measured": step.values}
+        columns |= {"order": np.int32(self.order), "card": np.int32(step.card)}
+        columns |= {"expected": np.asarray(expected), "judged": np.asarray(judged)}
+        for name, column in columns.items():
+            self._batches[stage][name].append(column if column.ndim else column.repeat(len(step.units)))

@@ -1,12 +1,13 @@
 """A log's entries as numbers for one machine, with like entries of one instant together."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from markone.bench.compare.log import SHOWINGS, Log, LogEntry
-from markone.bench.logs import NOTHING
+from markone.bench.compare.log import STAGES, Log
+from markone.bench.logs import NOTHING, SHOWINGS
 from markone.cards.camera import expose
 from markone.cards.deck import Light
 from markone.cards.images import load_card
@@ -14,7 +15,7 @@ from markone.core.arrays import Floats, Ints
 from markone.core.response import NO_ANSWER
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError
-from markone.files.tables import Row
+from markone.files.rows import Row, row_error
 from markone.machine.machine import Machine
 from markone.machine.tables import fields
 
@@ -29,12 +30,15 @@ class LogStep:
     card: int
     stage: str
     time_us: int | None
-    row: Row
-    """The first of its rows."""
+    path: Path
     units: Ints
     values: Floats
     lines: Ints
     light: Light | None = field(default=None, repr=False)
+
+    def error(self, cause: str) -> InputError:
+        """An error to raise, which names the log and the step's first row."""
+        return row_error(self.path, int(self.lines[0]), cause)
 
 
 def steps_of(log: Log, machine: Machine) -> list[LogStep]:
@@ -44,60 +48,76 @@ def steps_of(log: Log, machine: Machine) -> list[LogStep]:
     spec, r_units = machine.spec, machine.cabinet.code.r_units
     parts = dict.fromkeys(("a_unit", "motor", "value"), spec.association.units)
     parts |= dict.fromkeys(("sum", "r_unit", "force"), r_units) | {"cell": spec.cells}
-    steps = []
-    for (card, stage, time_us), together in groupby(
-        log.entries, lambda entry: (entry.card, entry.stage, entry.time_us)
-    ):
-        if stage != "label":
-            entries = list(together)
-            units = [_unit(entry, parts[stage]) if stage in parts else 0 for entry in entries]
-            values = [_value(entry, machine) for entry in entries]
-            light = _light(entries[0], machine) if stage in SHOWINGS else None
-            lines = np.array([entry.row.line for entry in entries])
-            steps.append(
-                LogStep(card, stage, time_us, entries[0].row, np.array(units), np.array(values, float), lines, light)
-            )
+    units, values = _readings(log, machine, parts)
+    unknown, steps = np.isnan(values) | (units < 0), []
+    for entry in log.entries:
+        stage, span, light = entry.stage, entry.rows, None
+        if stage == "label":
+            continue
+        if unknown[span].any():  # It is no plain reading, or it is faulty.
+            rows = log.values(entry)
+            units[span] = [_unit(row, text, stage, parts[stage]) if stage in parts else 0 for row, text in rows]
+            values[span] = [_value(row, text, stage, machine) for row, text in rows]
+            light = _light(*rows[0], stage, machine) if stage in SHOWINGS else None
+        lines = log.table.lines[span]
+        steps.append(LogStep(entry.card, stage, entry.time_us, log.path, units[span], values[span], lines, light))
     return steps
 
 
-def _unit(entry: LogEntry, parts: int) -> int:
-    if entry.stage == "force" and not entry.row.text("unit"):  # A trace has it in the event's text.
-        word = entry.text.split()[0]
+def _readings(log: Log, machine: Machine, parts: dict[str, int]) -> tuple[Ints, Floats]:
+    """Each row's unit and value, converted a stage at a time; -1 and NaN where the row must be read by itself."""
+    sizes = [entry.rows.stop - entry.rows.start for entry in log.entries]
+    stages = np.array([STAGES.index(entry.stage) for entry in log.entries], np.int8).repeat(sizes)
+    units, values = np.full(len(stages), -1, np.int32), np.full(len(stages), np.nan)
+    for stage in ("cell", "a_unit", "sum", "r_unit", "motor", "value"):
+        own = stages == STAGES.index(stage)
+        rows = log.table.take(own)
+        numbers = rows.convert(partial(_unit, text="", stage=stage, parts=parts[stage]), "unit")
+        units[own] = np.nan_to_num(numbers, copy=False, nan=-1)
+        if stage in ("sum", "value"):
+            values[own] = rows.numbers("value")
+        else:
+            values[own] = rows.convert(partial(_value, text="", stage=stage, machine=machine), "value")
+    return units, values
+
+
+def _unit(row: Row, text: str, stage: str, parts: int) -> int:
+    if stage == "force" and not row.text("unit"):  # A trace has it in the event's text.
+        word = text.split()[0]
         if not (word.isdecimal() and int(word) < parts):
-            raise entry.row.error(f"the R-unit must be from 0 to {parts - 1}, not {word!r}")
+            raise row.error(f"the R-unit must be from 0 to {parts - 1}, not {word!r}")
         return int(word)
-    return entry.row.integer("unit", 0, parts - 1)
+    return row.integer("unit", 0, parts - 1)
 
 
-def _value(entry: LogEntry, machine: Machine) -> float:
-    stage, row = entry.stage, entry.row
+def _value(row: Row, text: str, stage: str, machine: Machine) -> float:
     if stage in ("sum", "turn", "value"):
         return row.number("value")
     if stage in ("cell", "a_unit"):
         return fields.flag(row, "value")
     if stage == "force":
-        return 1 if (fields.flag(row, "value") if row.text("unit") else entry.text.endswith("True")) else -1
+        return 1 if (fields.flag(row, "value") if row.text("unit") else text.endswith("True")) else -1
     if stage in ("r_unit", "motor"):
         words = _LAMPS if stage == "r_unit" else _CURRENTS
         if (word := fields.keyword(row, "value")) not in words:
             known = "an R-unit reads 1, 0 or undecided" if stage == "r_unit" else "a motor's current is 1, -1 or 0"
-            raise row.error(f"{known}, not {entry.text!r}")
+            raise row.error(f"{known}, not {text!r}")
         return words[word]
     if stage in ("teach", "response"):
-        if entry.text == NOTHING and (stage == "response" or machine.spec.training.mode == "spontaneous"):
+        if text == NOTHING and (stage == "response" or machine.spec.training.mode == "spontaneous"):
             return NO_ANSWER
-        return machine.labels.index(fields.label(row, "value", machine.labels, entry.text))
+        return machine.labels.index(fields.label(row, "value", machine.labels, text))
     return 0
 
 
-def _light(entry: LogEntry, machine: Machine) -> Light:
-    row, side = entry.row, machine.spec.retina.side
-    if entry.stage == "light":
+def _light(row: Row, text: str, stage: str, machine: Machine) -> Light:
+    side = machine.spec.retina.side
+    if stage == "light":
         return fields.light(row, "value", side)
-    if entry.stage == "switches":
-        on = [] if entry.text == NOTHING else fields.numbers(row, "value", side**2 - 1, entry.text)
+    if stage == "switches":
+        on = [] if text == NOTHING else fields.numbers(row, "value", side**2 - 1, text)
         return np.isin(np.arange(side**2), on).reshape(side, side) * np.uint8(FULL_LIGHT)
     try:
-        return expose(load_card(row.path.parent / entry.text.replace("\\", "/"), machine.figure), machine.framing, side)
+        return expose(load_card(row.path.parent / text.replace("\\", "/"), machine.figure), machine.framing, side)
     except InputError as error:
         raise row.error(str(error)) from error

@@ -91,8 +91,8 @@ def fit(
     """Measure each part's constants from a replica's log, as tables that --machine takes."""
     from markone.bench.compare.results import PART_NAMES
     from markone.bench.fit import fit
+    from markone.files.csv_writing import csv_text
     from markone.files.output import OutputFolder
-    from markone.files.tables import csv_text
     from markone.machine.tables.export import CARDS, FILES, export_machine
 
     OutputFolder(out, "export", [_FIT_TABLE, *(name for name in FILES if name != CARDS)], force=force)

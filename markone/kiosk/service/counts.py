@@ -11,7 +11,7 @@ from pydantic import NonNegativeInt, TypeAdapter
 from pydantic_core import from_json
 
 from markone.errors import InputError
-from markone.files.tables import csv_text
+from markone.files.csv_writing import csv_text
 from markone.files.writing import unused_name, write_file
 
 COUNTS_FILE = "counts.json"

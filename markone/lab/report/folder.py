@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from markone.files.archive import RECORD_NAME
+from markone.files.csv_writing import csv_text
 from markone.files.output import OutputFolder
-from markone.files.tables import csv_text
 from markone.files.writing import write_file
 from markone.lab.record import write_record
 from markone.lab.report.documents import Report, index_page, report_page

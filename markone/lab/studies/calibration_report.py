@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from markone.core.arrays import Floats
-from markone.files.tables import csv_text
+from markone.files.csv_writing import csv_text
 from markone.lab.claims import RARE
 from markone.lab.studies import sampling
 from markone.lab.studies.calibration import CHECKS, CRITERIA, LAST_FACTOR, PROBES, Calibration, fit

@@ -8,8 +8,10 @@ import numpy as np
 from markone.cards.deck import Light
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError, suggestion
+from markone.files.csv_writing import csv_text
+from markone.files.numerals import is_number, to_float
 from markone.files.reading import MAX_TEXT_BYTES
-from markone.files.tables import Row, csv_text, is_number, to_float
+from markone.files.rows import Row
 
 _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
@@ -55,10 +57,12 @@ def numbers(row: Row, column: str, most: int, text: str | None = None) -> list[i
     """Whole numbers from 0 to `most`, with spaces between them, in the cell or else in `text`."""
     row.check_uncut(column, "put spaces between the numbers, and no commas")
     words = (row.text(column) if text is None else text).split()
-    for word in words:
+    values = {}
+    for word in dict.fromkeys(words):
         if not (word.isdecimal() and len(word) < 10 and int(word) <= most):
             raise row.error(f"{column} must be whole numbers from 0 to {most} with spaces between, not {word[:20]!r}")
-    return [int(word) for word in words]
+        values[word] = int(word)
+    return list(map(values.__getitem__, words))
 
 
 def light(row: Row, column: str, side: int) -> Light:

@@ -15,7 +15,8 @@ from markone.core.plugboard import Plugboard
 from markone.core.source_sets import SourceSets
 from markone.errors import InputError
 from markone.files.output import check_whole
-from markone.files.tables import Row, read_table
+from markone.files.rows import Row
+from markone.files.tables import read_table
 from markone.files.toml import read_toml, validate
 from markone.machine.assembly import assemble, choose_parts
 from markone.machine.machine import Machine

@@ -8,7 +8,9 @@ import numpy as np
 
 from markone.core.arrays import Floats
 from markone.errors import InputError
-from markone.files.tables import REMARKS, Row, align, filled_width, is_number, read_rows
+from markone.files.numerals import is_number
+from markone.files.rows import Row, filled_width
+from markone.files.tables import REMARKS, align, read_rows
 from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import DigitisedCurve
 from markone.lab.scenario import InputCache

@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 
 from markone.errors import InputError, suggestion
-from markone.files.tables import is_number, to_float
+from markone.files.numerals import is_number, to_float
 from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import MeasureName
 from markone.lab.kinds.standard.teaching import TrialResult
