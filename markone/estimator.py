@@ -89,7 +89,7 @@ class MarkIClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         machine, pictures = self.machine_, _squares(validate_data(self, _flattened(X), reset=False))
         cabinet = machine.cabinet
-        sums = cabinet.probe_sums(self._light(pictures, machine.spec)[None], machine.positions[None], 0)[0]
+        sums = cabinet.probe_sums(self._light(pictures, machine.spec), machine.positions[None], 0)[0]
         scores: Floats = machine.spec.volts(sums @ cabinet.code.states.T.astype(np.int64))
         return (scores[:, 1] - scores[:, 0]) / 2 if len(self.classes_) == 2 else scores
 

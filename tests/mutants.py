@@ -51,7 +51,11 @@ MUTANTS = {
     "a stop is reported a tick late": ("machine/motors.py", "backlash + room,", "backlash + room + 1,"),
     "small decay rounds to nothing": ("core/shafts.py", "* share + dither)", "* share + 0.5)"),
     "decay turns stuck shafts": ("core/shafts.py", "loss * ~self.stuck", "loss"),
-    "a probe is never asked again": ("core/ensemble.py", "positions != cache.probed[0]", "positions != positions"),
+    "a probe is never asked again": (
+        "core/ensemble.py",
+        "cache.probed = ~self._positions",
+        "cache.probed = self._positions",
+    ),
     "local wires reach too far": ("core/plugboard.py", "centre + reach,", "centre + reach + 1,"),
 }
 

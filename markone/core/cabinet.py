@@ -1,13 +1,13 @@
 """The fixed parts of a batch of machines, and the path of a card through them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from markone.core.arrays import Bools, Ints, Rows, Seeds
+from markone.core.arrays import Bools, Ints, Rows, Seeds, slices, with_arrays
 from markone.core.association import Relays
 from markone.core.plugboard import CARDS_AT_ONCE, Plugboard
 from markone.core.response import Code, RUnits
@@ -64,29 +64,28 @@ class Cabinet:
 
     def take(self, rows: Rows) -> "Cabinet":
         """The cabinet of these machines, in this order; one may repeat."""
-        parts = {}
-        for name in ("retina", "plugboard", "relays", "shafts", "r_units"):
-            part = getattr(self, name)
-            values = {field.name: getattr(part, field.name) for field in fields(part)}
-            parts[name] = replace(
-                part, **{key: each[rows] for key, each in values.items() if isinstance(each, np.ndarray)}
-            )
+        names = ("retina", "plugboard", "relays", "shafts", "r_units")
+        parts = {name: with_arrays(getattr(self, name), lambda array: array[rows]) for name in names}
         return replace(self, seeds=self.seeds[rows], **parts)
 
     def cards_at_once(self) -> int:
         """How many cards to pass through together: enough for the plugboard to work fast, in little memory."""
         return max(CARDS_AT_ONCE, _SIGNALS_AT_ONCE // max(self.retina.gain.size, self.relays.dead.size))
 
-    def activity(self, light: NDArray[np.uint8], showings: Ints) -> Bools:
-        """[machines, cards, A-units], once all has settled, for `light` [1 or machines, cards, side, side]."""
-        active = np.empty((len(self.seeds), light.shape[1], self.relays.dead.shape[1]), bool)
+    def activity(self, light: NDArray[np.uint8], showings: Ints, cards: Ints | None = None) -> Bools:
+        """[machines, showings, A-units], once all has settled, for `light` [cards, side, side].
+
+        `cards` [machines, showings] says which of them each machine is shown; by default, each in turn.
+        """
+        active = np.empty((len(self.seeds), len(showings), self.relays.dead.shape[1]), bool)
+        cards = np.arange(len(light))[None] if cards is None else cards
+        placed, seen = self.retina.place_for_all(light, cards, self.seeds, showings)
         for rows, group in self._groups:
-            own = light if len(light) == 1 else light[rows]
+            own = placed.take(seen if len(seen) == 1 else seen[rows], axis=0)
             if self.retina.exact:
                 lit = exact_levels(own) >= self.retina.threshold
             else:
-                placed = group.retina.place(own, group.seeds, showings)
-                lit = group.retina.lit(group.retina.levels(placed, group.seeds, showings))
+                lit = group.retina.lit(group.retina.levels(own, group.seeds, showings))
             active[rows] = group.relays.active(group.plugboard.excess(lit))
         return active
 
@@ -94,15 +93,11 @@ class Cabinet:
     def _groups(self) -> list[tuple[slice, "Cabinet"]]:
         """So few machines at a time that their signals stay in the processor's cache."""
         size = max(1, _GROUP_PARTS // max(self.retina.gain.shape[1], self.relays.dead.shape[1]))
-        slices = (slice(first, first + size) for first in range(0, len(self.seeds), size))
-        return [(rows, self.take(rows)) for rows in slices]
+        return [(rows, self.take(rows)) for rows in slices(len(self.seeds), size)]
 
     def disturbance(self, active: Bools, showings: Ints) -> Ints:
         """[machines, cards or 1, R-units]: what offset and noise add to each R-unit's sum, in ticks."""
-        offsets = self.r_units.offset_ticks[:, None]
-        if not self.r_units.noisy:
-            return offsets
-        return offsets + self.r_units.noise(self.sets.total(active), self.seeds, showings)
+        return self.r_units.disturbance(lambda: self.sets.total(active), self.seeds, showings)
 
     def sums(self, active: Bools, positions: Ints, disturbance: Ints) -> Ints:
         """[..., R-units]: the values of each source set's active units, added up and amplified, in ticks."""
@@ -111,20 +106,23 @@ class Cabinet:
     def states(self, sums: Ints) -> Ints:
         return self.rule.decided(self.r_units.states(sums))
 
-    def probe(self, light: NDArray[np.uint8], positions: Ints, trial: int, active: Bools | None = None) -> Ints:
-        """[machines, cards]: the answers with the shafts at `positions`. Takes no time and changes nothing.
+    def probe(self, light: NDArray[np.uint8], positions: Ints, trial: int) -> Ints:
+        """[machines, cards]: the answers to `light` [cards, side, side] with the shafts at `positions`.
 
-        Each `trial` has noise of its own. `active` is the cards' activity, where that is already known.
+        It takes no time and changes nothing. Each `trial` has noise of its own.
         """
-        return self.code.decode(self.states(self.probe_sums(light, positions, trial, active)))
+        return self.code.decode(self.states(self.probe_sums(light, positions, trial)))
 
-    def probe_sums(self, light: NDArray[np.uint8], positions: Ints, trial: int, active: Bools | None = None) -> Ints:
+    def probe_sums(self, light: NDArray[np.uint8], positions: Ints, trial: int) -> Ints:
         """[machines, cards, R-units]: the sums from which `probe` decides."""
-        sums = np.empty((len(self.seeds), light.shape[1], self.code.r_units), np.int64)
-        showings = _FIRST_PROBE_SHOWING + (trial << 24) + np.arange(light.shape[1])
-        step = self.cards_at_once()
-        for first in range(0, light.shape[1], step):
-            cards = slice(first, first + step)
-            firing = self.activity(light[:, cards], showings[cards]) if active is None else active[:, cards]
-            sums[:, cards] = self.sums(firing, positions[:, None], self.disturbance(firing, showings[cards]))
+        sums = np.empty((len(self.seeds), len(light), self.code.r_units), np.int64)
+        showings = probe_showings(trial, len(light))
+        for cards in slices(len(light), self.cards_at_once()):
+            active = self.activity(light[cards], showings[cards])
+            sums[:, cards] = self.sums(active, positions[:, None], self.disturbance(active, showings[cards]))
         return sums
+
+
+def probe_showings(trial: int, cards: int) -> Ints:
+    """The numbers by which a probe draws its noise. No lesson's showing reaches them."""
+    return _FIRST_PROBE_SHOWING + (trial << 24) + np.arange(cards)

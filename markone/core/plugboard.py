@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from markone.core import streams
-from markone.core.arrays import Bools, Ints, Seeds
+from markone.core.arrays import Bools, Ints, Seeds, slices
 from markone.core.streams import Stream
 from markone.errors import InputError
 
@@ -28,11 +28,15 @@ class Plugboard:
     broken: Bools
 
     @cached_property
+    def _cells_used(self) -> int:
+        return int(self.cells.max()) + 1
+
+    @cached_property
     def _taps(self) -> Ints:
-        """Each wire's place in a table that holds 0, +lit and -lit for every cell."""
+        """Each wire's place in a table of three blocks: 0, +lit and -lit for every cell."""
         live_signs = self.signs * ~self.broken
-        taps: Ints = self.cells * 3
-        taps += (live_signs != 0).view(np.int8) + (live_signs < 0)
+        taps: Ints = ((live_signs != 0).view(np.int8) + (live_signs < 0)) * np.int32(self._cells_used)
+        taps += self.cells
         return taps
 
     def excess(self, lit: Bools) -> Ints:
@@ -40,14 +44,13 @@ class Plugboard:
         machines, sockets, units = self.cells.shape
         dtype = np.int8 if sockets < 128 else np.int16
         excess = np.empty((machines, lit.shape[1], units), dtype)
-        for first_card in range(0, lit.shape[1], CARDS_AT_ONCE):
-            cards = slice(first_card, first_card + CARDS_AT_ONCE)
-            signal = lit[:, cards].transpose(0, 2, 1).view(np.int8)
+        for cards in slices(lit.shape[1], CARDS_AT_ONCE):
+            signal = lit[:, cards, : self._cells_used].transpose(0, 2, 1).view(np.int8)
             count = signal.shape[-1]
             # numpy copies rows fastest when their width is a power of two.
-            tables = np.zeros((len(lit), lit.shape[2], 3, width := 1 << (count - 1).bit_length()), dtype)
-            tables[:, :, 1, :count] = signal
-            np.negative(tables[:, :, 1], out=tables[:, :, 2])
+            tables = np.zeros((len(lit), 3, self._cells_used, width := 1 << (count - 1).bit_length()), dtype)
+            tables[:, 1, :, :count] = signal
+            np.negative(tables[:, 1], out=tables[:, 2])
             for machine, taps in enumerate(self._taps):
                 wires = tables[machine % len(lit)].reshape(-1, width).take(taps, axis=0, mode="wrap")
                 excess[machine, cards] = np.add.reduce(wires, 0, dtype)[:, :count].T
@@ -74,9 +77,8 @@ def draw_plugboard(
     if sockets * units > cells * max_fan_out:
         raise InputError("the cells have too few outlets for the wires")
     wires = np.empty((len(seeds), sockets * units), np.int32)
-    step = max(1, 2 * _WIRES_AT_ONCE // (sockets * units))
-    for first in range(0, len(seeds), step):
-        some = seeds[first : first + step]
+    for rows in slices(len(seeds), max(1, 2 * _WIRES_AT_ONCE // (sockets * units))):
+        some = seeds[rows]
         if reach_cells < side - 1:
             drawn = np.stack(
                 [_local_wires(one, side, sockets, units, int(reach_cells), max_fan_out) for one in some[:, None]]
@@ -85,7 +87,7 @@ def draw_plugboard(
             drawn = streams.integers(some, Stream.WIRING, 0, sockets * units, cells)
             if max_fan_out < sockets * units:
                 _move_surplus(drawn, some, cells, int(max_fan_out))
-        wires[first : first + step] = drawn
+        wires[rows] = drawn
     shape = (len(seeds), sockets, units)
     signs = np.repeat(np.array([1, -1], np.int8), [excitatory, inhibitory])
     return Plugboard(wires.reshape(shape), np.broadcast_to(signs[:, None], shape), np.zeros(shape, bool))

@@ -1,5 +1,6 @@
 """The R-units, and the code by which their states name a label."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -12,6 +13,7 @@ from markone.core.streams import Stream
 
 Coding = Literal["binary", "one-each"]
 NO_ANSWER = -1
+_MOST_TABULATED_UNITS = 12
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,19 @@ class RUnits:
     def noisy(self) -> bool:
         return bool(self.noise_ticks or self.wiper_noise_ticks)
 
-    def noise(self, active_counts: Ints, seeds: Seeds, showings: Ints) -> Ints:
-        """[machines, cards, R-units]: the amplifier's noise, and that of the active wipers added in quadrature."""
-        count = active_counts.shape[-1]
-        wipers = streams.normal(seeds, Stream.WIPER_NOISE, showings, count) * np.sqrt(active_counts)
+    def disturbance(self, active_counts: Callable[[], Ints], seeds: Seeds, showings: Ints) -> Ints:
+        """[machines, cards or 1, R-units]: what offset and noise add to each sum, in ticks.
+
+        The noise is the amplifier's, and that of the active wipers added in quadrature. `active_counts` gives their
+        number [machines, cards, R-units], and is called only if there is noise.
+        """
+        offsets, count = self.offset_ticks[:, None], self.offset_ticks.shape[1]
+        if not self.noisy:
+            return offsets
+        wipers = streams.normal(seeds, Stream.WIPER_NOISE, showings, count) * np.sqrt(active_counts())
         amplifier = streams.normal(seeds, Stream.RESPONSE_NOISE, showings, count).astype(np.float64)
-        noise: Ints = np.rint(wipers * (self.wiper_noise_ticks * self.gain) + amplifier * self.noise_ticks).astype(
-            np.int64
-        )
-        return noise
+        noise: Ints = np.rint(wipers * (self.wiper_noise_ticks * self.gain) + amplifier * self.noise_ticks)
+        return offsets + noise.astype(np.int64)
 
     def amplified(self, total_ticks: Ints, disturbance: Ints) -> Ints:
         """The summing amplifier's output. Offset and noise are as they appear there."""
@@ -89,9 +95,21 @@ class Code:
 
     def decode(self, states: Ints) -> Ints:
         """The label that [..., R-units] names; `NO_ANSWER` if a unit is undecided or the code is unused."""
-        word = (states > 0) @ self._bits
+        word, decided = np.zeros(states.shape[:-1], np.int64), np.ones(states.shape[:-1], bool)
+        for unit, bit in enumerate(self._bits):  # numpy is slow along so short an axis.
+            word += (states[..., unit] > 0) * bit
+            decided &= states[..., unit] != 0
+        if self.r_units <= _MOST_TABULATED_UNITS:
+            return np.where(decided, self._table.take(word), NO_ANSWER)
+        return np.where(decided, self._look_up(word), NO_ANSWER)
+
+    def _look_up(self, word: Ints) -> Ints:
         label = self._sorted[np.minimum(self._words.searchsorted(word, sorter=self._sorted), self.labels - 1)]
-        return np.where((self._words[label] == word) & states.all(axis=-1), label, NO_ANSWER)
+        return np.where(self._words[label] == word, label, NO_ANSWER)
+
+    @cached_property
+    def _table(self) -> Ints:
+        return self._look_up(np.arange(1 << self.r_units))
 
     def decode_one(self, states: Ints) -> int:
         """The same for one machine's [1, R-units], which plain integers do several times faster."""

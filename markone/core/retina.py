@@ -8,11 +8,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from markone.core import streams
-from markone.core.arrays import Bools, Floats, Ints, Seeds
+from markone.core.arrays import Bools, Floats, Ints, Seeds, slices
 from markone.core.streams import Stream
 
 FULL_LIGHT = 255
 _SUBCELLS = 16
+_PLACED_AT_ONCE = 256
+
+Light = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
@@ -36,29 +39,37 @@ class Retina:
         """Whether every machine's retina does the same with a card, every time."""
         return not (self.noisy or (self.gain != 1).any() or self.dead.any() or self.stuck.any())
 
-    def place(self, light: NDArray[np.uint8], seeds: Seeds, showings: Ints) -> NDArray[np.uint8]:
-        """`light` [1 or machines, cards, side, side] as it falls when each card stands a little off its mark."""
-        if not self.placement_error_cells:
-            return light
-        error = streams.normal(seeds, Stream.PLACEMENT, showings, 2) * (self.placement_error_cells * _SUBCELLS)
-        whole, part = np.divmod(np.rint(error).astype(np.int64), _SUBCELLS)
-        side, margin = light.shape[-1], int(np.abs(whole).max()) + 1
-        # Rows are laid end to end, since numpy is slow over short ones.
-        width = side + 2 * margin
-        padded = np.zeros((*light.shape[:2], width + 1, width), np.uint8)
-        padded[..., margin : margin + side, margin : margin + side] = light
-        windows = sliding_window_view(padded.reshape(*light.shape[:2], -1), (side + 1) * width + 1, axis=2)
-        machine, card = np.arange(len(light))[:, None], np.arange(light.shape[1])
-        moved = windows[machine, card, (margin + whole) @ (width, 1)].astype(np.uint16)
-        down, right = (part[..., axis, None].astype(np.uint16) for axis in (0, 1))
-        moved = moved[..., :-width] * (_SUBCELLS - down) + moved[..., width:] * down
-        moved = moved[..., :-1] * (_SUBCELLS - right) + moved[..., 1:] * right
-        moved += _SUBCELLS**2 // 2
-        moved //= _SUBCELLS**2
-        placed: NDArray[np.uint8] = moved.astype(np.uint8).reshape(*moved.shape[:2], side, width)[..., :side]
-        return placed
+    def place(self, light: Light, seeds: Seeds, showings: Ints) -> Light:
+        """`light` [showings, side, side] as it falls on one machine's cells, with each card a little off its mark."""
+        return _shifted(light, self._shifts(seeds, showings)[0]) if self.placement_error_cells else light
 
-    def levels(self, light: NDArray[np.uint8], seeds: Seeds, showings: Ints) -> Floats:
+    def place_for_all(self, light: Light, cards: Ints, seeds: Seeds, showings: Ints) -> tuple[Light, Ints]:
+        """The same for many machines, which are shown the `cards` [1 or machines, showings] of `light`.
+
+        Returns:
+            Every different picture that then falls on the cells, and which of them [1 or machines, showings] falls
+            at each showing.
+        """
+        if not self.placement_error_cells:
+            return light, cards
+        shifts = self._shifts(seeds, showings)
+        reach = int(np.abs(shifts).max(initial=0))
+        ways = (len(light), 2 * reach + 1, 2 * reach + 1)
+        kinds, seen = np.unique(
+            np.ravel_multi_index((cards, *np.moveaxis(shifts + reach, 2, 0)), ways), return_inverse=True
+        )
+        card, *by_axis = np.unravel_index(kinds, ways)
+        shift = np.stack(by_axis, axis=1) - reach
+        placed = [_shifted(light[card[part]], shift[part]) for part in slices(len(kinds), _PLACED_AT_ONCE)]
+        return np.concatenate(placed), seen.reshape(shifts.shape[:2])
+
+    def _shifts(self, seeds: Seeds, showings: Ints) -> Ints:
+        """[machines, showings, 2]: how far each card is off its mark, down and across, in subcells."""
+        error = streams.normal(seeds, Stream.PLACEMENT, showings, 2) * (self.placement_error_cells * _SUBCELLS)
+        shifts: Ints = np.rint(error).astype(np.int64)
+        return shifts
+
+    def levels(self, light: Light, seeds: Seeds, showings: Ints) -> Floats:
         """[machines, cards, cells]: where each cell's output settles."""
         levels: Floats = exact_levels(light) * self.gain[:, None]
         if self.noise:
@@ -70,6 +81,25 @@ class Retina:
         return ((levels >= self.threshold) | self.stuck[:, None]) & ~self.dead[:, None]
 
 
-def exact_levels(light: NDArray[np.uint8]) -> Floats:
+def exact_levels(light: Light) -> Floats:
     """The levels of flawless cells, with the rows of each card laid end to end."""
     return light.reshape(*light.shape[:2], -1) / np.float32(FULL_LIGHT)
+
+
+def _shifted(light: Light, shifts: Ints) -> Light:
+    """Each of the pictures `light` moved by its `shifts`, with darkness beyond its edges."""
+    whole, part = np.divmod(shifts, _SUBCELLS)
+    count, side, margin = len(light), light.shape[-1], int(np.abs(whole).max()) + 1
+    # Rows are laid end to end, since numpy is slow over short ones.
+    width = side + 2 * margin
+    padded = np.zeros((count, width + 1, width), np.uint8)
+    padded[:, margin : margin + side, margin : margin + side] = light
+    windows = sliding_window_view(padded.reshape(count, -1), (side + 1) * width + 1, axis=1)
+    moved = windows[np.arange(count), (margin + whole) @ (width, 1)].astype(np.uint16)
+    down, right = (part[:, axis, None].astype(np.uint16) for axis in (0, 1))
+    moved = moved[:, :-width] * (_SUBCELLS - down) + moved[:, width:] * down
+    moved = moved[:, :-1] * (_SUBCELLS - right) + moved[:, 1:] * right
+    moved += _SUBCELLS**2 // 2
+    moved //= _SUBCELLS**2
+    shifted: Light = moved.astype(np.uint8).reshape(count, side, width)[..., :side]
+    return shifted

@@ -8,7 +8,7 @@ import numpy as np
 from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.shafts import STEP_TICKS
-from markone.core.source_sets import SourceSets
+from markone.core.source_sets import SetRows, SourceSets
 from markone.core.streams import Stream
 
 Mode = Literal["error-correction", "forced", "spontaneous"]
@@ -39,7 +39,7 @@ class Rule:
             return states
         return wanted if self.mode == "forced" else wanted * (states != wanted)
 
-    def drive(self, active: Bools, directions: Ints, sets: SourceSets) -> Ints:
+    def drive(self, active: Bools, directions: Ints, sets: SourceSets | SetRows) -> Ints:
         """[..., A-units]: how far each motor is asked to turn, in ticks.
 
         Alpha turns the active units by a step. Gamma also turns the N - a inactive ones back by a / (N - a) of a step,

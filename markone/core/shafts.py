@@ -44,7 +44,8 @@ class Shafts:
         return bool((self.step_up_ticks == STEP_TICKS).all() and (self.step_down_ticks == STEP_TICKS).all())
 
     @cached_property
-    def _rigid(self) -> bool:
+    def rigid(self) -> bool:
+        """Whether every shaft turns just as its motor does, up to a stop."""
         return not (self.backlash_ticks.any() or self.stuck.any())
 
     @cached_property
@@ -59,41 +60,50 @@ class Shafts:
         """How long a turn goes on after the last motor's current is cut."""
         return running_us(self.inertia.resting_ticks, slew_us) if self.inertia else 0
 
-    def full_speeds(self, drive: Ints, seeds: Seeds, lesson: int, rows: Rows = ALL) -> Floats:
-        """The speed toward which the pulse of this lesson takes each motor, as a signed share of an exact motor's."""
-        speeds: Floats = np.sign(drive) * self.speeds(drive, rows) / STEP_TICKS
+    def pulse_noise(self, seeds: Seeds, lesson: int) -> Floats | None:
+        """[machines, A-units]: the factor on each motor's speed in the pulse of this lesson; None if it is always 1."""
         if self.step_noise:
-            noise = streams.normal(seeds[rows], Stream.STEP_NOISE, lesson, drive.shape[1]).astype(np.float64)
-            speeds *= np.maximum(1 + noise * self.step_noise, 0)
-        return speeds
+            noise = streams.normal(seeds, Stream.STEP_NOISE, lesson, self.stuck.shape[1]).astype(np.float64)
+            return np.maximum(1 + noise * self.step_noise, 0)
+        return None
 
-    def whole_travel(self, drive: Ints, seeds: Seeds, lesson: int, rows: Rows = ALL) -> Ints:
-        """How far resting motors turn in the pulse of this lesson, if they are left to come to rest."""
+    def full_speeds(self, drive: Ints, noise: Floats | None, rows: Rows = ALL) -> Floats:
+        """The speed toward which a pulse with this noise takes each motor, as a signed share of an exact motor's."""
+        speeds: Floats = np.sign(drive) * self.speeds(drive, rows) / STEP_TICKS
+        return speeds if noise is None else speeds * noise
+
+    def whole_travel(self, drive: Ints, noise: Floats | None, rows: Rows = ALL) -> Ints:
+        """How far resting motors turn in a pulse with this noise, if they are left to come to rest."""
         drive = self.wired(drive, rows)
         if not self.inertia:
             return self.travel(drive, rows)
-        travel, _ = self.inertia.pulse(0, self.full_speeds(drive, seeds, lesson, rows), 0, np.abs(drive) * 1.0, np.inf)
+        travel, _ = self.inertia.pulse(0, self.full_speeds(drive, noise, rows), 0, np.abs(drive) * 1.0, np.inf)
         whole: Ints = np.rint(travel).astype(np.int64)
         return whole
 
     def speeds(self, drive: Ints, rows: Rows = ALL) -> Ints:
         """Ticks in the time of a step, the way each motor is driven."""
-        return np.where(drive > 0, self.step_up_ticks[rows], self.step_down_ticks[rows]).astype(np.int64)
+        return np.where(drive > 0, self.step_up_ticks[rows], self.step_down_ticks[rows]).astype(np.int64, copy=False)
 
     def travel(self, drive: Ints, rows: Rows = ALL) -> Ints:
         """How far motors without inertia turn when asked for `drive`."""
         if self._exact_speeds:
             return drive
-        travel: Ints = np.sign(drive) * ((np.abs(drive) * self.speeds(drive, rows) + STEP_TICKS // 2) // STEP_TICKS)
+        # Halves are rounded away from zero.
+        travel: Ints = (drive * self.speeds(drive, rows) + (STEP_TICKS // 2 - (drive < 0))) // STEP_TICKS
         return travel
 
-    def follow(self, positions: Ints, slack: Ints, travel: Ints, rows: Rows = ALL) -> tuple[Ints, Ints]:
+    def follow(self, positions: Ints, slack: Ints, travel: Ints) -> tuple[Ints, Ints]:
         """Positions and slack after the motors turn by `travel`: backlash is taken up first, and a stop halts."""
-        if not self._rigid:
-            travel = travel * ~self.stuck[rows]
-            taken_up = np.minimum(np.maximum(slack + travel, 0), self.backlash_ticks[rows])
-            travel, slack = travel - (taken_up - slack), taken_up
+        if not self.rigid:
+            travel, slack = self.through_gears(slack, travel)
         return self.within_stops(positions + travel), slack
+
+    def through_gears(self, slack: Ints, travel: Ints, rows: Rows = ALL) -> tuple[Ints, Ints]:
+        """How much of the motors' `travel` reaches the shafts, and the slack that it leaves."""
+        travel = travel * ~self.stuck[rows]
+        taken_up = (slack + travel).clip(0, self.backlash_ticks[rows])
+        return travel - (taken_up - slack), taken_up
 
     def within_stops(self, positions: Ints) -> Ints:
         bound = positions.dtype.type(self.stop_ticks)

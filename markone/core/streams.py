@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from markone.core.arrays import Floats, Ints, Seeds
+from markone.core.arrays import Bools, Floats, Ints, Seeds
 
 MAX_SEED = 2**64 - 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -50,8 +50,7 @@ def member_seeds(seed: int, first: int, count: int) -> Seeds:
 
 def integers(seeds: Seeds, stream: Stream, index: int | Ints, count: int, bound: int) -> Ints:
     """Whole numbers from 0 up to, but not including, `bound`."""
-    drawn = _words(seeds, stream, index, (count + 1) // 2).view("<u4")[..., :count].astype(np.int64)
-    drawn *= bound
+    drawn: Ints = _words(seeds, stream, index, (count + 1) // 2).view("<u4")[..., :count] * np.int64(bound)
     drawn >>= 32
     return drawn
 
@@ -63,12 +62,21 @@ def uniform(seeds: Seeds, stream: Stream, index: int | Ints, count: int) -> Floa
 
 def normal(seeds: Seeds, stream: Stream, index: int | Ints, count: int) -> Floats:
     """Standard normal numbers, from 65,536 equally likely quantiles."""
-    return _quantiles().take(_words(seeds, stream, index, (count + 3) // 4).view("<u2")[..., :count])
+    ranks = _words(seeds, stream, index, (count + 3) // 4).view("<u2")[..., :count]
+    return _quantiles().take(ranks, mode="wrap")  # No rank is out of range, and this mode is the fastest.
 
 
 def permutation(seeds: Seeds, stream: Stream, index: int | Ints, count: int) -> Ints:
     """The numbers below `count` in random order."""
     return np.argsort(_words(seeds, stream, index, count))  # No two words of a draw are equal.
+
+
+def first_in_order(seeds: Seeds, stream: Stream, index: int, count: int, chosen: int, *, last: bool = False) -> Bools:
+    """Which numbers are among the first `chosen` of that `permutation`, or among its last."""
+    words = ~_words(seeds, stream, index, count) if last else _words(seeds, stream, index, count)
+    if chosen >= count:
+        return np.ones(words.shape, bool)
+    return words < np.partition(words, chosen)[:, chosen, None]
 
 
 def random_state(seed: int, stream: Stream, index: int = 0) -> np.random.RandomState:

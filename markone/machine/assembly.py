@@ -69,12 +69,9 @@ def planned_faults(spec: Spec, cabinet: Cabinet) -> dict[Fault, Bools]:
 
 def choose_parts(cabinet: Cabinet, kind: Fault, count: int) -> Bools:
     """[machines, parts]: the first `count` parts of each machine to suffer this fault."""
-    mask = np.zeros_like(cabinet.faulty(kind))
     # Dead and stuck cells come from opposite ends of one order, so that no cell is both.
-    index = list(FAULTS).index("dead_cells" if kind == "stuck_cells" else kind)
-    order = streams.permutation(cabinet.seeds, Stream.FAULTS, index, mask.shape[1])
-    np.put_along_axis(mask, (order[:, ::-1] if kind == "stuck_cells" else order)[:, :count], True, axis=1)
-    return mask
+    index, parts = list(FAULTS).index("dead_cells" if kind == "stuck_cells" else kind), cabinet.faulty(kind).shape[1]
+    return streams.first_in_order(cabinet.seeds, Stream.FAULTS, index, parts, count, last=kind == "stuck_cells")
 
 
 def _plugboard(spec: Spec, seeds: Seeds, given: Plugboard | None) -> Plugboard:

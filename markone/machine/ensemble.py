@@ -31,7 +31,7 @@ from markone.wording import counted
 
 MAX_ENSEMBLE_BYTES = 4_000_000_000
 _BATCH_BYTES = 200_000_000
-_MOST_IN_A_BATCH = {"ensemble": 250, "events": 5}
+_MOST_IN_A_BATCH = {"ensemble": 500, "events": 5}
 _MAX_KEPT_TRAYS = 8
 _MOST_AVERAGED = 200
 
@@ -239,7 +239,7 @@ class Ensemble:
             shown[:, span] = order if own is None else np.take_along_axis(own, order, axis=1)
             given[:, span] = self._batch.train(tray, shown[:, span])
             self._lessons_from[key] = first + done
-        return TrainingLog(shown, given, tray.answers[0][shown])
+        return TrainingLog(shown, given, tray.answers[shown])
 
     def answers(self, deck: Deck, trial: int = 0) -> Ints:
         """Ask every machine about every card. This takes no machine time and changes nothing.
@@ -281,7 +281,7 @@ class Ensemble:
         digest = hashlib.sha256(light.data)
         digest.update(answers.data)
         key = digest.digest()
-        self._trays[key] = tray = self._trays.pop(key, None) or Tray(light[None].copy(), answers[None])
+        self._trays[key] = tray = self._trays.pop(key, None) or Tray(light.copy(), answers)
         if len(self._trays) > _MAX_KEPT_TRAYS:
             del self._trays[next(iter(self._trays))]
         return key, tray

@@ -26,7 +26,8 @@ class InertialMotorBank(MotorBank):
         if drive.any():
             speeds, drive = self._speeds_now(), self._shafts.wired(drive)
             self._rebase()
-            momentum = Momentum(self.clock.now_us, speeds, self._shafts.full_speeds(drive, self._seeds, lesson))
+            full_speeds = self._shafts.full_speeds(drive, self._shafts.pulse_noise(self._seeds, lesson))
+            momentum = Momentum(self.clock.now_us, speeds, full_speeds)
             self._switch_on(drive, momentum=momentum)
 
     def seek(self, target: Ints) -> None:

@@ -152,7 +152,7 @@ class Machine:
         light = arguments.light(light, self.spec)
         self._reporter.report("show_light", None, light, *([True] if changed else []))
         showing = np.array([self.showings + 1])
-        self._expose(self._cabinet.retina.place(light[None, None], self._cabinet.seeds, showing)[0, 0], changed=changed)
+        self._expose(self._cabinet.retina.place(light[None], self._cabinet.seeds, showing)[0], changed=changed)
 
     @_control
     def teach(self, label: str | None = None) -> None:
@@ -386,7 +386,7 @@ class Machine:
             [cards]: an index into `labels`, or -1 for no answer.
         """
         light = arguments.light(cards.light if isinstance(cards, Deck) else cards, self.spec, stacked=True)
-        given: Ints = self._cabinet.probe(light[None], self._motors.positions(), arguments.count(trial, "trial"))[0]
+        given: Ints = self._cabinet.probe(light, self._motors.positions(), arguments.count(trial, "trial"))[0]
         return given
 
     # Listening

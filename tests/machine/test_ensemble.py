@@ -33,7 +33,7 @@ def test_answers_come_from_the_shafts_even_when_a_deck_is_mastered():
     ensemble = Ensemble(SPEC, DECK.labels, machines=4)
     assert ensemble.train(DECK, passes=40).right[:, -len(DECK) :].all()
     assert (ensemble.answers(DECK) == DECK.answers).all()
-    ensemble._batch._positions[1] = 0
+    ensemble._batch._positions.reshape(4, -1)[1] = 0
     assert (ensemble.answers(DECK) == -1).all(axis=1).tolist() == [False, True, False, False]
 
 
@@ -53,7 +53,7 @@ def test_the_cabinet_shows_the_faults_that_were_struck(engine):
 
 
 def test_batches_are_the_machines_of_one_ensemble():
-    whole, parts = Ensemble(SPEC, DECK.labels, 260, 9), list(Ensemble.batches(SPEC, DECK.labels, 260, 9))
+    whole, parts = Ensemble(SPEC, DECK.labels, 510, 9), list(Ensemble.batches(SPEC, DECK.labels, 510, 9))
     for ensemble in (whole, *parts):
         ensemble.train(DECK)
     assert len(parts) > 1

@@ -3,10 +3,8 @@ import pytest
 
 from markone import InputError, Machine
 from markone.cards.figures import LETTERS, letter_deck
-from markone.core.ensemble import Tray
-from markone.core.streams import member_seeds
-from markone.machine.engines import make_batch
-from markone.machine.operator import Operator, card_order
+from markone.machine.ensemble import Ensemble
+from markone.machine.operator import Operator
 from markone.machine.recording import play, record
 from markone.spec.loading import load_spec
 from tests.machine.helpers import BRIGHT, DARK, STEP_VOLTS, C, E, X, build, lesson, looking_at, plain_activity
@@ -192,11 +190,10 @@ def test_ideal_equals_a_plain_loop_perceptron():
 
 
 def test_nine_wirings_in_ten_learn_the_alphabet_within_forty_exposures():
-    deck, seeds = letter_deck(LETTERS), member_seeds(1, 0, 50)
-    batch, tray = make_batch(load_spec(), 26, seeds), Tray(deck.light[None], deck.answers[None])
-    for number in range(40):
-        batch.train(tray, card_order(seeds, number, 26))
-    assert (batch.probe(tray) == deck.answers).all(axis=1).mean() >= 0.9
+    deck = letter_deck(LETTERS)
+    ensemble = Ensemble(load_spec(), deck.labels, machines=50)
+    ensemble.train(deck, passes=40)
+    assert (ensemble.answers(deck) == deck.answers).all(axis=1).mean() >= 0.9
 
 
 def test_a_recording_plays_back_to_the_same_machine():

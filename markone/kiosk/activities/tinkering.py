@@ -89,5 +89,5 @@ class Tinkering:
         copies = [(card, Pose(*share * _MOST_CROOKED)) for card in self._cards for share in shares]
         lights = np.array([posed(card.light, pose) for card, pose in copies])
         names = np.array([card.name for card, _ in copies])
-        active = self.machine.cabinet.activity(lights[None], np.arange(len(lights)))[0]
+        active = self.machine.cabinet.activity(lights, np.arange(len(lights)))[0]
         return copies, active, active * self.from_volts * (2 * names - 1)[:, None]

@@ -86,7 +86,7 @@ class Neuron(StoryDemo):
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit, _two_letters(visit))
         cabinet, light = self.show.machine.cabinet, self.show.deck.light
-        self._unit = int(abs(cabinet.activity(light[None], self.show.deck.answers)[0].mean(axis=0) - 0.5).argmin())
+        self._unit = int(abs(cabinet.activity(light, self.show.deck.answers)[0].mean(axis=0) - 0.5).argmin())
 
     def compose(self, page: KioskPage) -> None:
         cells, beside = page.columns(_panel_body(page), 600, 412)

@@ -108,9 +108,11 @@ def card_galleries(runs: VariantResults, seed: int) -> list[Gallery]:
         each = max(_IN_A_ROW // len(deck.labels), len(faces))
         unlike = {(deck.answers[card], deck.light[card].tobytes()): card for card in by_label[rank < each]}
         chosen = np.array(list(unlike.values())[:_MOST_CARDS])
-        light, showings = deck.light[chosen][None], np.arange(len(chosen)) + 1
+        light, showings = deck.light[chosen], np.arange(len(chosen)) + 1
         retina = result.trial.cabinet(seeds).retina
-        lit = retina.lit(retina.levels(retina.place(light, seeds, showings), seeds, showings)).reshape(light.shape[1:])
+        lit = retina.lit(retina.levels(retina.place(light, seeds, showings)[None], seeds, showings)).reshape(
+            light.shape
+        )
         pictures = [(deck.labels[label], cells) for label, cells in zip(deck.answers[chosen], lit * 1.0, strict=True)]
         shown.setdefault(light.tobytes(), (variant.heading, pictures))
     return [

@@ -116,7 +116,7 @@ class ConvergenceScenario(Scenario):
         """Each machine's mistake bound; infinite where no plane separates the cards. Noise is drawn once."""
         deck, bounds = self._deck(conditions, size), []
         for seeds in member_seeds(conditions.seed, 0, conditions.machines)[:, None]:
-            (active,) = assemble(conditions.spec, 2, seeds).activity(deck.light[None], np.arange(size))
+            (active,) = assemble(conditions.spec, 2, seeds).activity(deck.light, np.arange(size))
             separation = separate(active, deck.answers, bias=False)
             bounds.append(float(f"{separation.mistake_bound:.6g}") if separation else inf)
         return np.array(bounds)
