@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _PLOT_KINDS = ("png", "svg", "pdf")
-_LONG_WORK = 100_000
-"""Points times passes, beyond which a progress bar is worth showing."""
+_MANY_CELLS = 2_000_000
+"""From this size the solver takes seconds, during which no other thread could put up a bar."""
 
 
 class Quantity(StrEnum):
@@ -112,17 +112,19 @@ def textbook(
         if kind not in _PLOT_KINDS:
             raise InputError(f"--plot {plot}: the name must end in .png, .svg or .pdf")
         check_writable(plot, force=force)
-    points = read_points(file, positive, label=label, ignore=ignore or (), keep=keep or ())
+    with progress("Reading", delayed=True):
+        points = read_points(file, positive, label=label, ignore=ignore or (), keep=keep or ())
     for remark in points.notes:
         note(remark)
     perceptron = Perceptron(points.inputs, points.positive, convention.value, eta, pocket=pocket)
-    perceptron.run(min(passes, _LONG_WORK // len(points.inputs)))
-    if not perceptron.converged and len(perceptron.errors_per_pass) < passes:
-        with progress("Training") as report:
-            while not perceptron.converged and len(perceptron.errors_per_pass) < passes:
-                perceptron.finish_pass()
-                report(len(perceptron.errors_per_pass), passes)
-    separation = separate(points.inputs, points.positive)
+    with progress("Training", delayed=True) as report:
+        while not perceptron.converged and len(perceptron.errors_per_pass) < passes:
+            perceptron.finish_pass()
+            report(len(perceptron.errors_per_pass), passes)
+    if not as_json:
+        _describe_training(points, perceptron)
+    with progress("Looking for a separating plane", delayed=points.inputs.size < _MANY_CELLS):
+        separation = separate(points.inputs, points.positive)
     if plot:
         from markone.plots.boundary import draw_textbook
         from markone.plots.style import figure_bytes
@@ -133,7 +135,7 @@ def textbook(
     if as_json:
         print_json(_result(points, perceptron, separation))
     else:
-        _describe(points, perceptron, separation)
+        _describe_separation(perceptron, separation)
         if plot:
             say(f"Wrote {plot}")
 
@@ -160,7 +162,7 @@ def _result(points: "Points", perceptron: "Perceptron", separation: "Separation 
     }
 
 
-def _describe(points: "Points", perceptron: "Perceptron", separation: "Separation | None") -> None:
+def _describe_training(points: "Points", perceptron: "Perceptron") -> None:
     plane, passes, count = perceptron.best, len(perceptron.errors_per_pass), len(points.inputs)
     positives, wrong = points.positive.sum(), plane.mistaken(points.inputs, points.positive).sum()
     say(
@@ -174,6 +176,9 @@ def _describe(points: "Points", perceptron: "Perceptron", separation: "Separatio
         say(f"Not converged by pass {passes:,}. Mistakes: {perceptron.mistakes:,}; {kept} weights get {wrong:,} wrong.")
     say("Weights: " + ", ".join(f"{name} = {w:.10g}" for name, w in zip(points.names, plane.weights, strict=True)))
     say(f"Bias: {plane.bias:.10g} ({plane.convention} convention)")
+
+
+def _describe_separation(perceptron: "Perceptron", separation: "Separation | None") -> None:
     if separation is None:
         advice = "" if perceptron.pocket else " --pocket keeps the best weights seen."
         say(f"Not separable: no plane divides the labels, so the rule never settles.{advice}")
