@@ -3,6 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
 
 _NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _WHOLE = re.compile(r"[-+\u2212]?\d+")
@@ -26,6 +30,15 @@ def unambiguous_number(text: str, decimal_marks: Sequence[str], column: int) -> 
     if not is_number(text) or (grouped and grouped[1] != decimal_marks[column]):
         return math.nan
     return to_float(text)
+
+
+def unambiguous_numbers(texts: Sequence[str], decimal_mark: str) -> NDArray[np.float64]:
+    """`unambiguous_number` of each text."""
+    # Texts of only these characters are numbers exactly if `float` takes them, and it is ten times as fast alone.
+    if not "".join(texts).encode().translate(None, b"0123456789+-eE" + decimal_mark.encode()):
+        with suppress(ValueError):
+            return np.fromiter(map(to_float if decimal_mark == "," else float, texts), float)
+    return np.fromiter((unambiguous_number(text, [decimal_mark], 0) for text in texts), float)
 
 
 def ends_in_whole_number(text: str) -> bool:

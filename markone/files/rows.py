@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, compress, count
+from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import Any, Self, SupportsIndex, TypeVar
 
@@ -16,6 +16,7 @@ from markone.errors import InputError
 from markone.files.numerals import DECIMALS, MAYBE_THOUSANDS, ends_in_whole_number, is_number, unambiguous_number
 
 DITTO_MARKS = ('"', "''", "\u201d", "\u201c", "\u201e", "\u3003", '-"-', "ditto")
+_EARLY_ITEMS = 50_000
 
 Indices = NDArray[np.int32]
 Mask = NDArray[np.bool_]
@@ -188,11 +189,21 @@ class TypedTable:
         return values
 
 
-def encode(items: Iterable[_Item], first: _Item) -> tuple[list[_Item], Indices]:
-    """The distinct items, led by `first`, and the index of each item among them."""
+def encode(items: Iterable[_Item], first: _Item, *, distinct: bool = True) -> tuple[list[_Item], Indices]:
+    """The distinct items, led by `first`, and the index of each item among them.
+
+    Without `distinct`, the search for equal items ends if few of the early ones repeat. `first` always has index 0.
+    """
     indices: dict[_Item, int] = defaultdict(count(1).__next__, {first: 0})
-    codes = np.fromiter(map(indices.__getitem__, items), np.int32)
-    return list(indices), codes
+    items = iter(items)
+    early = np.fromiter(map(indices.__getitem__, islice(items, _EARLY_ITEMS)), np.int32)
+    if distinct or len(indices) < _EARLY_ITEMS / 2:
+        codes = np.fromiter(chain(early.tolist(), map(indices.__getitem__, items)), np.int32)
+        return list(indices), codes
+    rest = np.fromiter(items, object)
+    others = rest != first
+    codes = (len(indices) - 1 + others.cumsum()) * others
+    return [*indices, *rest[others].tolist()], np.concatenate([early, codes], dtype=np.int32)
 
 
 def row_error(path: Path, line: int, cause: str) -> InputError:

@@ -89,7 +89,7 @@ def _find_header(rows: Sequence[Sequence[str]], known: Sequence[str]) -> tuple[i
     return start, names_of[start][: filled_width(names_of[start])]
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> TypedTable:
     """Every row as it was typed, but for empty rows and remarks. Pass the table's own rows to `align` before use.
 
     Cells are separated by commas, semicolons, tabs or spaces, whichever gives the most regular table. A remark is a
@@ -98,10 +98,10 @@ def read_rows(path: Path) -> list[Row]:
     Raises:
         InputError: The file holds no table, or a quotation mark would swallow a row.
     """
-    return list(_read(path, keep_quoted=True))
+    return _read(path, keep_quoted=True, distinct=False)
 
 
-def align(rows: Sequence[Row], names: Sequence[str], model: Row) -> list[Row]:
+def align(rows: TypedTable, names: Sequence[str], model: Row) -> TypedTable:
     """`rows` with one cell for each of `names`.
 
     Args:
@@ -112,10 +112,10 @@ def align(rows: Sequence[Row], names: Sequence[str], model: Row) -> list[Row]:
     Raises:
         InputError: A row is wider than the table, or too short to tell which cell it lacks.
     """
-    return list(_aligned(TypedTable.of(TableFormat(model.path, model.delimiter), rows), names, model))
+    return _aligned(rows, names, model)
 
 
-def _read(path: Path, *, keep_quoted: bool) -> TypedTable:
+def _read(path: Path, *, keep_quoted: bool, distinct: bool = True) -> TypedTable:
     """With `keep_quoted` a cell such as `'-ve'` stays whole.
 
     Otherwise its first apostrophe is taken for the one that `csv_text` adds, unless the quotes are around a number.
@@ -123,7 +123,7 @@ def _read(path: Path, *, keep_quoted: bool) -> TypedTable:
     text = read_text(path)
     try:
         delimiter = _delimiter(text[:_SAMPLE_CHARACTERS])
-        rows = _split(text, TableFormat(path, delimiter))
+        rows = _split(text, TableFormat(path, delimiter), distinct=distinct)
     except csv.Error as error:
         raise InputError(f"{path} is not valid CSV ({error}); look for a quotation mark that is not closed") from error
     if "'" in text:
@@ -198,7 +198,7 @@ def _delimiter(sample: str) -> str:
     return " " if by_spaces > 2 * scores[best][0] and by_spaces > scores[best][1] else best
 
 
-def _split(text: str, layout: TableFormat) -> TypedTable:
+def _split(text: str, layout: TableFormat, *, distinct: bool = True) -> TypedTable:
     """The rows that have any text in them, with the spaces around their cells removed."""
     delimiter = layout.delimiter
     if delimiter == " ":
@@ -208,7 +208,9 @@ def _split(text: str, layout: TableFormat) -> TypedTable:
         text = re.sub(rf'(?m)^([^"\n]*{delimiter}) *" *$', r'\1""""', text)
     reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True)
     # No Python code runs for each row or cell, of which a log has millions.
-    typed, codes = encode(chain.from_iterable(map(operator.iadd, reader, repeat([_END_OF_ROW]))), first=_END_OF_ROW)
+    typed, codes = encode(
+        chain.from_iterable(map(operator.iadd, reader, repeat([_END_OF_ROW]))), _END_OF_ROW, distinct=distinct
+    )
     ends = np.flatnonzero(codes == 0).astype(np.int32)
     widths = np.diff(ends, prepend=np.int32(-1)) - 1
     starts, lines = ends - widths, np.arange(1, len(ends) + 1, dtype=np.int32)

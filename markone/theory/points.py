@@ -5,14 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from markone.errors import InputError, suggestion
-from markone.files.numerals import is_number, to_float
-from markone.files.rows import DITTO_MARKS, Row, filled_width
+from markone.files.numerals import is_number, to_float, unambiguous_numbers
+from markone.files.rows import DITTO_MARKS, Row, TypedTable, filled_width
 from markone.files.tables import REMARKS, align, read_rows
 
 MAX_POINTS = 100_000
@@ -54,9 +56,13 @@ class Points:
 class _Column:
     index: int
     heading: str
-    cells: list[str]
+    rows: TypedTable
     is_index: bool
     """Whether it comes first under an empty heading, where pandas and R write the names of rows."""
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return [self.rows.texts[code] for code in self.rows.column(self.index).tolist()]
 
     @property
     def key(self) -> str:
@@ -102,7 +108,7 @@ def read_points(
         raise InputError(
             f"{path} has {len(inputs):,} columns of inputs beside its labels; it needs 1 to {MAX_INPUTS:,}"
         )
-    values = np.array([[_input(row, column.index) for column in inputs] for row in rows])
+    values = _inputs(rows, [column.index for column in inputs])
     labels = _labels(rows, label_column)
     chosen, others = _positive_and_others(rows, labels, label_column, positive, has_header=any(headings))
     used = {column.index for column in (*inputs, label_column)}
@@ -117,15 +123,16 @@ def read_points(
     )
 
 
-def _split_headings(rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
+def _split_headings(table: TypedTable) -> tuple[Sequence[str], TypedTable]:
     """The heading of each column (empty without a header), and the rows of points."""
+    rows = list(table)
     numeric = [row for row in rows if any(map(is_number, row.cells)) and filled_width(row.cells) > 1]
     if not numeric:
         raise InputError(f"{rows[0].path} holds no points: each row needs numbers and a label")
     widths = Counter(filled_width(row.cells) for row in reversed(numeric))
     width = widths.most_common(1)[0][0]
     start = _first_point(rows, width)
-    above, points = rows[:start], rows[start:]
+    above, points = rows[:start], table.take(slice(start, None))
     header = _header(above, points[0], width)
     if header is None:
         model = next(row for row in numeric if filled_width(row.cells) == width)
@@ -171,8 +178,7 @@ def _are_units(cells: Sequence[str]) -> bool:
 
 
 def _ends(row: Row) -> tuple[str, str]:
-    filled = [cell for cell in row.cells if cell]
-    return filled[0], filled[-1]
+    return next(filter(None, row.cells)), next(filter(None, reversed(row.cells)))
 
 
 def _header(above: list[Row], first_point: Row, width: int) -> Row | None:
@@ -191,13 +197,12 @@ def _header(above: list[Row], first_point: Row, width: int) -> Row | None:
     return None
 
 
-def _columns(headings: Sequence[str], rows: list[Row]) -> list[_Column]:
+def _columns(headings: Sequence[str], rows: TypedTable) -> list[_Column]:
     """The columns that are not empty."""
     columns: list[_Column] = []
     for index, heading in enumerate(headings):
-        cells = [row.cells[index] for row in rows]
-        if heading or any(cells):
-            columns.append(_Column(index, heading, cells, not columns and not heading and any(headings)))
+        if heading or rows.column(index).any():
+            columns.append(_Column(index, heading, rows, not columns and not heading and any(headings)))
     return columns
 
 
@@ -266,10 +271,10 @@ def _find(path: Path, columns: list[_Column], option: str, name: str) -> _Column
 
 def _surplus_content(column: _Column, *, is_last: bool) -> str | None:
     """What a column holds, if its heading and cells show that it is neither an input nor the label."""
-    distinct = len(set(column.cells))
+    distinct = len(set(column.cells)) if is_last else None
     if column.key in REMARKS and not all(map(is_number, column.cells)):
-        return None if is_last and distinct == 2 and all(column.cells) else "remarks"
-    if is_last and (distinct < len(column.cells) or distinct == 2):
+        return None if distinct == 2 and all(column.cells) else "remarks"
+    if distinct and (distinct < len(column.cells) or distinct == 2):
         return None
     if column.is_index and not any(map(is_number, column.cells)):
         return "the names of the rows"
@@ -301,7 +306,12 @@ def _label_column(path: Path, columns: list[_Column]) -> _Column:
     headed = [column for column in columns if column.key in _LABEL_HEADINGS]
     if columns[0].key == "y" and all(re.fullmatch(r"x_?\d+", column.key) for column in columns[1:]):
         return columns[0]
-    worded = [column for column in columns if not any(map(is_number, column.cells))]
+    worded = [
+        column
+        for column in columns
+        if not is_number(column.rows.texts[column.rows.column(column.index)[0]])  # Which spares most the full search.
+        and not any(map(is_number, column.cells))
+    ]
     if not headed and len(worded) == 1 and len(set(worded[0].cells)) == 2 < len(set(columns[-1].cells)):
         return worded[0]
     if not headed or headed[-1] is columns[-1]:
@@ -311,6 +321,28 @@ def _label_column(path: Path, columns: list[_Column]) -> _Column:
     return headed[0]
 
 
+def _inputs(rows: TypedTable, columns: list[int]) -> NDArray[np.float64]:
+    """[points, inputs]. Each distinct text is converted once, and `_input` judges any cell that is in doubt."""
+    codes = np.column_stack([rows.column(column) for column in columns])
+    used, numbers = np.zeros(len(rows.texts), bool), np.zeros(len(rows.texts))
+    used[codes] = True
+    marks = {rows.format.decimal_marks[column] for column in columns}
+    texts = list(compress(rows.texts, used.tolist()))
+    numbers[used] = unambiguous_numbers(texts, marks.pop() if len(marks) == 1 else "")
+    values = numbers[codes]
+    in_doubt = ~_in_range(values) | rows.has_surplus[:, None]
+    for point in np.flatnonzero(in_doubt.any(axis=1)):
+        row = rows[point]
+        for place in np.flatnonzero(in_doubt[point]).tolist():
+            values[point, place] = _input(row, columns[place])
+    return values
+
+
+def _in_range(values: NDArray[np.float64] | float) -> NDArray[np.bool_]:
+    sizes = np.abs(values)
+    return np.asarray((sizes == 0) | ((sizes >= 1 / LARGEST) & (sizes <= LARGEST)))
+
+
 def _input(row: Row, column: int) -> float:
     try:
         value = row.number(column)
@@ -318,16 +350,17 @@ def _input(row: Row, column: int) -> float:
         if row.text(column)[:2].isalpha() and row.text(column).casefold() not in ("na", "nan", "inf"):
             raise InputError(f"{error}; if it is no input, add --label {column + 1} or --ignore {column + 1}") from None
         raise
-    if value and not 1 / LARGEST <= abs(value) <= LARGEST:
+    if not _in_range(value):
         raise row.error(f"{row.text(column)} is out of range: a number's size must be {1 / LARGEST:g} to {LARGEST:g}")
     return value
 
 
-def _labels(rows: list[Row], column: _Column) -> list[str]:
+def _labels(rows: TypedTable, column: _Column) -> list[str]:
     """Each row's label. 1 and 1.0 are one label; so are Yes and yes, where there is another."""
-    for row, cell in zip(rows, column.cells, strict=True):
+    for point, cell in enumerate(column.cells):
         if not cell or cell in DITTO_MARKS:
-            raise row.error(f"the label in {column} is " + ("a ditto mark; write it out" if cell else "missing"))
+            fault = "a ditto mark; write it out" if cell else "missing"
+            raise rows[point].error(f"the label in {column} is {fault}")
     labels = [_spelling(cell) for cell in column.cells]
     if len(set(labels)) > 2:
         commonest = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
@@ -336,7 +369,7 @@ def _labels(rows: list[Row], column: _Column) -> list[str]:
 
 
 def _positive_and_others(
-    rows: list[Row], labels: list[str], column: _Column, positive: str | None, *, has_header: bool
+    rows: TypedTable, labels: list[str], column: _Column, positive: str | None, *, has_header: bool
 ) -> tuple[str, list[str]]:
     counts = Counter(labels)
     known = [label for label, _ in counts.most_common()]

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from markone.errors import InputError
+from markone.theory.points import read_points
 from markone.theory.separation import separate
 from markone.theory.textbook import Perceptron, extended
 
@@ -108,3 +110,41 @@ def test_units_do_not_change_what_is_separable(scale, shift):
     points = np.array(SQUARE) * scale + shift
     assert separate(points, AND).margin > 0
     assert separate(points, XOR) is None
+
+
+@pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ",")])
+def test_a_large_table_of_distinct_decimals_is_read_exactly_and_its_first_fault_is_named(tmp_path, delimiter, mark):
+    values = np.random.default_rng(1).normal(size=(300, 200))
+    rows = [[*(repr(value).replace(".", mark) for value in row), "ab"[row[0] > 0]] for row in values.tolist()]
+    (path := tmp_path / "many.csv").write_text("\n\n".join(map(delimiter.join, rows)))
+    points = read_points(path)
+    assert np.array_equal(points.inputs, values)
+    assert np.array_equal(points.positive, values[:, 0] > 0)
+    for fault in ("1-2", "1_0", "inf", "1e99", ""):
+        rows[280][9], rows[290][3] = fault, "x"
+        path.write_text("\n".join(map(delimiter.join, rows)))
+        with pytest.raises(InputError, match="row 281"):
+            read_points(path)
+
+
+def test_random_labels_need_no_linear_program_and_agree_with_one(monkeypatch):
+    from scipy import optimize
+
+    linprog, verdicts = optimize.linprog, []
+    monkeypatch.setattr(optimize, "linprog", lambda *_, **__: pytest.fail("the slow solver was called"))
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        points, signs = random.integers(0, 256, (42, 20)), random.choice([-1, 1], 42)
+        signed = np.column_stack([points, np.ones(42)]) * signs[:, None]
+        verdicts.append(linprog(np.zeros(21), -signed, -np.ones(42), bounds=(None, None)).success)
+        assert (separate(points, signs > 0) is not None) == verdicts[-1]
+    assert 3 < sum(verdicts) < 17
+
+
+def test_the_weights_are_printed_before_the_search_for_a_plane(cli, tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("markone.theory.separation.separate", interrupted)
+    (tmp_path / "and.csv").write_text("a,b,and\n0,0,no\n0,1,no\n1,0,no\n1,1,yes\n")
+    assert "Weights: a = 3, b = 2" in cli("textbook", "and.csv").out

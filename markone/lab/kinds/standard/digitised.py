@@ -39,7 +39,8 @@ def read_points(path: Path) -> Floats:
     Raises:
         InputError: The table has no points or other columns, or a row is not a point.
     """
-    typed = read_rows(path)
+    table = read_rows(path)
+    typed = list(table)
     rows = [replace(row, cells=tuple(cell.removesuffix("%").strip() for cell in row.cells)) for row in typed]
     first = next((number for number, row in enumerate(rows) if _is_point(row)), None)
     if first is None or len(rows) - first > MAX_POINTS:
@@ -47,7 +48,7 @@ def read_points(path: Path) -> Floats:
     names = _column_names(typed[first - 1] if first else None)
     if (width := filled_width(rows[first].cells)) > len(names):
         raise rows[first].error(f"it has {width} cells, and a curve has two: x and y; write decimals with a point")
-    points = align(rows[first:], names, typed[first - 1] if len(names) > 2 else rows[first])
+    points = align(table.of(table.format, rows[first:]), names, typed[first - 1] if len(names) > 2 else rows[first])
     x, y = (np.array([row.number(column) for row in points]) for column in "xy")
     signed = any(cell.endswith("%") for row in typed[first:] for cell in row.cells)
     per_cent = signed or np.median(y) > 1 + _OVERSHOOT
