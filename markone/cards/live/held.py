@@ -6,17 +6,26 @@ than one that has. The thresholds were chosen by trial, on generated films.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from markone.cards.card import Picture
+from markone.cards.live.rectangles import (
+    Array,
+    centre,
+    extent,
+    find_corners,
+    fitted_corners,
+    is_card_shaped,
+    rectangle_round,
+    side_fit,
+    skew_degrees,
+    squared,
+)
 from markone.cards.segmentation import Tone
 from markone.cards.segmentation.morphology import Mask, border, quantile
-
-Array = NDArray[Any]
 
 SEARCH_PIXELS = 320
 """The longer side of the copy that is searched. Other lengths in pixels are on that copy."""
@@ -36,12 +45,9 @@ _PAPER_SHARES = 0.45, 0.65, 0.85  # Of the brightest tone: the levels above whic
 _PAPER_BRIGHTNESS, _PAPER_TINT = 0.62, 0.25
 _PALEST_INK, _PALEST_BLACK = 0.7, 0.4  # Of white paper; of the chalk on a black card.
 _LEAST_AREA, _LONGEST_CARD = 0.02, 2.2  # Of the frame; of its own width.
-_STRAIGHT, _FILLED = 0.93, 0.8  # How much of its four sides a card's hull fills, and the card itself, less any fingers.
-_LEAST_FIT, _GOOD_FIT, _USUAL_SKEW_DEGREES = 0.45, 0.72, 12
+_GOOD_FIT, _USUAL_SKEW_DEGREES = 0.72, 12
 
 # A card whose edge is partly lost is found by rays from its figure.
-_RAYS, _TILTS = 28, np.radians(np.arange(-30, 30.1, 0.5))
-_STRAIGHT_SIDE, _STRAIGHT_SIDES = 0.6, 0.5  # The share of rays that end on a line: for two sides, and over all four.
 _BARE, _MARGIN = 0.88, 0.2  # How much of the paper is plain; the least margin, of the figure's size.
 
 # Marks.
@@ -79,8 +85,8 @@ class Region:
 
     def is_like(self, other: "Region") -> bool:
         """Whether the marks are of about the same tone, size and place."""
-        size, apart = _extent(other.marks), np.linalg.norm(_middle(self.marks) - _middle(other.marks))
-        return bool(self.tone == other.tone and apart < size / 2 and abs(_extent(self.marks) - size) < size / 4)
+        size, apart = extent(other.marks), np.linalg.norm(centre(self.marks) - centre(other.marks))
+        return bool(self.tone == other.tone and apart < size / 2 and abs(extent(self.marks) - size) < size / 4)
 
 
 class Scene:
@@ -128,14 +134,14 @@ class Scene:
         # The same card is found several times, and perhaps joined to something behind it.
         best = max(
             (region for region in regions if region.whole and region.is_like(best)),
-            key=lambda region: _fit(region.outline, region.corners),
+            key=lambda region: side_fit(region.outline, region.corners),
         )
-        corners = _refined(best)
-        doubtful = _fit(best.outline, best.corners) < _GOOD_FIT or _skew(corners) > _USUAL_SKEW_DEGREES
+        corners = fitted_corners(best.outline, best.corners)
+        doubtful = side_fit(best.outline, best.corners) < _GOOD_FIT or skew_degrees(corners) > _USUAL_SKEW_DEGREES
         if doubtful and (found := self._sides_round(best.marks, self._filled(best.marks), needs_edges=True)):
             corners = found[0]
         elif doubtful:
-            corners = _squared(corners)
+            corners = squared(corners)
         return replace(best, corners=corners)
 
     def wall(self) -> Mask | None:
@@ -194,11 +200,11 @@ class Scene:
 
     def _judged(self, outline: Array, marks: list[Array], plain: Mask) -> Region | None:
         """The region, if it can be something held up."""
-        corners = _corners(outline, plain.shape)
+        corners = find_corners(outline, plain.shape)
         whole, lost = corners is not None, False
         if corners is None:
             marks = self._likeliest_figure(marks)
-        if not 0 < len(marks) <= _MOST_MARKS or _extent(marks) < _LEAST_FIGURE_PIXELS:
+        if not 0 < len(marks) <= _MOST_MARKS or extent(marks) < _LEAST_FIGURE_PIXELS:
             return None
         within = self._filled(marks)
         around = (cv2.dilate(within, _SQUARE, iterations=4) > within) & plain
@@ -213,11 +219,11 @@ class Scene:
         main = max(marks, key=cv2.contourArea)
         if min(paper - darkest, lightest - paper) > abs(ink - paper) / 3:
             return None  # Marks are all darker than their paper, or all lighter.
-        if tone == "light" and _is_card_shaped(main, plain.shape):
+        if tone == "light" and is_card_shaped(main, plain.shape):
             return None  # It is the wall or the coat behind a card.
         solid = _is_blob((within > 0) & (np.abs(self._grey - ink) < abs(ink - paper) / 2))
         if corners is None:
-            if solid and _corners(main, plain.shape) is not None:
+            if solid and find_corners(main, plain.shape) is not None:
                 return None  # It is furniture before a wall.
             if (found := self._sides_round(marks, within, needs_edges=solid)) is None:
                 return None
@@ -231,14 +237,14 @@ class Scene:
         return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None
 
     def _sides_round(self, marks: list[Array], within: Array, *, needs_edges: bool) -> tuple[Array, bool] | None:
-        """As `_rectangle_round`, by faint edges or else by clear ones, if all is bare between them and the marks."""
+        """As `rectangle_round`, by faint edges or else by clear ones, if all is bare between them and the marks."""
         near = cv2.dilate(within, _SQUARE, iterations=2)
         plains = [(self._steps <= least * self._least_step) | (near > 0) for least in (1, _WALL_EDGE)]
-        guesses = [(_rectangle_round(marks, plain), plain) for plain in plains]
+        guesses = [(rectangle_round(marks, plain), plain) for plain in plains]
         # A new drawing needs no edge at all, only a margin.
-        if not needs_edges and _extent(marks) < (1 - 2 * _MARGIN) * min(near.shape) and self._has_moved(marks):
-            reach = np.array(cv2.boundingRect(np.vstack(marks))[2:]) / 2 + _MARGIN * _extent(marks)
-            guesses.append(((_middle(marks) + reach * [[-1, -1], [1, -1], [1, 1], [-1, 1]], True), plains[1]))
+        if not needs_edges and extent(marks) < (1 - 2 * _MARGIN) * min(near.shape) and self._has_moved(marks):
+            reach = np.array(cv2.boundingRect(np.vstack(marks))[2:]) / 2 + _MARGIN * extent(marks)
+            guesses.append(((centre(marks) + reach * [[-1, -1], [1, -1], [1, 1], [-1, 1]], True), plains[1]))
         for found, plain in guesses:
             if found:
                 bare = self._filled([np.rint(found[0]).astype(np.int32)]) > near
@@ -249,20 +255,20 @@ class Scene:
     def _likeliest_figure(self, marks: list[Array]) -> list[Array]:
         """Of the marks on a wall that a card has merged with: a large one near the middle, and those close to it."""
         size = np.array(self._grey.shape[::-1])
-        main = max(marks, key=lambda mark: _extent([mark]) * (0.5 - np.linalg.norm(_middle([mark]) / size - 0.5)))
-        middle, extent = _middle([main]), _extent([main])
-        return [mark for mark in marks if np.abs(_middle([mark]) - middle).max() < _SAME_FIGURE * extent]
+        main = max(marks, key=lambda mark: extent([mark]) * (0.5 - np.linalg.norm(centre([mark]) / size - 0.5)))
+        middle, reach = centre([main]), _SAME_FIGURE * extent([main])
+        return [mark for mark in marks if np.abs(centre([mark]) - middle).max() < reach]
 
     def _is_presented(self, region: Region, demand: _Demand) -> bool:
         """Whether a card is large and central enough, and its figure too."""
         area, size = cv2.contourArea(region.outline), np.array(self._grey.shape[::-1])
-        middle, side = _middle([region.outline]), np.sqrt(area)
+        middle, side = centre([region.outline]), np.sqrt(area)
         sides = cv2.minAreaRect(region.outline)[1]
         return bool(
             area > demand.area * size.prod()
             and (np.abs(middle / size - 0.5) < demand.offset).all()
-            and np.linalg.norm(_middle(region.marks) - middle) < demand.figure_offset * side
-            and max(_extent([mark]) for mark in region.marks) > demand.figure * side
+            and np.linalg.norm(centre(region.marks) - middle) < demand.figure_offset * side
+            and max(extent([mark]) for mark in region.marks) > demand.figure * side
             and max(sides) < _LONGEST_CARD * min(sides)
         )
 
@@ -283,51 +289,6 @@ def _rank(region: Region) -> tuple[bool, bool, bool, float]:
     return region.moved, region.whole, region.tone == "dark", cv2.contourArea(region.outline)
 
 
-def _corners(outline: Array, shape: tuple[int, ...]) -> Array | None:
-    """The corners of a card, clockwise from the top left. None for any other shape, and for the frame itself."""
-    hull = cv2.convexHull(outline)
-    x, y, width, height = cv2.boundingRect(hull)
-    if len(hull) < 4 or sum((x == 0, y == 0, x + width == shape[1], y + height == shape[0])) > 2:
-        return None
-    corners = np.asarray(cv2.approxPolyN(hull.astype(np.float32), 4)).reshape(-1, 2)
-    area = cv2.contourArea(corners)
-    if len(corners) != 4 or cv2.contourArea(hull) < _STRAIGHT * area or cv2.contourArea(outline) < _FILLED * area:
-        return None
-    if area < _FILLED * np.prod(cv2.minAreaRect(corners)[1]):
-        return None
-    across, down = (corners - corners.mean(axis=0)).T
-    corners = corners[np.argsort(np.arctan2(down, across))]
-    if _fit(outline, corners) < _LEAST_FIT:
-        return None
-    steps = np.roll(corners, -1, axis=0) - corners
-    return np.roll(corners, -int(np.argmax(steps[:, 0] / np.linalg.norm(steps, axis=1).clip(1))), axis=0)
-
-
-def _fit(outline: Array, corners: Array) -> float:
-    """The share of an outline that follows four sides."""
-    return float(np.mean(np.abs(_from_sides(outline, corners)).min(axis=1) < 2))
-
-
-def _from_sides(outline: Array, corners: Array) -> Array:
-    """[points, 4]: how far each point of the outline is from each side."""
-    steps = np.roll(corners, -1, axis=0) - corners
-    normals = steps[:, ::-1] * (1, -1) / np.linalg.norm(steps, axis=1, keepdims=True).clip(1)
-    return np.asarray(outline[:, 0] @ normals.T - (corners * normals).sum(axis=1))
-
-
-def _refined(region: Region) -> Array:
-    """The corners where four lines meet that are fitted to the outline, whatever notches and bumps it has."""
-    nearest, lines = np.abs(_from_sides(region.outline, region.corners)).argmin(axis=1), []
-    for side in range(4):
-        points = region.outline[nearest == side]
-        if len(points) < _LEAST_FIGURE_PIXELS:
-            return region.corners
-        across, down, x, y = cv2.fitLine(points[:: 1 + len(points) // (2 * _RAYS)], cv2.DIST_L1, 0, 0.1, 0.01).ravel()
-        lines.append((down, -across, across * y - down * x))
-    meetings = np.cross(np.roll(lines, 1, axis=0), lines)
-    return meetings[:, :2] / meetings[:, 2:] if np.abs(meetings[:, 2]).min() > 1 / 2 else region.corners
-
-
 def _is_blob(ink: Mask) -> bool:
     """Whether the largest piece is a plain shape, and either stout or the only one: furniture, more than a drawing."""
     pieces = cv2.findContours(ink.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -336,61 +297,3 @@ def _is_blob(ink: Mask) -> bool:
     area = np.count_nonzero(ink[y : y + height, x : x + width])
     stout, alone = area > _STOUT * max(width, height) ** 2, area > _SOLID * np.count_nonzero(ink)
     return bool((stout or alone) and area > _SOLID * cv2.contourArea(cv2.convexHull(main)))
-
-
-def _skew(corners: Array) -> float:
-    """The larger angle between opposite sides, in degrees."""
-    steps = (np.roll(corners, -1, axis=0) - corners) @ (1, 1j)
-    return float(np.abs(np.angle(-steps[:2] * steps[2:].conj(), deg=True)).max())
-
-
-def _squared(corners: Array) -> Array:
-    """The rectangle round four corners, tilted as most of their sides are."""
-    points = corners @ (1, 1j)
-    turn = np.exp(1j * np.median(np.angle((np.roll(points, -1) - points) * (1, -1j, -1, 1j))))
-    x, y = (points / turn).real, (points / turn).imag
-    box = (np.array([x.min(), x.max(), x.max(), x.min()]) + 1j * np.repeat([y.min(), y.max()], 2)) * turn
-    return np.column_stack([box.real, box.imag])
-
-
-def _is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:
-    return cv2.contourArea(mark) > _extent([mark]) ** 2 / 3 and _corners(mark, shape) is not None
-
-
-def _rectangle_round(marks: list[Array], plain: Mask) -> tuple[Array, bool] | None:
-    """The corners of a rectangle round some marks, if the first edges met belong to one; and whether a side is lost."""
-    x, y, width, height = cv2.boundingRect(np.vstack(marks))
-    middle = _middle(marks)
-    columns, rows = np.arange(x, x + width, 1 + width // _RAYS), np.arange(y, y + height, 1 + height // _RAYS)
-    top, left, bottom, right = max(0, y - 2), max(0, x - 2), y + height + 1, x + width + 1
-    views = plain[top::-1, columns].T, plain[rows, right:], plain[bottom:, columns].T, plain[rows, left::-1]
-    up, across, down, back = (np.pad(view, ((0, 0), (0, 1))).argmin(axis=1) for view in views)
-    edges = (columns, top - up), (right + across, rows), (columns, bottom + down), (left - back, rows)
-    sides = [np.column_stack(edge) - middle for edge in edges]
-    # [tilts, 4, 2]: which way each side faces. At the card's own tilt, the points of a side are equally far that way.
-    angles = _TILTS[:, None] + np.pi / 2 * np.arange(-1, 3)
-    facing = np.stack([np.cos(angles), np.sin(angles)], axis=2)
-    reaches = [facing[:, side] @ points.T for side, points in enumerate(sides)]
-    usual = np.column_stack([np.sort(reach)[:, reach.shape[1] // 2] for reach in reaches])
-    straight = np.column_stack(
-        [(1 - np.abs(reach - usual[:, [side]]) / 2).clip(0).mean(axis=1) for side, reach in enumerate(reaches)]
-    )
-    straight *= [np.mean(gap < view.shape[1]) for gap, view in zip((up, across, down, back), views, strict=True)]
-    tilt = straight.sum(axis=1).argmax()
-    margins = np.array([quantile(gap) for gap in (up, across, down, back)])
-    if np.sort(straight[tilt])[-2] < _STRAIGHT_SIDE or straight[tilt].mean() < _STRAIGHT_SIDES or margins.min() < 3:
-        return None
-    # A lost side is put no farther out than the one opposite.
-    lost = straight[tilt] < _STRAIGHT_SIDE
-    reach = np.where(lost, np.minimum(usual[tilt], np.roll(usual[tilt], 2)), usual[tilt])
-    steps = facing[tilt] * reach[:, None]
-    return np.asarray(middle + steps + np.roll(steps, 1, axis=0)), bool(lost.any())
-
-
-def _extent(contours: list[Array]) -> int:
-    return max(cv2.boundingRect(np.vstack(contours))[2:])
-
-
-def _middle(contours: list[Array]) -> Array:
-    x, y, width, height = cv2.boundingRect(np.vstack(contours))
-    return np.array([x + width / 2, y + height / 2])
