@@ -94,5 +94,5 @@ def write_film(path, frames, rate=30):
 
 
 def is_same_retina(lit, clean):
-    """At least 90% of the cells agree."""
-    return np.mean(lit == clean) >= 0.9
+    """At least 95% of the cells agree."""
+    return np.mean(lit == clean) >= 0.95

@@ -174,17 +174,18 @@ def test_a_camera_that_hangs_keeps_nobody_waiting(device):
 def test_a_camera_that_nobody_asks_forgets_the_figure_and_the_room(device):
     import gc
 
-    from markone.cards.live.viewfinder import Viewfinder
+    from markone.cards.live.room import Room, Scene
 
-    def viewfinders():
-        return sum(type(each) is Viewfinder for each in gc.get_objects())
+    def pictures():
+        gc.collect()
+        return sum(type(each) in (Room, Scene) for each in gc.get_objects())
 
-    gc.collect()
-    others = viewfinders()
+    others = pictures()
     with LiveCamera(0) as camera:
         wait_for(camera.latest)
-        wait_for(lambda: camera._sighting is None)
-        assert viewfinders() == others
+        assert pictures() > others
+        wait_for(lambda: pictures() == others)
+        assert camera._sighting is None
 
 
 def test_the_panel_shows_what_is_held_up_and_clears_when_it_is_lost(device):

@@ -79,7 +79,9 @@ class LiveCamera:
     ) -> None:
         """The other arguments are those of `Viewfinder`. Raises InputError if OpenCV is not installed."""
         import_opencv()
-        self._source, self._view = source, (side, framing, figure)
+        from markone.cards.live.viewfinder import Viewfinder
+
+        self._source, self._viewfinder = source, Viewfinder(side, framing, figure)
         self._sighting: Sighting | None = None
         self._asked_at = self._frame_at = -np.inf
         self._closed = threading.Event()
@@ -123,20 +125,21 @@ class LiveCamera:
                 problem = f"the camera failed: {type(error).__name__}"
             if problem != reported:
                 _log.warning("%s; going on without it", reported := problem)
-            self._sighting = None
+            self._forget()
             self._closed.wait(RETRY_SECONDS)
 
-    def _watch(self, capture: "_Capture") -> None:
-        from markone.cards.live.viewfinder import Viewfinder
+    def _forget(self) -> None:
+        self._sighting = None
+        self._viewfinder.forget()
 
-        viewfinder, due, next_look = None, time.monotonic(), 0.0
+    def _watch(self, capture: "_Capture") -> None:
+        due, next_look = time.monotonic(), 0.0
         for frame in capture.frames():
             self._frame_at = now = time.monotonic()
             if now - self._asked_at > ATTENTION_SECONDS:
-                viewfinder = self._sighting = None
+                self._forget()
             elif now >= next_look:
-                viewfinder = viewfinder or Viewfinder(*self._view)
-                self._sighting = viewfinder.see(frame)
+                self._sighting = self._viewfinder.see(frame)
                 # A slow computer looks less often, and does not fall behind the camera.
                 next_look = now + max(_LOOK_SECONDS, 2 * (time.monotonic() - now))
             due += capture.frame_seconds

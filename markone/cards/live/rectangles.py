@@ -66,10 +66,7 @@ def skew_degrees(corners: Array) -> float:
 def squared(corners: Array) -> Array:
     """The rectangle round four corners, tilted as most of their sides are."""
     points = corners @ (1, 1j)
-    turn = np.exp(1j * np.median(np.angle((np.roll(points, -1) - points) * (1, -1j, -1, 1j))))
-    x, y = (points / turn).real, (points / turn).imag
-    box = (np.array([x.min(), x.max(), x.max(), x.min()]) + 1j * np.repeat([y.min(), y.max()], 2)) * turn
-    return np.column_stack([box.real, box.imag])
+    return box_round([corners], 0, np.median(np.angle((np.roll(points, -1) - points) * (1, -1j, -1, 1j))))
 
 
 def is_card_shaped(mark: Array, shape: tuple[int, ...]) -> bool:
@@ -105,6 +102,26 @@ def rectangle_round(marks: list[Array], plain: Mask) -> tuple[Array, bool] | Non
     reach = np.where(lost, np.minimum(usual[tilt], np.roll(usual[tilt], 2)), usual[tilt])
     steps = facing[tilt] * reach[:, None]
     return np.asarray(middle + steps + np.roll(steps, 1, axis=0)), bool(lost.any())
+
+
+def main_tilt(points: Array) -> float:
+    """The angle in radians at which most of some (x, y) line up, across and down; 0 for few points."""
+    if len(points) < 2 * _RAYS:
+        return 0.0
+    turned = points[:: 1 + len(points) // (20 * _RAYS)] @ (1, 1j) * np.exp(-1j * _TILTS[:, None])
+    places = np.stack([turned.real, turned.imag], axis=1)
+    rows = (places - places.min(axis=2, keepdims=True)).astype(int) // 2
+    return float(_TILTS[np.argmax([sum((np.bincount(way) ** 2).sum() for way in ways) for ways in rows])])
+
+
+def box_round(contours: list[Array], margin: float, tilt: float) -> Array:
+    """The corners of the rectangle round some contours at a tilt in radians, with a margin as a share of its size."""
+    turn = np.exp(1j * tilt)
+    points = np.concatenate(contours).reshape(-1, 2) @ (1, 1j) / turn
+    spare = margin * max(np.ptp(points.real), np.ptp(points.imag)) * np.array([-1, 1])
+    x, y = (np.array([way.min(), way.max()]) + spare for way in (points.real, points.imag))
+    box = (x[[0, 1, 1, 0]] + 1j * y[[0, 0, 1, 1]]) * turn
+    return np.column_stack([box.real, box.imag])
 
 
 def extent(contours: list[Array]) -> int:
