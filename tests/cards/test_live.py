@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+import weakref
 from itertools import combinations
 
 import numpy as np
@@ -172,20 +173,12 @@ def test_a_camera_that_hangs_keeps_nobody_waiting(device):
 
 
 def test_a_camera_that_nobody_asks_forgets_the_figure_and_the_room(device):
-    import gc
-
-    from markone.cards.live.room import Room, Scene
-
-    def pictures():
-        gc.collect()
-        return sum(type(each) in (Room, Scene) for each in gc.get_objects())
-
-    others = pictures()
     with LiveCamera(0) as camera:
         wait_for(camera.latest)
-        assert pictures() > others
-        wait_for(lambda: pictures() == others)
-        assert camera._sighting is None
+        viewfinder = camera._viewfinder
+        kept = [weakref.ref(each) for each in (viewfinder._room, viewfinder._held_in, camera.latest())]
+        wait_for(lambda: all(each() is None for each in kept))
+        assert camera.connected
 
 
 def test_the_panel_shows_what_is_held_up_and_clears_when_it_is_lost(device):
