@@ -1,5 +1,6 @@
 """The one error that is the user's to fix."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -28,4 +29,4 @@ def error_context(place: str) -> Iterator[None]:
 
 def missing_extra(extra: str, feature: str) -> str:
     """The message for a feature whose optional libraries are not installed."""
-    return f"{feature} needs the extra {extra!r}: in markone's folder, pip install '.[{extra}]'"
+    return f'{feature} needs the extra {extra!r}: {sys.executable} -m pip install "markone[{extra}]"'

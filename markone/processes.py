@@ -57,6 +57,7 @@ def map_on_all_cores(
     *,
     least_seconds: float = 0.0,
     in_worker: Callable[[_Item], _Result] | None = None,
+    processes: int | None = None,
 ) -> list[_Result]:
     """`[function(item) for item in items]`, with the same results and the same first error.
 
@@ -69,11 +70,12 @@ def map_on_all_cores(
         after_item: Called here, once for each item that is done.
         least_seconds: The time that an item is taken to need until one has been timed.
         in_worker: What workers call instead. It may raise an error to leave an item to this process.
+        processes: The most to use, this one included. The default is one for each core.
     """
     results: dict[int, _Result] = {}
     batches: deque[Future[dict[int, _Result]]] = deque()
     # Within someone else's pool, the other cores are taken.
-    spare_cores = 0 if multiprocessing.parent_process() else possible_workers(cores() - 1)
+    spare_cores = 0 if multiprocessing.parent_process() else possible_workers((processes or cores()) - 1)
     seconds, timed_from = least_seconds, 0.0
     with ExitStack() as stack:
         for number, item in enumerate(items):

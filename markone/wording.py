@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -13,6 +14,16 @@ def counted(count: int, one: str, many: str = "") -> str:
 def listed(items: Sequence[str]) -> str:
     """The items as "a, b and c"."""
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def capitalised(phrase: str) -> str:
+    """The phrase with a capital first letter, and the rest as it is."""
+    return phrase[:1].upper() + phrase[1:]
+
+
+def letter_widths(text: str) -> list[int]:
+    """The room that each character takes, in letters. A Chinese character takes two."""
+    return [2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in text]
 
 
 def number(value: float, unit: str = "number") -> str:

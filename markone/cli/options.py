@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -48,6 +49,14 @@ Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 def example(*lines: str) -> str:
     """The end of a command's help."""
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def command_line(*words: str, **options: int | str | list[str] | None) -> str:
+    """The `markone` command with these words and options, for a page to name as its source."""
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else () if given is None else [given]:
+            words += (f"--{name}", str(value))
+    return shlex.join(["markone", *words])
 
 
 def options_of(

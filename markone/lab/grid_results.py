@@ -13,6 +13,7 @@ from markone.files.csv_writing import csv_text
 from markone.lab.findings import Measure, ReportTable
 from markone.lab.grid import GridAxis, describe, json_value, points_of, typed_value
 from markone.plots.data import Curve, HeatMap, Plot
+from markone.wording import capitalised
 
 MOST_TABULATED = 100
 
@@ -99,7 +100,7 @@ class GridResults:
                             curve_of(title, sorted(found), points, describe(other) or self._series(name, group))
                         )
             example = self._example(group[0])
-            meaning = example.meaning[:1].upper() + example.meaning[1:]
+            meaning = capitalised(example.meaning)
             plot = Plot(
                 f"{meaning}, as one setting varies" if single else group[0],
                 first.label or first.key,

@@ -21,6 +21,7 @@ from markone.lab.scenario import (
     Progress,
     Scenario,
     Scope,
+    ignore_progress,
     split_settings,
 )
 from markone.machine.stored import read_stored
@@ -124,7 +125,7 @@ class Setup:
         self, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
     ) -> Conditions:
         """Return what `Scenario.run` takes. The arguments are those of `perform`."""
-        report = progress or (lambda done, total: None)
+        report = progress or ignore_progress
         users = self.base if self.base_is_users else None
         return Conditions(
             self.spec, self.settings, self.seed, self.machines, self.engine, scope, variants, self.inputs, report, users
@@ -310,7 +311,12 @@ def shipped_setups(options: Options) -> list[Setup]:
 
 
 def perform(
-    setup: Setup, scope: Scope = "report", variants: Collection[str] | None = None, progress: Progress | None = None
+    setup: Setup,
+    scope: Scope = "report",
+    variants: Collection[str] | None = None,
+    progress: Progress | None = None,
+    *,
+    processes: int | None = None,
 ) -> Outcome:
     """Run an experiment and judge its claims.
 
@@ -320,6 +326,7 @@ def perform(
             "claims" computes only what the claims need.
         variants: The names of the variants to run; all by default. A claim about one that is left out is untestable.
         progress: Called with (done, total) as the work goes on.
+        processes: The most that a long run may use. The default is one for each core. Results are the same.
 
     Returns:
         The measures, curves, verdicts and checksum.
@@ -327,7 +334,7 @@ def perform(
     Raises:
         InputError: The scenario cannot be run as it is set up.
     """
-    scenario, conditions = setup.scenario, setup.conditions(scope, variants, progress)
+    scenario, conditions = setup.scenario, replace(setup.conditions(scope, variants, progress), processes=processes)
     any_fit = bool(_objection_to_fit(setup, setup.check(scope, variants)))
     findings = scenario.run(conditions)
     for number, claim in enumerate(scenario.claims, 1):

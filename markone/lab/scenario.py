@@ -2,25 +2,25 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from markone.cards.deck import Deck
-from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.files.toml import Table, validate
 from markone.lab.claims import Claim, with_ids
 from markone.lab.findings import Findings
 from markone.lab.grid import typed_value
-from markone.machine.operator import lesson_order
+from markone.machine.operator import lesson_cards
 from markone.machine.state import MachineState, OperatorProgress, OperatorState
-from markone.spec.loading import Spec, load_spec
+from markone.processes import map_on_all_cores
+from markone.spec.loading import Spec, by_dotted_key, load_spec
 from markone.spec.options import Engine
 from markone.spec.schema import KEYS, MEANINGS, Constants
 from markone.wording import listed
@@ -34,6 +34,9 @@ Scope = Literal["report", "measures", "claims"]
 """How much a run computes: everything; the curves and measures; or only what the claims need."""
 Progress = Callable[[int, int], None]
 """Called with (done, total)."""
+
+_STEPS_IN_A_JOB = 1000
+_Result = TypeVar("_Result")
 
 
 @dataclass
@@ -101,6 +104,32 @@ class Conditions:
     progress: Progress
     users_spec: Spec | None = None
     """The spec that the user chose, or that of the user's machine, before any settings."""
+    processes: int | None = None
+    """The most that `run_jobs` may use; None for one for each core."""
+
+    def run_jobs(self, jobs: Sequence[Callable[["Conditions"], _Result]], least_seconds: float = 0) -> list[_Result]:
+        """Call each job with these conditions, on several cores if that will save time, and return the results.
+
+        Args:
+            jobs: They must pickle. Each reports its own progress as if it were the whole run.
+            least_seconds: What a job is known to take at least.
+        """
+        finished = 0
+
+        def report(done: int, total: int) -> None:
+            self.progress(
+                finished * _STEPS_IN_A_JOB + done * _STEPS_IN_A_JOB // max(total, 1), len(jobs) * _STEPS_IN_A_JOB
+            )
+
+        def count() -> None:
+            nonlocal finished
+            finished += 1
+            report(0, 1)
+
+        here, there = (partial(_call_with, replace(self, progress=each)) for each in (report, ignore_progress))
+        return map_on_all_cores(
+            here, jobs, count, least_seconds=least_seconds, in_worker=there, processes=self.processes
+        )
 
     def progress_counter(self, total: int) -> Callable[[int], None]:
         """Return a function that adds to the work done, out of `total`, and tells `progress`."""
@@ -181,8 +210,7 @@ class Scenario(Table):
         if (training := self.first_training(conditions)) is None:
             return None
         spec, deck, lessons = training
-        order = np.hstack(list(lesson_order(member_seeds(conditions.seed, 0, 1), len(deck), 0, lessons)))
-        operator = OperatorState(deck.take(order[0].astype(np.int64)), False, OperatorProgress())
+        operator = OperatorState(lesson_cards(deck, conditions.seed, 0, lessons), False, OperatorProgress())
         return MachineState.new(spec, deck.labels, conditions.seed), operator
 
     def last_machine(self, conditions: Conditions) -> tuple[MachineState, OperatorState]:
@@ -265,6 +293,14 @@ class Scenario(Table):
         return self
 
 
+def ignore_progress(done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
+def _call_with(conditions: Conditions, job: Callable[[Conditions], _Result]) -> _Result:
+    return job(conditions)
+
+
 def is_stored(info: ValidationInfo) -> bool:
     """Whether the scenario being validated comes from a record.
 
@@ -299,10 +335,8 @@ def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[st
     """Return the settings of the spec and those of the scenario, by dotted key. They may come dotted or nested."""
     of_spec: dict[str, Any] = {}
     own: dict[str, Any] = {}
-    for key, given in settings.items():
-        nested = isinstance(given, Mapping) and "." not in key
-        flat = {f"{key}.{name}": value for name, value in given.items()} if nested else {key: given}
-        (of_spec if key.split(".")[0] in Constants.model_fields else own).update(flat)
+    for key, given in by_dotted_key(settings).items():
+        (of_spec if key.split(".")[0] in Constants.model_fields else own)[key] = given
     return of_spec, own
 
 

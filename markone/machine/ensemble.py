@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from markone.cards.deck import Deck, summarise
 from markone.cards.display import summary_html, values_html
-from markone.core.arrays import Bools, Floats, Ints, Seeds
+from markone.core.arrays import Bools, Floats, Ints, Seeds, slices
 from markone.core.cabinet import Cabinet, Fault
 from markone.core.ensemble import Tray
 from markone.core.plugboard import Plugboard
@@ -132,11 +132,7 @@ class Ensemble:
         `cards` (in all the decks) and `lessons` say how much work each will be given, which takes memory too. The
         other arguments are those of `Ensemble`.
         """
-        engine = choose_engine(arguments.spec(spec), engine)
-        each_bytes = _bytes_of_parts(spec) + cards * (2 * spec.association.units + spec.cells + 32) + 32 * lessons
-        size = max(1, min(_BATCH_BYTES // each_bytes, _MOST_IN_A_BATCH[engine]))
-        for first in range(0, arguments.count(machines, "machines", least=1), size):
-            seeds = member_seeds(arguments.seed(seed), first, min(size, machines - first))
+        for seeds in batch_seeds(spec, machines, seed, cards=cards, lessons=lessons, engine=engine):
             yield cls(spec, labels, seeds=seeds, engine=engine, **options)
 
     def take(self, machines: ArrayLike) -> "Ensemble":
@@ -285,6 +281,16 @@ class Ensemble:
         if len(self._trays) > _MAX_KEPT_TRAYS:
             del self._trays[next(iter(self._trays))]
         return key, tray
+
+
+def batch_seeds(
+    spec: Spec, machines: int, seed: int, *, cards: int, lessons: int, engine: Engine | None
+) -> list[Seeds]:
+    """The seeds of each of `Ensemble.batches`."""
+    most = _MOST_IN_A_BATCH[choose_engine(arguments.spec(spec), engine)]
+    each_bytes = _bytes_of_parts(spec) + cards * (2 * spec.association.units + spec.cells + 32) + 32 * lessons
+    seeds = member_seeds(arguments.seed(seed), 0, arguments.count(machines, "machines", least=1))
+    return [seeds[part] for part in slices(machines, max(1, min(_BATCH_BYTES // each_bytes, most)))]
 
 
 def _bytes_of_parts(spec: Spec) -> int:

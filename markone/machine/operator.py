@@ -179,9 +179,7 @@ class Operator:
 
     def next_cards(self, count: int) -> Deck:
         """The cards of the next `count` lessons, in order."""
-        first, seeds = self.progress.lessons, self.machine.cabinet.seeds
-        passes = lesson_order(seeds, len(self.deck), first, first + count, shuffles=self.shuffles)
-        return self.deck.take(np.concatenate([np.empty(0, np.int64), *(order[0] for order in passes)]))
+        return lesson_cards(self.deck, self.machine.seed, self.progress.lessons, count, shuffles=self.shuffles)
 
     @property
     def state(self) -> OperatorState:
@@ -220,3 +218,9 @@ def lesson_order(seeds: Seeds, cards: int, first: int, last: int, *, shuffles: b
         order = card_order(seeds, number, cards) if shuffles else np.tile(np.arange(cards), (len(seeds), 1))
         yield order[:, place : place + last - first]
         first += cards - place
+
+
+def lesson_cards(deck: Deck, seed: int, first: int, count: int, *, shuffles: bool = True) -> Deck:
+    """The cards of `count` lessons from lesson `first`, in the order in which the machine of this seed gets them."""
+    passes = lesson_order(streams.member_seeds(seed, 0, 1), len(deck), first, first + count, shuffles=shuffles)
+    return deck.take(np.concatenate([np.empty(0, np.int64), *(order[0] for order in passes)]))

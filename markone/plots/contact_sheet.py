@@ -3,7 +3,6 @@
 import math
 import os
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
@@ -19,7 +18,7 @@ from markone.cards.folders import ImageFile
 from markone.cards.images import read_picture
 from markone.plots.colours import GREY, INK, PAPER, RED, RULE
 from markone.plots.style import figure_bytes, label_text, new_figure
-from markone.wording import counted
+from markone.wording import counted, letter_widths
 
 MAX_TILES = 120
 
@@ -135,6 +134,6 @@ def _escaped(text: str, missing: set[str]) -> str:
 
 def _ending(text: str, most: int) -> str:
     """The end of the text, where a file's own name is. A Chinese character is as wide as two letters."""
-    widths = np.cumsum([2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in reversed(text)])
+    widths = np.cumsum(letter_widths(text)[::-1])
     fitting = int(np.count_nonzero(widths <= most))
     return text if fitting == len(text) else "\N{HORIZONTAL ELLIPSIS}" + text[1 - fitting :]

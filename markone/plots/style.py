@@ -4,7 +4,6 @@ import io
 import math
 import re
 import textwrap
-import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +25,7 @@ from markone.errors import InputError
 from markone.files.shipped import ASSETS
 from markone.plots.colours import GREY, INK, RULE, SERIES
 from markone.plots.data import Unit
+from markone.wording import letter_widths
 
 DASHED = (0, (4, 3))
 """The line style of a reference level."""
@@ -191,7 +191,7 @@ def label_text(text: str, most: int = 80) -> str:
 
 def wrapped(text: str, width: int) -> str:
     """The text in lines of like length, none wider than `width` letters. A Chinese character counts as two."""
-    letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
+    letters = sum(letter_widths(text))
     if letters <= width:
         return text
     even = min(letters / math.ceil(letters / width) + 8, width)

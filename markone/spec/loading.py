@@ -86,7 +86,7 @@ def load_spec(
 def spec_from_document(document: Mapping[str, Any], origin: object) -> Spec:
     """The spec that `Spec.document` gave, in this release or an earlier one. A key that it lacks is neutral."""
     tables = dict(document)
-    stored = _by_key(tables)
+    stored = by_dotted_key(tables)
     for name, key in KEYS.items():
         if name not in stored and key.neutral is not None:
             unit = _shipped(DEFAULT_SPEC).entries[name].unit
@@ -130,7 +130,7 @@ def _changed(
     entries: Mapping[str, SpecEntry], settings: Mapping[str, Any], source: str, origin: str
 ) -> dict[str, SpecEntry]:
     changed = dict(entries)
-    for key, given in _by_key(settings).items():
+    for key, given in by_dotted_key(settings).items():
         if key not in MEANINGS:
             nearest = [known for known in MEANINGS if known.endswith(f".{key}")] or [*MEANINGS, "extends", "name"]
             raise InputError(f"{origin}: unknown key {key!r}; {suggestion(key, nearest)}")
@@ -147,7 +147,7 @@ def _changed(
     return changed
 
 
-def _by_key(settings: Mapping[str, Any]) -> dict[str, Any]:
+def by_dotted_key(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Settings by dotted key, whether they came so or as a table for each part."""
     flat: dict[str, Any] = {}
     for key, given in settings.items():

@@ -227,4 +227,4 @@ def test_without_the_extra(cli, tmp_path, monkeypatch, command):
     (tmp_path / "exhibit.toml").write_text("camera = 0")
     monkeypatch.setitem(sys.modules, "cv2", None)
     finished = cli(*command)
-    assert (finished.code, "'.[camera]'" in finished.err) == (2, True)
+    assert (finished.code, "markone[camera]" in finished.err) == (2, True)

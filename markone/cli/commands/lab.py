@@ -1,5 +1,6 @@
 """The historian's commands: list, new, run, replay and claims."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
@@ -17,6 +18,7 @@ from markone.cli.options import (
     Settings,
     SpecName,
     StoredMachine,
+    command_line,
     example,
 )
 from markone.cli.output import note, print_json, print_table, progress, say
@@ -111,8 +113,6 @@ def run(
 
     if every == (scenario is not None):
         raise InputError("name one scenario, or give --all; `markone list` shows the scenarios")
-    if processes and not robustness:
-        raise InputError("--processes goes only with --robustness")
     if variant and not save:
         raise InputError("--variant says whose machine --save stores; a run takes all the variants")
     if save and every:
@@ -175,7 +175,7 @@ def replay(
         note(remark)
     if record.sweep:
         sweep = replace(record.sweep, setup=setup)
-        with running(len(sweep.points), 1) as runner:
+        with running(len(sweep.points), None) as runner:
             outcome = sweep.outcome(sweep.run(runner))
     else:
         with progress(setup.name) as advance:
@@ -227,8 +227,6 @@ def claims(
     as_json: AsJson = False,
 ) -> None:
     """List every claim with its verdict and robustness, in Markdown. For all scenarios this takes minutes."""
-    import shlex
-
     from markone.files.toml import parse_settings
     from markone.files.writing import check_writable, write_file
     from markone.lab.report.documents import Report, claims_page
@@ -248,12 +246,10 @@ def claims(
         reports = [Report(*run, vary_assumptions(*run, runner)) for run in zip(setups, outcomes, strict=True)]
     for remark in (remark for each in reports for remark in each.notes):
         note(remark)
-    command = ["markone", "claims", *(scenarios or ())]
-    given = [("--seed", seed), ("--machines", machines), ("--spec", spec), *(("--set", one) for one in settings or ())]
-    command += [word for option, value in given if value is not None for word in (option, str(value))]
+    command = command_line("claims", *(scenarios or ()), seed=seed, machines=machines, spec=spec, set=settings)
     if out and not out.is_absolute():
-        command += ["--out", str(out), "--force"]
-    page = claims_page(reports, shlex.join(command))
+        command += f" --out {shlex.quote(str(out))} --force"
+    page = claims_page(reports, command)
     if out:
         write_file(out, page, force=force)
     if as_json:
@@ -268,18 +264,18 @@ def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> 
 
     for setup in setups:
         setup.check()
-    reports = [_run_one(setup) for setup in setups]
+    reports = [_run_one(setup, processes) for setup in setups]
     if not robustness:
         return reports
     with running(sum(len(assumption_changes(setup)) for setup in setups), processes) as runner:
         return [each.with_robustness(runner) for each in reports]
 
 
-def _run_one(setup: "Setup") -> "RunResult":
+def _run_one(setup: "Setup", processes: int | None) -> "RunResult":
     from markone.lab.report.result import RunResult
 
     with progress(setup.name) as advance:
-        finished = RunResult.of(setup, advance)
+        finished = RunResult.of(setup, advance, processes)
         advance(1, 1)
     for remark in finished.notes:
         note(remark)

@@ -1,6 +1,5 @@
 """`sweep`, `calibrate` and `fidelity`: many runs at once."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,6 +17,7 @@ from markone.cli.options import (
     SpecName,
     StoredMachine,
     chosen_spec,
+    command_line,
     example,
 )
 from markone.cli.output import note, note_engine, print_json, print_table, say
@@ -134,7 +134,7 @@ def calibrate(
     journal = Journal(out, work, force=force)
     with running(samples, processes, scheduler, journal) as runner:
         calibration = search.run(runner)
-    command = _command("calibrate", spec, settings, samples=samples, machines=machines, seed=seed)
+    command = command_line("calibrate", samples=samples, machines=machines, seed=seed, spec=spec, set=settings)
     files = output.write(report.calibration_files(calibration, command))
     journal.remove()
     if not calibration.best and (out / report.BEST_FIT).exists():
@@ -169,15 +169,9 @@ def fidelity(
     setups, changes = fidelity_setups(constants, seed, machines), constant_changes(constants)
     with running(len(changes), processes, scheduler) as runner:
         sensitivity = vary_constants(setups, changes, runner)
-    command = _command("fidelity", spec, settings, machines=machines, seed=seed)
+    command = command_line("fidelity", machines=machines, seed=seed, spec=spec, set=settings)
     write_file(out, fidelity_page(setups, sensitivity, command), force=force)
     if as_json:
         print_json(fidelity_document(constants, sensitivity))
     else:
         say(f"Wrote {out}")
-
-
-def _command(name: str, spec: str | None, settings: list[str] | None, **numbers: int) -> str:
-    """The command that gives the same results, whatever the defaults may become."""
-    options = [*numbers.items(), *([("spec", spec)] if spec else []), *(("set", each) for each in settings or ())]
-    return shlex.join(["markone", name, *(word for option, value in options for word in (f"--{option}", str(value)))])

@@ -11,7 +11,7 @@ from markone.core.streams import member_seeds
 from markone.lab.findings import ReportTable
 from markone.lab.runs import Outcome, Setup
 from markone.plots.data import Histogram
-from markone.wording import number
+from markone.wording import capitalised, number
 
 _MOST_HISTOGRAMS = 6
 _MOST_ROWS = 24
@@ -58,14 +58,16 @@ def histograms(setup: Setup, outcome: Outcome) -> list[Histogram]:
         title = f"{claim.id}: {agreeing.sum():,} of {len(agreeing):,} give it"
         marked_as = "our reading" if claim.reading else reported_as
         found.append(
-            Histogram(title, _sentence(shown.meaning), shown.by_machine, shown.unit, mark, marked_as, agreeing)
+            Histogram(title, capitalised(shown.meaning), shown.by_machine, shown.unit, mark, marked_as, agreeing)
         )
     found = found[: _MOST_HISTOGRAMS - 1]
     variants = _by_variant(outcome.findings.machines)
     first, titles = next(iter(variants), ""), _titles(setup)
     if not found and (accuracy := outcome.measures.get(f"{first}.{_ACCURACY}")):
         values = variants[first][_ACCURACY]
-        found.append(Histogram(f"{titles.get(first, first)}: at the end", _sentence(accuracy.meaning), values, "share"))
+        found.append(
+            Histogram(f"{titles.get(first, first)}: at the end", capitalised(accuracy.meaning), values, "share")
+        )
     for variant, columns in variants.items():
         met = np.count_nonzero(~np.isnan(passes := columns[_PASSES]))
         if 2 * met >= len(passes) and np.nanmax(passes) >= 1:
@@ -128,7 +130,3 @@ def _median_and_range(values: Floats, unit: str = "number") -> str:
 
 def _value(values: Floats, machine: int) -> float | None:
     return float(values[machine]) if machine < len(values) and not np.isnan(values[machine]) else None
-
-
-def _sentence(phrase: str) -> str:
-    return phrase[:1].upper() + phrase[1:]

@@ -11,6 +11,7 @@ from markone.lab.report.folder import ResultsFolder, drawings
 from markone.lab.report.machines import machine_rows
 from markone.lab.runs import Setup
 from markone.lab.scenario import Progress
+from markone.lab.studies.assumptions import assumption_changes
 from markone.lab.studies.jobs import Runner, open_pool
 from markone.lab.studies.sensitivity import vary_assumptions
 from markone.plots.style import PAGE_INCHES, PlotList, inches_of
@@ -22,9 +23,9 @@ class RunResult(Report):
     """What `run` returns. A notebook shows its plots and verdicts, and `pandas.DataFrame` takes each of its lists."""
 
     @classmethod
-    def of(cls, setup: Setup, progress: Progress | None = None) -> "RunResult":
-        """Run a setup from `load_setup`. `progress` and the errors are those of `perform`."""
-        return cls(setup, runs.perform(setup, progress=progress))
+    def of(cls, setup: Setup, progress: Progress | None = None, processes: int | None = None) -> "RunResult":
+        """Run a setup from `load_setup`. The other arguments and the errors are those of `perform`."""
+        return cls(setup, runs.perform(setup, progress=progress, processes=processes))
 
     def with_robustness(self, runner: Runner) -> "RunResult":
         """Return a copy that says which assumptions turn each verdict, by further runs on `runner`."""
@@ -104,6 +105,7 @@ def run(
     machine: str | Path | None = None,
     engine: Engine | None = None,
     robustness: bool = False,
+    processes: int | None = None,
 ) -> RunResult:
     """Run an experiment and judge its claims, as `markone run` does. Nothing is written until you call `write`.
 
@@ -115,7 +117,8 @@ def run(
         spec: A shipped spec's name or a spec file, in place of the scenario's own.
         machine: A stored machine, or the folder of its tables, to run in place of new ones.
         engine: "ensemble" or "events". The default is the faster one wherever the spec allows it.
-        robustness: Also run with each assumption at the ends of its range, in this process.
+        robustness: Also run with each assumption at the ends of its range.
+        processes: The most that a long run may use. The default is one for each core.
 
     Returns:
         The verdicts, every machine's results, the curves and the checksum.
@@ -131,8 +134,8 @@ def run(
         engine=engine,
         machine_file=None if machine is None else Path(machine),
     )
-    result = RunResult.of(runs.setup_from_options(scenario, options))
+    result = RunResult.of(runs.setup_from_options(scenario, options), processes=processes)
     if not robustness:
         return result
-    with open_pool(1) as pool:
+    with open_pool(len(assumption_changes(result.setup)), processes) as pool:
         return result.with_robustness(Runner(pool))

@@ -95,7 +95,7 @@ def measure_headlines(job: HeadlineJob) -> Measures:
         variants = headline.variants
         if (run := repr((headline.scenario, headline.settings, variants))) not in runs:
             setup = replace(headline.setup(job.spec), seed=job.seed, machines=job.machines)
-            runs[run] = perform(setup, "claims", variants)
+            runs[run] = perform(setup, "claims", variants, processes=1)
         deciding = runs[run].judgement(headline.claim_id).deciding
         assert deciding
         measures[headline.name] = deciding

@@ -279,14 +279,14 @@ class _Study:
 
 
 def _perform(job: tuple[Setup, Scope]) -> Outcome:
-    return perform(*job)
+    return perform(*job, processes=1)
 
 
 def _judge(job: tuple[Sequence[Setup], int]) -> Judgements | InputError:
     """Run in a worker. A refusal is returned, so that one impossible change does not end the study."""
     setups, machines = job
     try:
-        return _by_id(*(perform(replace(setup, machines=machines), "claims") for setup in setups))
+        return _by_id(*(perform(replace(setup, machines=machines), "claims", processes=1) for setup in setups))
     except InputError as error:
         return error
 

@@ -197,5 +197,5 @@ def plan_sweep(
 
 
 def _measure(setup: Setup, variants: Collection[str] | None, by_machine: bool) -> Measures:
-    measures = perform(setup, "measures", variants).measures
+    measures = perform(setup, "measures", variants, processes=1).measures
     return {name: each if by_machine else replace(each, by_machine=None) for name, each in measures.items()}

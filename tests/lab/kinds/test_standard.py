@@ -1,5 +1,7 @@
 import pickle
+import time
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from markone.lab.kinds.standard.trial import Trial, TrialPhase
 from markone.lab.runs import load_setup, perform, shipped_names
 from markone.lab.scenario import InputCache
 from markone.machine.operator import Operator
+from markone.processes import map_on_all_cores
 from markone.session.sources import open_session
 from markone.spec.loading import load_spec
 from markone.spec.options import Options
@@ -99,12 +102,39 @@ def test_both_engines_give_one_checksum_for_every_shipped_scenario_on_the_cabine
     assert len({perform(load_setup(name, machines=2, engine=each)).checksum for each in ("events", "ensemble")}) == 1
 
 
+def run_trial(trial, seed, machines, tests):
+    conditions = load_setup("bars", seed=seed, machines=machines).conditions()
+    return teaching.run_trials([(trial, tests)], replace(conditions, processes=1))[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["hurried-operator", "rosenblatt-1958-fig4", "convergence"])
+def test_other_cores_share_a_run_and_change_no_result(name, monkeypatch):
+    setup, reports, here = load_setup(name, machines=12), [], []
+    alone = perform(setup, processes=1).document()
+
+    def sharing(function, jobs, after_item, **options):
+        def slowly(job):
+            here.append(job)
+            if len(here) == 1:
+                time.sleep(8)
+            return function(job)
+
+        results = map_on_all_cores(slowly, jobs, after_item, **options | {"least_seconds": 1})
+        assert len(here) < len(jobs)
+        return results
+
+    monkeypatch.setattr("markone.lab.scenario.map_on_all_cores", sharing)
+    assert perform(setup, processes=2, progress=lambda done, total: reports.append(done / total)).document() == alone
+    assert reports[-1] == 1
+
+
 def test_a_machine_depends_on_neither_its_batch_nor_the_others(tmp_path, monkeypatch):
     trial = trial_of(tmp_path)
-    together = teaching.run_trial(trial, 5, 7, [0, 2]).scores.digests
+    together = run_trial(trial, 5, 7, [0, 2]).scores.digests
     monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 1)
-    assert np.array_equal(teaching.run_trial(trial, 5, 7, [0, 2]).scores.digests, together)
-    assert np.array_equal(teaching.run_trial(trial, 5, 3, [0, 2]).scores.digests, together[:3])
+    assert np.array_equal(run_trial(trial, 5, 7, [0, 2]).scores.digests, together)
+    assert np.array_equal(run_trial(trial, 5, 3, [0, 2]).scores.digests, together[:3])
     assert len(np.unique(together, axis=0)) == 7
 
 
@@ -112,7 +142,7 @@ def test_memory_follows_the_batch_and_not_the_machines(tmp_path, monkeypatch):
     monkeypatch.setattr("markone.machine.ensemble._BATCH_BYTES", 5_000_000)
     trial = trial_of(tmp_path, "mark-i")
     tracemalloc.start()
-    teaching.run_trial(trial, 1, 300, [2])
+    run_trial(trial, 1, 300, [2])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000_000

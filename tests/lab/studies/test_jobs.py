@@ -133,7 +133,7 @@ def test_an_unreachable_scheduler_is_named(sweep, python, monkeypatch):
 @pytest.mark.parametrize(
     ("address", "cause"),
     [
-        ("127.0.0.1:8786", "pip install '.[cluster]'"),
+        ("127.0.0.1:8786", 'pip install "markone[cluster]"'),
         ("", "needs a host and a port"),
         (":8786", "needs a host and a port"),
         ("127.0.0.1:99999", "needs a host and a port"),

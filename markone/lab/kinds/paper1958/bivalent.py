@@ -1,12 +1,13 @@
 """Figure 12: a bivalent system with a binary response code, which is what the Mark I is."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
 
 from markone.cards.deck import Deck
+from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
 from markone.lab.findings import Findings, Measure
@@ -76,18 +77,11 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
         spec = _sized(conditions.spec, series, min(series.x, default=conditions.spec.association.units))
         return spec, self._deck(series, conditions), self.task.passes * self.task.stimuli
 
-    def simulate(
-        self,
-        panel: PaperPanel,
-        series: BivalentSeries,
-        xs: Sequence[float],
-        conditions: Conditions,
-        advance: Callable[[int], None],
-    ) -> Tally:
+    def simulate(self, panel: PaperPanel, series: BivalentSeries, xs: Sequence[float], conditions: Conditions) -> Tally:
         deck, results = self._deck(series, conditions), []
         for x in xs:
             results.append(teach_deck(_sized(conditions.spec, series, x), deck, self.task.passes, conditions))
-            advance(conditions.machines)
+            conditions.progress(len(results), len(xs))
         hits = np.stack([result.right.sum(axis=1) for result in results], axis=1)
         evidence = [b"".join(digests) for digests in zip(*(result.evidence for result in results), strict=True)]
         return Tally(hits, np.full_like(hits, len(deck)), evidence)
@@ -107,7 +101,9 @@ class BivalentFigure(PaperFigure[BivalentSeries, PaperPanel]):
                     measures[f"{panel.name}.{name}_doubling"] = gap
         series = self.series[-1]
         deck = self._deck(series, conditions)
-        pictures = [(deck.labels[deck.answers[card]], deck.light[card] / 255) for card in range(min(6, len(deck)))]
+        pictures = [
+            (deck.labels[deck.answers[card]], deck.light[card] / FULL_LIGHT) for card in range(min(6, len(deck)))
+        ]
         gallery = Gallery("Stimuli, as the retina saw them", pictures, f"Each with its code of {series.label}.")
         engine = choose_engine(conditions.spec, conditions.engine)
         return replace(findings, measures=measures, galleries=[gallery], engine=engine)

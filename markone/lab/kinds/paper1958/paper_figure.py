@@ -11,6 +11,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Generic, Self, TypeVar
 
 import numpy as np
@@ -154,10 +155,8 @@ class PaperFigure(Scenario, Generic[S, P]):
         """Return the value of the paper's equation at x; None where it has no usable one."""
 
     @abstractmethod
-    def simulate(
-        self, panel: P, series: S, xs: Sequence[float], conditions: Conditions, advance: Callable[[int], None]
-    ) -> Tally:
-        """Run `conditions.machines` machines at each of the ascending `xs`, telling `advance` of the points done."""
+    def simulate(self, panel: P, series: S, xs: Sequence[float], conditions: Conditions) -> Tally:
+        """Run `conditions.machines` machines at each of the ascending `xs`."""
 
     def add_findings(self, findings: Findings, conditions: Conditions) -> Findings:
         """Return the findings, with whatever only this kind of figure measures or shows."""
@@ -165,15 +164,14 @@ class PaperFigure(Scenario, Generic[S, P]):
 
     def run(self, conditions: Conditions) -> Findings:
         panels = self._claimed_panels() if conditions.scope == "claims" else self.panels
-        plans = [plan for panel in panels for _, plan in self.plans(panel)]
-        advance = conditions.progress_counter(sum(plan.machines(conditions.machines) * len(plan.xs) for plan in plans))
+        jobs = [partial(self._simulate_plan, panel, *pair) for panel in panels for pair in self.plans(panel)]
+        finished = iter(conditions.run_jobs(jobs))
         evidence, plots = hashlib.sha256(), []
         measures: dict[str, Measure] = {}
         for panel in panels:
             simulated, tallies = {}, {}
             for series, plan in self.plans(panel):
-                fewer = replace(conditions, machines=plan.machines(conditions.machines))
-                tally = self.simulate(panel, series, plan.xs, fewer, advance)
+                tally = next(finished)
                 for digest, counts in zip(tally.evidence, np.hstack([tally.hits, tally.tries]), strict=True):
                     evidence.update(digest + counts.astype("<i8").tobytes())
                 simulated[series.name] = self._curve(panel, series, "simulated", *_estimate(plan.xs, tally))
@@ -213,6 +211,9 @@ class PaperFigure(Scenario, Generic[S, P]):
         """Return each series that this panel simulates, with its plan."""
         pairs = [(series, plan) for series in self.shown(panel) for plan in panel.simulate]
         return [(series, plan) for series, plan in pairs if series.name in plan.series or not plan.series]
+
+    def _simulate_plan(self, panel: P, series: S, plan: SimulationPlan, conditions: Conditions) -> Tally:
+        return self.simulate(panel, series, plan.xs, replace(conditions, machines=plan.machines(conditions.machines)))
 
     def _claimed_panels(self) -> list[P]:
         """The panels that claims are about, each simulating only the series and the points that those need."""
@@ -336,13 +337,11 @@ class IdealFigure(PaperFigure[S, P], Generic[S, P]):
     def tally(self, panel: P, series: S, xs: Sequence[float], seeds: Seeds) -> Tally:
         """Run one machine, whose seed is the only one in `seeds`, at each of the ascending `xs`."""
 
-    def simulate(
-        self, panel: P, series: S, xs: Sequence[float], conditions: Conditions, advance: Callable[[int], None]
-    ) -> Tally:
+    def simulate(self, panel: P, series: S, xs: Sequence[float], conditions: Conditions) -> Tally:
         tallies = []
         for seeds in member_seeds(conditions.seed, 0, conditions.machines)[:, None]:
             tallies.append(self.tally(panel, series, xs, seeds))
-            advance(len(xs))
+            conditions.progress(len(tallies), conditions.machines)
         hits, tries = np.vstack([each.hits for each in tallies]), np.vstack([each.tries for each in tallies])
         return Tally(hits, tries, [each.evidence[0] for each in tallies])
 

@@ -43,8 +43,10 @@ class UnitWiring:
     def draw(self, seed: Seeds, units: int, repeats: bool = False) -> Plugboard:
         """Return one machine's wires. Without `repeats` no unit has two from one cell, as on an infinite retina."""
         board = draw_plugboard(seed, self.cells, units, self.excitatory, self.inhibitory)
+        if repeats:
+            return board
         cells, attempt = board.cells[0], 0
-        for socket in range(1, 0 if repeats else len(cells)):
+        for socket in range(1, len(cells)):
             while len(clashes := np.flatnonzero((cells[:socket] == cells[socket]).any(axis=0))):
                 cells[socket, clashes] = streams.integers(seed, Stream.REWIRING, attempt, len(clashes), self.cells)[0]
                 attempt += 1

@@ -93,13 +93,9 @@ class StandardScenario(Design):
 
     def run(self, conditions: Conditions) -> Findings:
         trials = self.trials(conditions)
-        advance = conditions.progress_counter(conditions.machines * sum(each.lessons for each in trials.values()))
-        results: dict[Point, TrialResult] = {}
-        evidence = hashlib.sha256()
-        for point, trial in trials.items():
-            tests = self._tests(point, trial, conditions)
-            results[point] = teaching.run_trial(trial, conditions.seed, conditions.machines, tests, advance)
-            evidence.update(results[point].scores.digests.tobytes())
+        tested = [(trial, self._tests(point, trial, conditions)) for point, trial in trials.items()]
+        results = dict(zip(trials, teaching.run_trials(tested, conditions), strict=True))
+        evidence = hashlib.sha256(b"".join(result.scores.digests.tobytes() for result in results.values()))
 
         printed, gaps, short = self._compared(results, conditions)
         measures = _measures_of(results) | {f"gap({name})": gap for name, gap in gaps.items()}

@@ -18,6 +18,7 @@ from markone.lab.kinds.standard.trial import Trial
 from markone.lab.scenario import split_settings
 from markone.plots.data import Curve, Gallery, Plot
 from markone.spec.units import duration
+from markone.wording import capitalised
 
 VariantResults = Sequence[tuple[Variant, TrialResult]]
 
@@ -175,7 +176,7 @@ def phase_tables(runs: VariantResults) -> list[ReportTable]:
             continue
         if not names or trial.phases[-1].name == "":
             names["At the end"] = ""
-        header = ["Phase", *(series[:1].upper() + series[1:] for _, series, _ in _views(variant, result))]
+        header = ["Phase", *(capitalised(series) for _, series, _ in _views(variant, result))]
         header[1] = "Test cards" if trial.is_tested else "All the taught cards"
         tests = ["", *(f"{test}." for test in trial.named_tests)]
         rows = [[title, *(measures[f"{test}accuracy{when}"].text for test in tests)] for title, when in names.items()]

@@ -3,19 +3,22 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from markone.cards.deck import Deck, joined
-from markone.core.arrays import Bools, Floats, Ints
+from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import member_seeds
 from markone.lab.kinds.standard.trial import Trial, TrialPhase
+from markone.lab.scenario import Conditions
 from markone.lab.scoring import accuracy, best_assignment, confusion, renamed
 from markone.machine.assembly import choose_parts
 from markone.machine.ensemble import Ensemble
-from markone.machine.operator import lesson_order
+from markone.machine.operator import lesson_cards
 from markone.machine.state import MachineState, OperatorProgress, OperatorState
 from markone.spec.units import US_PER_SECOND
 
@@ -23,6 +26,7 @@ _MAX_VALUES_KEPT = 1 << 16
 _MAX_MACHINES_KEPT = 100
 _MAX_BYTES_UNHASHED = 1 << 25
 _ROUNDING = 1e-9
+_EVENT_LESSON_SECONDS, _NOISY_LESSON_SECONDS = 50e-6, 3e-6
 
 
 @dataclass(frozen=True)
@@ -124,33 +128,48 @@ class TrialResult:
         return ["", *self.trial.named_tests].index(self.test)
 
 
-def run_trial(
-    trial: Trial,
-    seed: int,
-    machines: int,
-    tests: Collection[int],
-    advance: Callable[[int], None] = lambda lessons: None,
-) -> TrialResult:
-    """Teach and score the machines.
+def run_trials(trials: Sequence[tuple[Trial, Collection[int]]], conditions: Conditions) -> list[TrialResult]:
+    """Teach and score the machines of each trial.
 
     Args:
-        trial: What to do.
-        seed: The seed of the first machine.
-        machines: How many.
-        tests: After how many passes or lessons to score them, besides after damage and at the end of each phase.
-        advance: Called with the number of lessons just given or spared, summed over machines.
+        trials: Each with the passes or lessons after which to score it, besides after damage and each phase.
+        conditions: They give the seed and the number of machines.
     """
-    scorings = _scorings(trial, tests)
+    plans = [
+        (trial, _scorings(trial, tests), trial.batch_seeds(conditions.seed, conditions.machines))
+        for trial, tests in trials
+    ]
+    jobs = [
+        partial(_run_batch, trial, scorings, seeds, number * len(batches[0]))
+        for trial, scorings, batches in plans
+        for number, seeds in enumerate(batches)
+    ]
+    quickest = min((_least_seconds(trial, len(batches[0])) for trial, _, batches in plans), default=0)
+    finished, results = iter(conditions.run_jobs(jobs, quickest)), []
+    for trial, scorings, batches in plans:
+        scores, values, confusions = zip(*islice(finished, len(batches)), strict=True)
+        columns = (np.concatenate([getattr(each, column.name) for each in scores]) for column in fields(Scores))
+        results.append(TrialResult(trial, scorings, Scores(*columns), np.vstack(values), np.sum(confusions, axis=0)))
+    return results
+
+
+def _run_batch(
+    trial: Trial, scorings: Sequence[Scoring], seeds: Seeds, first: int, conditions: Conditions
+) -> tuple[Scores, Floats, Ints]:
+    """A trial's machines from number `first`: their scores, the values that a report shows, and their confusions."""
+    batch = _Batch(trial, trial.ensemble(seeds), scorings, conditions.progress_counter(len(seeds) * trial.lessons))
     most_kept = np.clip(_MAX_VALUES_KEPT // trial.spec.association.units, 1, _MAX_MACHINES_KEPT)
-    batches, confusions = [], []
-    kept: list[Floats] = []
-    for ensemble in trial.batches(seed, machines):
-        batch = _Batch(trial, ensemble, scorings, advance)
-        batches.append(batch.scores())
-        confusions.append(batch.confusions())
-        kept += list(batch.by_machine(lambda group: group.ensemble.values)[: most_kept - len(kept)].copy())
-    columns = (np.concatenate([getattr(scores, column.name) for scores in batches]) for column in fields(Scores))
-    return TrialResult(trial, scorings, Scores(*columns), np.stack(kept), np.sum(confusions, axis=0))
+    values = np.empty((0, trial.spec.association.units))
+    if first < most_kept:
+        values = batch.by_machine(lambda group: group.ensemble.values)[: most_kept - first].copy()
+    return batch.scores(), values, batch.confusions()
+
+
+def _least_seconds(trial: Trial, machines: int) -> float:
+    """A low guess at a batch's time, by which other cores are started before any batch has been timed."""
+    noisy = trial.spec.photocell.noise or trial.spec.camera.placement_error_cells
+    seconds = _EVENT_LESSON_SECONDS if trial.engine == "events" else _NOISY_LESSON_SECONDS if noisy else 0
+    return trial.lessons * machines * seconds
 
 
 def first_machine(trial: Trial, seed: int) -> tuple[MachineState, OperatorState]:
@@ -158,15 +177,14 @@ def first_machine(trial: Trial, seed: int) -> tuple[MachineState, OperatorState]
     counts, state = [phase.lessons for phase in trial.phases], trial.first_state(seed)
     if any(phase.procedure.until for phase in trial.phases):
         counts = _alone(trial, seed).lessons[0].tolist()
-    seeds, decks = member_seeds(seed, 0, 1), []
+    decks = []
     shown: dict[int, int] = {}
     breaks: dict[int, dict[Any, int]] = {}
     for phase, count in zip(trial.phases, counts, strict=True):
         if (done := sum(shown.values())) or phase.faults:
             breaks.setdefault(done, {}).update(phase.faults)
         first = shown.get(id(phase.deck), 0)
-        passes = lesson_order(seeds, len(phase.deck), first, first + count, shuffles=phase.procedure.order == "drawn")
-        decks.append(phase.deck.take(np.concatenate([np.empty(0, np.int64), *(order[0] for order in passes)])))
+        decks.append(lesson_cards(phase.deck, seed, first, count, shuffles=phase.procedure.order == "drawn"))
         shown[id(phase.deck)] = first + count
     cabinet = state.cabinet
     for kind, count in breaks.pop(0, {}).items():
@@ -180,7 +198,7 @@ def last_state(trial: Trial, seed: int) -> MachineState:
 
 
 def _alone(trial: Trial, seed: int) -> "_Batch":
-    return _Batch(trial, next(trial.batches(seed, 1)), _scorings(trial, ()), lambda lessons: None)
+    return _Batch(trial, trial.ensemble(member_seeds(seed, 0, 1)), _scorings(trial, ()), lambda lessons: None)
 
 
 def _scorings(trial: Trial, tests: Collection[int]) -> list[Scoring]:

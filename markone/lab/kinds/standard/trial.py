@@ -1,6 +1,6 @@
 """A trial: one variant of a scenario, with its cards made and its phases laid out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -17,7 +17,7 @@ from markone.lab.kinds.standard.sections import MAX_LESSONS, Procedure
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.machine import arguments
 from markone.machine.assembly import assemble, code_for
-from markone.machine.ensemble import Ensemble
+from markone.machine.ensemble import Ensemble, batch_seeds
 from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.spec.options import Engine
@@ -167,15 +167,17 @@ class Trial:
             return replace(self.start, cabinet=cabinet)
         return MachineState.new(self.spec, self.deck.labels, cabinet=cabinet)
 
-    def batches(self, seed: int, machines: int) -> Iterator[Ensemble]:
-        """Return the machines, as `Ensemble.batches` does."""
-        return Ensemble.batches(
+    def batch_seeds(self, seed: int, machines: int) -> list[Seeds]:
+        """Return the machines' seeds, in batches that each make one `ensemble`."""
+        cards = max(sum(map(len, self.decks)), len(self.deck) + len(self.test))
+        return batch_seeds(self.spec, machines, seed, cards=cards, lessons=self.lessons, engine=self.engine)
+
+    def ensemble(self, seeds: Seeds) -> Ensemble:
+        """Return the machines of these seeds, before their first lesson."""
+        return Ensemble(
             self.spec,
             self.deck.labels,
-            machines,
-            seed,
-            cards=max(sum(map(len, self.decks)), len(self.deck) + len(self.test)),
-            lessons=self.lessons,
+            seeds=seeds,
             engine=self.engine,
             codes=self.codes,
             plugboard=self.plugboard,

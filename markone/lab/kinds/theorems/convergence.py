@@ -1,15 +1,17 @@
 """The convergence theorem on the Mark I: mistakes against (R / gamma)^2, without stops and with them."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from math import inf
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from markone.cards.deck import Deck
 from markone.core.arrays import Floats
+from markone.core.retina import FULL_LIGHT
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.files.toml import Table
@@ -68,14 +70,13 @@ class ConvergenceScenario(Scenario):
         travels = {f"stop_at_{steps}": steps * spec.potentiometer.step_volts for steps in self.task.steps_to_stop}
         travels["as_specified"] = spec.potentiometer.travel_volts
         trials = [(size, inf) for size in sizes] + [(sizes[-1], travel) for travel in travels.values()]
-        taught: dict[tuple[int, float], DeckResult] = {}
-        for size, travel in dict.fromkeys(trials):
-            stopped, deck = spec.with_settings({_TRAVEL: travel}), self._deck(conditions, size)
-            taught[size, travel] = teach_deck(stopped, deck, self.task.passes, conditions)
-            conditions.progress(len(taught), len(trials) + 1)
-        runs = [taught[trial] for trial in trials]
-        bounds = np.column_stack([self._bounds(conditions, size) for size in sizes])
-        conditions.progress(len(trials) + 1, len(trials) + 1)
+        distinct = list(dict.fromkeys(trials))
+        jobs: list[Callable[[Conditions], Any]] = [partial(self._teach, *trial) for trial in distinct]
+        jobs += [partial(self._bounds, size) for size in sizes]
+        done = conditions.run_jobs(jobs)
+        runs = [done[distinct.index(trial)] for trial in trials]
+        bounds = np.column_stack(done[len(distinct) :])
+
         mistakes = np.column_stack([run.mistakes.sum(axis=1) for run in runs[: len(sizes)]])
         by_stop = {"no_stops": runs[len(sizes) - 1], **dict(zip(travels, runs[len(sizes) :], strict=True))}
 
@@ -95,7 +96,9 @@ class ConvergenceScenario(Scenario):
             rows.append([_title(name), *shares, f"{total.mean():,.0f}", f"{run.minutes.mean() / 60:,.1f}"])
         header = ("Knobs", "Right on every card", "Within the bound", "Mean mistakes", "Machine hours")
         deck = self._deck(conditions, min(6, sizes[-1]))
-        cards = [(deck.labels[answer], light / 255) for answer, light in zip(deck.answers, deck.light, strict=True)]
+        cards = [
+            (deck.labels[answer], light / FULL_LIGHT) for answer, light in zip(deck.answers, deck.light, strict=True)
+        ]
         unbounded = int(np.isinf(bounds).sum())
         return Findings(
             [_against_cards(sizes, mistakes, bounds), self._against_passes(by_stop, bounds[:, -1])],
@@ -112,7 +115,11 @@ class ConvergenceScenario(Scenario):
         lit = random_dots(member_seeds(conditions.seed, 0, 1), numbers, spec.cells, round(self.task.lit * spec.cells))
         return deck_of(("A", "B"), lit.reshape(size, spec.retina.side, -1), numbers % 2)
 
-    def _bounds(self, conditions: Conditions, size: int) -> Floats:
+    def _teach(self, size: int, travel_volts: float, conditions: Conditions) -> DeckResult:
+        spec = conditions.spec.with_settings({_TRAVEL: travel_volts})
+        return teach_deck(spec, self._deck(conditions, size), self.task.passes, conditions)
+
+    def _bounds(self, size: int, conditions: Conditions) -> Floats:
         """Each machine's mistake bound; infinite where no plane separates the cards. Noise is drawn once."""
         deck, bounds = self._deck(conditions, size), []
         for seeds in member_seeds(conditions.seed, 0, conditions.machines)[:, None]:

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from markone.cards.deck import Deck
 from markone.core import streams
 from markone.core.arrays import Bools, Ints, Seeds
+from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
@@ -131,7 +132,9 @@ class XorScenario(Scenario):
             "cabinet.perfect": share_measure(taught.right.all(axis=1), "share of wirings right on all four cards"),
             "hidden.solved": share_measure(solved[:, -1], "share of networks right on all four cases"),
         }
-        cards = [(f"{a} xor {b} = {a ^ b}", light / 255) for (a, b), light in zip(_INPUTS, deck.light, strict=True)]
+        cards = [
+            (f"{a} xor {b} = {a ^ b}", light / FULL_LIGHT) for (a, b), light in zip(_INPUTS, deck.light, strict=True)
+        ]
         gallery = Gallery("The four cards", cards, "The upper patches are the inputs. The lower one is always lit.")
         notes = [f"Training the Mark I takes {taught.minutes.mean():.1f} minutes of machine time, on average."]
         engine = choose_engine(spec, conditions.engine)
