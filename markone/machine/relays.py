@@ -24,7 +24,7 @@ class RelayBank(Bank):
         super().__init__(clock, reporter)
         self._cabinet, self._cells, self._on_change = state.cabinet, cells, on_change
         self._delay_us = microseconds(state.spec.association.delay_seconds)
-        self._closed = self._inputs_at(clock.now_us)
+        self._closed, self._read_us = self._inputs_at(clock.now_us), clock.now_us
 
     def work(self) -> Steps:
         for time_us in self._cells.switching_times(self.clock.now_us - self._delay_us, each=self.heard):
@@ -59,8 +59,8 @@ class RelayBank(Bank):
         return self._cells.settled_us + self._delay_us
 
     def catch_up(self) -> None:
-        if not self.heard and self.clock.now_us < self.settled_us:
-            self._closed = self._contacts()
+        if not self.heard and self._read_us < self.clock.now_us < self.settled_us:
+            self._closed, self._read_us = self._contacts(), self.clock.now_us
 
     def _switch(self) -> None:
         before, self._closed = self._closed, self._contacts()
