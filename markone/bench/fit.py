@@ -1,14 +1,15 @@
 """Each part's own constants, measured from a replica's log."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from markone.bench.compare import compare
+from markone.bench.compare import Comparison, compare
 from markone.bench.compare.follower import Readings
 from markone.bench.compare.log import Log
+from markone.bench.compare.model import ReplicaModel, without_drawn_faults
 from markone.bench.compare.results import PartKind
 from markone.bench.compare.scatter import Scatter, scatter_of
 from markone.core.arrays import Floats
@@ -51,22 +52,36 @@ class Fit:
     rms_volts_after: float | None
 
 
-def fit(log: Log, machine: Machine) -> Fit:
+def fit(log: Log, machine: Machine, *, progress: Callable[[int, int], None] | None = None) -> Fit:
     """Measure steps, backlash, offsets, thresholds and sensitivities. What the log cannot determine stays as it was.
+
+    Faults that the seed drew are dropped, unless the log bears them out.
+
+    Args:
+        log: From `read_log`.
+        machine: The model, as the replica stood when the log began. It is left as it is.
+        progress: Called with (done, total) as the log is followed, which is more than once.
 
     Raises:
         InputError: The log is faulty, or does not fit the machine.
     """
-    readings = compare(log, machine).by_stage
-    cabinet, estimates = machine.cabinet, []
-    for stage, measure in (("cell", _cells), ("a_unit", _a_units), ("value", _motors), ("sum", _r_units)):
-        cabinet, found = measure(readings.get(stage), cabinet, machine, scatter_of(readings, machine.spec))
-        estimates += found
+    cabinet, estimates, rms_volts_before = _measured(compare(log, machine, progress=progress), machine)
     state = machine.state
     same = cabinet.shafts.backlash_ticks == state.cabinet.shafts.backlash_ticks
     slack = np.where(same, state.slack_ticks, cabinet.shafts.backlash_ticks // 2)
     fitted = Machine.from_state(replace(state, cabinet=cabinet, slack_ticks=slack))
-    return Fit(fitted, estimates, _rms_volts(readings), _rms_volts(compare(log, fitted).by_stage))
+    return Fit(fitted, estimates, rms_volts_before, _rms_volts(compare(log, fitted, progress=progress).by_stage))
+
+
+def _measured(compared: Comparison, machine: Machine) -> tuple[Cabinet, list[Estimate], float | None]:
+    """A drawn constant that stays undetermined keeps its value, by which `compare` knows that it is unmeasured."""
+    readings, model, estimates = compared.by_stage, compared.model, []
+    cabinet = without_drawn_faults(machine) if model.is_nominal else machine.cabinet
+    scatter = scatter_of(readings, machine.spec)
+    for stage, measure in (("cell", _cells), ("a_unit", _a_units), ("value", _motors), ("sum", _r_units)):
+        cabinet, found = measure(readings.get(stage), cabinet, model, scatter)
+        estimates += found
+    return cabinet, estimates, _rms_volts(readings)
 
 
 def _rms_volts(readings: dict[str, Readings]) -> float | None:
@@ -83,9 +98,9 @@ def _by_unit(read: Readings | None, parts: int) -> Iterator[Readings]:
 
 
 def _motors(
-    read: Readings | None, cabinet: Cabinet, machine: Machine, scatter: Scatter
+    read: Readings | None, cabinet: Cabinet, model: ReplicaModel, scatter: Scatter
 ) -> tuple[Cabinet, list[Estimate]]:
-    spec, shafts, names = machine.spec, cabinet.shafts, ("step_up_volts", "step_down_volts", "backlash_volts")
+    spec, shafts, names = model.machine.spec, cabinet.shafts, ("step_up_volts", "step_down_volts", "backlash_volts")
     step_volts, estimates = spec.potentiometer.step_volts, []
     old = spec.volts(np.vstack([shafts.step_up_ticks, shafts.step_down_ticks, shafts.backlash_ticks])).T
     new, stuck, swapped = old.copy(), shafts.stuck.copy(), shafts.reversed.copy()
@@ -143,10 +158,10 @@ def _motor(causes: Floats, moved: Floats, deviations: Floats, old: Floats, step_
 
 
 def _r_units(
-    read: Readings | None, cabinet: Cabinet, machine: Machine, scatter: Scatter
+    read: Readings | None, cabinet: Cabinet, model: ReplicaModel, scatter: Scatter
 ) -> tuple[Cabinet, list[Estimate]]:
     """The offset is the median error of the sum, whose standard error is 1.25 times a mean's."""
-    spec, estimates = machine.spec, []
+    spec, estimates = model.machine.spec, []
     old = spec.volts(cabinet.r_units.offset_ticks[0])
     new = old.copy()
     for unit, own in enumerate(_by_unit(read, len(old))):
@@ -156,7 +171,7 @@ def _r_units(
         )
         if sure.sum() >= _LEAST_PROOF:
             errors = (own["measured"] - own["expected"])[sure]
-            new[unit] += np.median(errors)
+            new[unit] = spec.volts(model.machine.cabinet.r_units.offset_ticks[0])[unit] + np.median(errors)
             error = 1.25 * scatter.sum_volts / np.sqrt(len(errors))
         estimates.append(Estimate("r_unit", unit, "offset_volts", old[unit], new[unit], error, int(sure.sum())))
     return replace(
@@ -164,16 +179,19 @@ def _r_units(
     ), estimates
 
 
-def _a_units(read: Readings | None, cabinet: Cabinet, *_: object) -> tuple[Cabinet, list[Estimate]]:
+def _a_units(
+    read: Readings | None, cabinet: Cabinet, model: ReplicaModel, _: Scatter
+) -> tuple[Cabinet, list[Estimate]]:
     """A threshold lies above every excess at which the unit stayed off, and at or below every one at which it fired."""
     old, estimates = cabinet.relays, []
     thresholds, dead = old.thresholds.copy(), old.dead.copy()
+    highest = model.machine.cabinet.relays.thresholds[0] + model.threshold_range
     for unit, own in enumerate(_by_unit(read, thresholds.size)):
         error, count = None, int(own["judged"].sum()) if own else 0
         if count:
             excess, fired = own["excess"][own["judged"]], own["measured"][own["judged"]] == 1
             low, high = excess[~fired].max(initial=-100) + 1, excess[fired].min(initial=100)
-            if not fired.any() and np.sum(excess >= thresholds[0, unit]) >= _LEAST_PROOF and not dead[0, unit]:
+            if not fired.any() and np.sum(excess >= highest[unit]) >= _LEAST_PROOF and not dead[0, unit]:
                 dead[0, unit] = True
                 estimates.append(Estimate("a_unit", unit, "dead", 0, 1, 0, count))
             elif low <= high and fired.any() and not fired.all():

@@ -14,6 +14,10 @@ from markone.core.retina import FULL_LIGHT
 from markone.core.rule import Reinforcement
 from markone.errors import InputError
 
+SPREAD_DEVIATIONS = 4.5
+"""A part may lie this many of the data sheet's standard deviations from nominal."""
+SPREAD_MARGIN = 0.02
+"""It may also be off by this share of the nominal value."""
 LAMP_WORDS = {1: "1", -1: "0", 0: "undecided"}
 """How tables write each of `Rig.r_unit_states`."""
 

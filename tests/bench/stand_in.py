@@ -16,6 +16,15 @@ association = {{ units = {UNITS}, excitatory = 4, inhibitory = 3, threshold = {T
 potentiometer = {{ travel_volts = {STOP_VOLTS}, step_volts = {STEP_VOLTS}, slew_seconds = {PULSE_SECONDS}, backlash_volts = {BACKLASH_VOLTS} }}
 response = {{ units = 2, dead_zone_volts = {DEAD_ZONE_VOLTS} }}
 """  # noqa: E501
+SPREADS = {
+    "photocell.sensitivity_spread": 0.05,
+    "camera.uneven_lighting": 0.1,
+    "association.threshold_spread": 0.3,
+    "potentiometer.speed_spread": 0.05,
+    "potentiometer.zeroing_error_volts": 0.02,
+    "response.offset_volts": 0.05,
+}
+"""The data sheet's settings for a replica after `vary`."""
 FAULTS = ("slow", "seized", "reversed", "loose gear", "broken wire", "dead cell", "offset")
 
 
@@ -41,6 +50,16 @@ class Replica:
         self.backlash = [BACKLASH_VOLTS] * UNITS
         self.shafts, self.gears = [0.0] * UNITS, [chance.uniform(-0.5, 0.5) * BACKLASH_VOLTS for _ in range(UNITS)]
         self.dead_cell, self.offset = None, 0.0
+        self.thresholds, self.sensitivities = [THRESHOLD] * UNITS, None
+
+    def vary(self):
+        """Spread every kind of part, and show the cards in grey light under a lamp at the left."""
+        gauss = self.chance.gauss
+        self.thresholds, self.offset = [round(gauss(THRESHOLD, 0.3)) for _ in range(UNITS)], gauss(0, 0.05)
+        self.sensitivities = [gauss(1, 0.05) * (1 - 0.1 * (cell % SIDE) / (SIDE - 1)) for cell in range(SIDE**2)]
+        self.shafts = [gauss(0, 0.02) for _ in range(UNITS)]
+        self.gears = [gear + shaft for gear, shaft in zip(self.gears, self.shafts, strict=True)]
+        return self
 
     def write_tables(self, folder, *, measured=True):
         """As a builder would: the data sheet, the wiring list, and each motor's step over 12 pulses."""
@@ -70,9 +89,9 @@ class Replica:
             del self.wires[unit][0]
             return "a_unit", unit
         if fault == "offset":
-            self.offset = 0.4
+            self.offset += 0.8 if self.sensitivities else 0.4
             return "r_unit", 0
-        self.speeds[unit] *= {"slow": 0.85, "seized": 0, "reversed": -1}.get(fault, 1)
+        self.speeds[unit] *= {"slow": 0.85, "crawling": 0.6, "seized": 0, "reversed": -1}.get(fault, 1)
         self.backlash[unit] += 0.1 * (fault == "loose gear")
         return "motor", unit
 
@@ -84,7 +103,7 @@ class Replica:
         return on ^ set(self.chance.sample(range(SIDE**2), 3)), "HV"[vertical]
 
     def fires(self, unit, lit):
-        return sum(sign for cell, sign in self.wires[unit] if cell in lit) >= THRESHOLD
+        return sum(sign for cell, sign in self.wires[unit] if cell in lit) >= self.thresholds[unit]
 
     def meter(self, volts):
         return round(round(volts / COUNT_VOLTS + self.chance.gauss(0, 0.5)) * COUNT_VOLTS, 4)
@@ -99,13 +118,21 @@ class Replica:
         """(card, stage, unit, value) for everything that can be read."""
         for number in range(1, cards + 1):
             switches, label = self.card()
+            shown = "switches", "", " ".join(map(str, sorted(switches)))
+            if self.sensitivities:
+                light = [
+                    self.chance.choice((255, 255, self.chance.randrange(256))) * (cell in switches)
+                    for cell in range(SIDE**2)
+                ]
+                switches = {cell for cell, level in enumerate(light) if level / 255 * self.sensitivities[cell] >= 0.5}
+                shown = "light", "", " ".join(map(str, light))
             lit = switches - {self.dead_cell}
             active = [self.fires(unit, lit) for unit in range(UNITS)]
             total = self.offset + sum(shaft for shaft, fires in zip(self.shafts, active, strict=True) if fires)
             seen = total + self.chance.gauss(0, 0.01)
             response = "V" if seen > DEAD_ZONE_VOLTS else "H" if seen < -DEAD_ZONE_VOLTS else "(none)"
             pulse_ms = 0 if response == label else round(self.chance.gauss(200, 2))
-            yield number, "switches", "", " ".join(map(str, sorted(switches)))
+            yield number, *shown
             yield from ((number, "cell", cell, int(cell in lit)) for cell in range(SIDE**2))
             yield from ((number, "a_unit", unit, int(fires)) for unit, fires in enumerate(active))
             yield number, "sum", 0, self.meter(total)
@@ -121,6 +148,6 @@ class Replica:
                 yield number, "value", unit, self.meter(self.shafts[unit])
 
     def write_log(self, path, cards=200, keep=lambda row: True):
-        rows = (row for row in self.rows(cards) if row[1] in ("switches", "teach") or keep(row))
+        rows = (row for row in self.rows(cards) if row[1] in ("switches", "light", "teach") or keep(row))
         path.write_text("\n".join(["card,stage,unit,value", *(",".join(map(str, row)) for row in rows)]))
         return path

@@ -8,7 +8,7 @@ tolerance.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -17,31 +17,39 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from markone.bench.compare.log import SWITCHES
+from markone.bench.compare.model import ReplicaModel
 from markone.bench.compare.predictor import NOISE_DEVIATIONS, TIMING_DOUBT_STEPS, UNREAD, Predictor, Suspects
 from markone.bench.compare.steps import LogStep
 from markone.bench.logs import SHOWINGS
 from markone.core.arrays import Floats
 from markone.core.response import NO_ANSWER
 from markone.core.shafts import STEP_TICKS
-from markone.machine.machine import Machine
 from markone.spec.units import US_PER_SECOND, microseconds
 
 Readings = dict[str, NDArray[Any]]
 """Columns of equal length: `card`, `line`, `unit`, `expected`, `measured`, and whatever else bears on that stage."""
 
 
-def follow(steps: Sequence[LogStep], machine: Machine, coarse: bool, suspects: Suspects) -> dict[str, Readings]:
-    """Every reading beside the model's prediction, by stage. `machine` is left as it is.
+def follow(
+    steps: Sequence[LogStep],
+    model: ReplicaModel,
+    coarse: bool,
+    suspects: Suspects,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Readings]:
+    """Every reading beside the model's prediction, by stage. The model is left as it is.
 
     Raises:
         InputError: The log's times contradict its order.
     """
-    follower = _Follower(machine, coarse, suspects)
+    follower = _Follower(model, coarse, suspects)
     for number, step in enumerate(steps):
         follower.reach(step)
         follower.order = number
         if step.stage in SHOWINGS:
             follower.show(step)
+            if progress:
+                progress(number, len(steps))
         elif step.stage in ("teach", "force", "motor"):
             follower.pulse(step, _same_turn(steps, number))
         else:
@@ -58,12 +66,12 @@ def _same_turn(steps: Sequence[LogStep], number: int) -> Iterator[LogStep]:
 
 
 class _Follower(Predictor):
-    def __init__(self, machine: Machine, coarse: bool, suspects: Suspects) -> None:
-        super().__init__(machine, coarse, suspects)
+    def __init__(self, model: ReplicaModel, coarse: bool, suspects: Suspects) -> None:
+        super().__init__(model, coarse, suspects)
         self._batches: dict[str, dict[str, list[NDArray[Any]]]] = defaultdict(lambda: defaultdict(list))
         self.order = 0
         """The number of the step in hand."""
-        self._start_us = self._reading_us = machine.time_us
+        self._start_us = self._reading_us = self.machine.time_us
         self._pulsed: list[LogStep] = []
         """Later steps that the last pulse has already taken into account."""
         self._touched = False
@@ -197,8 +205,9 @@ class _Follower(Predictor):
         self._cells[step.units] = step.values
 
     def a_unit(self, step: LogStep) -> None:
-        active, unsure, excess = self._predicted_activity()
-        self._note("a_unit", step, active[step.units], ~unsure[step.units], excess=excess[step.units])
+        active, unsure, excess, exact = (each[step.units] for each in self._predicted_activity())
+        # Where only the threshold is in doubt, the judge finds it from the whole log.
+        self._note("a_unit", step, active, exact | ~unsure, excess=excess)
         self._a_units[step.units] = step.values
 
     def sum(self, step: LogStep) -> None:
@@ -242,12 +251,14 @@ class _Follower(Predictor):
         expected = machine.values[units]
         moving = machine.snapshot().turning[units] != 0 if machine.turn else np.zeros(len(units), bool)
         if step.card or self._touched:
+            doubt_volts = shafts.doubt_volts + NOISE_DEVIATIONS * shafts.start_spread_volts
             self._note(
                 "value",
                 step,
                 expected,
-                doubt_volts=shafts.doubt_volts[units] + moving * TIMING_DOUBT_STEPS * self._step_volts,
+                doubt_volts=doubt_volts[units] + moving * TIMING_DOUBT_STEPS * self._step_volts,
                 plain=shafts.plain[units] & ~moving,
+                uncertain_volts=shafts.uncertain_volts(machine.values)[units].astype(np.float32),
                 from_volts=shafts.from_volts[units],
                 **{name: getattr(shafts, name)[units] for name in ("up_steps", "down_steps", "pulses", "reversals")},
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from markone.bench.compare.follower import Readings
+from markone.bench.compare.model import ReplicaModel
 from markone.errors import InputError
 from markone.wording import counted, listed
 
@@ -90,6 +91,8 @@ class Comparison:
     parts: list[PartVerdict]
     by_stage: dict[str, Readings] = field(compare=False)
     """Every reading beside its prediction and, where it has one, its `tolerance`."""
+    model: ReplicaModel = field(compare=False)
+    """What the predictions came from."""
 
     @property
     def passed(self) -> bool:
@@ -125,4 +128,6 @@ class Comparison:
                 numbers = f": {listed([str(unit) for unit in units])}" if len(units) <= 4 * _MOST_LISTED else ""
                 why = reasons.get(kind, "not seen both on and off")
                 lines.append(f"Untested ({why}): {counted(len(units), PART_NAMES[kind])}{numbers}.")
+        if self.model.is_nominal:
+            lines.append("Unmeasured constants may lie anywhere within the spec's spread; `markone fit` measures them.")
         return "\n".join(lines)

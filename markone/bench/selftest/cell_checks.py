@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from markone.bench.rig import SPREAD_DEVIATIONS, SPREAD_MARGIN
 from markone.bench.selftest.checks import (
     FALSE_ALARMS,
-    MARGIN,
-    SIGMAS,
     Blueprint,
     Check,
     Finding,
@@ -50,11 +49,11 @@ def measure_cells(technician: Technician) -> CellResults:
     dimmed = "dimmer" in technician.rig.info.features
     firing_light[dead | stuck | (not dimmed)] = np.nan
 
-    cell, spread = data_sheet.photocell, SIGMAS * data_sheet.photocell.sensitivity_spread
+    cell, spread = data_sheet.photocell, SPREAD_DEVIATIONS * data_sheet.photocell.sensitivity_spread
     weakest = max((1 - spread) * (1 - data_sheet.camera.uneven_lighting), 1e-9)
-    tolerance = 1 / FULL_LIGHT + MARGIN * cell.threshold
-    low = np.maximum((cell.threshold - SIGMAS * cell.noise) / (1 + spread) - tolerance, -1 / FULL_LIGHT)
-    high = np.minimum((cell.threshold + SIGMAS * cell.noise) / weakest + tolerance, 1)
+    tolerance = 1 / FULL_LIGHT + SPREAD_MARGIN * cell.threshold
+    low = np.maximum((cell.threshold - SPREAD_DEVIATIONS * cell.noise) / (1 + spread) - tolerance, -1 / FULL_LIGHT)
+    high = np.minimum((cell.threshold + SPREAD_DEVIATIONS * cell.noise) / weakest + tolerance, 1)
     lighting = 1 - data_sheet.camera.uneven_lighting * np.linspace(0, 1, data_sheet.retina.side)
     too_weak = sum(share_below(cell.threshold - 1e-6, each, each * cell.sensitivity_spread) for each in lighting)
     certain = bool(too_weak * data_sheet.retina.side < FALSE_ALARMS)
@@ -90,12 +89,12 @@ def _timing(technician: Technician, firing_light: Floats, resolution: float) -> 
     ):
         share = firing_light if rising else 1 - firing_light
         # Noise moves both ends of the passage and the firing light itself, in proportion to the cell's weakness.
-        uncertainty = SIGMAS * cell.noise * np.maximum(firing_light / cell.threshold, 1) + resolution
+        uncertainty = SPREAD_DEVIATIONS * cell.noise * np.maximum(firing_light / cell.threshold, 1) + resolution
         share = np.where(np.minimum(share / 2, 1 - share) > uncertainty, share, np.nan)
         technician.show(np.full(len(share), not rising))
         times = technician.rig.time_lamps(np.full(len(share), rising), technician.settle_us)
         readings = np.where(times.cells_us < 0, np.nan, times.cells_us) / US_PER_SECOND / share
-        tolerance = nominal * (MARGIN + 2 * uncertainty / share) + times.resolution_us / US_PER_SECOND / share
+        tolerance = nominal * (SPREAD_MARGIN + 2 * uncertainty / share) + times.resolution_us / US_PER_SECOND / share
         checks.append(judge(name, "cell", "s", nominal, readings, around(nominal, tolerance)))
     return checks
 

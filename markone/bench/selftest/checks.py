@@ -13,10 +13,6 @@ from markone.core.response import Code
 from markone.core.shafts import STEP_TICKS
 from markone.spec.loading import Spec
 
-SIGMAS = 4.5
-"""A part may lie this many of the data sheet's standard deviations from nominal."""
-MARGIN = 0.02
-"""It may also be off by this share of the nominal value."""
 FALSE_ALARMS = 0.05
 """A silent part is called dead only if a machine is expected to have fewer parts than this silent for other reasons."""
 

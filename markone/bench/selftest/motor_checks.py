@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from markone.bench.selftest.checks import MARGIN, SIGMAS, Check, Finding, around, count_faults, judge, largest_size
+from markone.bench.rig import SPREAD_DEVIATIONS, SPREAD_MARGIN
+from markone.bench.selftest.checks import Check, Finding, around, count_faults, judge, largest_size
 from markone.bench.selftest.technician import Technician
 from markone.core.arrays import Floats, Ints
 from markone.spec.units import US_PER_SECOND
@@ -90,7 +91,7 @@ def measure_motors(technician: Technician) -> MotorResults:
     technician.speeds = np.where(np.isnan(speeds), technician.speeds, speeds)
     lags = pot.lag_seconds + step_seconds - steps / speeds
     lag_tolerance = (
-        MARGIN * (pot.lag_seconds + pot.slew_seconds)
+        SPREAD_MARGIN * (pot.lag_seconds + pot.slew_seconds)
         + _INERTIA_MARGIN * (pot.spin_up_seconds + pot.coast_seconds)
         + (step_error + steps * speed_error / speeds) / (speeds - speed_error)
     )
@@ -107,7 +108,7 @@ def measure_motors(technician: Technician) -> MotorResults:
         crossing[(sizes == 2 * span).any(axis=0)] = 0
     slack, doubt = np.nan_to_num(step_error), np.nan_to_num(doubt)
     shortest, longest = ((span / nominal_speed / limit).sum() for limit in (technician.fastest, technician.slowest))
-    wander = SIGMAS * pot.step_noise * steps * np.sqrt([run.pulses for run in short]) * 0.7
+    wander = SPREAD_DEVIATIONS * pot.step_noise * steps * np.sqrt([run.pulses for run in short]) * 0.7
     checks = [
         *faults,
         judge(
@@ -124,7 +125,7 @@ def measure_motors(technician: Technician) -> MotorResults:
             "V off a line",
             0,
             np.array([run.nonlinearity_volts for run in short]),
-            (0, MARGIN * span + still + wander),
+            (0, SPREAD_MARGIN * span + still + wander),
             largest_size,
         ),
         judge("start-up lag", "motor", "s", pot.lag_seconds, lags, around(pot.lag_seconds, lag_tolerance)),
@@ -135,7 +136,7 @@ def measure_motors(technician: Technician) -> MotorResults:
     if math.isfinite(pot.travel_volts):
         stops = np.array([run.way * run.ended for run in long])
         stops[:, ~(np.fmin(*strides) > 2 * still) & (least_step.min() <= 2 * still)] = np.nan
-        checks.append(judge("end stops", "motor", "V", span, stops, around(span, MARGIN * span + still / 2)))
+        checks.append(judge("end stops", "motor", "V", span, stops, around(span, SPREAD_MARGIN * span + still / 2)))
     return MotorResults(steps, speeds, short, checks)
 
 
@@ -161,7 +162,7 @@ def _find_hard_faults(technician: Technician) -> list[Check]:
 
 def _traverse(technician: Technician, way: int, run_seconds: float) -> Traverse:
     """A motor gets no more pulses once its shaft has halted, so it is held against a stop for two at most."""
-    pot, beyond_volts = technician.pot, technician.span_volts * (1 + 2 * MARGIN) + technician.still_volts
+    pot, beyond_volts = technician.pot, technician.span_volts * (1 + 2 * SPREAD_MARGIN) + technician.still_volts
     technician.engage(way)
     volts, going = [technician.values.read()], technician.leads != 0
     moves = np.zeros(len(going), np.int64)
@@ -178,7 +179,7 @@ def _traverse(technician: Technician, way: int, run_seconds: float) -> Traverse:
 def _mean_travel(technician: Technician, runs: list[Traverse]) -> tuple[Floats, Floats]:
     """[2, motors]: the travel in a pulse, and the most by which meter, step noise and timer can put that out."""
     travel, pulses = np.array([run.travel_volts for run in runs]), np.array([run.pulses for run in runs])
-    share = SIGMAS * technician.pot.step_noise / np.sqrt(pulses) + 1 / US_PER_SECOND / runs[0].run_seconds
+    share = SPREAD_DEVIATIONS * technician.pot.step_noise / np.sqrt(pulses) + 1 / US_PER_SECOND / runs[0].run_seconds
     return travel, technician.still_volts / pulses + travel * share + technician.blueprint.tick_volts
 
 
@@ -192,8 +193,8 @@ def _backlash(technician: Technician, step: Floats, step_error: Floats, speed: F
     pulses, extra_seconds = (runs > 0).sum(axis=0), extra_seconds.sum(axis=0)
     travel = pulses * step + extra_seconds * speed
     lost = np.where(technician.values.read() > technician.still_volts - technician.span_volts, travel + moved, np.nan)
-    tolerance = MARGIN * (pot.backlash_volts + pot.step_volts) + technician.still_volts
-    errors = pulses * step_error + extra_seconds * speed_error + SIGMAS * pot.step_noise * travel
+    tolerance = SPREAD_MARGIN * (pot.backlash_volts + pot.step_volts) + technician.still_volts
+    errors = pulses * step_error + extra_seconds * speed_error + SPREAD_DEVIATIONS * pot.step_noise * travel
     return judge("backlash", "motor", "V", pot.backlash_volts, lost, around(pot.backlash_volts, tolerance + errors))
 
 
@@ -203,7 +204,9 @@ def _zeroing(technician: Technician) -> Check:
     for way in (1, -1):
         technician.bring_to(way * min(_LONG_PULSE_STEPS * pot.step_volts, technician.span_volts), pot.step_volts)
         residues.append(np.where(technician.leads > 0, technician.zero(), np.nan))
-    tolerance = SIGMAS * pot.zeroing_error_volts + MARGIN * pot.step_volts + 2 * technician.still_volts
+    tolerance = (
+        SPREAD_DEVIATIONS * pot.zeroing_error_volts + SPREAD_MARGIN * pot.step_volts + 2 * technician.still_volts
+    )
     return judge("zeroing", "motor", "V", 0, np.array(residues), around(0, tolerance), largest_size)
 
 
@@ -231,7 +234,7 @@ def measure_decay(technician: Technician) -> list[Check]:
         late_seconds = (rig.time_us - start_us) / US_PER_SECOND - (count if name == "decay per second" else 0)
         kept = technician.rest() / np.where(tried, full, np.nan)
         error = technician.still_volts / (technician.span_volts / 2) / (1 - _DECAY_SOUGHT) / count
-        tolerance = MARGIN * share + error + technician.blueprint.tick_volts / technician.span_volts
+        tolerance = SPREAD_MARGIN * share + error + technician.blueprint.tick_volts / technician.span_volts
         tolerance += pot.decay_per_second * math.ceil(late_seconds) / count
         checks.append(
             judge(name, "motor", "of a value", share, 1 - kept.clip(0) ** (1 / count), around(share, tolerance))

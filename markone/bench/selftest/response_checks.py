@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from markone.bench.selftest.checks import MARGIN, SIGMAS, Check, around, judge, largest_size
+from markone.bench.rig import SPREAD_DEVIATIONS, SPREAD_MARGIN
+from markone.bench.selftest.checks import Check, around, judge, largest_size
 from markone.bench.selftest.technician import Technician
 from markone.bench.selftest.wiring_checks import WireSurvey
 from markone.core.arrays import Bools, Floats, Ints
@@ -52,10 +53,10 @@ def _amplifier(technician: Technician, survey: WireSurvey, random: np.random.Ran
         slope, slope_error = gain, 0.0
         if total.std() > technician.still_volts:
             slope = np.cov(total, output)[0, 1] / total.var(ddof=1)
-            slope_error = SIGMAS * math.sqrt(variance / cards + misread / max(count.mean(), 1)) / total.std()
-            gains[:, r_unit] = slope, *around(gain, MARGIN * gain + slope_error)
+            slope_error = SPREAD_DEVIATIONS * math.sqrt(variance / cards + misread / max(count.mean(), 1)) / total.std()
+            gains[:, r_unit] = slope, *around(gain, SPREAD_MARGIN * gain + slope_error)
         errors = output - slope * total
-        tolerance = SIGMAS * (sheet.response.offset_volts + math.sqrt(misread)) + technician.sums.error_volts
+        tolerance = SPREAD_DEVIATIONS * (sheet.response.offset_volts + math.sqrt(misread)) + technician.sums.error_volts
         tolerance += math.sqrt(2 * _RARITY * variance / cards) + slope_error * abs(total.mean())
         offsets[:, r_unit] = errors.mean(), *around(0, tolerance)
         # Laurent and Massart's bounds on a weighted sum of squared normal numbers.
@@ -99,7 +100,7 @@ def _dead_zone(technician: Technician, card: Bools) -> Check:
     sums, states = np.array(seen).swapaxes(0, 1)
     off = np.array([(way * sums).max(axis=0, where=states != way, initial=-np.inf) for way in ways])
     on = np.array([(way * sums).min(axis=0, where=states == way, initial=np.inf) for way in ways])
-    tolerance = MARGIN * dead_zone + technician.sums.error_volts
+    tolerance = SPREAD_MARGIN * dead_zone + technician.sums.error_volts
     bracketed = np.isfinite(off) & np.isfinite(on)
     middle = (np.where(bracketed, off, np.nan) + on) / 2
     edges = np.select([off > dead_zone + tolerance, on < dead_zone - tolerance], [off, on], middle)
@@ -111,12 +112,12 @@ def _rails(technician: Technician, card: Bools) -> Check:
     """With every knob near a stop, a sum must follow them as far as its rail, and no farther."""
     response, sets, readings, lows = technician.blueprint.data_sheet.response, technician.blueprint.r_unit_of, [], []
     technician.show(card)
-    error = technician.sums.error_volts + SIGMAS * (response.offset_volts + response.noise_volts)
+    error = technician.sums.error_volts + SPREAD_DEVIATIONS * (response.offset_volts + response.noise_volts)
     for way in (1, -1):
         knobs = technician.bring_to(way * 0.95 * technician.span_volts, technician.pot.step_volts)
         unlimited = way * response.gain * np.bincount(sets, knobs * technician.rig.active)
         reading, ceiling = way * technician.sums.read(), min(response.rail_volts, technician.sums.range_volts)
-        lows.append(np.minimum(unlimited * 0.9, ceiling * (1 - MARGIN)) - error)
+        lows.append(np.minimum(unlimited * 0.9, ceiling * (1 - SPREAD_MARGIN)) - error)
         readings.append(np.where((unlimited > response.rail_volts) | (reading < lows[-1]), reading, np.nan))
-    limits = np.array(lows), response.rail_volts * (1 + MARGIN) + error
+    limits = np.array(lows), response.rail_volts * (1 + SPREAD_MARGIN) + error
     return judge("R-unit rails", "R-unit", "V", response.rail_volts, np.array(readings), limits)

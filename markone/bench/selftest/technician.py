@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markone.bench.rig import Rig, Voltmeter
-from markone.bench.selftest.checks import MARGIN, SIGMAS, Blueprint
+from markone.bench.rig import SPREAD_DEVIATIONS, SPREAD_MARGIN, Rig, Voltmeter
+from markone.bench.selftest.checks import Blueprint
 from markone.core.arrays import Bools, Floats
 from markone.core.inertia import Inertia
 from markone.core.retina import FULL_LIGHT
@@ -34,7 +34,9 @@ class AveragedMeter:
         self._count = _READINGS_AVERAGED if noise else 1
         self.variance = meter.resolution_volts**2 / 12 + noise**2 / self._count
         """Of a reading's error."""
-        self.error_volts = max(meter.resolution_volts / 2, tick_volts) + SIGMAS * noise / math.sqrt(self._count)
+        self.error_volts = max(meter.resolution_volts / 2, tick_volts) + SPREAD_DEVIATIONS * noise / math.sqrt(
+            self._count
+        )
         """The most by which a reading can be out."""
 
     def read(self) -> Floats:
@@ -51,7 +53,10 @@ class Technician:
         pot, units = self.pot, len(blueprint.r_unit_of)
         self.span_volts = pot.travel_volts if pot.travel_volts < math.inf else _STEPS_WITHOUT_STOPS * pot.step_volts
         """From the centre to a stop, or a comparable distance where there are none."""
-        ways, tolerance = np.array([[1 + pot.imbalance], [1 - pot.imbalance]]), SIGMAS * pot.speed_spread + MARGIN
+        ways, tolerance = (
+            np.array([[1 + pot.imbalance], [1 - pot.imbalance]]),
+            SPREAD_DEVIATIONS * pot.speed_spread + SPREAD_MARGIN,
+        )
         self.slowest, self.fastest = ways * max(1 - tolerance, _SLOWEST), ways * (1 + tolerance)
         """[2, 1]: the permitted speeds upward and downward, as shares of the nominal one."""
         self.speeds: Floats = np.repeat(ways * pot.step_volts / pot.slew_seconds, units, axis=1)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from markone.bench.selftest.checks import MARGIN, SIGMAS, Check, Finding, around, count_faults, judge, largest_size
+from markone.bench.rig import SPREAD_DEVIATIONS, SPREAD_MARGIN
+from markone.bench.selftest.checks import Check, Finding, around, count_faults, judge, largest_size
 from markone.bench.selftest.motor_checks import MotorResults
 from markone.bench.selftest.technician import Technician
 from markone.bench.selftest.wiring_checks import WireSurvey
@@ -69,7 +70,7 @@ def measure_trainer(technician: Technician, survey: WireSurvey, motors: MotorRes
     unconnected = [
         Finding((motor,), f"motor {motor} turns on its own pulses, but not when its A-unit is reinforced")
         for motor in np.flatnonzero(np.logical_and(missed, reinforced).any(axis=0)).tolist()
-        if SIGMAS * technician.pot.step_noise < 1 - _TURNED
+        if SPREAD_DEVIATIONS * technician.pot.step_noise < 1 - _TURNED
     ]
     return [
         *checks,
@@ -103,7 +104,9 @@ def _try(
         after = technician.rest(rig.teach(rig.labels[label]))
     moved = after - before
     step = np.where(moved > 0, motors.step_volts[0], motors.step_volts[1])
-    clear = np.maximum(np.abs(before), np.abs(after)) < technician.span_volts * (1 - MARGIN) - technician.still_volts
+    clear = (
+        np.maximum(np.abs(before), np.abs(after)) < technician.span_volts * (1 - SPREAD_MARGIN) - technician.still_volts
+    )
     told = clear & ready & (step * _TURNED > technician.still_volts / 2)
     # If the knobs could not be run to their side, a turn may be due against the gears.
     told &= sets.spread(rule.directions(states, wanted) != -planned)
@@ -167,9 +170,11 @@ def _pulse_length(technician: Technician, trials: list[_Trial], motors: MotorRes
         return Check("pulse length", "motor", "s", nominal, None)
     step_seconds = float(technician.full_speed_seconds(pot.slew_seconds))
     measured = round(nominal + (float(np.median(turns)) - 1) * step_seconds, 9)
-    error = technician.still_volts / np.nanmedian(motors.step_volts) + 2 * SIGMAS * pot.step_noise / np.sqrt(turns.size)
+    error = technician.still_volts / np.nanmedian(motors.step_volts) + 2 * SPREAD_DEVIATIONS * pot.step_noise / np.sqrt(
+        turns.size
+    )
     findings: tuple[Finding, ...] = ()
-    if abs(measured - nominal) > MARGIN * nominal + error * step_seconds + 1e-6:
+    if abs(measured - nominal) > SPREAD_MARGIN * nominal + error * step_seconds + 1e-6:
         findings = (Finding((), f"the trainer's pulse turns the shafts as one of {measured:.3g} s would"),)
     return Check("pulse length", "motor", "s", nominal, measured, findings)
 
@@ -199,6 +204,6 @@ def _gamma(technician: Technician, survey: WireSurvey, motors: MotorResults, rul
             total_volts = on.sum() * pot.step_volts
             drifts[:, r_unit] = total_volts * (forward + back), total_volts * (forward - due[r_unit]) if sound else 0
             meter = technician.still_volts * (1 / own_step[on & told]).mean() * (1 + 1 / share)
-            noise = 2 * SIGMAS * pot.step_noise / np.sqrt(min((on & told).sum(), (off & told).sum()))
-            tolerances[r_unit] = total_volts * (MARGIN + meter + noise + 2e-6 / pot.slew_seconds / min(share, 1))
+            noise = 2 * SPREAD_DEVIATIONS * pot.step_noise / np.sqrt(min((on & told).sum(), (off & told).sum()))
+            tolerances[r_unit] = total_volts * (SPREAD_MARGIN + meter + noise + 2e-6 / pot.slew_seconds / min(share, 1))
     return judge("gamma conservation", "R-unit", "V", 0, drifts, around(0, tolerances), largest_size)

@@ -12,16 +12,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from markone.bench.selftest.checks import (
-    FALSE_ALARMS,
-    SIGMAS,
-    Blueprint,
-    Check,
-    Finding,
-    count_faults,
-    judge,
-    share_below,
-)
+from markone.bench.rig import SPREAD_DEVIATIONS
+from markone.bench.selftest.checks import FALSE_ALARMS, Blueprint, Check, Finding, count_faults, judge, share_below
 from markone.bench.selftest.technician import Technician
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.source_sets import SourceSets
@@ -57,7 +49,7 @@ class WireSurvey:
         self.testable: Bools = (blueprint.signs != 0) & working_cells[blueprint.cells]
         """[sockets, A-units]: the wires whose cells can be switched on and off."""
         relay = blueprint.data_sheet.association
-        tolerance = round(SIGMAS * relay.threshold_spread)
+        tolerance = round(SPREAD_DEVIATIONS * relay.threshold_spread)
         self.thresholds = relay.threshold - tolerance, relay.threshold + tolerance
         """The least and the greatest that the data sheet allows."""
         self._random_cards = round(180 * math.sqrt(sockets))

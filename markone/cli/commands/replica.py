@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, example, options_of
-from markone.cli.output import note, print_json, print_table, say
+from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
 from markone.wording import counted, listed
 
@@ -57,7 +57,9 @@ def compare(
 
     tolerances = Tolerances(value_volts, sum_volts, turn_seconds)
     output = OutputFolder(out, "compare", ["parts.csv", "parts.png"], force=force) if out else None
-    result = compare(*_open(file, stored, framing, options_of(spec, settings, seed)), tolerances)
+    log, machine = _open(file, stored, framing, options_of(spec, settings, seed))
+    with progress("Comparing", delayed=True) as advance:
+        result = compare(log, machine, tolerances, progress=advance)
     if as_json:
         lists = {
             "mismatches": [asdict(each) for each in result.mismatches],
@@ -96,7 +98,9 @@ def fit(
     from markone.machine.tables.export import CARDS, FILES, export_machine
 
     OutputFolder(out, "export", [_FIT_TABLE, *(name for name in FILES if name != CARDS)], force=force)
-    result = fit(*_open(file, stored, framing, options_of(spec, settings, seed)))
+    log, machine = _open(file, stored, framing, options_of(spec, settings, seed))
+    with progress("Fitting", delayed=True) as advance:
+        result = fit(log, machine, progress=advance)
     header = ("kind", "unit", "constant", "before", "after", "uncertainty", "readings")
     rows = (
         [round(cell, 6) if isinstance(cell, float) else cell for cell in astuple(each)] for each in result.estimates
@@ -134,7 +138,8 @@ def _open(
     from markone.machine.stored import read_stored
     from markone.session.sources import open_session
 
-    log = read_log(file)
+    with progress(f"Reading {file.name}", delayed=True):
+        log = read_log(file)
     if log.unread:
         note(f"Did not read these columns: {', '.join(log.unread)}.")
     if stored and framing:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from markone.cards.deck import MAX_CARDS, Deck, Framing
-from markone.core.arrays import Floats, Ints
+from markone.core.arrays import Bools, Floats, Ints
 from markone.core.cabinet import Cabinet
 from markone.core.plugboard import Plugboard
 from markone.core.source_sets import SourceSets
@@ -271,11 +271,22 @@ def _read_wiring(path: Path, spec: Spec, drawn: Cabinet, first: int) -> Plugboar
     shape = 1, max(socket for socket, _ in wires) + 1, units
     board = Plugboard(np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.zeros(shape, bool))
     breaks = 0 if microseconds(spec.faults.strike_seconds) else spec.faults.broken_wires
-    end_to_end = replace(drawn, plugboard=replace(board, broken=np.zeros((1, len(wires)), bool)))
-    for place, by_spec in zip(sorted(wires), choose_parts(end_to_end, "broken_wires", breaks)[0], strict=True):
-        board.cells[0][place], board.signs[0][place], row = wires[place]
-        board.broken[0][place] = fields.flag(row, "broken") if row.text("broken") else by_spec
+    for place, (cell, sign, _) in wires.items():
+        board.cells[0][place], board.signs[0][place] = cell, sign
+    board.broken[:] = wires_to_break(replace(drawn, plugboard=board), breaks)
+    for place, (_, _, row) in sorted(wires.items()):
+        if row.text("broken"):
+            board.broken[0][place] = fields.flag(row, "broken")
     return board
+
+
+def wires_to_break(cabinet: Cabinet, count: int) -> Bools:
+    """[1, sockets, A-units]: the first `count` wires of a wiring list to break. An empty socket is never among them."""
+    present = cabinet.plugboard.signs != 0
+    end_to_end = replace(cabinet, plugboard=replace(cabinet.plugboard, broken=np.zeros((1, present.sum()), bool)))
+    chosen = np.zeros(present.shape, bool)
+    chosen[present] = choose_parts(end_to_end, "broken_wires", count)[0]
+    return chosen
 
 
 def _part_number(row: Row, column: str, parts: int, first: int, key: str = "") -> int:
