@@ -25,9 +25,10 @@ from markone.kiosk.screens.teaching import begin_lesson
 from markone.kiosk.screens.waiting import Attract, Closed, StillThere
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound
-from markone.kiosk.view.instruments import InstrumentPool, paint_focus
+from markone.kiosk.view.instruments import InstrumentPool
 from markone.kiosk.view.layout import Access
 from markone.kiosk.view.page import KioskPage
+from markone.kiosk.view.painters import paint_focus
 from markone.kiosk.visit import KioskContext, Screen, Visit
 from markone.machine.machine import Machine
 from markone.spec.units import microseconds

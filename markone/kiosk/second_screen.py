@@ -1,13 +1,17 @@
-"""The second screen: the whole front panel of the visitor's machine, for those who watch."""
+"""The second screen: the whole front panel of the visitor's machine, for those who watch.
+
+The machine's engraved lettering is English, as on the real one. Every sentence is in the visitor's language.
+"""
 
 import numpy as np
 from pygame import Rect, Surface
 
 from markone.cards.card import Picture
 from markone.kiosk.activities.pace import paced
-from markone.kiosk.activities.stimuli import PrintedCard
+from markone.kiosk.activities.stimuli import Drawing, Stimulus
 from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.screens.waiting import Closed
+from markone.kiosk.view.cards import paint_pad
 from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
 from markone.machine.machine import Machine
@@ -19,12 +23,13 @@ from markone.panel.desk import Desk
 from markone.panel.playback import Playback
 from markone.session.session import Session
 from markone.ui.app import App
-from markone.ui.page import Page
 from markone.ui.palette import IVORY, ROOM
-from markone.ui.shapes import Size
+from markone.ui.shapes import Size, as_image
 
 _STRIP = Rect(48, 904, 1824, 152)
 """Where the operator's console would be."""
+_DRAWING_PIXELS = 400
+_TITLE = Rect(24, 10, 556, 54)
 
 
 class _WatchedDesk(Desk):
@@ -32,17 +37,24 @@ class _WatchedDesk(Desk):
 
     watched = True
 
-    def __init__(self, view: MachineView, title: str) -> None:
-        super().__init__(Playback(Session("machine", title, view.machine, None)))
+    def __init__(self, view: MachineView) -> None:
+        super().__init__(Playback(Session("machine", "", view.machine, None)))
         self.view = view
         self._shown: tuple[int, Picture | None] = -1, None
 
     def picture(self) -> Picture | None:
         view = self.view
         if self._shown[0] != view.changes:
-            light = view.snapshot.lit * np.uint8(255)
-            self._shown = view.changes, view.card.picture if isinstance(view.card, PrintedCard) else light
+            self._shown = view.changes, _picture_of(view.card) if view.card else view.snapshot.lit * np.uint8(255)
         return self._shown[1]
+
+
+def _picture_of(card: Stimulus) -> Picture:
+    if not isinstance(card, Drawing):
+        return card.picture
+    pad = Surface((_DRAWING_PIXELS, _DRAWING_PIXELS), depth=32)
+    paint_pad(pad, pad.get_rect(), card)
+    return np.asarray(as_image(pad))
 
 
 class SecondScreen(App):
@@ -53,7 +65,7 @@ class SecondScreen(App):
         exhibit = kiosk.visit.exhibit
         self._kiosk, self._visit = kiosk, kiosk.visit
         self._untaught = MachineView(Machine(paced(exhibit.spec), ["1", "2"], exhibit.seed))
-        self._desk = _WatchedDesk(kiosk.screen.view or self._untaught, kiosk.visit.title)
+        self._desk = _WatchedDesk(kiosk.screen.view or self._untaught)
         self._needle_seconds = 0.0
         self.resize(size)
 
@@ -77,13 +89,14 @@ class SecondScreen(App):
         self._visit = kiosk.visit
         if view.machine is not shown.machine:
             shown.machine.listeners.remove(self._desk.playback.subscription)
-            self._desk = _WatchedDesk(view, kiosk.visit.title)
+            self._desk = _WatchedDesk(view)
             self.resize(self.viewport.size)
-        self._desk.view, self._desk.playback.cards = view, view.machine.lessons
+        playback = self._desk.playback
+        self._desk.view, playback.cards, playback.reading = view, view.machine.lessons, view.reading
         self._needle_seconds += seconds
         self.invalidate()
 
-    def compose(self) -> Page:
+    def compose(self) -> KioskPage:
         kiosk, snapshot = self._kiosk, self._desk.view.snapshot
         page = KioskPage(self.viewport, 1, kiosk.visit.language, museum=kiosk.visit.exhibit.museum)
         if isinstance(kiosk.screen, Closed):
@@ -93,6 +106,9 @@ class SecondScreen(App):
         page.backdrop(self._response.backdrop)
         for bay in (*self._bays, self._response):
             bay.compose(page, snapshot)
+            for name, (rect, align) in bay.remarks.items():
+                page.text(rect, page.say(f"second.{name}", count=self.machine.spec.wires), 18, align=align)
+        page.text(_TITLE, kiosk.visit.title, 26, IVORY, bold=True)
         words, signature = page.columns(_STRIP, 3, 2)
         page.text(words, kiosk.page.headline or kiosk.visit.title, 56, IVORY, bold=True, align="left")
         page.signature(signature.inflate(0, -40))

@@ -9,7 +9,7 @@ from numpy.random import RandomState
 from markone.cards.live.sighting import Camera
 from markone.core.arrays import Floats
 from markone.kiosk.activities.damage import learn_alphabet
-from markone.kiosk.activities.exercise import Exercise
+from markone.kiosk.activities.exercise import Exercise, pretaught_exercise
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.view.instruments import InstrumentPool
@@ -100,6 +100,10 @@ class Visit:
     def title(self) -> str:
         """The exhibit's title in the visit's language."""
         return self.exhibit.titles.get(self.language.code) or self.language.text("title")
+
+    def taught_exercise(self) -> Exercise:
+        """The visitor's own machine, or if they have taught none, a new one that knows X and O."""
+        return self.exercise or pretaught_exercise(self.exhibit.spec, self.exhibit.seed, self.context.rng)
 
     def go(self, screen: Screen) -> None:
         """Show this screen, and close any that stands in front."""

@@ -41,7 +41,7 @@ class Desk:
     """The panel's commands and its state apart from the machine. `closed` is set when the user has quit."""
 
     watched = False
-    """Whether the panel is only looked at, so that the bays offer nothing to press."""
+    """Whether the panel is only looked at, so that the bays offer nothing to press and write no sentences."""
 
     def __init__(self, playback: Playback) -> None:
         self.overlay: Overlay | None = None

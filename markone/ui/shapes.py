@@ -76,6 +76,13 @@ def around(centre: Point, radius: float, degrees: float) -> Point:
     return centre[0] + radius * math.sin(math.radians(degrees)), centre[1] - radius * math.cos(math.radians(degrees))
 
 
+def spaced_along(path: Field, distances: Callable[[float], Field]) -> tuple[Field, Field]:
+    """The x and y of the points on `path` [corners, 2] at `distances(length of the path)` from its start."""
+    along = np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
+    stops = distances(along[-1])
+    return np.interp(stops, along, path[:, 0]), np.interp(stops, along, path[:, 1])
+
+
 def tinted(cover: ArrayLike | Image.Image, colour: Colour) -> Surface:
     """A sprite of one colour, as opaque as `cover` [height, width] says from 0 to 255."""
     pixels = np.asarray(cover).astype("<u4", order="C")

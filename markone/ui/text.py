@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, chain, groupby, pairwise
@@ -41,6 +41,7 @@ _AGAINST_THE_SENTENCE = {True: re.compile(r"L(?:[^R]*[LD])?M*|T?D(?:S?D)*T?"), F
 """By whether the sentence runs from right to left: the stretches of it that run the other way."""
 _MOST_CHARACTERS = 400
 _SMALLEST_LABEL_SHARE, _SMALLEST_PROSE_PIXELS = 0.7, 6
+_SPACE = re.compile(r"\s")
 _CHINESE = re.compile("[\u2e80-\uffef]")
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _WORD = re.compile(
@@ -150,7 +151,7 @@ def fit(text: str, style: Style, box: Size, align: Align, leading: float = 1.32,
         tried = style._replace(size=size)
         lines = wrap(text, tried, room)
         if len(lines) * size * leading <= height and all(width(word, tried) <= room for word in whole_words):
-            lines = _balanced(text, tried, room) if align == "centre" else lines
+            lines = _balanced(text, tried, room) if align == "centre" or (len(lines) == 2 and not prose) else lines
             return Lettering(text, lines, tried, align, True, leading, prose)
     return Lettering(text, lines[: max(1, int(box[1] / size / leading))], tried, align, False, leading, prose)
 
@@ -209,7 +210,7 @@ def render(text: str, style: Style, max_width: float = math.inf) -> Surface:
 
 def has_right_to_left(text: str) -> bool:
     """Whether any of its letters are of a script that is written from right to left."""
-    return not text.isascii() and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+    return not text.isascii() and not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, text))
 
 
 @cache
@@ -268,7 +269,7 @@ class _Run(NamedTuple):
 
 def _runs(text: str, style: Style) -> list[_Run]:
     """The runs of a line, from left to right."""
-    text = "".join(" " if letter.isspace() else letter for letter in unicodedata.normalize("NFC", text))
+    text = _SPACE.sub(" ", unicodedata.normalize("NFC", text))
     runs = _font_runs(text, style)
     if not ((style.right_to_left or has_right_to_left(text)) and can_shape()):
         return [_Run(piece, run.font) for run in runs for piece in run.text] if style.tracking else runs
@@ -296,16 +297,17 @@ def _ordered_runs(text: str, style: Style, right_to_left: bool) -> list[_Run]:
 def _font_runs(text: str, style: Style) -> list[_Run]:
     """In reading order. A character that no font has is spelled by its number, so that labels stay distinct."""
     runs = []
-    for shipped, group in groupby(text, lambda letter: _shipped_font(letter, style.face, style.fonts)):
+    for shipped, group in groupby(text, _font_finder(style.face, style.fonts)):
         stretch = "".join(group)
         for path, run in [(shipped, stretch)] if shipped else _foreign(stretch):
             runs.append(_Run(run, _sized(path, max(1, round(style.size * 2) / 2))))
     return runs
 
 
-@lru_cache(8192)
-def _shipped_font(letter: str, face: Face, first: tuple[Path, ...]) -> Path | None:
-    return next((font for font in _fonts(face, first) if _has(font, letter)), None)
+@lru_cache(32)
+def _font_finder(face: Face, first: tuple[Path, ...]) -> Callable[[str], Path | None]:
+    """Gives the first of these fonts and the shipped ones that has a letter."""
+    return lru_cache(4096)(lambda letter: next((font for font in _fonts(face, first) if _has(font, letter)), None))
 
 
 @lru_cache(1024)

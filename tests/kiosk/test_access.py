@@ -3,16 +3,18 @@
 import json
 from datetime import date
 
+import pygame
 import pytest
 
 from markone.kiosk.checks.proofs import LEAST_ROOM, page_faults, speech_notes, stops
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.config.keys import Keys
 from markone.kiosk.config.settings import IdleSettings, ScreenSettings, SpeechSettings
+from markone.kiosk.screens.drawing import BenchPlaces
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.sound import Sound, Speaker
 from markone.kiosk.view.layout import Access
-from tests.kiosk.helpers import shipped, visitor_at, words, written
+from tests.kiosk.helpers import picture, shipped, visitor_at, words, written
 
 ENGLISH = shipped().languages[0].words
 
@@ -210,3 +212,19 @@ def test_every_screen_is_within_reach_fits_with_larger_text_and_can_be_heard(siz
             for name, target in page.targets.items():
                 assert any(page.labels[name]), (stop, name)
                 assert target.area.top >= size[1] / 3, (stop, name)
+
+
+def test_high_contrast_reaches_the_instruments():
+    visitor = visitor_at("teach", "x_and_o", "ready_made", size=(960, 540))
+    visitor.wait(1)
+    kiosk = visitor.kiosk
+
+    def share_of_greys(place):
+        area = kiosk.viewport.rect(*getattr(BenchPlaces.on(kiosk.page), place))
+        brightest = pygame.surfarray.array3d(picture(kiosk).subsurface(area)).max(axis=2)
+        return ((brightest > 40) & (brightest < 215)).mean()
+
+    usual = [share_of_greys(place) for place in ("retina", "rack")]
+    kiosk.visit.access = Access(high_contrast=True)
+    assert share_of_greys("retina") < 0.6 * usual[0]
+    assert share_of_greys("rack") < 0.6 * usual[1]

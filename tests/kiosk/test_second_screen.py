@@ -5,13 +5,14 @@ from dataclasses import replace
 import pygame
 import pytest
 
+from markone.kiosk.checks.proofs import page_faults
 from markone.kiosk.config.settings import ScreenSettings
 from markone.kiosk.second_screen import SecondScreen
 from markone.kiosk.service.counts import DailyCounts
 from markone.kiosk.service.process import open_loop
 from markone.kiosk.service.sound import Speaker
 from markone.ui.window import Window, start_display, stop_display
-from tests.kiosk.helpers import shipped, visitor_at
+from tests.kiosk.helpers import shipped, visitor_at, words
 
 
 def test_it_shows_the_visitors_machine_until_the_visit_ends_and_then_keeps_nothing_of_it():
@@ -77,3 +78,26 @@ def test_it_never_covers_the_visitors_screen_and_opens_when_its_own_is_plugged_i
         loop.frame(1)
         loop.frame(1)
         assert sum(window.is_open for window in set(opened)) == screens
+
+
+def test_its_sentences_follow_the_visitors_language_and_its_lamps_judge_the_guess():
+    visitor = visitor_at("teach", "x_and_o")
+    kiosk, second = visitor.kiosk, SecondScreen(visitor.kiosk, (1280, 720))
+    visitor.after_frame = lambda: second.update(visitor.frame_seconds)
+
+    def lit_lamps():
+        picture = second.picture()
+        return [name for name, x in (("correct", 1098), ("wrong", 1195)) if sum(picture.get_at((x, 559))[:3]) > 500]
+
+    visitor.tap("ready_made")
+    visitor.wait(1)
+    assert lit_lamps() == []
+    visitor.tap("name.0")
+    visitor.wait(0.5)
+    assert lit_lamps() == ["wrong"]
+    for language in shipped().languages:
+        kiosk.speak(language)
+        second.update(0)
+        sentences = {language.text(key, count=10240) for key in language.words if key.startswith("second.")}
+        assert sentences | {kiosk.visit.title} <= set(words(second))
+        assert not list(page_faults(second.page))

@@ -144,7 +144,8 @@ def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[st
     from markone.kiosk.checks.proofs import camera_notes, layout_faults, missing_glyphs, speech_notes
     from markone.kiosk.service.state_folder import claim_state_folder
 
-    faults = missing_glyphs(exhibit) or [fault for size in sizes for fault in layout_faults(exhibit, size)]
+    with progress("Checking every screen", delayed=True) as advance:
+        faults = missing_glyphs(exhibit) or layout_faults(exhibit, *sizes, progress=advance)
     result = {
         "languages": [language.code for language in exhibit.languages],
         "chapters": exhibit.chapters,
@@ -171,7 +172,8 @@ def _check(exhibit: "Exhibit", path: Path | None, sizes: Sizes) -> tuple[dict[st
 def _screenshots(exhibit: "Exhibit", folder: Path, sizes: Sizes, force: bool) -> tuple[dict[str, Any], list[str]]:
     from markone.kiosk.checks.proofs import write_screenshots
 
-    proof = write_screenshots(exhibit, folder, sizes, force=force)
+    with progress("Drawing every screen", delayed=True) as advance:
+        proof = write_screenshots(exhibit, folder, sizes, force, advance)
     result = {"files": list(map(str, proof.files)), "faults": proof.faults}
     return result, [f"Wrote {len(proof.files)} pictures in {folder}.", *proof.faults]
 

@@ -79,7 +79,7 @@ class Tinkering:
             self.machine.show_light(posed(self.card.light, self.pose) * ~cells)
 
     def _show(self, card: NamedCard, pose: Pose) -> None:
-        self.card, self.pose = card, pose
+        self.card, self.pose, self.exercise.shown = card, pose, card.stimulus
         self.machine.show_light(posed(card.light, pose))
         self.machine.settle()
 

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -20,15 +21,16 @@ from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.service.supervisor import Timeouts
 from markone.ui.window import Window
 
-WARM_UP_MB = 120
-"""What the exhibit may take while it warms up: its sprite caches are capped at about 60 MB in all, and as much again
-is allowed for fonts, decks, machines and the allocator."""
+RUNAWAY_MB = 500
+"""Growth at which the test stops at once, to spare the computer. It is over four times what a warm-up takes."""
 SETTLING_MB = 20
-"""What it may take after that, whatever the number of visits: enough to fill the two largest sprite caches."""
+"""Steady growth of less than this may be the two largest sprite caches filling."""
 MB_PER_VISIT = 0.01
 """A year of 300 visits a day then takes about 1 GB, which is what the 2 GB computer of the manual has to spare."""
 _ARENA_MB = 1.05
 """Python takes memory from the system in blocks of this size, so growth of less is not evidence of a leak."""
+_STRETCHES, _LEAST_STRETCH = 4, 9
+"""Growth is judged over this many equal stretches, each of at least a round of visits."""
 
 _LEAST_CONTRAST = 48
 """Of 255, between a text and its background. The backgrounds' own shading is far less."""
@@ -127,29 +129,35 @@ def _own_seconds() -> float:
 
 
 class MemoryMonitor:
-    """Raises SoakError when the process has taken more memory than the exhibit can need."""
+    """Raises SoakError at growth that goes on. Memory that is taken once, or a cache that fills, is no leak."""
 
     def __init__(self) -> None:
         self._process = psutil.Process()
-        self._start_mb, self._allowed_mb, self._stage = self._used_mb(), float(WARM_UP_MB), "while warming up"
+        self._start_mb = self._used_mb()
+        self._levels_mb = array("d")
 
-    def end_warm_up(self) -> None:
-        """Measure growth from now on, against the tighter limit."""
-        gc.collect()
-        self._start_mb, self._allowed_mb, self._stage = self._used_mb(), SETTLING_MB, "after warming up"
-
-    def count_visit(self) -> None:
-        """Raise the limit by one visit's allowance."""
-        self._allowed_mb += MB_PER_VISIT
-
-    def check(self) -> None:
-        """Raise SoakError if the growth is over the limit, even after collecting garbage."""
-        if self._used_mb() - self._start_mb > self._allowed_mb:
+    def check_frame(self) -> None:
+        """Raise SoakError if a leak is too fast to wait for the visits that would show it."""
+        if self._used_mb() - self._start_mb > RUNAWAY_MB:
             gc.collect()
-            if (grown_mb := self._used_mb() - self._start_mb) > self._allowed_mb:
-                raise SoakError(
-                    f"memory leak: it grew by {grown_mb:.0f} MB {self._stage}; the limit is {self._allowed_mb:.0f} MB"
-                )
+            if (grown_mb := self._used_mb() - self._start_mb) > RUNAWAY_MB:
+                raise SoakError(f"memory leak: it grew by {grown_mb:.0f} MB, and the test stops at {RUNAWAY_MB} MB")
+
+    def check_visit(self) -> None:
+        """Note the memory after a visit. Raise SoakError if it has risen steadily over all, or the latest, visits."""
+        self._levels_mb.append(self._used_mb())
+        if len(self._levels_mb) % _LEAST_STRETCH:
+            return
+        stretch = len(self._levels_mb) // _STRETCHES
+        while stretch >= _LEAST_STRETCH:
+            visits = _STRETCHES * stretch
+            # The lowest level of a stretch leaves out garbage that was not yet collected.
+            rises_mb = np.diff(np.reshape(self._levels_mb[-visits:], (_STRETCHES, stretch)).min(axis=1))
+            grown_mb = rises_mb.mean() * _STRETCHES
+            steady = rises_mb.min() > max(_ARENA_MB, MB_PER_VISIT * stretch, 0.7 * rises_mb.mean())
+            if steady and grown_mb > SETTLING_MB + MB_PER_VISIT * visits:
+                raise SoakError(f"memory leak: it grew steadily, by {grown_mb:.0f} MB in the last {visits:,} visits")
+            stretch //= 2
 
     def check_repeats(self, work: Callable[[], None], times: int) -> None:
         """The same work adds nothing to a cache after the first time, so growth at every repeat is a leak."""

@@ -1,14 +1,16 @@
 """Proofreading: a picture of every screen in every language, text that does not fit, and missing glyphs."""
 
-import io
+import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
 from PIL import Image
-from pygame import Surface, image
+from pygame import Surface
 
 from markone.cards.live.capture import check_camera
 from markone.errors import InputError
@@ -17,14 +19,20 @@ from markone.kiosk.checks.tour import tour, tourist
 from markone.kiosk.checks.visitor import StuckError
 from markone.kiosk.config.exhibit import Exhibit
 from markone.kiosk.kiosk import Kiosk
+from markone.kiosk.second_screen import SecondScreen
 from markone.kiosk.service.speech import SpeechError, synthesise
-from markone.kiosk.view.layout import Access
-from markone.kiosk.view.page import TARGET_MM, KioskPage
+from markone.kiosk.view.layout import TARGET_MM, Access
+from markone.kiosk.view.page import KioskPage
 from markone.ui.language import DEFAULT_FONTS, Language, characters, without_blanks
-from markone.ui.shapes import Size
+from markone.ui.shapes import Size, as_image
+from markone.ui.viewport import LANDSCAPE
 
 _FILLED_IN = "0123456789%"
 LEAST_ROOM = Access(larger_text=True, lowered=True)
+_USUAL_STOPS = 110
+"""About how many the tour has, for the progress bar."""
+_SECOND_SCREEN_STOP = "teach-card-2"
+_SAVING_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -35,32 +43,74 @@ class Screenshots:
     faults: list[str]
 
 
-def write_screenshots(exhibit: Exhibit, folder: Path, sizes: Sequence[Size], force: bool = False) -> Screenshots:
+def write_screenshots(
+    exhibit: Exhibit,
+    folder: Path,
+    sizes: Sequence[Size],
+    force: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Screenshots:
     """Write folder/SIZE/LANGUAGE/NUMBER-SCREEN.png, all or nothing. Raises InputError as `OutputFolder` does."""
     size_names = {size: f"{size[0]}x{size[1]}" for size in sizes}
     coming = (
-        f"{name}/{language.code}/[0-9][0-9]-*.png" for name in size_names.values() for language in exhibit.languages
+        f"{name}/{language.code}/[0-9][0-9][0-9]-*.png"
+        for name in size_names.values()
+        for language in exhibit.languages
     )
     output = OutputFolder(folder, "-".join(["screenshots", *size_names.values()]), coming, force=force)
-    pictures: dict[str, bytes] = {}
+    names: list[str] = []
     faults: dict[str, str] = {}
-    for size, size_name in size_names.items():
-        surface = Surface(size, depth=32)
-        for number, stop, kiosk in stops(exhibit, size):
-            kiosk.draw(surface)
-            file = io.BytesIO()
-            Image.frombytes("RGB", size, image.tobytes(surface, "RGB")).save(file, "PNG", compress_level=1)
-            pictures[f"{size_name}/{kiosk.visit.language.code}/{number:03}-{stop}.png"] = file.getvalue()
+    saving: deque[Future[None]] = deque()
+    surfaces = {size: Surface(size, depth=32) for size in sizes}
+    # Packing the pictures takes most of the time, and Pillow lets other threads run meanwhile.
+    with output.staging() as draft, ThreadPoolExecutor(_SAVING_THREADS) as threads:
+        for number, stop, kiosk in _stops_at_sizes(exhibit, list(size_names), progress):
+            size = kiosk.viewport.size
+            kiosk.draw(surfaces[size])
+            pictures = {stop: surfaces[size]}
+            if second := _second_screen(stop, kiosk):
+                pictures["second-screen"] = second.picture()
+            for screen, picture in pictures.items():
+                names.append(f"{size_names[size]}/{kiosk.visit.language.code}/{number:03}-{screen}.png")
+                saving.append(threads.submit(_save, as_image(picture), draft / names[-1]))
             _add_faults(faults, stop, kiosk)
-    return Screenshots(output.write(pictures), list(faults.values()))
+            while len(saving) > 2 * _SAVING_THREADS:
+                saving.popleft().result()
+        for unfinished in saving:
+            unfinished.result()
+    return Screenshots([folder / name for name in names], list(faults.values()))
 
 
-def layout_faults(exhibit: Exhibit, size: Size) -> list[str]:
-    """A sentence for each text or button that does not fit at this size. Raises InputError if the tour gets stuck."""
+def layout_faults(exhibit: Exhibit, *sizes: Size, progress: Callable[[int, int], None] | None = None) -> list[str]:
+    """A sentence for each text or button that does not fit at these sizes. Raises InputError if the tour gets stuck."""
     faults: dict[str, str] = {}
-    for _, stop, kiosk in stops(exhibit, size):
+    for _, stop, kiosk in _stops_at_sizes(exhibit, sizes, progress):
         _add_faults(faults, stop, kiosk)
     return list(faults.values())
+
+
+def _save(picture: Image.Image, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(path, "PNG", compress_level=1)
+
+
+def _second_screen(stop: str, kiosk: Kiosk) -> SecondScreen | None:
+    """The exhibit's second screen, if it has one, at one stop of the tour."""
+    if kiosk.visit.exhibit.screen.second is None or stop != _SECOND_SCREEN_STOP:
+        return None
+    second = SecondScreen(kiosk, LANDSCAPE)
+    second.update(math.inf)
+    return second
+
+
+def _stops_at_sizes(
+    exhibit: Exhibit, sizes: Sequence[Size], progress: Callable[[int, int], None] | None
+) -> Iterator[tuple[int, str, Kiosk]]:
+    for done, size in enumerate(sizes):
+        for number, stop, kiosk in stops(exhibit, size):
+            yield number, stop, kiosk
+            if progress:
+                progress(done * _USUAL_STOPS + min(number, _USUAL_STOPS), len(sizes) * _USUAL_STOPS)
 
 
 def stops(exhibit: Exhibit, size: Size) -> Iterator[tuple[int, str, Kiosk]]:
@@ -88,7 +138,7 @@ def page_faults(page: KioskPage) -> Iterator[str]:
         if area.colliderect(other_area):
             yield f"{code}: the texts {lettering.text[:30]!r} and {other.text[:30]!r} overlap"
     # A touch that misses an invitation wakes the exhibit all the same.
-    keys = (target for name, target in page.targets.items() if not name.startswith("wake."))
+    keys = (target for name, target in page.targets.items() if not name.startswith("wake"))
     if any(min(key.rect.size) * viewport.scale < TARGET_MM * page.pixels_per_mm for key in keys):
         yield f"some keys are under {TARGET_MM} mm; check screen.diagonal_inches, or use a larger or a wider screen"
     for (name, target), (other_name, other_target) in combinations(page.targets.items(), 2):
@@ -102,6 +152,8 @@ def _add_faults(faults: dict[str, str], stop: str, kiosk: Kiosk) -> None:
     pages = {"": kiosk.page}
     if kiosk.screen_name not in ("attract", "pin", "staff"):  # Each begins with a reset of the access settings.
         pages[", lowered, with larger text and by keys"] = kiosk.page_for(LEAST_ROOM, by_keys=True)
+    if second := _second_screen(stop, kiosk):
+        pages[", on the second screen"] = second.compose()
     for manner, page in pages.items():
         for fault in page_faults(page):
             faults.setdefault(f"{width}x{height} {fault}", f"{fault} (screen {stop}, {width}x{height}{manner})")

@@ -94,12 +94,13 @@ class _Soak:
         warm_up = min(max(visits // 2, _LEAST_WARM_UP), _MOST_WARM_UP)
         for number in range(-warm_up, visits):
             if number == 0:
-                self.memory.end_warm_up()
+                gc.collect()
                 result["rss_mb_start"] = rss_mb()
             if number % _VISITS_BETWEEN_LEARNING_CHECKS == 0:
                 check_learning(visitor)
             play_visit(visitor, number)
-            self.memory.count_visit()
+            if number >= 0:
+                self.memory.check_visit()
             result["visits"] = max(0, number + 1)
             if progress:
                 progress(number + warm_up + 1, visits + warm_up)
@@ -146,7 +147,7 @@ class _LoopVisitor(Visitor):
             raise SoakError(f"blank screen: {kiosk.screen_name!r} painted nothing over the screen before it")
         if self.seconds - self._beat_at_seconds > Timeouts().hang:
             raise SoakError("no heartbeat: the frame loop does not report to the supervisor, which would restart it")
-        test.memory.check()
+        test.memory.check_frame()
 
     def _hear_beat(self, beat: object) -> None:
         self._beat_at_seconds = self.seconds

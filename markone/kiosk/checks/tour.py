@@ -301,6 +301,9 @@ def _break(visitor: Visitor) -> Iterator[str]:
 
 def _story(visitor: Visitor) -> Iterator[str]:
     if not (chapters := visitor.kiosk.visit.exhibit.chapters):
+        visitor.tap("sources")
+        yield "sources-1"
+        visitor.tap("menu")
         return
     visitor.tap("story")
     yield "story"

@@ -11,9 +11,10 @@ from markone.kiosk.activities.exercise import Exercise, GuessOutcome
 from markone.kiosk.activities.lookout import Lookout
 from markone.kiosk.activities.stimuli import Drawing, Ink, Stimulus
 from markone.kiosk.view.cards import paint_card, paint_pad
-from markone.kiosk.view.instruments import paint_frame, paint_veil
+from markone.kiosk.view.layout import square
 from markone.kiosk.view.machine_view import HOLD_SECONDS, MachineView
-from markone.kiosk.view.page import KioskPage, square
+from markone.kiosk.view.page import KioskPage
+from markone.kiosk.view.painters import paint_frame
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_icon, paint_mark
 from markone.ui.input import Finger
@@ -23,10 +24,10 @@ from markone.ui.shapes import Point
 
 _PAUSE_SECONDS = 0.9
 _LEAST_SIZE = 0.025
-_GHOST = 0.2
+_GHOST, _STARK_GHOST = 0.2, 0.45
 _JUDGED_SECONDS = 3.5
 """The camera does not replace a named card for this long, so that the outcome can be read."""
-GUESS_HEIGHT = 176
+GUESS_HEIGHT, _LOW_GUESS_HEIGHT = 176, 136
 
 
 class BenchPlaces(NamedTuple):
@@ -50,8 +51,12 @@ class BenchPlaces(NamedTuple):
             retina, guess = page.rows(beside, 1, 1)
             return cls(pad, retina, guess, rack, dials)
         pad, rest = page.columns(body, body.height, body.width - body.height - 40)
-        top, bottom = page.rows(rest, rest.height - 68 - GUESS_HEIGHT, GUESS_HEIGHT)
-        retina, rack = page.columns(top, top.height, top.width - top.height - 40)
+        if page.access.lowered:  # Above the guess, the retina would be too small to make out.
+            retina, rest = page.columns(rest, body.height, rest.width - body.height - 40)
+            rack, bottom = page.rows(rest, rest.height - 68 - _LOW_GUESS_HEIGHT, _LOW_GUESS_HEIGHT)
+        else:
+            top, bottom = page.rows(rest, rest.height - 68 - GUESS_HEIGHT, GUESS_HEIGHT)
+            retina, rack = page.columns(top, top.height, top.width - top.height - 40)
         guess, dials = page.columns(bottom, 5, 6, gap=20)
         return cls(pad, retina, guess, rack, Rect(dials.x, dials.y - 40, dials.width, dials.height + 56))
 
@@ -67,7 +72,7 @@ class ExerciseScreen(Screen):
 
     def update(self, seconds: float) -> None:
         self.exercise.advance(seconds)
-        self.view.update(seconds)
+        self.view.update(seconds, self.exercise.shown)
 
     def name_of(self, page: KioskPage, name: int) -> str:
         """What category 0 or 1 is called in the page's language."""
@@ -120,7 +125,10 @@ class ExerciseScreen(Screen):
         for name, left in enumerate((row.x, row.right - side)):
             face = Rect(left, row.y, side, side)
             page.piece(face, paint_card, exercise.first_card(name) or exercise.example(name), exercise.lens != "zoomed")
-            page.piece(face, paint_frame if name == self.answer else paint_veil)
+            if name == self.answer:
+                page.piece(face, paint_frame)
+            else:
+                page.veil(face)
             if name == self.guessed != self.answer:
                 page.piece(face.scale_by(0.4).move_to(bottomright=face.bottomright), paint_mark, False)
 
@@ -263,7 +271,7 @@ class DrawingScreen(ExerciseScreen):
         if self.stimulus:
             page.piece(pad, paint_pad, self.stimulus)
             return
-        page.piece(pad, paint_pad, ghost, strength=_GHOST)
+        page.piece(pad, paint_pad, ghost, strength=_STARK_GHOST if page.access.high_contrast else _GHOST)
         if self._lookout and self._lookout.camera.connected:
             page.text(
                 Rect(pad.x + 20, pad.y + 16, pad.width - 40, 100),

@@ -11,12 +11,13 @@ from typing import ClassVar
 import numpy as np
 from pygame import Rect, Surface, Vector2
 
-from markone.kiosk.activities.exercise import Exercise, pretaught_exercise
+from markone.kiosk.activities.exercise import Exercise
 from markone.kiosk.activities.tinkering import Tinkering
 from markone.kiosk.screens.drawing import GUESS_HEIGHT, ExerciseScreen
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_pad
-from markone.kiosk.view.page import KioskPage, square
+from markone.kiosk.view.layout import square
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.cache import sprite_cache
 from markone.ui.icons import Icon, paint_icon, paint_mark
@@ -38,8 +39,7 @@ _BRUSH = 44
 def hands_on(visit: Visit) -> Screen:
     """The first of the four, on the visitor's own machine, or on one taught X and O if there is none."""
     visit.count("hands_on")
-    exhibit = visit.exhibit
-    return TurnKnob(visit, visit.exercise or pretaught_exercise(exhibit.spec, exhibit.seed, visit.context.rng), 0)
+    return TurnKnob(visit, visit.taught_exercise(), 0)
 
 
 class HandsOn(ExerciseScreen):
@@ -327,7 +327,8 @@ def _places(page: KioskPage) -> tuple[Rect, Rect, Rect, Rect]:
         side = round(body.height * 0.24)
         top, rest = page.rows(body, side, body.height - side - 68)
         card, needle = page.columns(top, side, top.width - side - 40)
-        work, buttons = page.rows(rest, rest.height - _BUTTON_HEIGHT - 24, _BUTTON_HEIGHT, gap=24)
+        height = page.key_height(_BUTTON_HEIGHT)
+        work, buttons = page.rows(rest, rest.height - height - 24, height, gap=24)
         return card, needle, work, buttons
     width = _BUTTON_WIDTH if body.height >= 3 * page.least_key + 32 else 2 * _BUTTON_WIDTH + 16
     left, work, buttons = page.columns(body, 520, body.width - 600 - width, width)

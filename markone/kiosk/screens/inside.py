@@ -6,15 +6,16 @@ from functools import partial
 from pygame import Rect
 
 from markone.core.projection import project
-from markone.kiosk.activities.exercise import pretaught_exercise
 from markone.kiosk.screens.drawing import ExerciseScreen
 from markone.kiosk.screens.meet import Meet
 from markone.kiosk.screens.parts import lit_wires
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.installation.scene import Shot, compose_installation
-from markone.kiosk.view.instruments import answer_window, paint_frame, paint_veil
-from markone.kiosk.view.page import KioskPage, square
+from markone.kiosk.view.instruments import answer_window
+from markone.kiosk.view.layout import square
+from markone.kiosk.view.page import KioskPage
+from markone.kiosk.view.painters import paint_frame
 from markone.kiosk.visit import Visit
 from markone.ui.page import Button
 from markone.ui.viewport import grid
@@ -30,9 +31,7 @@ class Inside(ExerciseScreen):
 
     def __init__(self, visit: Visit) -> None:
         visit.count("looked_inside")
-        super().__init__(
-            visit, visit.exercise or pretaught_exercise(visit.exhibit.spec, visit.exhibit.seed, visit.context.rng)
-        )
+        super().__init__(visit, visit.taught_exercise())
         self.step, self._card = 0, -1
         self.next_card()
         self.update(0)
@@ -108,7 +107,7 @@ class Inside(ExerciseScreen):
         page.narrate(page.say("parts.answer") if guess else "", guess or "")
         stages = retina, wires, rack, answer
         for stage in stages[step + 1 : -1]:
-            page.piece(stage, paint_veil)
+            page.veil(stage)
         page.piece(stages[step].inflate(18, 18), paint_frame)
         page.target("rack", rack, partial(self._enlarge, page, rack))
         page.label("rack", page.say("parts.rack"))
@@ -173,7 +172,8 @@ class Knobs(ExerciseScreen):
             page.say("knobs.headline"), page.say("knobs.subline", count=view.machine.spec.association.threshold)
         )
         if page.portrait:
-            top, enlarged = page.rows(page.body, 3, 2.4)
+            height = max(round((page.body.height - 68) * 4 / 9), 2 * page.key_height(0))
+            top, enlarged = page.rows(page.body, page.body.height - 68 - height, height)
             wired, beside = page.columns(top, 3, 2)
         else:
             wired, enlarged, beside = page.columns(page.body, 600, 780, 350)

@@ -4,7 +4,8 @@ from functools import partial
 
 from pygame import Rect, Vector2
 
-from markone.kiosk.view.page import KioskPage, square
+from markone.kiosk.view.layout import square
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.theory.textbook import Plane
 from markone.ui.icons import paint_mark
@@ -20,7 +21,7 @@ _TURN_DEGREES = 45
 _SLIDES = (0.3, -0.3)
 """How far from the middle the keys can put the line."""
 _TRIES_BEFORE_TELLING = 3
-_BUTTON_WIDTH = 420
+_BUTTON_WIDTH, _SMALL_BUTTON_WIDTH = 420, 290
 
 
 class HandDrawnLine(Walkthrough):
@@ -88,10 +89,15 @@ class TryALine(Screen):
             state, colour = "solved", GREEN
         elif xor and self._tries >= _TRIES_BEFORE_TELLING:
             state, colour = "none", AMBER
-        page.room()
+        paper, panel = page.split(page.stage, 1, 3.2 if page.portrait else 1.3, gap=20)
+        page.room(panel)
+        page.paper(paper)
         headline, subline = (page.say(key, right=sum(marks)) for key in (f"line.{state}", f"line.{state}_why"))
         page.heading(headline, subline, colour=colour)
-        self.place = square(page.inner).move_to(center=page.inner.center)
+        page.text(
+            paper.inflate(-72, -32), page.say("line.dots"), 42 if page.portrait else 50, align="left", spoken=True
+        )
+        self.place = square(panel.inflate(-64, -64)).move_to(center=panel.center)
         visit.context.instruments.scope(page, self.place, line)
         side = self.place.width // 12
         for (x, y), right in zip(line.places, marks, strict=False):
@@ -122,9 +128,13 @@ class TryALine(Screen):
 
 
 def invite_to_line(page: KioskPage, visit: Visit, rect: Rect) -> Rect:
-    """Add the button that opens `TryALine` at the foot of `rect`, and return the room that is left above it."""
+    """Add the button that opens `TryALine` under `rect`, or beside it if it is low. Returns the room that is left."""
     height = page.action_row().height
-    above, foot = page.rows(rect, rect.height - height - 12, height, gap=12)
     button = Button("line", page.say("line.key"), lambda: visit.go(TryALine(visit, visit.screen)), "pencil")
+    if page.access.lowered:
+        rest, side = page.columns(rect, rect.width - _SMALL_BUTTON_WIDTH - 16, _SMALL_BUTTON_WIDTH, gap=16)
+        page.tile(button, side, "", ["pencil"])
+        return rest
+    rest, foot = page.rows(rect, rect.height - height - 12, height, gap=12)
     page.wide_button(button, Rect(0, 0, _BUTTON_WIDTH, height).move_to(center=foot.center))
-    return above
+    return rest

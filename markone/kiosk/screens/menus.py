@@ -12,10 +12,11 @@ from markone.kiosk.screens.breaking import BreakIt
 from markone.kiosk.screens.hands_on import hands_on
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.preferences import language_buttons
-from markone.kiosk.screens.story import Chapters
+from markone.kiosk.screens.story import Chapters, Sources
 from markone.kiosk.screens.teaching import begin_lesson, lesson_screen
 from markone.kiosk.view.cards import paint_card
-from markone.kiosk.view.page import KioskPage, square
+from markone.kiosk.view.layout import square
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import Icon
 from markone.ui.page import Button
@@ -25,6 +26,8 @@ _LETTER_COLUMNS = {False: 9, True: 5}
 _WORD_COLUMNS = {False: 4, True: 2}
 """By whether the screen is tall."""
 _WORDS_ON_A_PAGE = 12
+_TALLEST_CHOICE, _LEAST_PICTURE_CHOICE = 460, 290
+"""Heights of a button. From the second on, its picture is large and stands above its name."""
 
 
 class Menu(Screen):
@@ -44,6 +47,8 @@ class Menu(Screen):
         ]
         if visit.exhibit.chapters:
             activities.append(("story", "book", Chapters))
+        else:
+            activities.append(("sources", "book", Sources))
         for (name, icon, screen), rect in zip(activities, page.tiles(len(activities)), strict=True):
             button = Button(
                 name, page.say(f"menu.{name}"), partial(self._open, screen), lit=name == "teach" and not visit.lesson
@@ -108,13 +113,16 @@ class ChooseTwo(Screen):
         first = self._page_number % math.ceil(len(self._labels) / room) * room
         labels = self._labels[first : first + room]
         area = page.inner
-        area = area.inflate(0, min(0, 300 * -(-len(labels) // columns) - area.height))
+        area = area.inflate(0, min(0, _TALLEST_CHOICE * -(-len(labels) // columns) - area.height))
         for label, rect in zip(labels, page.grid(area, len(labels), columns, 14), strict=True):
             chosen, letters = label == self._first, self._labels is LETTERS
             name = label if letters else self.visit.exhibit.card_name(label, page.language)
             picture = None if letters else self._make(label).example
             button = Button(f"thing.{label}", name, partial(self._pick, label), "tick" if chosen else picture, chosen)
-            page.wide_button(button, rect, (80 if letters else 44) * (0.7 if chosen else 1))
+            if picture and rect.height >= _LEAST_PICTURE_CHOICE:
+                page.tile(button, rect, "", ["tick" if chosen else picture])
+            else:
+                page.wide_button(button, rect, (80 if letters else 44) * (0.7 if chosen else 1))
         page.default = next((f"thing.{label}" for label in labels if label != self._first), "more")
         if len(self._labels) > room:
             page.actions([Button("more", page.say("choose.more"), self._more, "next")])

@@ -32,10 +32,12 @@ class Preferences(Screen):
         page.heading(page.say("access.headline"), page.say("access.subline"))
         columns = 2 if page.portrait else 4
         # Measured from the bottom, so that no switch moves from under the finger that presses it.
-        switches = Rect(0, 0, page.inner.width, 364 if page.portrait else 176).move_to(midbottom=page.inner.midbottom)
+        pitch = page.key_height(176) + 16
+        switches = Rect(0, 0, page.inner.width, pitch * len(_SWITCHES) // columns - 16)
+        switches.midbottom = page.inner.midbottom
         free = Rect(page.inner.topleft, (switches.width, switches.y - 40 - page.inner.y))
         if count > 1:
-            place = Rect(0, 0, free.width, min(192 * -(-count // columns) - 16, free.height))
+            place = Rect(0, 0, free.width, min(pitch * -(-count // columns) - 16, free.height))
             language_buttons(page, visit, place.move_to(midbottom=free.midbottom), min(count, columns), 52)
             free.height -= place.height + 40
         if (side := min(free.height, 220)) >= 120:

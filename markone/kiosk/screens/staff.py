@@ -119,7 +119,7 @@ class Staff(Screen):
 
     def _compose_facts(self, page: KioskPage, sheet: Rect) -> None:
         page.paper(sheet)
-        facts, buttons = page.split_across(sheet.inflate(-64, -48), 2, 1, gap=30)
+        facts, buttons = page.split_across(sheet.inflate(-64, -24 if page.portrait else -48), 2, 1, gap=30)
         none, (width, height) = page.say("staff.none"), page.viewport.size
         driver = pygame.display.get_driver() if pygame.display.get_init() else none
         lines = [

@@ -32,11 +32,14 @@ from markone.ui.two_input.walkthrough import Walkthrough
 _FEW_WIRES = {"association.excitatory": 3, "association.inhibitory": 1, "association.threshold": 2}
 _LINE_REST_SECONDS = 5.0
 _SOURCES_ON_A_PAGE = 4
+_SHORT_TEXT = 160
+"""Characters."""
+_CAPTION_HEIGHT = 100
 
 
 def story_places(page: KioskPage) -> list[Rect]:
     """The place of a page's text, and that of what runs beside it."""
-    text_share = 940 if page.access.larger_text else 724
+    text_share = 940 if page.access.larger_text or (page.portrait and page.access.lowered) else 724
     return page.split(page.stage, text_share, 1320 if page.portrait else 1128, gap=20)
 
 
@@ -281,13 +284,17 @@ class Sources(Screen):
         ]
         page.room(None)
         page.heading(page.say("story.sources"), page.say("story.sources_why"))
-        page.paper(page.stage)
-        rows = page.rows(page.stage.inflate(-76, -40), *[1] * _SOURCES_ON_A_PAGE, gap=10)
+        count, sheet = min(len(entries), _SOURCES_ON_A_PAGE), page.stage
+        sheet.height = min(sheet.height, 330 * count)
+        page.paper(sheet)
+        rows = page.rows(sheet.inflate(-76, -40), *[1] * count, gap=10)
         for (headline, source), row in zip(entries[self._first :], rows, strict=False):
-            above, beside = page.split(row.inflate(0, min(0, 210 - row.height)), 1, 2.6, gap=0 if page.portrait else 40)
+            above, beside = page.split(row.inflate(0, min(0, 210 - row.height)), 1, 2.6, gap=4 if page.portrait else 40)
             page.text(above, headline, 36, RED_INK, bold=True, align="left", spoken=True)
-            page.text(beside, source, 34, align="left", spoken=True)
+            page.text(beside, source, 34, align="left", spoken=True, from_top=page.portrait)
         more = self._first + _SOURCES_ON_A_PAGE < len(entries)
+        if not self.visit.exhibit.chapters:
+            return
         page.actions(
             [
                 Button("back", page.say("keys.back"), partial(self._turn, -1) if self._first else None, "back"),
@@ -323,29 +330,15 @@ class Story(Screen):
 
     def compose(self, page: KioskPage) -> None:
         chapter, leaf = self._pages[self._place]
-        paper, beside = story_places(page)
-        if self._stage:
+        if isinstance(leaf, str):
+            assert self._stage
             self._stage.compose(page)
+            self._compose_text(page, story_places(page)[0], 42)
+            subline = page.say(f"story.{chapter}.{leaf}.live")
         else:
-            page.room(None)
-        if isinstance(leaf, MuseumPage) and leaf.photograph:
-            picture, caption = page.rows(beside, 5, 1, gap=8) if leaf.caption.texts else (beside, None)
-            page.photograph(picture, leaf.photograph)
-            if caption:
-                page.text(caption, page.quote(leaf.caption), 30, SOFT, spoken=True)
-        elif isinstance(leaf, MuseumPage):
-            paper = page.stage
-        live = (
-            page.say(f"story.{chapter}.{leaf}.live") if isinstance(leaf, str) else _of_chapter(page, chapter, "title")
-        )
-        page.heading(_of_leaf(page, chapter, leaf, "headline"), live)
-        page.paper(paper)
-        margin = paper.inflate(-72, -32)
-        top, text = page.rows(margin, 52, margin.height - 52, gap=0)
-        when, number = page.columns(top, top.width - 130, 130, gap=0)
-        page.text(when, _of_chapter(page, chapter, "when"), 36, RED_INK, bold=True, align="left")
-        page.text(number, f"{self._place + 1}/{len(self._pages)}", 28, SLATE, align="right")
-        page.text(text, _of_leaf(page, chapter, leaf, "text"), 42, align="left", spoken=True)
+            self._compose_own(page, leaf)
+            subline = _of_chapter(page, chapter, "title")
+        page.heading(_of_leaf(page, chapter, leaf, "headline"), subline)
         back = partial(self._turn_to, self._place - 1) if self._place else None
         onward = Button("next", page.say("keys.next"), partial(self._turn_to, self._place + 1), "next", True)
         last = self._place == len(self._pages) - 1
@@ -356,6 +349,35 @@ class Story(Screen):
                 finish_button(page, self.visit) if last else onward,
             ]
         )
+
+    def _compose_own(self, page: KioskPage, leaf: MuseumPage) -> None:
+        """A photograph without a text has the whole stage. A short text alone has a small sheet, and large type."""
+        page.room(None)
+        if leaf.photograph is None:
+            sheet, short = page.stage, len(page.quote(leaf.text)) <= _SHORT_TEXT
+            if short:
+                sheet.inflate_ip(min(0, 1300 - sheet.width), min(0, 820 - sheet.height))
+            self._compose_text(page, sheet, 56 if short else 42)
+            return
+        paper, picture = story_places(page) if leaf.text.texts else (None, page.stage)
+        if leaf.caption.texts:
+            picture.height -= _CAPTION_HEIGHT
+        shown = page.photograph(picture, leaf.photograph)
+        if leaf.caption.texts:
+            caption = Rect(picture.x, shown.bottom + 8, picture.width, _CAPTION_HEIGHT - 8)
+            page.text(caption, page.quote(leaf.caption), 30, SOFT, spoken=True, from_top=True)
+        if paper:
+            self._compose_text(page, paper, 42)
+
+    def _compose_text(self, page: KioskPage, paper: Rect, size: int) -> None:
+        chapter, leaf = self._pages[self._place]
+        page.paper(paper)
+        margin = paper.inflate(-72, -32)
+        top, text = page.rows(margin, 52, margin.height - 52, gap=0)
+        when, number = page.columns(top, top.width - 130, 130, gap=0)
+        page.text(when, _of_chapter(page, chapter, "when"), 36, RED_INK, bold=True, align="left")
+        page.text(number, f"{self._place + 1}/{len(self._pages)}", 28, SLATE, align="right")
+        page.text(text, _of_leaf(page, chapter, leaf, "text"), size, align="left", spoken=True)
 
     def _turn_to(self, place: int) -> None:
         self._place, (chapter, leaf) = place, self._pages[place]

@@ -13,12 +13,13 @@ from markone.kiosk.screens.hands_on import hands_on
 from markone.kiosk.screens.inside import Inside
 from markone.kiosk.screens.waiting import finish_button
 from markone.kiosk.view.cards import paint_card, paint_pad
-from markone.kiosk.view.page import SOFT, KioskPage, square
+from markone.kiosk.view.layout import square
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_mark
 from markone.ui.input import Finger
 from markone.ui.page import Button
-from markone.ui.palette import AMBER, GREEN, IVORY, Colour
+from markone.ui.palette import AMBER, GREEN, IVORY, SOFT, Colour
 from markone.ui.shapes import Point
 
 _TURNING_SECONDS = 3.0

@@ -5,17 +5,17 @@ import math
 from pygame import Rect, Surface
 
 from markone.core.projection import project
-from markone.kiosk.activities.exercise import pretaught_exercise
 from markone.kiosk.screens.meet import AtWork
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.installation.scene import Shot, compose_installation
+from markone.kiosk.view.layout import square
 from markone.kiosk.view.machine_view import MachineView
-from markone.kiosk.view.page import SOFT, KioskPage, square
+from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
 from markone.ui.icons import paint_icon, paint_mark
 from markone.ui.instruments.monitor import paint_sign
 from markone.ui.page import Button
-from markone.ui.palette import AMBER, BLACK, GLOW, INK, IVORY
+from markone.ui.palette import AMBER, BLACK, GLOW, INK, IVORY, SOFT
 from markone.ui.shapes import box
 from markone.ui.viewport import grid
 
@@ -124,7 +124,7 @@ class Farewell(Screen):
         super().__init__(visit)
         self._own = visit.exercise is not None
         self._seconds_left: float = _SECONDS_FOR_A_PHOTOGRAPH if self._own else _SECONDS
-        exercise = visit.exercise or pretaught_exercise(visit.exhibit.spec, visit.exhibit.seed, visit.context.rng)
+        exercise = visit.taught_exercise()
         exercise.show(exercise.cards[0].stimulus)
         exercise.machine.settle()
         self._exercise, self._true_size = exercise, exercise.lens != "zoomed"

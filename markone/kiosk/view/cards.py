@@ -13,7 +13,7 @@ from markone.cards.figures import UPRIGHT, Pose
 from markone.kiosk.activities.stimuli import Drawing, Stimulus
 from markone.ui.cache import sprite_cache
 from markone.ui.palette import BLACK, IVORY, SLATE, Colour, mix
-from markone.ui.shapes import disc
+from markone.ui.shapes import disc, spaced_along
 
 _CELL_SHARE = 1 / 20
 
@@ -62,12 +62,11 @@ def paint_picture(surface: Surface, rect: Rect, picture: Picture, pose: Pose = U
 def _chalk(surface: Surface, rect: Rect, strokes: list[np.ndarray], pen_share: float, colour: Colour) -> None:
     """Dots so close together that they make a smooth line, which is many times faster than tracing one."""
     radius = max(1.0, pen_share * rect.width)
-    dot = _dot(radius, colour)
+    dot, pitch = _dot(radius, colour), max(0.5, radius / 3)
     for stroke in strokes:
         corners = stroke * rect.size + rect.topleft - dot.width / 2
-        along = np.concatenate([[0], np.hypot(*np.diff(corners, axis=0).T).cumsum()])
-        stops = np.linspace(0, along[-1], 1 + min(3000, int(along[-1] / max(0.5, radius / 3))))
-        across, down = (np.interp(stops, along, corners[:, axis]).round().astype(int).tolist() for axis in (0, 1))
+        places = spaced_along(corners, lambda length: np.linspace(0, length, 1 + min(3000, int(length / pitch))))
+        across, down = (axis.round().astype(int).tolist() for axis in places)
         surface.fblits(zip(repeat(dot), zip(across, down, strict=True)))
 
 

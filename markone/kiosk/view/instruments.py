@@ -5,7 +5,6 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 import numpy as np
-import pygame
 from pygame import Rect, Surface
 from scipy.ndimage import gaussian_filter
 
@@ -19,7 +18,7 @@ from markone.ui.instruments.meter import Meter
 from markone.ui.instruments.monitor import Monitor
 from markone.ui.instruments.plugboard import PlugboardView
 from markone.ui.instruments.rack import Rack
-from markone.ui.palette import AMBER, BLACK, GLOW, WHITE
+from markone.ui.palette import GLOW
 from markone.ui.two_input.instrument import TwoInputInstrument
 from markone.ui.two_input.scope import Scope
 from markone.ui.two_input.walkthrough import Walkthrough
@@ -80,6 +79,7 @@ class InstrumentPool:
         area, snapshot = page.viewport.rect(*rect), view.snapshot
         look = snapshot.lit.tobytes(), snapshot.active.tobytes()
         page.add(area, look, lambda surface: self.board(area).draw(surface, snapshot))
+        page.sharpen(rect)
 
     def board(self, area: Rect) -> PlugboardView:
         """The plugboard that fills these pixels."""
@@ -99,6 +99,7 @@ class InstrumentPool:
         """The knobs of `units`, by default all. A dead unit leaves a hole."""
         page.well(rect, caption)
         self.rack_at(page, rect, view, units).compose(page, view.snapshot, view.machine.cabinet, selected, holes=True)
+        page.sharpen(rect)
 
     def rack_at(self, page: KioskPage, rect: Rect, view: MachineView, units: range | None = None) -> Rack:
         """The rack that is painted there, to ask it where its knobs are."""
@@ -170,6 +171,7 @@ class InstrumentPool:
     ) -> None:
         area = page.viewport.rect(*rect)
         page.add(area, (kind, look), lambda surface: draw(self._get(area, kind, build), surface))
+        page.sharpen(rect)
 
     def _get(self, area: Rect, kind: Hashable, build: Callable[[Rect], Instrument]) -> Instrument:
         key = *area, kind
@@ -186,22 +188,3 @@ def answer_window(page: KioskPage, rect: Rect, answer: str | None, caption: str)
     page.well(rect, caption)
     text = answer or "?"
     page.text(rect.inflate(-20, -10), text, min(130, rect.height * 0.68) if len(text) < 2 else 64, GLOW, bold=True)
-
-
-def paint_veil(surface: Surface, rect: Rect) -> None:
-    """Dim an instrument that has not been explained yet."""
-    surface.fill((70, 70, 70), rect, pygame.BLEND_RGB_MULT)
-
-
-def paint_frame(surface: Surface, rect: Rect) -> None:
-    """Frame the instrument that is being explained, in light and dark so that it shows anywhere."""
-    rim = int(np.clip(surface.width / 200, 3, 20))
-    pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
-    pygame.draw.rect(surface, AMBER, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)
-
-
-def paint_focus(surface: Surface, rect: Rect) -> None:
-    """Marks the target that the select key will press: a heavy white frame, edged in black."""
-    rim = int(np.clip(surface.width / 130, 4, 30))
-    pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
-    pygame.draw.rect(surface, WHITE, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)

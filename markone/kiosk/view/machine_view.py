@@ -9,6 +9,7 @@ from markone.core.arrays import Floats, Ints
 from markone.kiosk.activities.stimuli import Stimulus
 from markone.machine.events import Event
 from markone.machine.machine import Machine
+from markone.machine.operator import Reading
 
 HOLD_SECONDS = 0.3
 """The least time between two changes of the lamps. A flash is two changes, so there are under two a second."""
@@ -32,8 +33,11 @@ class MachineView:
         """Where the knobs stood before they turned for the card on show."""
         self.turning_by_hand: Ints | None = None
         """For each knob 1, -1 or 0, to be shown in place of the motors' own directions."""
+        self.reading: Reading | None = None
+        """How the card on show was judged, if it has been. It waits for the lamps of that card."""
+        self._reading: Reading | None = None
         self._held_seconds = HOLD_SECONDS
-        self._subscription = machine.listen(self._hear, ("show_light", "motor_on"))
+        self._subscription = machine.listen(self._hear, ("show_light", "teach", "motor_on"))
 
     def close(self) -> None:
         """Stop listening to the machine."""
@@ -46,17 +50,19 @@ class MachineView:
         if self.turning_by_hand is not None:
             now = replace(now, turning=self.turning_by_hand)
         lamps = (now.lit, last.lit), (now.active, last.active), (now.turning, last.turning), (now.states, last.states)
-        if all(np.array_equal(*pair) for pair in lamps) and card is self.card:
+        if all(np.array_equal(*pair) for pair in lamps) and card is self.card and self._reading is self.reading:
             self.snapshot = now
         elif self._held_seconds >= HOLD_SECONDS:
-            self.snapshot, self.card, self._held_seconds = now, card, 0
+            self.snapshot, self.card, self.reading, self._held_seconds = now, card, self._reading, 0
             self.changes += 1
         else:
             self.snapshot = replace(last, values_volts=now.values_volts)
 
     def _hear(self, event: Event) -> None:
         if event.kind == "show_light":
-            self.from_volts = None
+            self.from_volts = self._reading = None
+        elif event.kind == "teach":
+            self._reading = Reading(self.machine.lessons, event.seconds, 0, event.arguments[0], self.machine.response)
         else:
             self.from_volts = self.machine.values
             if len(self.dials) < DIALS:

@@ -25,43 +25,33 @@ visitor who uses keys. The arcade buttons for "It is A" and "It is B" press the 
 The museum's logo and credit line go where a screen calls `signature`, and its pictures where it calls `photograph`.
 """
 
-import math
 from collections.abc import Hashable, Sequence
-from itertools import accumulate
+from dataclasses import replace
 from typing import cast
 
-import pygame
-from PIL import Image
-from pygame import Rect, Surface
+from pygame import Rect
 
 from markone.kiosk.activities.stimuli import Stimulus
 from markone.kiosk.config.museum import Museum, Photograph, Words
+from markone.kiosk.view import painters
 from markone.kiosk.view.cards import paint_card
-from markone.kiosk.view.layout import CAPTION_HEIGHT, LARGER_TEXT, Access, regions
-from markone.ui import materials, palette
-from markone.ui.cache import sprite_cache
+from markone.kiosk.view.layout import CAPTION_HEIGHT, LARGER_TEXT, Access, LayoutPage
+from markone.ui import materials
 from markone.ui.icons import Icon, paint_icon
 from markone.ui.language import Language
-from markone.ui.page import Button, Page
-from markone.ui.palette import AMBER, BLACK, ENAMEL, FRAME, INK, IVORY, PAPER, ROOM, WELL, WHITE, Colour, mix
-from markone.ui.shapes import box, disc
-from markone.ui.text import Align, Face, Lettering, Style, fit, has_right_to_left, write
-from markone.ui.viewport import PORTRAIT, Viewport, grid
+from markone.ui.page import Button
+from markone.ui.palette import AMBER, BLACK, ENAMEL, FRAME, INK, IVORY, SOFT, WHITE, Colour
+from markone.ui.text import Align, Face, Lettering, Style, fit, has_right_to_left
+from markone.ui.viewport import Viewport
 
-TARGET_MM = 20
-"""The least size of anything that is pressed."""
-SOFT = palette.SOFT
-_YELLOW: Colour = (255, 230, 0)
 _MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "right": "left"}
 _MIRRORED_ICON: dict[Hashable, Icon] = {"next": "back", "back": "next"}
 _SQUEEZED_SHARE, _LEAST_SQUEEZED_SIZE = 0.7, 28
-_GAP = 16
-_BUTTON_HEIGHT = 140
 _LEAST_HEIGHT_FOR_NOTE = 130
 _TALLEST_UNSTRETCHED_BUTTON = 190
 
 
-class KioskPage(Page):
+class KioskPage(LayoutPage):
     """A page in one language, on a screen with `pixels_per_mm`. Rectangles and type sizes are in design units.
 
     A button's icon is the name of an `Icon` or a `Stimulus`. A lit button is the one to press next.
@@ -77,12 +67,9 @@ class KioskPage(Page):
         museum: Museum = Museum(),  # noqa: B008
         by_keys: bool = False,
     ) -> None:
-        super().__init__(viewport, focus=focus)
-        self.pixels_per_mm, self.language, self.access, self.museum = pixels_per_mm, language, access, museum
-        self.by_keys = by_keys
+        super().__init__(viewport, pixels_per_mm, language, focus, access)
+        self.museum, self.by_keys = museum, by_keys
         """Whether the visitor is using keys or arcade buttons, and not the screen."""
-        self.portrait = viewport.design == PORTRAIT
-        self.regions = regions(self.portrait, access.larger_text, access.lowered)
         self.default: str | None = None
         """The target that the select key presses, unless the visitor moves the focus."""
         self.headline = ""
@@ -119,88 +106,16 @@ class KioskPage(Page):
         """Give the words that are spoken when the keys move to the target `name`."""
         self.labels[name] = texts
 
-    # Layout
-
-    @property
-    def stage(self) -> Rect:
-        """All the room between the heading and the buttons: the panel that `room` draws, or a picture's place."""
-        return self.regions.stage.copy()
-
-    @property
-    def body(self) -> Rect:
-        """The stage within its margins, with room for captions above it."""
-        stage = self.regions.stage
-        return Rect(stage.x + 38, stage.y + 70, stage.width - 76, stage.height - 108)
-
-    @property
-    def least_key(self) -> int:
-        """`TARGET_MM` in design units."""
-        return math.ceil((TARGET_MM * self.pixels_per_mm + 1) / self.viewport.scale)
-
-    @property
-    def inner(self) -> Rect:
-        """The stage within even margins, for what has no caption: tiles, or a sheet of paper."""
-        return self.regions.stage.inflate(-76, -76)
-
-    def columns(self, rect: Rect, *shares: float, gap: int = 40) -> list[Rect]:
-        """Parts side by side in reading order, with widths in proportion to `shares`."""
-        parts = [Rect(rect.x + start, rect.y, length, rect.height) for start, length in _cut(rect.width, shares, gap)]
-        return [self.mirrored(part, rect) for part in parts]
-
-    def rows(self, rect: Rect, *shares: float, gap: int = CAPTION_HEIGHT + 12) -> list[Rect]:
-        """Parts from the top down, with heights in proportion to `shares`. The usual gap holds a caption."""
-        return [Rect(rect.x, rect.y + start, rect.width, length) for start, length in _cut(rect.height, shares, gap)]
-
-    def split(self, rect: Rect, *shares: float, gap: int | None = None) -> list[Rect]:
-        """`columns` on a wide screen, and `rows` on a tall one."""
-        cut = self.rows if self.portrait else self.columns
-        return cut(rect, *shares) if gap is None else cut(rect, *shares, gap=gap)
-
-    def split_across(self, rect: Rect, *shares: float, gap: int | None = None) -> list[Rect]:
-        """`rows` on a wide screen, and `columns` on a tall one: the way to cut a part that `split` gave."""
-        cut = self.columns if self.portrait else self.rows
-        return cut(rect, *shares) if gap is None else cut(rect, *shares, gap=gap)
-
-    def grid(self, rect: Rect, count: int, columns: int, gap: int = _GAP) -> list[Rect]:
-        """`count` equal cells in reading order. A short last row is centred."""
-        return [self.mirrored(cell, rect) for cell in grid(rect, count, columns, gap)]
-
-    def tiles(self, count: int) -> list[Rect]:
-        """The places of a menu's `tile` buttons."""
-        return self.grid(self.inner, count, 1 if self.portrait else count, 24)
-
-    def mirrored(self, rect: Rect, within: Rect | None = None) -> Rect:
-        """`rect`, or in a right-to-left language its mirror image in `within`, by default the whole screen."""
-        if not self.language.right_to_left:
-            return rect
-        whole = within or self.regions.design
-        return rect.move_to(right=whole.right - (rect.x - whole.x))
-
-    def action_row(self, width: int | None = None) -> Rect:
-        """The place of the screen's own buttons, or the middle `width` of it."""
-        place = self.regions.actions
-        width = min(width or place.width, place.width)
-        return self._button_row(place.centerx - width // 2, width, place)
-
-    def in_bar(self, left: int, width: int) -> Rect:
-        """The place of a button that every screen has."""
-        return self._button_row(left, width, self.regions.bar)
-
-    def _button_row(self, left: int, width: int, row: Rect) -> Rect:
-        """It is taller on a small screen, to reach `TARGET_MM`."""
-        height = min(row.height - 8 * self.portrait, max(_BUTTON_HEIGHT + 24 * self.access.larger_text, self.least_key))
-        return self.mirrored(Rect(left, row.centery - height // 2, width, height))
-
     # Fixtures
 
     def room(self, panel: Rect | bool | None = True) -> None:
         """The dark background, with an enamel panel on it: on the stage, in a given place, or with None nowhere."""
         plain, colours = self.access.high_contrast, self.museum.colours
         if not plain:
-            self.fixture(self.regions.design, _paint_room, colours.background)
+            self.fixture(self.regions.design, painters.paint_room, colours.background)
         rect = self.stage if panel is True else panel
         if rect and plain:
-            self.fixture(rect, _paint_white)
+            self.fixture(rect, painters.paint_white)
         elif rect:
             self.fixture(rect, materials.enamel, colours.panel or ENAMEL)
 
@@ -210,16 +125,25 @@ class KioskPage(Page):
         if caption:
             self.caption(rect, caption)
 
+    def sharpen(self, rect: Rect) -> None:
+        """In high contrast, raise the contrast of the instrument that has just been added there."""
+        if self.access.high_contrast:
+            self.piece(rect, painters.paint_starker)
+
+    def veil(self, rect: Rect) -> None:
+        """Dim what has just been added there. In high contrast it stays easy to make out."""
+        self.piece(rect, painters.paint_veil, 150 if self.access.high_contrast else 70)
+
     def paper(self, rect: Rect) -> None:
         """A sheet of paper to write on."""
-        self.fixture(rect, _paint_white if self.access.high_contrast else _paint_paper)
+        self.fixture(rect, painters.paint_white if self.access.high_contrast else painters.paint_paper)
 
     # The museum's own
 
     def photograph(self, rect: Rect, photograph: Photograph) -> Rect:
         """The whole picture, as large as it fits in the middle of `rect`. Returns its place."""
         place = _place_of(photograph, rect)
-        self.piece(place, _paint_photograph, photograph)
+        self.piece(place, painters.paint_photograph, photograph)
         return place
 
     def signature(self, rect: Rect) -> None:
@@ -229,8 +153,7 @@ class KioskPage(Page):
             place = _place_of(logo, Rect(rect.topleft, (min(320, rect.width // 3), rect.height))).move_to(
                 right=rect.right
             )
-            # A light logo with a clear ground is read onto black, which would show as a box.
-            self.piece(self.mirrored(place, rect), _paint_photograph, logo, lighten=not logo.pixels[0, 0].any())
+            self.piece(self.mirrored(place, rect), painters.paint_logo, logo)
             words.width -= place.width + 20
         if credit := self.quote(self.museum.credit):
             self.text(self.mirrored(words, rect), credit, 28, SOFT, align="right")
@@ -248,9 +171,14 @@ class KioskPage(Page):
         align: Align = "centre",
         language: Language | None = None,
         spoken: bool = False,
+        from_top: bool = False,
     ) -> None:
-        """Text fitted to `rect`, in the fonts of `language` or else of the page. "left" is where lines begin."""
-        self.lettering(self.viewport.rect(*rect), self._fitted(rect, text, size, colour, bold, align, language))
+        """Text fitted to `rect`, in the fonts of `language` or else of the page. "left" is where lines begin.
+
+        It is centred in the height, unless it starts `from_top`.
+        """
+        lettering = self._fitted(rect, text, size, colour, bold, align, language)
+        self.lettering(self.viewport.rect(*rect), replace(lettering, from_top=True) if from_top else lettering)
         if spoken:
             self.narrate(text)
 
@@ -272,17 +200,17 @@ class KioskPage(Page):
     def blank_button(self, button: Button, rect: Rect, colour: Colour = IVORY) -> Rect:
         """A button with nothing on it. Returns the part that may be written on."""
         if self.access.high_contrast:
-            self.button(button, rect, _paint_plain_button, self.viewport.scale, button.action is not None)
+            self.button(button, rect, painters.paint_plain_button, self.viewport.scale, button.action is not None)
         else:
             tallest = round(_TALLEST_UNSTRETCHED_BUTTON * self.viewport.scale)
-            self.button(
-                button, rect, _paint_button, tallest, colour if button.action else FRAME, self.museum.colours.accent
-            )
+            colours = colour if button.action else FRAME, self.museum.colours.accent
+            self.button(button, rect, painters.paint_button, tallest, *colours)
         self.labels.setdefault(button.name, (button.text,))
         if button.action and button.lit:
             self.default = button.name
         rim = round(min(*rect.size, _TALLEST_UNSTRETCHED_BUTTON) * 0.055)
-        return Rect(rect.x + rim + 8, rect.y + rim + 4, rect.width - 2 * rim - 16, rect.height - 3.6 * rim - 8)
+        top = Rect(rect.x + rim + 8, rect.y + rim + 4, rect.width - 2 * rim - 16, rect.height - 3.6 * rim - 8)
+        return top.move_to(center=rect.center) if self.access.high_contrast else top
 
     def wide_button(self, button: Button, rect: Rect, size: float = 38, language: Language | None = None) -> None:
         """A button with its icon beside its text."""
@@ -317,15 +245,16 @@ class KioskPage(Page):
         self.label(button.name, button.text, note)
         beside = top.width > 2 * top.height
         words_share = 2 if self.access.larger_text else 1
-        place, words = (
-            self.columns(top, 1, 1 + words_share, gap=24) if beside else self.rows(top, 1, words_share, gap=0)
-        )
+        if beside:
+            place, words = self.columns(top, 1, 1 + words_share, gap=24)
+        else:
+            place, words = self.rows(top, 1, words_share if note else 0.55, gap=0)
         side = min(210, place.height - 24, (place.width - 24) // len(pictures) - 10)
         row = Rect(0, 0, len(pictures) * (side + 14) - 14, side).move_to(center=place.center)
         for picture, cell in zip(pictures, self.grid(row, len(pictures), len(pictures), 14), strict=True):
             self.icon(picture, INK, cell)
         align: Align = "left" if beside else "centre"
-        if words.height < _LEAST_HEIGHT_FOR_NOTE:
+        if words.height < _LEAST_HEIGHT_FOR_NOTE or not note:
             self.text(words, button.text, 52, bold=True, align=align)
             return
         title, below = self.rows(words, 2, 3 if beside else 2 + words_share, gap=0)
@@ -345,7 +274,7 @@ class KioskPage(Page):
         """Mark the target `name` with the letter of the arcade button that presses it, and have that spoken."""
         target = self.targets[name].rect
         place = self.mirrored(Rect(target.x + 12, target.y + 12, 50, 50), target)
-        self.piece(place, _paint_badge, letter)
+        self.piece(place, painters.paint_badge, letter)
         self.narrate(self.say("speech.button", letter=letter), *self.labels.get(name, ()))
 
     def icon(self, icon: Hashable, colour: Colour, rect: Rect) -> None:
@@ -394,81 +323,14 @@ class KioskPage(Page):
         if not self.access.high_contrast:
             return colour
         if colour == AMBER:
-            return _YELLOW
+            return painters.YELLOW
         return BLACK if sum(colour) < 384 else WHITE
-
-
-def square(rect: Rect) -> Rect:
-    """The largest square in `rect`, at the middle of its top."""
-    side = min(rect.size)
-    return Rect(rect.centerx - side // 2, rect.y, side, side)
-
-
-def _cut(length: int, shares: Sequence[float], gap: int) -> list[tuple[int, int]]:
-    """The start and length of each part."""
-    unit = (length - gap * (len(shares) - 1)) / sum(shares)
-    starts = accumulate((share * unit + gap for share in shares), initial=0.0)
-    return [(round(start), round(share * unit)) for start, share in zip(starts, shares, strict=False)]
 
 
 def _ink(button: Button) -> Colour:
     return INK if button.action else SOFT
 
 
-def _paint_badge(surface: Surface, rect: Rect, letter: str) -> None:
-    disc(surface, WHITE, rect.center, rect.width / 2 - 1)
-    disc(surface, BLACK, rect.center, rect.width * 0.44)
-    write(surface, letter, Style(rect.height * 0.66, WHITE, "bold"), rect.center)
-
-
-def _paint_white(surface: Surface, rect: Rect, scale: float) -> None:
-    box(surface, WHITE, rect, 8 * scale)
-
-
-def _paint_plain_button(surface: Surface, rect: Rect, lit: bool, pressed: bool, scale: float, enabled: bool) -> None:
-    rim = max(2, round(6 * scale))
-    box(surface, BLACK, rect, 3 * rim)
-    if enabled:
-        box(surface, _YELLOW if lit else WHITE, rect.inflate(-2 * rim, -2 * rim), 2 * rim)
-
-
-def _paint_room(surface: Surface, rect: Rect, scale: float, colour: Colour | None) -> None:
-    top, bottom = (colour, mix(colour, BLACK, 0.25)) if colour else (mix(ROOM, FRAME, 0.75), mix(WELL, FRAME, 0.35))
-    box(surface, top, rect, 0, bottom)
-
-
 def _place_of(photograph: Photograph, rect: Rect) -> Rect:
     height, width = photograph.pixels.shape[:2]
     return Rect(0, 0, width, height).fit(rect)
-
-
-def _paint_photograph(surface: Surface, rect: Rect, photograph: Photograph, lighten: bool = False) -> None:
-    surface.blit(_scaled(photograph, rect.size), rect, special_flags=pygame.BLEND_RGB_MAX if lighten else 0)
-
-
-@sprite_cache(megabytes=8)
-def _scaled(photograph: Photograph, size: tuple[int, int]) -> Surface:
-    picture = Image.fromarray(photograph.pixels).resize(size, Image.Resampling.BICUBIC)
-    return pygame.image.frombytes(picture.convert("RGB").tobytes(), size, "RGB")
-
-
-def _paint_paper(surface: Surface, rect: Rect, scale: float) -> None:
-    materials.shadow(surface, rect, 6 * scale, 0.4)
-    box(surface, PAPER, rect, 8 * scale)
-
-
-def _paint_button(
-    surface: Surface, rect: Rect, lit: bool, pressed: bool, tallest: int, colour: Colour, accent: Colour | None
-) -> None:
-    """A button above `tallest` pixels is a low one stretched in the middle, so that its rim stays slim."""
-    if lit and accent:
-        lit, colour = False, accent
-    if rect.height <= tallest:
-        materials.keycap(surface, rect, lit=lit, pressed=pressed, colour=colour)
-        return
-    low, end = Surface((rect.width, tallest), pygame.SRCALPHA), tallest // 4
-    materials.keycap(low, low.get_rect(), lit=lit, pressed=pressed, colour=colour)
-    middle = low.subsurface(0, end, rect.width, tallest - 2 * end)
-    surface.blit(low, rect, (0, 0, rect.width, end))
-    surface.blit(pygame.transform.scale(middle, (rect.width, rect.height - 2 * end)), (rect.x, rect.y + end))
-    surface.blit(low, (rect.x, rect.bottom - end), (0, tallest - end, rect.width, end))

@@ -53,7 +53,8 @@ class AssociationBay(Bay):
         cabinet, start = playback.machine.cabinet, playback.start
         self._choose()
         self.rack.compose(page, snapshot, cabinet, selected)
-        self._tag.compose(page, cabinet)
+        if not self.desk.watched:
+            self._tag.compose(page, cabinet)
         for dial, readout, unit in zip(self.dials, self._readouts, self.enlarged, strict=True):
             volts, turning = float(snapshot.values_volts[unit]), int(snapshot.turning[unit])
             from_volts, stuck = float(start.values_volts[unit]) if start else None, bool(cabinet.shafts.stuck[0, unit])

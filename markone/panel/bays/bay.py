@@ -14,7 +14,7 @@ from markone.ui.page import Button, Looks, Page
 from markone.ui.palette import BLACK, GLOW, INK, IVORY, PAPER, RED_INK, WHITE, Colour, mix
 from markone.ui.shapes import Point, Size, box, cross, disc, polygon, square
 from markone.ui.sprites import LAMP_REACH, lamp
-from markone.ui.text import Style, width, write, write_number
+from markone.ui.text import Align, Style, width, write, write_number
 from markone.ui.viewport import Box, Viewport
 from markone.wording import counted
 
@@ -38,6 +38,8 @@ class Bay:
 
     def __init__(self, backdrop: Surface, view: Viewport, desk: Desk) -> None:
         self.backdrop, self.view, self.desk, self.scale = backdrop, view, desk, view.scale
+        self.remarks: dict[str, tuple[Rect, Align]] = {}
+        """On a panel that is only watched: where each sentence goes, in design units, by its name."""
         self._sections: dict[str, tuple[object, Page]] = {}
         self.build()
 
@@ -98,7 +100,14 @@ class Bay:
         box(self.backdrop, mix(_BRASS, WHITE, 0.6), badge, badge.width, mix(_BRASS, BLACK, 0.6))
         box(self.backdrop, mix(_BRASS, BLACK, 0.08), badge.scale_by(0.86), badge.width, mix(_BRASS, WHITE, 0.25))
         write(self.backdrop, str(number), view.text(20, face="bold"), badge.center)
-        engrave(self.backdrop, remark, view.text(17), view.at(x, y + 29), max_width=room * self.scale)
+        self.remark(name.split()[0].lower(), remark, x, y + 29, room)
+
+    def remark(self, name: str, text: str, x: float, y: float, room: float, align: Align = "centre") -> None:
+        """Engrave a sentence. On a panel that is only watched, leave its place free for one in any language."""
+        if self.desk.watched:
+            self.remarks[name] = Rect(x - room / 2 if align == "centre" else x, y - 12, room, 24), align
+        else:
+            engrave(self.backdrop, text, self.view.text(17), self.view.at(x, y), align, room * self.scale)
 
     def arrow(self, x: float, y: float, across: int, down: int) -> None:
         """A brass arrowhead with two facets, which leads on to the next stage."""

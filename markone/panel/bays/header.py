@@ -24,11 +24,12 @@ class Header(Bay):
         for x in (620, 1300):
             screw(backdrop, view.at(x, 37), 6 * self.scale)
         training, room = playback.machine.spec.training, 550 * self.scale
-        engrave(backdrop, playback.title, view.text(24, IVORY, "bold"), view.at(28, 26), "left", room)
         if playback.caveat:
             engrave(backdrop, playback.caveat, view.text(17, RED_INK, "bold"), view.at(960, 56))
-        details = playback.machine.spec.name, training.mode, training.reinforcement, f"seed {playback.machine.seed}"
-        engrave(backdrop, "  \u00b7  ".join(details), view.text(17, FADED), view.at(28, 52), "left", room)
+        if not self.desk.watched:
+            engrave(backdrop, playback.title, view.text(24, IVORY, "bold"), view.at(28, 26), "left", room)
+            details = playback.machine.spec.name, training.mode, training.reinforcement, f"seed {playback.machine.seed}"
+            engrave(backdrop, "  \u00b7  ".join(details), view.text(17, FADED), view.at(28, 52), "left", room)
         engrave(backdrop, "CARDS", view.legend(16, IVORY), view.at(1428, 37), "right")
         for y, word in ((28, "MACHINE"), (47, "TIME")):
             engrave(backdrop, word, view.legend(16, IVORY), view.at(1668, y), "right")

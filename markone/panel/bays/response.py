@@ -86,14 +86,16 @@ class ResponseBay(Bay):
         page.write(f"Sum on R{r_unit + 1}", view.text(18), view.at(1745, 694), "right")
         answer, style = response, view.text(58, GLOW, "bold")
         if answer is None:
-            answer, style = "none", view.text(30, FADED)
+            answer, style = ("?", view.text(58, FADED)) if self.desk.watched else ("none", view.text(30, FADED))
         elif len(answer) > 7:
             style = view.text(32, GLOW, "bold")
         middle = self._answer.centerx, self._answer.centery + 3 * self.scale
         page.write(answer, style, middle, max_width=245 * self.scale)
         if reading and reading.response != response:
-            was = f"was {'none' if reading.response is None else reading.response}"
-            page.write(was, view.text(19, mix(RED, GLOW, 0.4), "bold"), view.at(1881, 738), "right", 90 * self.scale)
+            was, place = f"was {'none' if reading.response is None else reading.response}", view.at(1881, 738)
+            if self.desk.watched:
+                was, place = f"{reading.response or '?'} \u2192", view.at(1718, 772)
+            page.write(was, view.text(19, mix(RED, GLOW, 0.4), "bold"), place, "right", 90 * self.scale)
         self.lamp(page, view.at(1647, 838), 17 * self.scale, GREEN, reading is not None and reading.right)
         self.lamp(page, view.at(1793, 838), 17 * self.scale, RED, reading is not None and not reading.right)
 

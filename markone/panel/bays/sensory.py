@@ -9,7 +9,6 @@ from markone.panel.bays.bay import Bay, Drag, FaultTag
 from markone.ui.instruments.easel import Easel
 from markone.ui.instruments.monitor import Monitor
 from markone.ui.instruments.plugboard import PlugboardView
-from markone.ui.materials import engrave
 from markone.ui.page import Button, Page
 from markone.ui.palette import AMBER, BLUE, INK, WHITE
 from markone.ui.shapes import Point, line
@@ -25,7 +24,7 @@ class SensoryBay(Bay):
         self.stage(1, "CARD", "stands before the camera", 180, 99, 300)
         self._easel = Easel(self.well(26, 146, 308, 256))
         cells = counted(spec.cells, "photocell")
-        self.stage(2, "RETINA", cells if self.desk.watched else f"{cells}: click to draw", 180, 449, 300)
+        self.stage(2, "RETINA", f"{cells}: click to draw", 180, 449, 300)
         self.monitor = Monitor(self.well(26, 496, 308, 308), spec.retina.side)
         self._tag = FaultTag(view, 180, 478, 300, ("dead_cells", "stuck_cells"))
         self.arrow(180, 417, 0, 1)
@@ -84,7 +83,7 @@ class PlugboardBay(Bay):
         for y, colour, words in ((828, AMBER, "+ excites"), (852, BLUE, "\u2212 inhibits")):
             for paint, gauge in ((INK, 6.5), (colour, 3.5)):
                 line(backdrop, paint, view.at(418, y), view.at(458, y), gauge * self.scale)
-            engrave(backdrop, words, view.text(17), view.at(470, y), "left")
+            self.remark(words.split()[1], words, 470, y, 120, "left")
         self.arrow(352, 650, 1, 0)
 
     def compose(self, page: Page, snapshot: Snapshot) -> None:

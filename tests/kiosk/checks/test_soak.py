@@ -78,10 +78,20 @@ def test_a_sound_exhibit_passes(visits, options):
     assert result["rss_mb_end"] - result["rss_mb_start"] < 10
 
 
-def test_a_sudden_leak_in_the_warm_up(plant, fault):
+def test_a_leak_at_every_frame_is_stopped_in_the_warm_up(plant, fault, monkeypatch):
     held = []
-    plant(Kiosk, "update", once(lambda: held.append(b"x" * 240_000_000), call=3))
+    monkeypatch.setattr(monitors, "RUNAWAY_MB", 200)
+    plant(Kiosk, "update", lambda update, *arguments: (held.append(b"x" * 40_000_000), update(*arguments)))
     assert fault().startswith("memory leak")
+    assert len(held) < 20
+
+
+@slow
+def test_memory_that_is_taken_once_in_the_warm_up_is_no_leak(plant, cli):
+    held = []
+    plant(Kiosk, "update", once(lambda: held.append(b"x" * 200_000_000), call=3))
+    assert cli("kiosk", "--soak", 1, "--json").json["faults"] == []
+    assert held
 
 
 @slow
@@ -98,20 +108,33 @@ def test_a_slow_leak_shows_in_a_short_soak(plant, fault):
     assert fault().startswith("memory leak")
 
 
-@pytest.mark.parametrize(("mb_per_visit", "leaks"), [(0.12, True), (0.025, True), (0.005, False)])
-def test_a_leak_over_2000_visits_fails_if_a_year_of_it_would_fill_the_computer(monkeypatch, mb_per_visit, leaks):
-    used_mb = 200
-    monkeypatch.setattr(MemoryMonitor, "_used_mb", lambda _: used_mb)
+GROWTH_MB = {
+    "120 kB a visit": (lambda visit: 0.12 * visit, True),
+    "25 kB a visit": (lambda visit: 0.025 * visit, True),
+    "5 MB at every hundredth visit": (lambda visit: 5 * (visit // 100), True),
+    "a leak that starts late": (lambda visit: 0.3 * max(0, visit - 1800), True),
+    "a leak under garbage": (lambda visit: 0.05 * visit + 30 * (visit % 7 == 3), True),
+    "5 kB a visit": (lambda visit: 0.005 * visit, False),
+    "150 MB taken once": (lambda visit: 150 * (visit > 700) + 0.004 * visit, False),
+    "a cache that fills": (lambda visit: 30 * (1 - 0.95**visit), False),
+}
+
+
+@pytest.mark.parametrize("name", GROWTH_MB)
+def test_growth_over_2000_visits_is_a_leak_if_it_goes_on_and_a_year_of_it_would_fill_the_computer(monkeypatch, name):
+    (growth_mb, leaks), visits = GROWTH_MB[name], count()
+    monkeypatch.setattr(MemoryMonitor, "_used_mb", lambda _: 200 + growth_mb(next(visits)))
     memory = MemoryMonitor()
-    memory.end_warm_up()
-    for _ in range(2000):
-        used_mb += mb_per_visit
-        memory.count_visit()
+
+    def play():
+        for _ in range(2000):
+            memory.check_visit()
+
     if leaks:
         with pytest.raises(SoakError, match="memory leak"):
-            memory.check()
+            play()
     else:
-        memory.check()
+        play()
 
 
 @pytest.mark.parametrize(

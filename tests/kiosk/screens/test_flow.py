@@ -11,7 +11,7 @@ from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, letter
 from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.view.cards import paint_card
-from markone.kiosk.view.instruments import paint_frame
+from markone.kiosk.view.painters import paint_frame
 from markone.ui.icons import paint_mark
 from tests.kiosk.helpers import says, shipped, visitor_at, words, written
 

@@ -37,7 +37,9 @@ def test_nothing_is_clipped_or_overlaps_no_glyph_is_missing_and_every_text_is_sh
     only_with_own_cards = {"choose.museum", "choose.museum_note", "choose.more", "teach.another", "teach.picture"}
     as_the_machine_answers = {f"story.{word}" for word in ("left", "right", "yes", "no", "fires", "silent")}
     only_heard_or_by_keys = {key for key in shipped().languages[0].words if re.match(r"speech\.|.*_keys$", key)}
-    asked |= only_heard_or_by_keys
+    only_on_a_second_screen = {key for key in shipped().languages[0].words if key.startswith("second.")}
+    only_without_chapters = {"menu.sources", "menu.sources_note"}
+    asked |= only_heard_or_by_keys | only_on_a_second_screen | only_without_chapters
     assert set(shipped().languages[0].words) - asked - as_the_machine_answers == only_with_own_cards
 
 
@@ -61,7 +63,7 @@ def test_text_stands_out_from_its_ground_and_partial_redraws_leave_no_stale_pixe
 
 @pytest.mark.slow
 def test_keys_are_20_mm_on_the_smallest_screen_allowed():
-    assert layout_faults(replace(shipped(), screen=ScreenSettings(diagonal_inches=10)), (1280, 720)) == []
+    assert layout_faults(replace(shipped(), screen=ScreenSettings(diagonal_inches=10)), (1280, 720), (800, 1280)) == []
 
 
 def test_small_keys_and_long_texts_are_faults():

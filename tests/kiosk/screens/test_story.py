@@ -11,7 +11,7 @@ from markone.kiosk.config.exhibit import load_exhibit
 from markone.kiosk.screens.parts import MarkedDeck
 from markone.machine.machine import Machine
 from markone.ui.instruments.monitor import Monitor
-from tests.kiosk.helpers import picture, shipped, visitor_at, words, written
+from tests.kiosk.helpers import picture, says, shipped, visitor_at, words, written
 
 OURS = """
 chapters = ["ours", "xor"]
@@ -88,3 +88,10 @@ def test_the_museums_pages_photograph_source_and_credit_are_shown(tmp_path, size
     visitor.tap("finish")
     assert "A gift of the Friends" in words(kiosk)
     assert not list(page_faults(kiosk.page))
+
+
+def test_an_exhibit_without_chapters_still_gives_the_sources_of_the_drawn_machine():
+    visitor = visitor_at("sources", changes={"chapters": []})
+    assert says(visitor.kiosk, "meet.source")
+    visitor.tap("menu")
+    assert visitor.kiosk.screen_name == "menu"

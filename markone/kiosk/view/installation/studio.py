@@ -10,7 +10,7 @@ from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.installation.pen import Pen, Place, outline, rounded
 from markone.ui import materials, sprites
 from markone.ui.palette import BLACK, INK, STEEL, WHITE, Colour, mix
-from markone.ui.shapes import as_image
+from markone.ui.shapes import as_image, spaced_along
 
 CARD: Place = 14, -232, 112, 128
 CAMERA: Place = -10, -276, 390, 196
@@ -136,9 +136,7 @@ def _gooseneck(pen: Pen, bend: str) -> None:
     pen.curve(BLACK, points, 3.8)
     pen.curve(mix(STEEL, BLACK, 0.45), points, 2.6)
     path = np.array(rounded(points, closed=False))
-    along = np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
-    for stop in np.arange(0, along[-1], 1.8):
-        x, y = (float(np.interp(stop, along, path[:, axis])) for axis in (0, 1))
+    for x, y in np.transpose(spaced_along(path, lambda length: np.arange(0, length, 1.8))).tolist():
         pen.disc(WHITE, x - 0.3, y - 0.4, 0.55, 0.8)
 
 
