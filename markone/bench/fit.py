@@ -24,6 +24,8 @@ _STUCK_STEPS = 0.05
 _GROSS_DEVIATIONS = 6
 _KNOWN_SENSITIVITY = 0.2
 """The widest range within which a cell's sensitivity counts as determined."""
+_CLOSE_STEPS, _CLOSE_SENSITIVITY = 0.015, 0.06
+"""The same two limits where the spec's spread stands in. `compare` would fail good parts by a rougher measurement."""
 _LEAST_PROOF = 3
 """Readings that must all go wrong before a part is called dead or stuck."""
 
@@ -117,7 +119,10 @@ def _motors(
                 swapped[0, unit] = speed < 0 and not stuck[0, unit]
                 if not stuck[0, unit]:
                     causes = np.column_stack([own["up_steps"], -own["down_steps"], -own["reversals"]])
-                    new[unit], errors = _motor(causes, moved * np.sign(speed), deviations, old[unit], step_volts)
+                    most_steps = _CLOSE_STEPS if model.speed_spread[unit] else _DETERMINED_STEPS
+                    new[unit], errors = _motor(
+                        causes, moved * np.sign(speed), deviations, old[unit], step_volts, most_steps
+                    )
                     new[unit, :2] = new[unit, 1::-1] if swapped[0, unit] else new[unit, :2]
         for name, was, now, error in zip(names, old[unit], new[unit], errors, strict=True):
             estimates.append(Estimate("motor", unit, name, was, now, error if np.isfinite(error) else None, count))
@@ -136,8 +141,10 @@ def _motors(
     return replace(cabinet, shafts=shafts), estimates
 
 
-def _motor(causes: Floats, moved: Floats, deviations: Floats, old: Floats, step_volts: float) -> tuple[Floats, Floats]:
-    """(constants, standard errors) by weighted least squares. An error is infinite where the log cannot tell.
+def _motor(
+    causes: Floats, moved: Floats, deviations: Floats, old: Floats, step_volts: float, most_steps: float
+) -> tuple[Floats, Floats]:
+    """(constants, standard errors) by weighted least squares. An error beyond `most_steps` is given as infinite.
 
     Backlash that cannot be told stays as it was, and a step that cannot is scaled as the other direction's is.
     """
@@ -151,7 +158,7 @@ def _motor(causes: Floats, moved: Floats, deviations: Floats, old: Floats, step_
             misses = np.abs(left - design @ change)
             kept = misses <= _GROSS_DEVIATIONS * max(1, np.median(misses))
         constants, errors = old + basis @ change, np.sqrt(np.diag(basis @ covariance @ basis.T))
-        if errors.max() < _DETERMINED_STEPS * step_volts and constants[2] >= 0:
+        if errors.max() < most_steps * step_volts and constants[2] >= 0:
             seen = np.abs(causes).sum(axis=0) > 0
             return constants, np.where((errors > 0) & seen, errors, np.inf)
     return old, np.full(3, np.inf)
@@ -185,7 +192,7 @@ def _a_units(
     """A threshold lies above every excess at which the unit stayed off, and at or below every one at which it fired."""
     old, estimates = cabinet.relays, []
     thresholds, dead = old.thresholds.copy(), old.dead.copy()
-    highest = model.machine.cabinet.relays.thresholds[0] + model.threshold_range
+    lowest, highest = (model.machine.cabinet.relays.thresholds[0] + sign * model.threshold_range for sign in (-1, 1))
     for unit, own in enumerate(_by_unit(read, thresholds.size)):
         error, count = None, int(own["judged"].sum()) if own else 0
         if count:
@@ -194,6 +201,8 @@ def _a_units(
             if not fired.any() and np.sum(excess >= highest[unit]) >= _LEAST_PROOF and not dead[0, unit]:
                 dead[0, unit] = True
                 estimates.append(Estimate("a_unit", unit, "dead", 0, 1, 0, count))
+            elif max(low, lowest[unit]) < min(high, highest[unit]):
+                pass  # Several thresholds within the spec's spread fit.
             elif low <= high and fired.any() and not fired.all():
                 thresholds[0, unit], error = np.clip(thresholds[0, unit], low, high), (high - low) / 2
         estimates.append(
@@ -202,7 +211,7 @@ def _a_units(
     return replace(cabinet, relays=replace(old, thresholds=thresholds, dead=dead)), estimates
 
 
-def _cells(read: Readings | None, cabinet: Cabinet, *_: object) -> tuple[Cabinet, list[Estimate]]:
+def _cells(read: Readings | None, cabinet: Cabinet, model: ReplicaModel, _: Scatter) -> tuple[Cabinet, list[Estimate]]:
     """Sensitivity is known only from grey light, on both sides of a cell's threshold."""
     old, estimates = cabinet.retina, []
     gain, faults = old.gain.copy(), {"dead": old.dead.copy(), "stuck": old.stuck.copy()}
@@ -220,7 +229,7 @@ def _cells(read: Readings | None, cabinet: Cabinet, *_: object) -> tuple[Cabinet
                     estimates.append(Estimate("cell", unit, name, 0, 1, 0, count))
             if (light[fired] > 0).all() and fired.any() and light[~fired].any():
                 low, high = old.threshold / light[fired].min(), old.threshold / light[~fired].max()
-                if 0 < high - low < _KNOWN_SENSITIVITY:
+                if 0 < high - low < (_CLOSE_SENSITIVITY if model.gain_below[unit] else _KNOWN_SENSITIVITY):
                     gain[0, unit], error = (low + high) / 2, (high - low) / 2
         estimates.append(
             Estimate("cell", unit, "sensitivity", float(old.gain[0, unit]), float(gain[0, unit]), error, count)

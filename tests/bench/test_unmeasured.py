@@ -52,7 +52,7 @@ def test_a_seized_motor_does_not_pass_for_want_of_readings(tmp_path):
     model = unmeasured(replica, tmp_path / "tables")
     replica.speeds = [0] * UNITS
     log = replica.write_log(tmp_path / "log.csv", 40, SPARSE["responses, and values every tenth card"])
-    assert {part.verdict for part in compare(log, model).parts if part.kind == "motor"} == {"fail", "untested"}
+    assert "pass" not in {part.verdict for part in compare(log, model).parts if part.kind == "motor"}
 
 
 @pytest.mark.slow

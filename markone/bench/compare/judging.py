@@ -160,7 +160,7 @@ class Judge:
         speeds = _ratio(*(np.bincount(units[sure], (each * travel)[sure]) for each in (errors, travel)))
         speeds = speeds[np.isfinite(speeds)]
         common = min(abs(float(np.median(speeds))), SPEED_LIMIT) if speeds.size else 0
-        return (SPREAD_MARGIN + SPREAD_DEVIATIONS * spread + common) * (spread > 0)
+        return np.where(spread > 0, SPREAD_MARGIN + SPREAD_DEVIATIONS * spread + common, 0)
 
     def _mean_errors(
         self, read: Readings, deviation: Floats, speed_limit: Floats, out: Bools
