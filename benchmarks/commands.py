@@ -58,8 +58,8 @@ COMMANDS = {
     "run": Row(100, "run alphabet-1960 --machines {n} --out run"),
     "run-worn": Row(20, "run alphabet-1960 --spec worn --machines {n} --json"),
     "replay": Row(100, "replay run/record.markone", "markone run alphabet-1960 --machines {n} --out run"),
-    "claims": Row(2, "claims alphabet-1960 e-x-noise-1960 xor rosenblatt-1958-fig5 --machines {n}"),
-    "sweep": Row(4, "sweep eight-letters-1960 --machines 4 --vary photocell.noise=0.01..0.2/{n} --out sweep"),
+    "claims": Row(1, "claims alphabet-1960 e-x-noise-1960 xor rosenblatt-1958-fig5 --machines {n}"),
+    "sweep": Row(2, "sweep eight-letters-1960 --machines 4 --vary photocell.noise=0.01..0.2/{n} --out sweep"),
     "calibrate": Row(4, "calibrate --samples {n} --machines 2 --out calibration"),
     "fidelity": Row(0, "fidelity --machines 1 --out fidelity.md"),
     "kiosk": Row(1, "kiosk --soak {n} --size 640x360"),
@@ -71,7 +71,7 @@ COMMANDS = {
     "compare": Row(30, "compare table.csv --machine tables", LOG, PARSE),
     "fit": Row(30, "fit table.csv --machine tables --out fitted", LOG, PARSE),
     "serve": Row(2000, "serve --speed max", "Path('input').write_text('*IDN?\\n' * n)"),
-    "responder": Row(500, f"responder {UNITS} --out main.py"),
+    "responder": Row(100, "responder --set association.units={n} --out main.py"),
 }
 
 EACH = "for _ in range(n): "
