@@ -55,10 +55,11 @@ def deck_of(labels: tuple[str, ...], lit: Bools, answers: Ints) -> Deck:
 
 def random_dots(seed: Seeds, numbers: Ints, cells: int, lit_cells: int) -> Bools:
     """Return [stimuli, cells], each with `lit_cells` lit at random by Floyd's method, from its number alone."""
-    lit = np.zeros((len(numbers), cells), bool)
-    flat, starts = lit.reshape(-1), np.arange(len(numbers)) * cells
-    ends = np.arange(cells - lit_cells, cells)
-    picks = (streams.integers(seed, Stream.CARDS, numbers, lit_cells, 1 << 24)[0] * (ends + 1) >> 24).T + starts
-    for end, pick in zip(ends, np.ascontiguousarray(picks), strict=True):
-        flat[np.where(flat[pick], starts + end, pick)] = True
-    return lit
+    lit = np.zeros((cells, len(numbers)), bool)
+    flat, ends = lit.reshape(-1), np.arange(cells - lit_cells, cells)
+    picks = (streams.integers(seed, Stream.CARDS, numbers, lit_cells, 1 << 24)[0] * (ends + 1) >> 24).T
+    places = np.ascontiguousarray(picks) * len(numbers) + np.arange(len(numbers))
+    for end, place in zip(ends.tolist(), places, strict=True):
+        lit[end] = flat.take(place)  # The last cell stands in for a pick that is lit already.
+        flat[place] = True
+    return lit.T

@@ -7,7 +7,7 @@ on the order of the stimuli, so their reinforcements are added up in blocks.
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -24,6 +24,9 @@ from markone.theory.activity import pa
 _NEAR = 0.04
 """How far Pa may miss, as a share of its distance from 0 or 1."""
 
+_cached_pa = lru_cache(1 << 16)(pa)
+"""The search for each Pa of a figure goes through the same wirings."""
+
 
 @dataclass(frozen=True)
 class UnitWiring:
@@ -38,7 +41,7 @@ class UnitWiring:
     @property
     def pa(self) -> float:
         """The share of A-units that fire, by Equation 1."""
-        return pa(self.lit_cells / self.cells, self.excitatory, self.inhibitory, self.threshold)
+        return _cached_pa(self.lit_cells / self.cells, self.excitatory, self.inhibitory, self.threshold)
 
     def draw(self, seed: Seeds, units: int, repeats: bool = False) -> Plugboard:
         """Return one machine's wires. Without `repeats` no unit has two from one cell, as on an infinite retina."""
@@ -150,11 +153,16 @@ def contest(comparison: Compared, sets: Bools, values: Ints, response: int, acti
     """
     firing = np.flatnonzero(active.any(axis=0))
     own, rivals = sets[response, firing], np.delete(sets[:, firing], response, axis=0)
-    signals = active[:, firing].astype(float)
+    signals, stages = active[:, firing].astype(float), values[:, firing].astype(float)
     sides = []
     for members in ((own & ~rivals).T.astype(float), (rivals & ~own).T.astype(float)):
         count = signals @ members
-        total = np.stack([signals @ (stage[firing, None] * members) for stage in values])
+        # The values multiply the smaller of the two matrices.
+        if len(signals) < members.shape[1]:
+            total = (signals * stages[:, None]).reshape(len(values) * len(signals), len(firing)) @ members
+        else:
+            total = signals @ (stages[..., None] * members)
+        total = total.reshape(len(values), *count.shape)
         sides.append((total / np.maximum(count, 1) if comparison == "mean" else total, count))
     (for_own, own_count), (for_rival, rival_count) = sides
     points: Ints = (own_count > 0) * np.where(rival_count == 0, 2, 1 + np.sign(for_own - for_rival)).astype(np.int8)
