@@ -17,11 +17,11 @@ def performed(monkeypatch):
 
     setups, perform = Performed(), sweep.perform
 
-    def counting(setup, *rest):
+    def counting(setup, *rest, **options):
         if len(setups) == setups.limit:
             raise KeyboardInterrupt
         setups.append(setup)
-        return perform(setup, *rest)
+        return perform(setup, *rest, **options)
 
     for module in (sweep, headlines):
         monkeypatch.setattr(module, "perform", counting)

@@ -103,10 +103,10 @@ def test_few_machines_serve_unless_they_leave_a_verdict_in_doubt(tmp_path, monke
 
 
 def test_a_change_that_is_refused_only_as_it_runs_does_not_end_the_study(tmp_path, monkeypatch):
-    def refusing(setup, scope):
+    def refusing(setup, scope, **options):
         if setup.settings.get("association.threshold") == 30:
             raise InputError("no unit fires")
-        return perform(setup, scope)
+        return perform(setup, scope, **options)
 
     monkeypatch.setattr(sensitivity, "perform", refusing)
     setup = load_setup(write(tmp_path, NOISY + claim(id="c")))
