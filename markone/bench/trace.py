@@ -4,7 +4,9 @@ A trace keeps only the machine's first state and the commands given since. Readi
 and listens to that one's parts.
 """
 
+import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,11 +22,11 @@ Signal = Literal["event", "cell", "a_unit", "motor", "turning", "value_volts", "
 
 _SAMPLES_A_STEP = 4
 _MOST_SAMPLES_A_TURN = 1000
-_SWITCHES: dict[EventKind, tuple[Signal, bool]] = {
-    "cell_on": ("cell", True),
-    "cell_off": ("cell", False),
-    "relay_closed": ("a_unit", True),
-    "relay_opened": ("a_unit", False),
+_SWITCHES: dict[EventKind, tuple[Signal, int]] = {
+    "cell_on": ("cell", 1),
+    "cell_off": ("cell", 0),
+    "relay_closed": ("a_unit", 1),
+    "relay_opened": ("a_unit", 0),
 }
 _NAMED_EVENTS = COMMANDS | {"motor_on", "motor_off", "shaft_at_stop", "faults_struck", "decayed"}
 
@@ -80,11 +82,15 @@ class Trace:
             self._machine.listeners.remove(self._subscription)
 
     def __iter__(self) -> Iterator[Change]:
+        return chain.from_iterable(self.stretches())
+
+    def stretches(self) -> Iterator[list[Change]]:
+        """The changes in lists, one from each command to the next. A list may be empty."""
         probe = _Probe(Machine.from_state(self._start), self._sample_us)
         for command in self._commands:
-            yield from probe.run_until(command.time_us)
+            yield probe.run_until(command.time_us)
             play(probe.machine, [command])
-        yield from probe.run_until(self.end_us)
+        yield probe.run_until(self.end_us)
 
 
 class _Probe:
@@ -94,6 +100,7 @@ class _Probe:
         self.machine, self._sample_us = machine, sample_us
         self._changes: list[Change] = []
         self._noted: dict[Signal, NDArray[Any]] = {}
+        self._sums_volts = [math.nan] * machine.cabinet.code.r_units
         self._note("cell", machine.lit.ravel())
         self._note("a_unit", machine.active)
         self._note_motion()
@@ -101,7 +108,7 @@ class _Probe:
         self._changes.append(Change(machine.time_us, "response", None, machine.response or ""))
         machine.listeners.append(self._hear)
 
-    def run_until(self, end_us: int) -> Iterator[Change]:
+    def run_until(self, end_us: int) -> list[Change]:
         machine = self.machine
         if turn := machine.turn:
             step_us = max(self._sample_us, (turn.end_us - turn.start_us) // _MOST_SAMPLES_A_TURN)
@@ -112,7 +119,7 @@ class _Probe:
         machine.run_until(end_us)
         self._note_motion()
         changes, self._changes = self._changes, []
-        yield from changes
+        return changes
 
     def _hear(self, event: Event) -> None:
         machine, kind = self.machine, event.kind
@@ -121,11 +128,11 @@ class _Probe:
             self._changes.append(Change(event.time_us, "event", None, " ".join([kind, *words])))
         if kind in _SWITCHES:
             signal, value = _SWITCHES[kind]
-            self._changes += [Change(event.time_us, signal, unit, int(value)) for unit in event.units]
+            self._changes += [Change(event.time_us, signal, unit, value) for unit in event.units]
             if signal == "a_unit":
-                self._note("sum_volts", machine.sums_volts)
+                self._note_sums()
         elif kind == "r_unit_changed":
-            self._note("sum_volts", machine.sums_volts)
+            self._note_sums()
             self._note("r_unit", machine.snapshot().states)
         elif kind == "response_changed":
             self._changes.append(Change(event.time_us, "response", None, event.arguments[0] or ""))
@@ -141,7 +148,14 @@ class _Probe:
         self._note("motor", front.driven)
         self._note("turning", front.turning)
         self._note("value_volts", values)
-        self._note("sum_volts", front.sums_volts)
+        self._note_sums()
+
+    def _note_sums(self) -> None:
+        """As `_note`, on a list: there are few sums, and they change with every relay."""
+        before, self._sums_volts = self._sums_volts, self.machine.sums_volts.tolist()
+        for unit, volts in enumerate(self._sums_volts):
+            if volts != before[unit]:
+                self._changes.append(Change(self.machine.time_us, "sum_volts", unit, round(volts, 10)))
 
     def _note(self, signal: Signal, now: NDArray[Any]) -> None:
         before, self._noted[signal] = self._noted.get(signal), now

@@ -40,9 +40,16 @@ class Reporter:
             event = Event(self._clock.now_us, kind, () if units is None else tuple(units.tolist()), arguments)
             self._clock.call_later(partial(self._deliver, event))
 
-    def report_switching(self, before: Bools, after: Bools, on: EventKind, off: EventKind) -> None:
-        self.report(off, np.flatnonzero(before & ~after))
-        self.report(on, np.flatnonzero(after & ~before))
+    def report_switching(self, before: Bools, after: Bools, on: EventKind, off: EventKind) -> bool:
+        """Report the parts of one machine that went off, and those that came on. Returns whether there are any."""
+        changed, now_us = (before != after).nonzero()[-1].tolist(), self._clock.now_us
+        units: tuple[list[int], list[int]] = [], []
+        for unit in changed:
+            units[after.item(unit)].append(unit)
+        for kind, own in zip((off, on), units, strict=True):
+            if own and kind in self.wanted:
+                self._clock.call_later(partial(self._deliver, Event(now_us, kind, tuple(own))))
+        return bool(changed)
 
     def _deliver(self, event: Event) -> None:
         for listener in tuple(self.listeners):

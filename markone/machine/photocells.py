@@ -1,11 +1,12 @@
 """The photocells. After each new card their outputs move to new levels, and each fires while above its threshold."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import groupby, islice, zip_longest
 
 import numpy as np
 
 from markone.core.arrays import Bools, Floats, Ints
+from markone.core.plugboard import CARDS_AT_ONCE
 from markone.core.retina import Retina
 from markone.machine.bank import Bank, Reporter, first_times
 from markone.machine.clock import Clock, Rank, Steps
@@ -29,9 +30,10 @@ class PhotocellBank(Bank):
         self._lit = self.lit_at(clock.now_us)
 
     def work(self) -> Steps:
-        for time_us in self.switching_times(self.clock.now_us, each=self.heard):
-            yield self.clock.until(time_us, Rank.CELLS)
-            self._switch()
+        for times_us, lit in self.course(self.clock.now_us, each=self.heard):
+            for number, time_us in enumerate(times_us):
+                yield self.clock.until(time_us, Rank.CELLS)
+                self._switch(lit[:, number, None])
 
     def expose(self, levels: Floats, *, changed: bool) -> None:
         """Start the outputs toward a card's levels, unless they are bound for them and the card was not changed."""
@@ -43,13 +45,13 @@ class PhotocellBank(Bank):
             ramps = ramps[1:]
         self.ramps = ramps
         if not self._rise_us:
-            self._switch()
+            self._switch(self.lit_at(self.clock.now_us))
         self.interrupt()
 
     def refit(self, retina: Retina) -> None:
         """Change which cells are faulty, from this instant."""
         self._retina = retina
-        self._switch()
+        self._switch(self.lit_at(self.clock.now_us))
         self.interrupt()
 
     @property
@@ -72,19 +74,31 @@ class PhotocellBank(Bank):
         times_us = {self.settled_us, *self._crossings()} if each else (self.settled_us,)
         return sorted(time_us for time_us in times_us if time_us > after_us)
 
+    def course(self, after_us: int, *, each: bool) -> Iterator[tuple[list[int], Bools]]:
+        """The `switching_times` a few at a time, with the cells [1, times, cells] that then fire."""
+        for ramp, together in groupby(self.switching_times(after_us, each=each), self._ramp_at):
+            while times_us := list(islice(together, CARDS_AT_ONCE)):
+                elapsed_us = np.array(times_us)[:, None] - ramp.start_us
+                levels = self._between(ramp.origin, ramp.target, elapsed_us) if each else ramp.target
+                yield times_us, self._retina.lit(levels)
+
     def catch_up(self) -> None:
         if not self.heard and self.clock.now_us < self.settled_us:
             self._lit = self.lit_at(self.clock.now_us)
 
-    def _switch(self) -> None:
-        before, self._lit = self._lit, self.lit_at(self.clock.now_us)
+    def _switch(self, lit: Bools) -> None:
+        before, self._lit = self._lit, lit
         if self.heard:
             self.reporter.report_switching(before, self._lit, "cell_on", "cell_off")
 
-    def _levels(self, time_us: int) -> Floats:
+    def _ramp_at(self, time_us: int) -> Ramp:
         for ramp in reversed(self.ramps):
             if ramp.start_us <= time_us:
                 break
+        return ramp
+
+    def _levels(self, time_us: int) -> Floats:
+        ramp = self._ramp_at(time_us)
         elapsed_us = time_us - ramp.start_us
         if elapsed_us >= self._fall_us:
             return ramp.target

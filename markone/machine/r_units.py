@@ -29,10 +29,11 @@ class RUnitBank(Bank):
         self._cabinet, self._relays, self._motors = state.cabinet, relays, motors
         self.labels: Sequence[str] = state.labels
         self._showing = state.showings
-        self._last: tuple[Bools, Ints, Ints] | None = None
-        """The relays and positions last read, and the states that they gave."""
-        self._disturbance: tuple[tuple[int, bytes], Ints] | None = None
-        """The showing and the relays last read, and their offset and noise."""
+        self._last: tuple[Bools, Ints, Ints, Ints] | None = None
+        """The relays and positions last read, and the sums and states that they gave."""
+        self._disturbances: Ints | None = None
+        """[active A-units, R-units]: the offset and noise of this showing, for any number of active units."""
+        self._numbers = np.arange(state.cabinet.code.r_units)
         self._reported = self.states()
 
     def work(self) -> Steps:
@@ -46,25 +47,23 @@ class RUnitBank(Bank):
 
     def begin_showing(self, showing: int) -> None:
         """Take the fresh noise of a new card."""
-        self._showing, self._last = showing, None
+        self._showing, self._last, self._disturbances = showing, None, None
         self.notice_change()
 
     def notice_change(self) -> None:
         """Look again, since a relay or a shaft has done something."""
         if self.heard:
             self._report()
-            self.interrupt()
+            if self._motors.turn:
+                self.interrupt()
 
     def sums(self, time_us: int | None = None) -> Ints:
         """What each R-unit receives, in ticks: now, or at a later time with the relays as they stand."""
-        return self._sums(self._relays.closed, self._motors.positions(time_us))
+        return self._read()[2] if time_us is None else self._sums(self._relays.closed, self._motors.positions(time_us))
 
     def states(self) -> Ints:
         """+1 for 1, -1 for 0, and 0 for undecided."""
-        closed, positions, last = self._relays.closed, self._motors.positions(), self._last
-        if last is None or last[0] is not closed or last[1] is not positions:
-            last = self._last = closed, positions, self._cabinet.states(self._sums(closed, positions))
-        return last[2]
+        return self._read()[3]
 
     def response(self, states: Ints) -> str | None:
         answer = self._cabinet.code.decode_one(states)
@@ -73,18 +72,30 @@ class RUnitBank(Bank):
     def catch_up(self) -> None:
         self._reported = self.states()
 
+    def _read(self) -> tuple[Bools, Ints, Ints, Ints]:
+        closed, positions, last = self._relays.closed, self._motors.positions(), self._last
+        if last is None or last[0] is not closed or last[1] is not positions:
+            sums = self._sums(closed, positions)
+            last = self._last = closed, positions, sums, self._cabinet.states(sums)
+        return last
+
     def _sums(self, closed: Bools, positions: Ints) -> Ints:
-        key = self._showing, closed.tobytes()
-        if self._disturbance is None or self._disturbance[0] != key:
-            self._disturbance = key, self._cabinet.disturbance(closed[:, None], np.array([self._showing]))[:, 0]
-        return self._cabinet.sums(closed, positions, self._disturbance[1])
+        cabinet = self._cabinet
+        if not cabinet.r_units.noisy:
+            return cabinet.sums(closed, positions, cabinet.r_units.offset_ticks)
+        if self._disturbances is None:
+            counts = np.arange(cabinet.sets.sizes.max() + 1)[:, None]
+            self._disturbances = cabinet.r_units.disturbance(lambda: counts, cabinet.seeds, np.array([self._showing]))[
+                0
+            ]
+        return cabinet.sums(closed, positions, self._disturbances[cabinet.sets.total(closed), self._numbers])
 
     def _changed_by(self, time_us: int) -> bool:
         return bool((self._cabinet.states(self.sums(time_us)) != self._reported).any())
 
     def _report(self) -> None:
         before, self._reported = self._reported, self.states()
-        if len(changed := np.flatnonzero(before != self._reported)):
+        if len(changed := (before != self._reported).nonzero()[1]):
             self.reporter.report("r_unit_changed", changed)
             if (response := self.response(self._reported)) != self.response(before):
                 self.reporter.report("response_changed", changed, response)

@@ -27,20 +27,22 @@ class RelayBank(Bank):
         self._closed, self._read_us = self._inputs_at(clock.now_us), clock.now_us
 
     def work(self) -> Steps:
-        for time_us in self._cells.switching_times(self.clock.now_us - self._delay_us, each=self.heard):
-            yield self.clock.until(time_us + self._delay_us, Rank.RELAYS)
-            self._switch()
+        for times_us, lit in self._cells.course(self.clock.now_us - self._delay_us, each=self.heard):
+            closed = self._inputs_from(lit)
+            for number, time_us in enumerate(times_us):
+                yield self.clock.until(time_us + self._delay_us, Rank.RELAYS)
+                self._switch(closed[:, number])
 
     def follow(self) -> None:
         """Follow the cells to a new card."""
         if not self._delay_us:
-            self._switch()
+            self._switch(self._contacts())
         self.interrupt()
 
     def refit(self, cabinet: Cabinet) -> None:
         """Change which cells, wires and relays are faulty, from this instant."""
         self._cabinet = cabinet
-        self._switch()
+        self._switch(self._contacts())
         self.interrupt()
 
     def remember(self) -> Armatures | None:
@@ -62,10 +64,9 @@ class RelayBank(Bank):
         if not self.heard and self._read_us < self.clock.now_us < self.settled_us:
             self._closed, self._read_us = self._contacts(), self.clock.now_us
 
-    def _switch(self) -> None:
-        before, self._closed = self._closed, self._contacts()
-        if self.heard and (before != self._closed).any():
-            self.reporter.report_switching(before, self._closed, "relay_closed", "relay_opened")
+    def _switch(self, closed: Bools) -> None:
+        before, self._closed = self._closed, closed
+        if self.heard and self.reporter.report_switching(before, closed, "relay_closed", "relay_opened"):
             self._on_change()
 
     def _contacts(self) -> Bools:
@@ -73,8 +74,10 @@ class RelayBank(Bank):
 
     def _inputs_at(self, time_us: int) -> Bools:
         """The relays whose wires reached their thresholds one delay earlier."""
-        lit = self._cells.lit_at(time_us - self._delay_us)
-        return self._cabinet.relays.active(self._cabinet.plugboard.excess(lit))[:, 0]
+        return self._inputs_from(self._cells.lit_at(time_us - self._delay_us))[:, 0]
+
+    def _inputs_from(self, lit: Bools) -> Bools:
+        return self._cabinet.relays.active(self._cabinet.plugboard.excess(lit))
 
 
 class SlowRelayBank(RelayBank):
@@ -97,7 +100,7 @@ class SlowRelayBank(RelayBank):
                 due_us += self._input_times(self.clock.now_us)[:1]
                 due_us += self._armatures.due_us[self._armatures.closed != self._inputs].tolist()
             yield self.clock.until(min(due_us), Rank.RELAYS)
-            self._switch()
+            self._switch(self._contacts())
 
     def remember(self) -> Armatures:
         self._contacts()

@@ -1,7 +1,6 @@
 """The engineer's commands: `selftest`, `trace`, `export`, `import` and `log`."""
 
 from contextlib import nullcontext
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -135,9 +134,9 @@ def trace(
     session.machine.settle()
     with progress("Tracing") as advance:
         changes: list[Change] = []
-        for time_us, simultaneous in groupby(traced, lambda change: change.time_us):
-            changes.extend(simultaneous)
-            advance(time_us - traced.start_us, traced.end_us - traced.start_us)
+        for stretch in filter(None, traced.stretches()):
+            changes += stretch
+            advance(stretch[-1].time_us - traced.start_us, traced.end_us - traced.start_us)
     with output.staging() as draft:
         write_csv(draft / table.name, changes)
         write_vcd(draft / dump.name, changes, traced.end_us)
