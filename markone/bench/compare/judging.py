@@ -178,7 +178,7 @@ class Judge:
             """What is left once an unmeasured speed has explained as much as its spread makes likely."""
             variance = self.model.speed_spread**2
             speeds: Floats = variance * total(each * travel) / (1 + variance * total(travel**2))
-            return each - travel * speeds[units]
+            return np.asarray(each - travel * speeds[units])
 
         causes = {
             "": (travel, speed_limit),
