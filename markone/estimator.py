@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from markone.cards.deck import Deck, Light
-from markone.core.arrays import Floats
+from markone.core.arrays import Floats, slices
 from markone.core.retina import FULL_LIGHT
 from markone.errors import InputError, missing_extra
 from markone.machine.ensemble import Ensemble
@@ -26,6 +26,8 @@ _OUTLIERS = 0.005
 """The share of pixels at either end that does not count toward the range."""
 _LEAST_RANGE = 0.1
 """If those pixels leave less than this share of the whole range, they are the figure."""
+_PIXELS_AT_ONCE = 1 << 15
+"""So few that they stay in the processor's cache."""
 
 
 class MarkIClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -111,11 +113,13 @@ class MarkIClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _light(self, pictures: Floats, spec: Spec) -> Light:
         (ground, figure), side = self.range_, pictures.shape[1]
-        shares = (pictures - ground) / (figure - ground or 1)
         # Resampling is linear, so Pillow's weights for one axis serve every picture at once.
         identity = Image.fromarray(np.eye(side, dtype=np.float32))
         weights = np.asarray(identity.resize((side, spec.retina.side), Image.Resampling.BILINEAR))
-        light: Light = np.rint((weights @ shares @ weights.T).clip(0, 1) * FULL_LIGHT).astype(np.uint8)
+        light = np.empty((len(pictures), spec.retina.side, spec.retina.side), np.uint8)
+        for cards in slices(len(pictures), max(1, _PIXELS_AT_ONCE // side**2)):
+            shares = (pictures[cards] - ground) / (figure - ground or 1)
+            light[cards] = np.rint((weights @ shares @ weights.T).clip(0, 1) * FULL_LIGHT)
         return light
 
     def __sklearn_tags__(self) -> Any:
@@ -135,4 +139,4 @@ def _squares(rows: NDArray[Any]) -> Floats:
     side = math.isqrt(rows.shape[1])
     if side**2 != rows.shape[1]:
         raise InputError(f"each row must be a square picture, and {rows.shape[1]} values make none")
-    return rows.reshape(-1, side, side).astype(np.float64)
+    return rows.reshape(-1, side, side).astype(np.float64, copy=False)

@@ -23,7 +23,7 @@ def view(image: Image.Image, longest_pixels: int = PICTURE_PIXELS) -> Picture:
     width, height = shrunk(image.size, longest_pixels)
     image.load()
     levels = _black_and_white(image) if image.mode in _DEEP_MODES else None
-    if image.mode in _BYTE_MODES and np.max(np.reshape(image.getextrema(), (-1, 2))[:3]) == 1:
+    if image.mode in _BYTE_MODES and _brightest(image.crop((0, 0, 1, 1))) <= 1 and _brightest(image) == 1:
         image = image.point(lambda value: min(255, 255 * value))  # A mask, saved with the values 0 and 1.
     narrow = None
     for top, band in _bands(image):
@@ -47,17 +47,21 @@ def shrunk(size: tuple[int, int], longest_pixels: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
+def _brightest(image: Image.Image) -> int:
+    """The highest value in any channel but alpha."""
+    return int(np.max(np.reshape(image.getextrema(), (-1, 2))[:3]))
+
+
 def _bands(image: Image.Image) -> Iterator[tuple[int, Image.Image]]:
     rows = max(1, _BAND_PIXELS // image.width)
     for top in range(0, image.height, rows):
-        yield top, image.crop((0, top, image.width, min(top + rows, image.height)))
+        yield top, image if rows >= image.height else image.crop((0, top, image.width, min(top + rows, image.height)))
 
 
 def _plain(band: Image.Image) -> Image.Image:
     """In a mode that can be averaged: a palette or 1-bit image would lose its thin lines in shrinking."""
-    if band.has_transparency_data:
-        return band.convert("RGBA")
-    return band.convert({"1": "L", "L": "L", "CMYK": "CMYK"}.get(band.mode, "RGB"))
+    mode = "RGBA" if band.has_transparency_data else {"1": "L", "L": "L", "CMYK": "CMYK"}.get(band.mode, "RGB")
+    return band if band.mode == mode else band.convert(mode)
 
 
 def _black_and_white(image: Image.Image) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """The contact sheet: each picture beside what the retina sees of it, with the doubtful ones first."""
 
+import io
 import math
 import os
 import textwrap
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib import font_manager, rcParams
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, ImageDraw, ImageOps
 
 from markone.cards.deck import Framing
@@ -17,7 +19,7 @@ from markone.cards.display import cell_image
 from markone.cards.folders import ImageFile
 from markone.cards.images import read_picture
 from markone.plots.colours import GREY, INK, PAPER, RED, RULE
-from markone.plots.style import figure_bytes, label_text, new_figure
+from markone.plots.style import label_text, new_figure
 from markone.wording import counted, letter_widths
 
 MAX_TILES = 120
@@ -71,8 +73,14 @@ def contact_sheet(images: Sequence[ImageFile], framing: Framing, title: str) -> 
             write(left + _PADDING, baseline, _ending(_escaped(name, missing), _NAME_LETTERS), 9, INK)
             for line, text in enumerate(lines, start=1):
                 write(left + _PADDING, baseline + line * _LINE, text, 8, RED)
-        figure.figimage(np.asarray(canvas), zorder=-1)
-    return figure_bytes(figure, "png", dpi=_DPI)
+        # matplotlib draws only the words, since it would take a gigabyte to copy the tiles.
+        figure.set_dpi(_DPI)
+        figure.set_frameon(False)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    words, content = Image.frombytes("RGBA", size, pixels), io.BytesIO()
+    canvas.paste(words, (0, 0), words)
+    canvas.save(content, "PNG", compress_level=3)
+    return content.getvalue()
 
 
 def _choose(images: Sequence[ImageFile]) -> list[ImageFile]:
@@ -99,7 +107,7 @@ def _tile(image: ImageFile, framing: Framing, height: int) -> Image.Image:
     tile = Image.new("RGB", (_TILE_WIDTH, height), PAPER)
     edge, thickness = (RED, 2) if image.problems else (RULE, 1)
     ImageDraw.Draw(tile).rounded_rectangle((0, 0, _TILE_WIDTH - 1, height - 1), 6, "white", edge, thickness)
-    picture = Image.fromarray(read_picture(image.path)[0]).convert("RGB")
+    picture = Image.fromarray(read_picture(image.path, 2 * _SQUARE)[0]).convert("RGB")
     inside = _SQUARE - 2
     method = Image.Resampling.NEAREST if max(picture.size) < inside / 3 else Image.Resampling.LANCZOS
     scale = inside / max(picture.size)

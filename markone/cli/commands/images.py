@@ -136,11 +136,13 @@ def cut(
     # Each page is a kind of its own, so that cutting one never removes the cards of another.
     name = picture.stem.lstrip(".")[:50]
     output = OutputFolder(out, f"cut-{name}", force=force)
-    cards = cut_page(picture)
+    with progress("Finding the figures", delayed=True):
+        cards = cut_page(picture)
     files = [f"{name}-{number:0{max(3, len(str(len(cards))))}}.png" for number in range(1, len(cards) + 1)]
-    with output.staging() as draft:
-        for file, card in zip(files, cards, strict=True):
+    with progress("Writing cards", delayed=True) as advance, output.staging() as draft:
+        for done, (file, card) in enumerate(zip(files, cards, strict=True), 1):
             Image.fromarray(card).save(draft / file)
+            advance(done, len(cards))
     if as_json:
         print_json({"cards": len(files), "files": [str(out / file) for file in files]})
     else:
@@ -269,7 +271,8 @@ def _write_contact_sheet(
     if path.exists() and any(path.samefile(card.path) for card in cards):
         raise InputError(f"{path} is one of the images that were read; put the contact sheet somewhere else")
     title = sources[0].resolve().name if len(sources) == 1 else "Contact sheet"
-    write_file(path, contact_sheet(cards, framing, title), force=force)
+    with progress("Drawing the contact sheet", delayed=True):
+        write_file(path, contact_sheet(cards, framing, title), force=force)
     note(f"Wrote {path}.")
 
 

@@ -130,8 +130,11 @@ def textbook(
         from markone.plots.style import figure_bytes
 
         title = f"{printable(file.name)}: {convention} convention, eta = {eta:g}"
-        figure = draw_textbook(title, points, perceptron.best, perceptron.errors_per_pass, separation, pocket=pocket)
-        write_file(plot, figure_bytes(figure, kind), force=force)
+        with progress("Plotting", delayed=True):
+            figure = draw_textbook(
+                title, points, perceptron.best, perceptron.errors_per_pass, separation, pocket=pocket
+            )
+            write_file(plot, figure_bytes(figure, kind), force=force)
     if as_json:
         print_json(_result(points, perceptron, separation))
     else:
