@@ -56,6 +56,9 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
     yield "verdict", None
     visitor.tap("test")
     yield "test", scribble
+    visitor.tap("preferences", "access.high_contrast", "back", "rub_out")
+    yield "high contrast", scribble
+    visitor.tap("preferences", "access.high_contrast", "back")
     visitor.tap("menu", "hands")
     yield "one knob", scribble
     for kind in ("motor", "swipe", "cover"):
@@ -91,8 +94,8 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
 
 def main() -> None:
     visitor, surface = tourist(load_exhibit(), SIZE), pygame.Surface(SIZE, depth=32)
-    kiosk, bare, worst = visitor.kiosk, bare_frame_seconds(), 0.0
-    print(f"bare frame {bare * 1e3:.2f} ms (1920 x 1080, means of {FRAMES}; a screen's first frame is shown apart)")
+    kiosk, worst = visitor.kiosk, 0.0
+    print(f"1920 x 1080, CPU time, means of {FRAMES} frames; a screen's first frame is shown apart")
     for name, hand in scenes(visitor):
         start = time.process_time()
         kiosk.draw(surface)
@@ -102,7 +105,7 @@ def main() -> None:
                 hand(frame)
             kiosk.update(FRAME_SECONDS)
             redrawn += bool(kiosk.draw(surface))
-        ratio = (time.process_time() - start) / FRAMES / bare
+        ratio = (time.process_time() - start) / FRAMES / bare_frame_seconds()
         worst = max(worst, ratio)
         print(f"{name:18} ratio {ratio:5.2f}   frames redrawn {redrawn:3}   first frame {first * 1e3:3.0f} ms")
     print(f"worst frame ratio {worst:.2f} (target: at most {RATIO_TARGET})")

@@ -1,6 +1,5 @@
 """Decides what is spoken of each page, and when."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from markone.kiosk.config.exhibit import Exhibit
@@ -8,6 +7,7 @@ from markone.kiosk.service.speech import Utterance
 from markone.kiosk.view.machine_view import HOLD_SECONDS
 from markone.kiosk.view.page import KioskPage
 from markone.ui.language import Language
+from markone.wording import letter_widths
 
 _SECONDS_PER_LETTER, _SECONDS_PER_WIDE_CHARACTER = 0.07, 0.3
 """Round figures for the synthesiser's usual pace."""
@@ -80,5 +80,5 @@ class Narrator:
 
 
 def _seconds(text: str) -> float:
-    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
+    wide = letter_widths(text).count(2)
     return wide * _SECONDS_PER_WIDE_CHARACTER + (len(text) - wide) * _SECONDS_PER_LETTER

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pygame import Rect
 
@@ -42,8 +42,7 @@ class Viewport:
 
     def rect(self, x: float, y: float, width: float, height: float) -> Rect:
         """The pixels of a rectangle of the design: at least one each way."""
-        (left, top), scale = self.at(x, y), self.scale
-        return Rect(round(left), round(top), max(1, round(width * scale)), max(1, round(height * scale)))
+        return _pixels(self._margins, self.scale, x, y, width, height).copy()
 
     def text(self, size: float, colour: Colour = INK, face: Face = "text") -> Style:
         """The style of ordinary text, `size` design units high."""
@@ -57,6 +56,12 @@ class Viewport:
     def _margins(self) -> Point:
         x, y = ((pixels - units * self.scale) / 2 for pixels, units in zip(self.size, self.design, strict=True))
         return math.floor(x), math.floor(y)
+
+
+@lru_cache(1024)
+def _pixels(margins: Point, scale: float, x: float, y: float, width: float, height: float) -> Rect:
+    left, top = margins[0] + x * scale, margins[1] + y * scale
+    return Rect(round(left), round(top), max(1, round(width * scale)), max(1, round(height * scale)))
 
 
 def grid(area: Rect, count: int, columns: int, gap: int) -> list[Rect]:

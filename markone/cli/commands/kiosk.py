@@ -102,7 +102,8 @@ def _load(path: Path | None, seed: int, spec: str | None, settings: list[str] | 
     from markone.files.toml import parse_settings
     from markone.kiosk.config.exhibit import exhibit_notes, load_exhibit
 
-    exhibit = load_exhibit(path, seed, spec, parse_settings(settings or ()))
+    with progress("Reading the exhibit", delayed=True) as advance:
+        exhibit = load_exhibit(path, seed, spec, parse_settings(settings or ()), advance)
     for text in exhibit_notes(exhibit):
         note(f"Note: {text}")
     return exhibit

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -31,12 +32,12 @@ class Drawing:
 
     strokes: Strokes
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The longer side of the box around the drawing, as a share of the pad."""
         return float(np.ptp(self._points, axis=0).max())
 
-    @property
+    @cached_property
     def middle(self) -> NDArray[np.float64]:
         """The centre of the box around the drawing."""
         middle: NDArray[np.float64] = (self._points.min(axis=0) + self._points.max(axis=0)) / 2
@@ -50,7 +51,7 @@ class Drawing:
         strokes = [(np.array(stroke) + shift).tolist() for stroke in self.strokes]
         return expose(card_from_strokes(strokes, enlarged=False), "fixed")
 
-    @property
+    @cached_property
     def _points(self) -> NDArray[np.float64]:
         return np.array([point for stroke in self.strokes for point in stroke])
 

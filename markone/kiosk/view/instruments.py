@@ -52,6 +52,7 @@ class InstrumentPool:
             (lit.tobytes(), unit),
             lambda area: Monitor(area, len(lit)),
             lambda monitor, surface: monitor.draw(surface, lit, cabinet, unit=unit),
+            opaque=True,
         )
 
     def monitor_at(self, page: KioskPage, rect: Rect, view: MachineView) -> Monitor:
@@ -68,9 +69,10 @@ class InstrumentPool:
             page,
             rect,
             "monitor",
-            values.tobytes(),
+            Monitor.look(values > 0, values=values),
             lambda area: Monitor(area, len(values)),
             lambda monitor, surface: monitor.draw(surface, values > 0, values=values),
+            opaque=True,
         )
 
     def plugboard(self, page: KioskPage, rect: Rect, view: MachineView, caption: str) -> None:
@@ -149,16 +151,14 @@ class InstrumentPool:
 
     def two_inputs(self, page: KioskPage, rect: Rect, walkthrough: Walkthrough) -> None:
         """The two-input perceptron's screen and knobs."""
-        look = walkthrough, walkthrough.version
-        self._place(
-            page, rect, "scope", look, TwoInputInstrument, lambda scope, surface: scope.draw(surface, walkthrough)
-        )
+        look, draw = (walkthrough, walkthrough.version), lambda scope, surface: scope.draw(surface, walkthrough)
+        self._place(page, rect, "scope", look, TwoInputInstrument, draw, opaque=True)
 
     def scope(self, page: KioskPage, rect: Rect, walkthrough: Walkthrough) -> None:
         """The two-input perceptron's screen alone."""
         page.well(rect)
-        look = walkthrough, walkthrough.version
-        self._place(page, rect, "bare scope", look, Scope, lambda scope, surface: scope.draw(surface, walkthrough))
+        look, draw = (walkthrough, walkthrough.version), lambda scope, surface: scope.draw(surface, walkthrough)
+        self._place(page, rect, "bare scope", look, Scope, draw, opaque=True)
 
     def _place(
         self,
@@ -168,9 +168,10 @@ class InstrumentPool:
         look: Hashable,
         build: Callable[[Rect], Instrument],
         draw: Callable[[Instrument, Surface], None],
+        opaque: bool = False,
     ) -> None:
         area = page.viewport.rect(*rect)
-        page.add(area, (kind, look), lambda surface: draw(self._get(area, kind, build), surface))
+        page.add(area, (kind, look), lambda surface: draw(self._get(area, kind, build), surface), opaque=opaque)
         page.sharpen(rect)
 
     def _get(self, area: Rect, kind: Hashable, build: Callable[[Rect], Instrument]) -> Instrument:

@@ -90,12 +90,10 @@ class Rack:
         for place, look in zip(changed.tolist(), wanted, strict=True):
             self._tiles[place] = tiles[look], self._cells[place]
         for first in set((changed // _KNOBS * _KNOBS).tolist()):
-            blits = self._tiles[first : first + _KNOBS]
-            area, look = (
-                blits[0][1].unionall(self._cells[first : first + _KNOBS]),
-                looks[first : first + _KNOBS].tobytes(),
-            )
-            self._assemblies[first] = Piece(tuple(area), look, methodcaller("fblits", blits), len(blits) == _KNOBS)
+            knobs = slice(first, first + _KNOBS)
+            blits, area = self._tiles[knobs], self._cells[first].unionall(self._cells[knobs])
+            paint = methodcaller("fblits", blits)
+            self._assemblies[first] = Piece(tuple(area), looks[knobs].tobytes(), paint, opaque=len(blits) == _KNOBS)
         self._looks = looks
 
     def _frame(self, surface: Surface, unit: int) -> None:

@@ -151,7 +151,12 @@ class _Layout:
     def compose(self, walkthrough: Walkthrough, cursor: Place | None, groups: ButtonGroups) -> Page:
         view, page, version = self._view, Page(self._view), walkthrough.version
         page.backdrop(self._backdrop)
-        page.add(self.scope.rect, (version, cursor), lambda surface: self.scope.draw(surface, walkthrough, cursor))
+        page.add(
+            self.scope.rect,
+            (version, cursor),
+            lambda surface: self.scope.draw(surface, walkthrough, cursor),
+            opaque=True,
+        )
         page.add(self._dials_area, version, lambda surface: self._dials.draw(surface, walkthrough))
         wrong, examples = tuple(walkthrough.wrong), walkthrough.examples
         page.draw(self._chart.rect, self._chart.draw, wrong, examples)
