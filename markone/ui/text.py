@@ -42,6 +42,7 @@ _AGAINST_THE_SENTENCE = {True: re.compile(r"L(?:[^R]*[LD])?M*|T?D(?:S?D)*T?"), F
 _MOST_CHARACTERS = 400
 _SMALLEST_LABEL_SHARE, _SMALLEST_PROSE_PIXELS = 0.7, 6
 _SPACE = re.compile(r"\s")
+_SENTENCE_END = re.compile(r"(?<=\w{3})[.!?] +(?=\S)|[\u3002\uff01\uff1f](?=\w)")
 _CHINESE = re.compile("[\u2e80-\uffef]")
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _WORD = re.compile(
@@ -151,7 +152,8 @@ def fit(text: str, style: Style, box: Size, align: Align, leading: float = 1.32,
         tried = style._replace(size=size)
         lines = wrap(text, tried, room)
         if len(lines) * size * leading <= height and all(width(word, tried) <= room for word in whole_words):
-            lines = _balanced(text, tried, room) if align == "centre" or (len(lines) == 2 and not prose) else lines
+            if align == "centre" or (len(lines) == 2 and not prose):
+                lines = _balanced(text, tried, room)
             return Lettering(text, lines, tried, align, True, leading, prose)
     return Lettering(text, lines[: max(1, int(box[1] / size / leading))], tried, align, False, leading, prose)
 
@@ -238,10 +240,18 @@ def _shrinking(size: float, prose: bool) -> Iterator[float]:
 
 
 def _balanced(text: str, style: Style, room: int) -> tuple[str, ...]:
-    """The same number of lines, about equally long, so that no word is left alone on the last."""
+    """The same number of lines, about equally long, so that no word is left alone on the last.
+
+    Two lines are parted between two sentences, where there is room for that.
+    """
     lines = wrap(text, style, room)
     if len(lines) == 1:
         return lines
+    if len(lines) == 2 and "\n" not in text:
+        halves = [(text[: end.end()].rstrip(), text[end.end() :]) for end in _SENTENCE_END.finditer(text)]
+        longer = {pair: max(width(half, style) for half in pair) for pair in halves}
+        if longer and min(longer.values()) <= room:
+            return min(longer, key=longer.__getitem__)
     longest_word = max((width(word, style) for word in _words(text)), default=0)
     mean = sum(width(line, style) for line in lines) / len(lines)
     for narrower in range(int(max(mean, longest_word)) + 1, room, max(1, round(style.size / 2))):

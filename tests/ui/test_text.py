@@ -1,4 +1,5 @@
 import pygame
+import pytest
 from pygame import Rect, Surface
 
 from markone.ui import text
@@ -29,3 +30,15 @@ def test_a_label_shrinks_only_a_little_and_says_if_it_does_not_fit_while_prose_s
     surface = Surface((500, 300), pygame.SRCALPHA)
     prose.paint(surface, box := Rect(100, 100, 300, 100))
     assert box.contains(surface.get_bounding_rect())
+
+
+@pytest.mark.parametrize("align", ["left", "centre"])
+def test_two_lines_part_between_sentences_and_otherwise_leave_no_word_alone(align):
+    def lines(words, longest):
+        return text.fit(words, text.Style(30), (round(text.width(longest, text.Style(30))) + 4, 100), align).lines
+
+    assert lines("Pull parts out. How much does it forget?", "Pull parts out. How much does it") == (
+        "Pull parts out.",
+        "How much does it forget?",
+    )
+    assert " " in lines("It was wrong, so the knobs turn", "It was wrong, so the knobs")[1]

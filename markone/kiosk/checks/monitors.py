@@ -52,9 +52,11 @@ class MonitoredWindow(Window):
         areas = (lettering.covers(area).clip(own_part) for area, lettering in page.words if lettering.text)
         patches = (pixels[area.left : area.right, area.top : area.bottom] for area in areas if area)
         legible = any(np.ptp(patch, axis=(0, 1)).max() >= _LEAST_CONTRAST for patch in patches)
-        whole = tuple(page.viewport.rect(*page.regions.design))
+        whole = page.viewport.rect(*page.regions.design)
         # In high contrast the background is the window's own black.
-        has_background = page.access.high_contrast or any(fixture.area == whole for fixture in page.fixtures)
+        has_background = page.access.high_contrast or any(
+            whole.clip(fixture.area) == whole for fixture in page.fixtures
+        )
         if not (legible and has_background):
             raise SoakError(f"blank screen: {kiosk.screen_name!r} is not painted, or only in part")
 

@@ -135,7 +135,7 @@ def page_faults(page: KioskPage) -> Iterator[str]:
         if not (lettering.fits and screen.contains(area)):
             yield f"{code}: the text {lettering.text[:60]!r} is too long for its place"
     for (area, lettering), (other_area, other) in combinations(written, 2):
-        if area.colliderect(other_area):
+        if min(area.clip(other_area).size) > 1:  # Boxes that only touch may share a pixel by rounding.
             yield f"{code}: the texts {lettering.text[:30]!r} and {other.text[:30]!r} overlap"
     # A touch that misses an invitation wakes the exhibit all the same.
     keys = (target for name, target in page.targets.items() if not name.startswith("wake"))

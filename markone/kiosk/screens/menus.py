@@ -150,7 +150,7 @@ class ConfirmWipe(Screen):
         visit, cards = self.visit, self._lesson.cards
         page.room()
         page.heading(page.say("wipe.headline"), page.say("wipe.subline"))
-        cells = page.grid(page.inner, len(cards), min(len(cards), CARDS // 2 if page.portrait else CARDS))
+        cells = page.grid(page.inner, len(cards), min(len(cards), 2 if page.portrait else CARDS))
         for card, cell in zip(cards, cells, strict=True):
             page.piece(square(cell).move_to(center=cell.center), paint_card, card.stimulus)
         page.actions(

@@ -112,7 +112,7 @@ class KioskPage(LayoutPage):
         """The dark background, with an enamel panel on it: on the stage, in a given place, or with None nowhere."""
         plain, colours = self.access.high_contrast, self.museum.colours
         if not plain:
-            self.fixture(self.regions.design, painters.paint_room, colours.background)
+            self.fixture_at(Rect((0, 0), self.viewport.size), painters.paint_room, colours.background)
         rect = self.stage if panel is True else panel
         if rect and plain:
             self.fixture(rect, painters.paint_white)

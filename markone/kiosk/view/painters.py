@@ -38,7 +38,7 @@ def paint_plain_button(surface: Surface, rect: Rect, lit: bool, pressed: bool, s
         box(surface, BLACK, rect.inflate(-3 * rim, -3 * rim), 1.5 * rim)
 
 
-def paint_room(surface: Surface, rect: Rect, scale: float, colour: Colour | None) -> None:
+def paint_room(surface: Surface, rect: Rect, colour: Colour | None) -> None:
     """The background, in the museum's colour if it has one."""
     top, bottom = (colour, mix(colour, BLACK, 0.25)) if colour else (mix(ROOM, FRAME, 0.75), mix(WELL, FRAME, 0.35))
     box(surface, top, rect, 0, bottom)
