@@ -1,5 +1,6 @@
 """The textbook perceptron: one layer on raw inputs, with a bias, starting from zero."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +14,8 @@ Convention = Literal["signed", "threshold", "step"]
 
 _TIE = 1e-12
 """A sum this small, relative to its terms, is rounding error and counts as zero."""
-_LOOK_AHEAD = 64
+_LOOK_AHEAD = 32
+_SUMS_AT_ONCE = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Plane:
 
     def sums(self, points: ArrayLike) -> NDArray[np.float64]:
         """w.x + c for each of `points` [points, inputs]."""
-        return _sums(extended(points), np.array([*self.weights, self.offset]))
+        inputs = extended(points)
+        return _sums(inputs, _tie_limits(inputs), np.array([*self.weights, self.offset]))
 
     def outputs(self, points: ArrayLike) -> NDArray[np.bool_]:
         """Which points are called positive. Only `step` calls a point on the boundary so."""
@@ -88,7 +91,10 @@ class Perceptron:
         """The mistakes of each finished pass."""
         self._mistakes_before_pass = 0
         self._vector = np.zeros(self._points.shape[1])
-        self._pocketed, self._pocketed_errors = self._vector, int(self._wrong(slice(None)).sum())
+        self._tie_limits = _tie_limits(self._points)
+        self._pocketed, self._pocketed_errors = self._vector, len(self._points) + 1
+        self._unjudged = [self._vector]
+        """The weights that the pocket has yet to look at."""
 
     def __repr__(self) -> str:
         return f"<Perceptron: {len(self.errors_per_pass):,} passes, {self.mistakes:,} mistakes>"
@@ -101,7 +107,10 @@ class Perceptron:
     @property
     def best(self) -> Plane:
         """The result: the pocket's weights if there is a pocket, otherwise the current ones."""
-        return self._plane(self._pocketed if self.pocket else self._vector)
+        if not self.pocket:
+            return self.plane
+        self._fill_pocket()
+        return self._plane(self._pocketed)
 
     @property
     def converged(self) -> bool:
@@ -129,7 +138,7 @@ class Perceptron:
 
     def _take(self, most: int) -> None:
         """Take up to `most` examples, ending with the first mistake or with the pass."""
-        wrong = self._wrong(slice(self.next_index, self.next_index + most))
+        wrong = self._wrong(slice(self.next_index, self.next_index + most), self._vector)
         first = int(wrong.argmax())
         if wrong[first]:
             self._correct(self.next_index + first)
@@ -143,11 +152,21 @@ class Perceptron:
         total = self._vector + change
         self._vector = np.where(abs(total) <= _TIE * abs(change), 0.0, total)
         self.mistakes += 1
-        if self.pocket and (errors := int(self._wrong(slice(None)).sum())) < self._pocketed_errors:
-            self._pocketed, self._pocketed_errors = self._vector, errors
+        if self.pocket:
+            self._unjudged.append(self._vector)
+            if len(self._unjudged) * max(self._points.shape) >= _SUMS_AT_ONCE:
+                self._fill_pocket()
 
-    def _wrong(self, rows: slice) -> NDArray[np.bool_]:
-        return _mistaken(_sums(self._points[rows], self._vector), self._positive[rows], self.convention)
+    def _fill_pocket(self) -> None:
+        """Judge many weights at once, which is several times as fast as judging each in turn."""
+        if vectors := self._unjudged:
+            errors, self._unjudged = self._wrong(slice(None), np.array(vectors)).sum(axis=1), []
+            if errors.min() < self._pocketed_errors:
+                self._pocketed, self._pocketed_errors = vectors[errors.argmin()], errors.min()
+
+    def _wrong(self, rows: slice, vectors: NDArray[np.float64]) -> NDArray[np.bool_]:
+        sums = _sums(self._points[rows], self._tie_limits[rows], vectors)
+        return _mistaken(sums, self._positive[rows], self.convention)
 
     def _plane(self, vector: NDArray[np.float64]) -> Plane:
         *weights, offset = (float(f"{self.eta * value:.13g}") for value in vector.tolist())
@@ -160,9 +179,18 @@ def extended(points: ArrayLike) -> NDArray[np.float64]:
     return np.column_stack([inputs, np.ones(len(inputs))])
 
 
-def _sums(points: NDArray[np.float64], vector: NDArray[np.float64]) -> NDArray[np.float64]:
-    sums: NDArray[np.float64] = points @ vector
-    sums[abs(sums) <= _TIE * (abs(points) @ abs(vector))] = 0
+def _tie_limits(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """[points]: a sum above this, for weights of length 1, is surely no tie."""
+    return np.asarray(2 * _TIE * np.sqrt(np.vecdot(points, points)))
+
+
+def _sums(
+    points: NDArray[np.float64], tie_limits: NDArray[np.float64], vectors: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """[..., points] for `vectors` [..., inputs], with the ties made exactly zero."""
+    sums: NDArray[np.float64] = vectors @ points.T
+    if np.count_nonzero(abs(sums) <= tie_limits * math.sqrt(np.vdot(vectors, vectors))):
+        sums[abs(sums) <= _TIE * (abs(vectors) @ abs(points).T)] = 0
     return sums
 
 
