@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from markone.core.arrays import Floats, Ints
 from markone.core.response import NO_ANSWER
@@ -46,6 +45,8 @@ _Z = 1.959963984540054
 
 def mean_interval(samples: ArrayLike, least: float = -np.inf, most: float = np.inf) -> tuple[Floats, Floats, Floats]:
     """Return (mean, low, high) over the first axis, by Student's t, clipped to the possible values."""
+    from scipy.special import stdtrit  # On first use, since scipy would delay every command that opens a scenario.
+
     values = np.asarray(samples, float)
     mean, count = values.mean(axis=0), len(values)
     if count == 1:
