@@ -14,7 +14,7 @@ import pygame
 from markone.kiosk.checks.tour import tourist
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import load_exhibit
-from markone.kiosk.screens.story import PAGES
+from markone.kiosk.screens.story_demos import PAGES
 from markone.kiosk.view.installation.scene import PARTS
 
 Hand = Callable[[int], None] | None

@@ -43,7 +43,7 @@ class Attract(AtWork):
             title, caption = Rect(48, 10, 1824, 108), Rect(48, 118, 1824, 54)
             picture, answer = Rect(24, 186, 1872, 708), Rect(64, 196, 590, 112)
             invitation, signature = page.regions.bar.inflate(-872, 0), Rect(860, 838, 1012, 56)
-        self.shot = Shot.of(page, None, picture, page.regions.design)
+        self.shot = Shot.of(page, None, picture, page.window)
         compose_installation(page, self.shot, self.view)
         page.text(title, self.visit.title, 80, IVORY, bold=True)
         page.text(caption, page.say("attract.caption"), 38, SOFT)

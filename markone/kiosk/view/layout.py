@@ -77,6 +77,12 @@ class LayoutPage(Page):
         self.regions = regions(self.portrait, access.larger_text, access.lowered, self.key_height(168) + 8)
 
     @property
+    def window(self) -> Rect:
+        """The design, and the margins that a screen of another shape leaves around it."""
+        left, top = self.viewport.in_design((0, 0))
+        return self.regions.design.inflate(2 * math.ceil(-left), 2 * math.ceil(-top))
+
+    @property
     def stage(self) -> Rect:
         """All the room between the heading and the buttons: the panel that `room` draws, or a picture's place."""
         return self.regions.stage.copy()

@@ -4,7 +4,7 @@ import pytest
 from markone.kiosk.activities.damage import alphabet
 from markone.kiosk.activities.demonstration import Demonstration, one_or_the_other
 from markone.kiosk.config.settings import CHAPTERS
-from markone.kiosk.screens.story import PAGES
+from markone.kiosk.screens.story_demos import PAGES
 from markone.theory.separation import separate
 from tests.kiosk.helpers import says, shipped, visitor_at, words
 

@@ -21,7 +21,7 @@ from markone.kiosk.screens.breaking import BreakIt
 from markone.kiosk.screens.drawing import ExerciseScreen
 from markone.kiosk.screens.menus import Menu
 from markone.kiosk.screens.staff import LampTest
-from markone.kiosk.screens.story import Neuron
+from markone.kiosk.screens.story_demos import Neuron
 from markone.kiosk.screens.teaching import Verdict
 from markone.kiosk.screens.waiting import Attract
 from markone.kiosk.service.loop import Loop
