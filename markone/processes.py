@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any, TypeVar
@@ -106,11 +107,17 @@ def map_on_all_cores(
 
 def _map_batch(function: Callable[[_Item], _Result], batch: dict[int, _Item]) -> dict[int, _Result]:
     results = {}
-    with threadpool_limits(1):
-        for number, item in batch.items():
-            with suppress(Exception):  # The parent will try this item, and raise the error in its turn.
-                results[number] = function(item)
+    for number, item in batch.items():
+        with suppress(Exception):  # The parent will try this item, and raise the error in its turn.
+            results[number] = function(item)
+        _keep_to_one_thread()
     return results
+
+
+@cache
+def _keep_to_one_thread() -> None:
+    """Once is enough, after the first item has loaded the libraries."""
+    threadpool_limits(1)
 
 
 class _Worker(SpawnProcess):

@@ -16,7 +16,7 @@ from markone.lab.scoring import best_assignment, confusion, renamed
 from markone.machine.ensemble import Ensemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
-from markone.machine.state import MachineState
+from markone.machine.state import MachineState, OperatorProgress
 from markone.spec.loading import Spec
 from markone.wording import counted
 
@@ -176,15 +176,8 @@ def train(
 
     tried = {each: cross_validate(start, folder.deck(each), seed, passes, after_pass) for each in framings}
     deck = folder.deck(chosen := _best(tried))
-    machine = start.copy() if isinstance(start, Machine) else Machine(start, deck.labels, seed)
+    machine, given = _teach(start, deck, seed, passes, after_pass)
     machine.framing, machine.figure = chosen, folder.figure
-    operator, index_of = Operator(machine, deck), {label: index for index, label in enumerate(deck.labels)}
-    given = np.empty((passes, len(deck)), np.int64)
-    for number in range(passes):
-        for reading in operator.run(len(deck)):
-            given[number, reading.card] = index_of.get(reading.response or "", NO_ANSWER)
-        after_pass()
-    machine.settle()
     labels, in_deck = len(deck.labels), _places(machine.labels, deck)
 
     def responses(cards: Deck) -> Ints:
@@ -205,6 +198,32 @@ def train(
             for subset, cards in tests.items()
         },
     )
+
+
+def _teach(
+    start: Spec | Machine, deck: Deck, seed: int, passes: int, after_pass: Callable[[], None]
+) -> tuple[Machine, Ints]:
+    """The machine as an operator leaves it, and its answer [passes, cards] before each lesson."""
+    given, early_passes = np.empty((passes, len(deck)), np.int64), 0
+    if isinstance(start, Machine):
+        machine = start.copy()
+    elif start.clock_reasons() or passes == 1:
+        machine = Machine(start, deck.labels, seed)
+    else:  # The array engine gives the same result sooner, but leaves no card up.
+        ensemble, early_passes = Ensemble(start, deck.labels, seed=seed), passes - 1
+        for number in range(early_passes):
+            log = ensemble.train(deck)
+            given[number, log.cards[0]] = log.given[0]
+            after_pass()
+        machine = ensemble.machine(0)
+    operator = Operator(machine, deck, progress=OperatorProgress(lessons=early_passes * len(deck)))
+    index_of = {label: index for index, label in enumerate(deck.labels)}
+    for number in range(early_passes, passes):
+        for reading in operator.run(len(deck)):
+            given[number, reading.card] = index_of.get(reading.response or "", NO_ANSWER)
+        after_pass()
+    machine.settle()
+    return machine, given
 
 
 def choose_framing(spec: Spec, folder: Folder, seed: int) -> Framing:

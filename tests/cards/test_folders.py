@@ -3,14 +3,18 @@ import os
 import pickle
 import shutil
 import sys
+from concurrent.futures import wait
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 import markone
-from markone.cards import listing
+from markone import processes
+from markone.cards import folders, listing
 from markone.cards.camera import expose
 from markone.cards.figures import Pose, figure_picture, letter_deck
 from markone.cards.folders import read_folder
@@ -302,3 +306,31 @@ def test_only_a_large_majority_of_tight_crops_overrules_one(tmp_path, others, po
     assert not load_card(odd.path).ambiguous
     assert (folder.figure, odd.polarity) == ("usually-light", polarity)
     assert any("folder's polarity" in doubt for doubt in odd.doubts) == (polarity == "light")
+
+
+def test_workers_give_the_same_images_and_leave_the_largest_to_the_main_process(letters, monkeypatch):
+    alone, read_here, counts = read_folder(letters), [], []
+    Image.open(letters / "X" / "0.png").resize((200, 200)).save(letters / "X" / "large.png")
+    pool, read_picture = processes.process_pool, folders.read_picture
+    futures = []
+
+    @contextmanager
+    def watched_pool(workers):
+        with pool(workers) as executor:
+            yield SimpleNamespace(submit=lambda *job: futures.append(executor.submit(*job)) or futures[-1])
+
+    def read_last(path, **options):
+        wait(futures)
+        read_here.append(path.name)
+        return read_picture(path, **options)
+
+    monkeypatch.setattr(processes, "cores", lambda: 2)
+    monkeypatch.setattr(processes, "process_pool", watched_pool)
+    monkeypatch.setattr(folders, "read_picture", read_last)
+    monkeypatch.setattr(folders, "_LEAST_IMAGE_SECONDS", 1)
+    monkeypatch.setattr(folders, "_MOST_WORKER_PIXELS", 100**2)
+    together = read_folder(letters, progress=lambda *count: counts.append(count))
+    assert read_here == ["0.png", "large.png"]
+    assert counts == [(done, 5) for done in range(1, 6)]
+    assert together.files[:4] == alone.files
+    assert np.array_equal(together.deck().light[:4], alone.deck().light)

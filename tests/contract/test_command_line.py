@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from itertools import groupby
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from typer.main import get_command
 
 import markone
+from markone.cli import output
 from markone.cli.main import app
 from tests.contract.helpers import ROOT, write_letters
 
@@ -155,3 +157,18 @@ def test_the_version_is_the_same_everywhere(cli):
     version = cli("--version").out.split()[1]
     assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
     assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
+
+
+def test_a_delayed_bar_is_silent_for_quick_work_and_reaches_a_pipe_during_slow_work(capsys, monkeypatch):
+    with output.progress("Quick", delayed=True) as advance:
+        advance(1, 1)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(output, "_QUIET_SECONDS", 0.01)
+    shown, deadline = "", time.monotonic() + 30
+    with output.progress("Slow", delayed=True) as advance:
+        advance(1, 4)
+        while "25%" not in shown and time.monotonic() < deadline:
+            time.sleep(0.1)
+            shown += capsys.readouterr().err
+    assert "Slow" in shown
+    assert "25%" in shown

@@ -83,6 +83,7 @@ def test_a_task_about_position_or_size_needs_no_option(cli, tmp_path, task, pixe
     assert trained["framing"] == markone.Machine.load("m.markone").framing
 
 
+@pytest.mark.slow
 def test_handwritten_digits_of_other_writers(cli, shared, tmp_path):
     scores = []
     for pair in ("01", "38", "49", "27", "56"):
@@ -251,3 +252,15 @@ def test_a_copy_of_a_training_card_is_no_test(cli):
     assert f"{Path('cards/test/a/0.png')} = {Path('cards/train/a/0.png')}" in result.err
     write_scribbles(Path("cards/test"), range(10, 13))
     assert cli("train", "cards", "--json").json["cards"] == {"train": 10, "test": 3}
+
+
+@pytest.mark.parametrize("settings", [{}, {"photocell.noise": 0.3}, {"potentiometer.lag_seconds": 0.01}])
+def test_the_stored_machine_is_the_one_that_an_operator_leaves(cli, letters, settings):
+    options = [f"--set={key}={value}" for key, value in settings.items()]
+    cli("train", letters, "--spec", "worn", "--passes", 3, "--framing", "fit", "--save", "m.markone", *options)
+    folder = markone.read_folder(letters)
+    machine = markone.Machine(markone.load_spec("worn", settings), folder.labels, figure=folder.figure)
+    markone.Operator(machine, folder.deck()).run(3 * len(folder))
+    machine.settle()
+    machine.save("operator.markone")
+    assert Path("m.markone").read_bytes() == Path("operator.markone").read_bytes()
