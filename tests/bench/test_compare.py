@@ -288,3 +288,23 @@ def test_a_trace_is_a_log(cli, source):
     sound = cli("compare", "trace/trace.csv", *source, "--json")
     assert (sound.code, sound.json["cards"]) == (0, 5)
     assert cli("compare", "trace/trace.csv", *source, "--set", "potentiometer.imbalance=0.7").code == 1
+
+
+def test_a_scan_with_a_time_on_each_row_is_followed_through_a_turn(tmp_path):
+    """A step of 0.55 V takes 0.5 s. Two shafts are read on the way and two at rest."""
+
+    def scan(*volts):
+        times = (1.1, 1.3, 1.7, 1.9)
+        rows = [f"1,value,{unit},{each},{time}" for unit, (each, time) in enumerate(zip(volts, times, strict=True))]
+        result = compare(log_of(tmp_path, f"{DARK}0", "1,teach,,X,1", *rows), always_firing())
+        return [(each.unit, each.row) for each in result.mismatches]
+
+    assert scan(0.11, 0.33, 0.55, 0.55) == []
+    assert scan(0.55, 0.33, 0.55, 0.11) == [(0, 4), (3, 7)]
+
+
+def test_the_first_faulty_row_is_named_whatever_its_fault(tmp_path):
+    faults = ["1,value,x,0,", "1,velocity,0,0,", "one,value,0,0,", "1,response,E,,", "1,image,,,"]
+    for first in range(len(faults)):
+        with pytest.raises(markone.InputError, match="row 4: "):
+            compare(log_of(tmp_path, DARK, "1,value,0,0,", *faults[first:], *faults[:first]), always_firing())

@@ -2,6 +2,7 @@ import csv
 import zipfile
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -141,3 +142,14 @@ def test_any_damage_gives_a_refusal_or_rows(tmp_path_factory, content):
     except InputError:
         return
     assert all(0 <= unit <= 9 for unit, _, _ in rows)
+
+
+def test_a_column_at_once_is_read_as_its_rows_are(tmp_path):
+    rows = '0,0.5,"two\nlines"\n\n1,"1,200"\n2,1e999\n3,x\n4,7,25\n5, \u22121.250\n6,0.5\n'
+    (tmp_path / "t.csv").write_text("unit,start_volts,note\n" + rows, "utf-8")
+    table = read_table(tmp_path / "t.csv", ["unit", "start_volts"], ["note"])
+    assert table.lines.tolist() == [2, 5, 6, 7, 8, 9, 10]
+    np.testing.assert_array_equal(table.numbers("start_volts"), [0.5, np.nan, np.nan, np.nan, np.nan, -1.25, 0.5])
+    for row in table.take(slice(1, 5)):
+        with pytest.raises(InputError):
+            row.number("start_volts")

@@ -16,12 +16,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from markone.bench.compare.log import SWITCHES
+from markone.bench.compare.log import SWITCHES, runs
 from markone.bench.compare.model import ReplicaModel
 from markone.bench.compare.predictor import NOISE_DEVIATIONS, TIMING_DOUBT_STEPS, UNREAD, Predictor, Suspects
 from markone.bench.compare.steps import LogStep
 from markone.bench.logs import SHOWINGS
-from markone.core.arrays import Floats
+from markone.core.arrays import Floats, Ints
 from markone.core.response import NO_ANSWER
 from markone.core.shafts import STEP_TICKS
 from markone.spec.units import US_PER_SECOND, microseconds
@@ -44,8 +44,11 @@ def follow(
     """
     follower = _Follower(model, coarse, suspects)
     for number, step in enumerate(steps):
-        follower.reach(step)
         follower.order = number
+        if step.times_us is not None:
+            follower.scan(step, step.times_us)
+            continue
+        follower.reach(step)
         if step.stage in SHOWINGS:
             follower.show(step)
             if progress:
@@ -104,6 +107,23 @@ class _Follower(Predictor):
             elif machine.turn:
                 self._forget_sums()
             machine.run_until(due_us)
+
+    def scan(self, step: LogStep, times_us: Ints) -> None:
+        """Take readings that each have their own time: one by one, until nothing can change between the rest."""
+        machine, spec, rows = self.machine, self.spec, len(times_us)
+        orderly = (np.diff(times_us) >= 0).all() and np.bincount(step.units).max() == 1
+        steady_us = max(self._settled_us, microseconds(spec.faults.strike_seconds))
+        for first, end in runs(times_us):
+            self.reach(part := step.part(first, end))
+            if (
+                orderly
+                and not spec.potentiometer.decay_per_second
+                and machine.time_us >= max(steady_us, machine.quiet_us)
+            ):
+                self.reach(part := step.part(first, rows))
+                getattr(self, step.stage)(part)
+                return
+            getattr(self, step.stage)(part)
 
     # Switches
 

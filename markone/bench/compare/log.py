@@ -26,6 +26,7 @@ STAGES = ("label", *SHOWINGS, "cell", "a_unit", "sum", "r_unit", "response", *SW
 """In the order in which they happen to a card."""
 
 _NUMBERED = ("label", "cell", "a_unit", "sum", "r_unit", "force", "motor", "value")
+_SCANNED = ("cell", "a_unit", "value")
 _IN_FILE_ORDER = {"force", "zero", "stop"}
 _NEED_NO_CARD = {"label", "zero", "stop", "motor", "turn", "value"}
 _TIME_COLUMNS = ("seconds", "time", "timestamp", "clock")
@@ -39,7 +40,7 @@ _TRACED = {"a_unit": "a_unit", "sum_volts": "sum", "r_unit": "r_unit", "response
 
 @dataclass(frozen=True, slots=True)
 class LogEntry:
-    """The things of one kind that were done or read at one instant."""
+    """The things of one kind that were done or read at one instant, or in one scan."""
 
     card: int
     """Counted from 1; card 0 is the machine before the first."""
@@ -49,6 +50,8 @@ class LogEntry:
     """Its place in the log's table."""
     text: str = ""
     """From a trace, the value that stands in for that of its row."""
+    times_us: Ints | None = None
+    """Each row's own time, where a logger scanned the parts in turn. `time_us` is then the first of them."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,19 +116,21 @@ def _from_table(path: Path, header: list[str]) -> Log:
     cards, stages, taken = _cards_and_stages(rows)
     order = np.flatnonzero(taken)
     order, last_card = order[np.argsort(cards[order], kind="stable")], 0
-    for first, end in _runs(cards[order]):
+    for first, end in runs(cards[order]):
         own, card = order[first:end], int(cards[order[first]])
         _check_card(rows.take(own), card, stages[own], follows_on=card <= last_card + 1)
         order[first:end], last_card = own[_order_within_card(stages[own], times[own], coarse)], card
     cards, stages, times = cards[order], stages[order], times[order]
-    entries = [
-        LogEntry(int(cards[at]), STAGES[stages[at]], None if times[at] == _UNTIMED else int(times[at]), slice(at, end))
-        for at, end in _runs(cards, stages, times)
-    ]
+    scanned = _among(stages, _SCANNED) & (times != _UNTIMED) & (not coarse)
+    entries = []
+    for first, end in runs(cards, stages, np.where(scanned, -1, times)):
+        own, time_us = times[first:end], None if times[first] == _UNTIMED else int(times[first])
+        scan = own if scanned[first] and own.min() < own.max() else None
+        entries.append(LogEntry(int(cards[first]), STAGES[stages[first]], time_us, slice(first, end), times_us=scan))
     return Log(path, rows.take(order), entries, tuple(name for name in unread if name not in REMARKS), coarse)
 
 
-def _runs(*columns: Ints) -> Iterator[tuple[int, int]]:
+def runs(*columns: Ints) -> Iterator[tuple[int, int]]:
     """The start and the end of each stretch in which no column changes."""
     changes = np.ones(len(columns[0]) + 1, bool)
     changes[1:-1] = np.any([column[1:] != column[:-1] for column in columns], axis=0)
@@ -198,7 +203,7 @@ def _times(rows: TypedTable, column: str) -> tuple[Ints, bool]:
 def _clock_seconds(rows: TypedTable, column: str) -> Floats:
     """Times of day, which may pass midnight, or ISO dates with times."""
     seconds: list[float] = []
-    firsts, ends = np.array(list(_runs(rows.column(column)))).T
+    firsts, ends = np.array(list(runs(rows.column(column)))).T
     for row in rows.take(firsts):
         text = row.text(column)
         try:

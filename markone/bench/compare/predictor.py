@@ -9,6 +9,7 @@ import numpy as np
 from markone.bench.compare.model import ReplicaModel
 from markone.bench.compare.steps import LogStep
 from markone.bench.rig import SPREAD_DEVIATIONS
+from markone.cards.segmentation.morphology import dilate, erode, padded
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.retina import exact_levels
 from markone.core.shafts import STEP_TICKS
@@ -96,11 +97,9 @@ class Predictor:
         light = exact_levels(self._light[None, None]).reshape(self._light.shape)
         least = most = light
         if self._placed and (shift := NOISE_DEVIATIONS * spec.camera.placement_error_cells):
-            from scipy import ndimage  # It takes as long to import as 200 cards take to follow.
-
             window, share = 2 * math.ceil(shift) + 1, min(2 * shift, 1)
-            least = light + share * (ndimage.minimum_filter(light, window, mode="constant") - light)
-            most = light + share * (ndimage.maximum_filter(light, window) - light)
+            least = light + share * (erode(padded(light, 1), window)[1:-1, 1:-1] - light)
+            most = light + share * (dilate(light, window) - light)
         margin = _LEVEL_DOUBT + NOISE_DEVIATIONS * retina.noise
         # However weak an unmeasured cell may be, it is faulty unless it fires in full light.
         weakest = np.minimum(
@@ -149,14 +148,16 @@ class Predictor:
             doubts = doubts + (machine.turn.drive[0] != 0) * TIMING_DOUBT_STEPS * self._step_volts
 
         def total(each: Floats) -> Floats:
-            return np.bincount(cabinet.sets.r_unit_of, each).astype(float)
+            return np.bincount(cabinet.sets.r_unit_of, each).astype(float, copy=False)
 
         unread_volts, gain = np.abs(values - shafts.from_volts) * active, cabinet.r_units.gain
-        knobs = np.hypot(self._model.speed_spread * shafts.uncertain_volts(values), shafts.start_spread_volts)
+        spread_volts = self._model.offset_spread_volts
+        if self._model.is_nominal:
+            knobs = np.hypot(self._model.speed_spread * shafts.uncertain_volts(values), shafts.start_spread_volts)
+            spread_volts = np.hypot(gain * np.sqrt(total(knobs**2 * active)), spread_volts)
         return sums, {
             "doubt_volts": total(doubts * (active | unsure) + np.abs(values) * unsure) * gain,
-            "spread_volts": SPREAD_DEVIATIONS
-            * np.hypot(gain * np.sqrt(total(knobs**2 * active)), self._model.offset_spread_volts),
+            "spread_volts": SPREAD_DEVIATIONS * spread_volts,
             "active": total(active * 1.0),
             "pulses": total(shafts.pulses * active),
             "unread_volts": total(unread_volts),

@@ -1,6 +1,6 @@
 """A log's entries as numbers for one machine, with like entries of one instant together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +35,14 @@ class LogStep:
     values: Floats
     lines: Ints
     light: Light | None = field(default=None, repr=False)
+    times_us: Ints | None = None
+    """Of each row, if they differ."""
+
+    def part(self, first: int, end: int) -> "LogStep":
+        """Some rows of a step that has `times_us`, at the time of the last of them."""
+        assert self.times_us is not None
+        rows = {name: getattr(self, name)[first:end] for name in ("units", "values", "lines")}
+        return replace(self, time_us=int(self.times_us[end - 1]), times_us=None, **rows)
 
     def error(self, cause: str) -> InputError:
         """An error to raise, which names the log and the step's first row."""
@@ -60,7 +68,9 @@ def steps_of(log: Log, machine: Machine) -> list[LogStep]:
             values[span] = [_value(row, text, stage, machine) for row, text in rows]
             light = _light(*rows[0], stage, machine) if stage in SHOWINGS else None
         lines = log.table.lines[span]
-        steps.append(LogStep(entry.card, stage, entry.time_us, log.path, units[span], values[span], lines, light))
+        steps.append(
+            LogStep(entry.card, stage, entry.time_us, log.path, units[span], values[span], lines, light, entry.times_us)
+        )
     return steps
 
 

@@ -1,6 +1,5 @@
 """The engineer's commands: `selftest`, `trace`, `export`, `import` and `log`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -82,7 +81,7 @@ def selftest(
         output_folder()
     if port is None and (strike_seconds := machine.spec.faults.strike_seconds) > machine.time:
         note(f"The spec's faults strike at {strike_seconds:g} s, so the machine is tested as it stands after that.")
-    with connected(port, machine) as rig, progress("Testing") if rig else nullcontext() as advance:
+    with connected(port, machine) as rig, progress("Testing", delayed=not rig) as advance:
         report = selftest(machine, data_sheet, rig=rig, progress=advance)
     if as_json:
         print_json([check.document() for check in report])
@@ -127,19 +126,19 @@ def trace(
         raise InputError(
             f"a trace of this machine holds at most {_MOST_TRACED // parts:,} cards; take the rest with --skip"
         )
-    if skip:
-        session.operator.run(skip)
-    traced = Trace(session.machine)
-    session.operator.run(cards)
-    session.machine.settle()
-    with progress("Tracing") as advance:
+    with progress("Tracing", delayed=True) as advance:
+        if skip:
+            session.operator.run(skip)
+        traced = Trace(session.machine)
+        session.operator.run(cards)
+        session.machine.settle()
         changes: list[Change] = []
         for stretch in filter(None, traced.stretches()):
             changes += stretch
             advance(stretch[-1].time_us - traced.start_us, traced.end_us - traced.start_us)
-    with output.staging() as draft:
-        write_csv(draft / table.name, changes)
-        write_vcd(draft / dump.name, changes, traced.end_us)
+        with output.staging() as draft:
+            write_csv(draft / table.name, changes)
+            write_vcd(draft / dump.name, changes, traced.end_us)
     if as_json:
         print_json({"cards": cards, "machine_seconds": session.machine.time, "files": [str(table), str(dump)]})
     else:
@@ -172,8 +171,9 @@ def export(
     if session.machine.quiet_us > session.machine.time_us:
         note("The machine was stored in motion; the tables have it as it comes to rest.")
     check_size(out / "cards.csv", 2 * session.machine.spec.cells * session.cards_within(cards or 0))
-    deck = session.next_cards(cards or len(session.operator.deck)) if session.operator else None
-    files = export_machine(session.machine, out, deck, force=force)
+    with progress("Exporting", delayed=True):
+        deck = session.next_cards(cards or len(session.operator.deck)) if session.operator else None
+        files = export_machine(session.machine, out, deck, force=force)
     if as_json:
         print_json({"files": [str(file) for file in files]})
     else:
@@ -205,11 +205,11 @@ def import_tables(
     from markone.machine.tables.importing import import_machine
 
     check_writable(save, force=force)
-    imported = import_machine(
-        tables, options_of(spec, settings, seed), labels=labels, framing=framing, count_from=count_from
-    )
-    machine = imported.machine
-    (imported.operator or machine).save(save, force=force)
+    options = options_of(spec, settings, seed)
+    with progress("Importing", delayed=True):
+        imported = import_machine(tables, options, labels=labels, framing=framing, count_from=count_from)
+        machine = imported.machine
+        (imported.operator or machine).save(save, force=force)
     if imported.unread:
         note(f"Did not read {', '.join(file.name for file in imported.unread)}.")
     units, wires = machine.spec.association.units, int((machine.cabinet.plugboard.signs != 0).sum())
@@ -245,7 +245,7 @@ def log(
     session = _open(source, options_of(spec, settings, seed, machine_file=stored))
     check_log_size(out, session.machine, session.cards_within(cards), stages or READINGS)
     deck = session.next_cards(cards)
-    with connected(port, session.machine) as rig, progress("Logging") if rig else nullcontext() as advance:
+    with connected(port, session.machine) as rig, progress("Logging", delayed=not rig) as advance:
         write_log(out, session.machine, deck, stages or READINGS, rig=rig, progress=advance, force=force)
     if as_json:
         print_json({"cards": len(deck), "files": [str(out)]})
@@ -256,7 +256,8 @@ def log(
 def _open(source: str | None, options: "Options", *, needs_cards: bool = True) -> "Session":
     from markone.session.sources import open_session
 
-    session = open_session(source, options)
+    with progress("Reading", delayed=True) as advance:
+        session = open_session(source, options, advance)
     session = session.with_cards() if needs_cards else session
     for remark in session.notes:
         note(remark)

@@ -72,7 +72,9 @@ def compare(
     if output:
         from markone.bench.compare.files import comparison_files
 
-        note(f"Wrote {listed([str(path) for path in output.write(comparison_files(result, file.name))])}.")
+        with progress("Drawing", delayed=True):
+            written = output.write(comparison_files(result, file.name))
+        note(f"Wrote {listed([str(path) for path in written])}.")
     elif not as_json:
         note("Add --out DIR for a table and a plot of every part.")
     raise typer.Exit(0 if result.passed else 1)

@@ -13,6 +13,7 @@ from markone.files.numerals import is_number, to_float
 from markone.files.reading import MAX_TEXT_BYTES
 from markone.files.rows import Row
 
+_LEVEL_TEXTS = [str(level) for level in range(FULL_LIGHT + 1)]
 _FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
 
@@ -75,7 +76,7 @@ def light(row: Row, column: str, side: int) -> Light:
 
 def light_text(levels: Light) -> str:
     """The field that `light` reads."""
-    return " ".join(map(str, levels.ravel().tolist()))
+    return " ".join(map(_LEVEL_TEXTS.__getitem__, levels.ravel().tolist()))
 
 
 def light_bytes(levels: Light) -> int:

@@ -1,7 +1,7 @@
 """Building a machine from its tables. Whatever they leave out is as the spec and seed would draw it."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -242,27 +242,40 @@ def _read_wiring(path: Path, spec: Spec, drawn: Cabinet, first: int) -> Plugboar
     rows = read_table(path, ("a_unit", "cell", "sign"), ("socket", "broken"), omissible=["broken"])
     units, limit = spec.association.units, spec.plugboard.max_fan_out
     most_sockets = min(_MOST_SOCKETS, MAX_WIRES // units)
-    numbered = any(row.text("socket") for row in rows)
-    wires: dict[tuple[int, int], tuple[int, int, Row]] = {}
+    numbered = bool(rows.column("socket").any())
+    readers: dict[str, Callable[[Row], int]] = {
+        "a_unit": lambda row: _part_number(row, "a_unit", units, first, "association.units"),
+        "cell": lambda row: _part_number(row, "cell", spec.cells, first, "retina.side"),
+        "sign": _sign,
+        "socket": lambda row: _part_number(row, "socket", most_sockets, first) if numbered else 0,
+    }
+    columns = np.column_stack([rows.convert(read, name) for name, read in readers.items()])
+    faulty = np.isnan(columns.sum(axis=1)).tolist()
+    wires: list[tuple[int, int]] = []
     first_rows: dict[tuple[int, ...], int] = {}
     fan_out: Counter[int] = Counter()
     filled: Counter[int] = Counter()
-    for row in rows:
-        unit = _part_number(row, "a_unit", units, first, "association.units")
-        cell, sign = _part_number(row, "cell", spec.cells, first, "retina.side"), _sign(row)
-        socket = _part_number(row, "socket", most_sockets, first) if numbered else filled[unit]
-        earlier = first_rows.setdefault((unit, socket) if numbered else (unit, cell, sign), row.line)
-        if earlier != row.line and numbered:
-            raise row.error(f"socket {socket + first} of A-unit {unit + first} already has the wire of row {earlier}")
-        if earlier != row.line:
-            raise row.error(f"it repeats row {earlier}; if two wires do run side by side, add a socket column")
+    for index, (unit, cell, sign, given_socket) in enumerate(np.nan_to_num(columns).astype(int).tolist()):
+        if faulty[index]:
+            for read in readers.values():
+                read(rows[index])
+        socket = given_socket if numbered else filled[unit]
+        earlier = first_rows.setdefault((unit, socket) if numbered else (unit, cell, sign), index)
+        if earlier != index and numbered:
+            raise rows[index].error(
+                f"socket {socket + first} of A-unit {unit + first} already has the wire of row {rows[earlier].line}"
+            )
+        if earlier != index:
+            raise rows[index].error(
+                f"it repeats row {rows[earlier].line}; if two wires do run side by side, add a socket column"
+            )
         if socket >= most_sockets:
-            raise row.error(f"A-unit {unit + first} has more than the limit of {most_sockets} wires")
+            raise rows[index].error(f"A-unit {unit + first} has more than the limit of {most_sockets} wires")
         if fan_out[cell] >= limit:
-            raise row.error(f"cell {cell + first} has more wires than plugboard.max_fan_out = {limit:g} allows")
+            raise rows[index].error(f"cell {cell + first} has more wires than plugboard.max_fan_out = {limit:g} allows")
         fan_out[cell] += 1
         filled[unit] += 1
-        wires[socket, unit] = cell, sign, row
+        wires.append((socket, unit))
     if not wires:
         raise InputError(f"{path} lists no wires")
     if bare := sorted(set(range(units)) - set(filled)):
@@ -271,12 +284,14 @@ def _read_wiring(path: Path, spec: Spec, drawn: Cabinet, first: int) -> Plugboar
     shape = 1, max(socket for socket, _ in wires) + 1, units
     board = Plugboard(np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.zeros(shape, bool))
     breaks = 0 if microseconds(spec.faults.strike_seconds) else spec.faults.broken_wires
-    for place, (cell, sign, _) in wires.items():
-        board.cells[0][place], board.signs[0][place] = cell, sign
+    places = tuple(np.array(wires).T)
+    board.cells[0][places], board.signs[0][places] = columns[:, 1], columns[:, 2]
     board.broken[:] = wires_to_break(replace(drawn, plugboard=board), breaks)
-    for place, (_, _, row) in sorted(wires.items()):
-        if row.text("broken"):
-            board.broken[0][place] = fields.flag(row, "broken")
+    stated = rows.column("broken") != 0
+    flags = rows.take(stated).convert(lambda row: fields.flag(row, "broken"), "broken")
+    for row in rows.take(stated).take(np.isnan(flags)):
+        fields.flag(row, "broken")
+    board.broken[0][places[0][stated], places[1][stated]] = flags
     return board
 
 
