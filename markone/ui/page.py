@@ -176,11 +176,12 @@ class Painter:
         self._backdrop: Surface | None = None
         self._fixtures: list[Piece] = []
         self._page: Page | None = None
-        self._pieces: set[tuple[tuple[int, ...], Hashable]] = set()
+        self._pieces: dict[int, Piece] = {}
+        """Those last painted, by identity. Most are passed on from page to page, and need no comparing."""
 
     def forget(self) -> None:
         """Drop all references to what was shown. The next page is painted whole."""
-        self._page, self._pieces = None, set()
+        self._page, self._pieces = None, {}
 
     def paint(self, surface: Surface, page: Page) -> list[Rect]:
         """Paint what differs from the last page, and return the areas of `surface` that were redrawn."""
@@ -193,8 +194,9 @@ class Painter:
             for fixture in page.fixtures:
                 fixture.paint(self._backdrop)
             self._fixtures, self._page = page.fixtures, None
-        pieces = {(piece.area, piece.look) for piece in page.pieces}
-        stale = _outermost({area for area, _ in pieces ^ self._pieces}) if self._page else [surface.get_rect()]
+        pieces = dict(zip(map(id, page.pieces), page.pieces, strict=True))
+        changed = _looks_only_in(pieces, self._pieces) ^ _looks_only_in(self._pieces, pieces)
+        stale = _outermost({area for area, _ in changed}) if self._page else [surface.get_rect()]
         self._page, self._pieces = page, pieces
         areas = [piece.area for piece in page.pieces]
         for area in stale:
@@ -209,6 +211,10 @@ class Painter:
                 page.pieces[index].paint(surface)
         surface.set_clip(None)
         return stale
+
+
+def _looks_only_in(pieces: dict[int, Piece], others: dict[int, Piece]) -> set[tuple[tuple[int, ...], Hashable]]:
+    return {(pieces[key].area, pieces[key].look) for key in pieces.keys() - others.keys()}
 
 
 def _outermost(areas: set[tuple[int, ...]]) -> list[Rect]:

@@ -105,7 +105,7 @@ class PlugboardView:
         return mat
 
     def _map(self) -> list[tuple[Ints, Field]]:
-        """For each wire of the sample: the numbers of the pixels that it touches, and how much of each it covers."""
+        """For each wire of the sample: the numbers of the pixels that it touches, and its opacity in their top bytes."""
         wires, scratch = [], Surface(self.rect.size, depth=32)
         reach = max(0, self._gauge - 1.2) / 2
         offsets = {(reach * x, reach * y) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))}
@@ -114,17 +114,18 @@ class PlugboardView:
             area = strands[0].unionall(strands)
             red = pygame.surfarray.pixels2d(scratch).T[area.top : area.bottom]
             found = np.flatnonzero(red != 0)
-            wires.append(((found + area.top * self.rect.width).astype(np.int32), red.flat[found].astype(np.uint8)))
+            wires.append((found + area.top * self.rect.width, red.flat[found].astype("<u4") << 24))
             red[:] = 0
         return wires
 
     def _glow(self, live: Field) -> None:
         (width, height), inner = self.rect.size, self._face.get_rect().inflate(-2 * self._strip, 0)
-        for sign, colour in ((-1, mix(BLUE, BLACK, 0.25)), (1, AMBER)):
+        for sign, (red, green, blue) in ((-1, mix(BLUE, BLACK, 0.25)), (1, AMBER)):
             if chosen := [self._strands[wire] for wire in np.flatnonzero(live & (self._signs[self._sample] == sign))]:
-                cover = np.zeros(width * height, np.uint8)
-                np.maximum.at(cover, *map(np.concatenate, zip(*chosen, strict=True)))
-                self._face.blit(tinted(cover.reshape(height, width), colour), inner, inner)
+                numbers, opacities = map(np.concatenate, zip(*chosen, strict=True))
+                pixels = np.zeros(width * height, "<u4")
+                np.maximum.at(pixels, numbers, opacities | (red << 16 | green << 8 | blue))
+                self._face.blit(pygame.image.frombuffer(pixels.data, (width, height), "BGRA"), inner, inner)
 
     def _highlight(self, wires: Ints, live: Field) -> None:
         self._face.fill((120, 120, 120), self._face.get_rect().inflate(-2 * self._strip, 0), pygame.BLEND_RGB_MULT)
