@@ -105,7 +105,7 @@ class PlugboardView:
         return mat
 
     def _map(self) -> list[tuple[Ints, Field]]:
-        """For each wire of the sample: the numbers of the pixels that it touches, and its opacity in their top bytes."""
+        """For each wire of the sample: the numbers of the pixels that it touches, and its opacity as a top byte."""
         wires, scratch = [], Surface(self.rect.size, depth=32)
         reach = max(0, self._gauge - 1.2) / 2
         offsets = {(reach * x, reach * y) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))}
