@@ -60,9 +60,9 @@ COMMANDS = {
     "replay": Row(100, "replay run/record.markone", "markone run alphabet-1960 --machines {n} --out run"),
     "claims": Row(1, "claims alphabet-1960 e-x-noise-1960 xor rosenblatt-1958-fig5 --machines {n}"),
     "sweep": Row(2, "sweep eight-letters-1960 --machines 4 --vary photocell.noise=0.01..0.2/{n} --out sweep"),
-    "calibrate": Row(4, "calibrate --samples {n} --machines 2 --out calibration"),
+    "calibrate": Row(2, "calibrate --samples {n} --machines 1 --out calibration"),
     "fidelity": Row(0, "fidelity --machines 1 --out fidelity.md"),
-    "kiosk": Row(1, "kiosk --soak {n} --size 640x360"),
+    "kiosk": Row(1, "kiosk --soak {n}"),
     "selftest": Row(100, f"selftest {UNITS} --out report"),
     "trace": Row(10, "trace --spec worn --cards {n} --out trace"),
     "export": Row(500, f"export {UNITS} --out tables"),
@@ -71,7 +71,7 @@ COMMANDS = {
     "compare": Row(30, "compare table.csv --machine tables", LOG, PARSE),
     "fit": Row(30, "fit table.csv --machine tables --out fitted", LOG, PARSE),
     "serve": Row(2000, "serve --speed max", "Path('input').write_text('*IDN?\\n' * n)"),
-    "responder": Row(100, "responder --set association.units={n} --out main.py"),
+    "responder": Row(50, "responder --set association.units={n} --out main.py"),
 }
 
 EACH = "for _ in range(n): "
