@@ -14,20 +14,31 @@ from markone.core.arrays import ALL, Bools, Floats, Ints, Rows, slices, with_arr
 from markone.core.cabinet import Cabinet, Fault, probe_showings
 from markone.core.shafts import Shafts, running_us
 from markone.core.source_sets import SetRows, by_row
+from markone.errors import InputError
 
 _MAX_CACHED_SIGNALS = 1 << 28
 """Machines times cards times A-units, over all the cached trays."""
 _MAX_CACHED_TRAYS = 8
 _SIGNALS_AT_ONCE = 1 << 17
+_SIGNALS_AHEAD, _MOST_LESSONS_AHEAD = 1 << 13, 32
+"""For a few sets, numpy's calls cost more than their work, so several lessons are looked at in one call."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tray:
-    """Labelled cards for a batch of machines."""
+    """Labelled cards for a batch of machines. The first axis, of the machines, has length 1, since all share them."""
 
     light: NDArray[np.uint8]
-    """[cards, side, side]"""
+    """[1, cards, side, side]"""
     answers: Ints
+    """[1, cards]"""
+
+    def __post_init__(self) -> None:
+        if len(self.light) != 1 or self.answers.shape != self.light.shape[:2]:
+            raise InputError("a tray needs light [1, cards, side, side] and answers [1, cards]")
+
+    def __len__(self) -> int:
+        return self.answers.shape[1]
 
 
 @dataclass
@@ -96,10 +107,10 @@ class ArrayBatch:
                 other.mastered[:] = False
         cache.lessons += count
         # Working out every card's activity pays only once a good part of the tray is shown.
-        if 2 * cache.lessons >= len(tray.answers):
+        if 2 * cache.lessons >= len(tray):
             self._cache_activity(tray, cache)
 
-        answers, numbers = tray.answers[order], self.lessons + np.arange(count)
+        answers, numbers = tray.answers[0, order], self.lessons + np.arange(count)
         showings = self.showings + 1 + np.arange(count)
         self.lessons += count
         self.showings += count
@@ -123,8 +134,8 @@ class ArrayBatch:
         )
         turning_us = running_us(slowest, self._pace.slew_us) + self._lag_and_coast_us * (slowest > 0)
         self.time_us[machines] += turning_us.sum(axis=0)
-        if cache.activity is not None and self._rests_when_right() and count >= len(tray.answers):
-            seen = np.zeros((len(order), len(tray.answers)), bool)
+        if cache.activity is not None and self._rests_when_right() and count >= len(tray):
+            seen = np.zeros((len(order), len(tray)), bool)
             seen[machines[:, None], order[machines]] = True
             cache.mastered[rows] = np.all(seen, axis=1)[rows // self._r_units] & (states[:, columns] == wanted).all(
                 axis=0
@@ -134,11 +145,11 @@ class ArrayBatch:
 
     def probe(self, tray: Tray, trial: int = 0) -> Ints:
         """[machines, cards]: the answers as the machines stand. Takes no time and changes nothing."""
-        cabinet, cache, showings = self.cabinet, self._cache_of(tray), probe_showings(trial, len(tray.answers))
+        cabinet, cache, showings = self.cabinet, self._cache_of(tray), probe_showings(trial, len(tray))
         self._cache_activity(tray, cache)
         if cache.activity is None:
             for cards in slices(len(showings), cabinet.cards_at_once()):
-                activity = cabinet.sets.as_rows(cabinet.activity(tray.light[cards], showings[cards]))
+                activity = cabinet.sets.as_rows(cabinet.activity(tray.light[0, cards], showings[cards]))
                 totals = _totals_ticks(activity, np.arange(len(activity)), self._positions)
                 cache.answers[:, cards] = cabinet.code.decode(self._states(totals, activity, showings[cards], ALL))
             return cache.answers.copy()
@@ -152,7 +163,7 @@ class ArrayBatch:
         machines = ALL if cabinet.r_units.noisy else np.unique(moved // self._r_units)
         states = self._states(cache.totals_ticks, cache.activity, showings, machines)
         if self._rests_when_right():
-            right = (states == cabinet.code.states[tray.answers]).all(axis=1)
+            right = (states == cabinet.code.states[tray.answers[0]]).all(axis=1)
             cache.mastered.reshape(-1, self._r_units)[machines] = right
         cache.answers[machines] = cabinet.code.decode(states)
         return cache.answers.copy()
@@ -181,7 +192,7 @@ class ArrayBatch:
             R-unit [lessons, rows].
         """
         if cache.activity is None:
-            activity = self.cabinet.sets.as_rows(self.cabinet.activity(tray.light, showings, cards))
+            activity = self.cabinet.sets.as_rows(self.cabinet.activity(tray.light[0], showings, cards))
             places = np.broadcast_to(np.arange(len(showings))[:, None], (len(showings), len(rows)))
         else:
             activity, places = cache.activity, cards[rows // self._r_units].T
@@ -201,23 +212,32 @@ class ArrayBatch:
         """
         cabinet, shafts, positions = self.cabinet, self._shafts, self._positions.take(rows, axis=0)
         states, longest = np.empty_like(wanted), np.zeros(wanted.shape, np.int32)
-        for place, lesson in enumerate(lessons.tolist()):
-            active = table.take(entries[place], axis=0)
-            sums = cabinet.r_units.amplified(by_row(np.add, positions * active), disturbances[place])
-            states[place] = found = cabinet.states(sums)
+        place, most_ahead = 0, 1 if shafts.decay_per_lesson else _MOST_LESSONS_AHEAD
+        ahead = max(1, min(_SIGNALS_AHEAD // positions.size, most_ahead))
+        while place < len(lessons):
+            # The states found hold up to the first lesson that turns a motor. The later ones are looked at again.
+            coming = slice(place, place + ahead)
+            active = table.take(entries[coming], axis=0)
+            sums = cabinet.r_units.amplified(by_row(np.add, positions * active), disturbances[coming])
+            states[coming] = found = cabinet.states(sums)
+            directions = cabinet.rule.directions(found, wanted[coming])
             if shafts.decay_per_lesson:
-                positions = shafts.decayed(positions, shafts.decay_per_lesson, lesson)
-            directions = cabinet.rule.directions(found, wanted[place])
-            if len(taught := directions.nonzero()[0]):
-                moved = rows[taught]
-                drive = cabinet.rule.drive(
-                    active.take(taught, 0), directions[taught, None], SetRows(self._sizes[moved])
-                )
-                travel = shafts.whole_travel(drive, self._step_noise(moved, lesson), moved)
-                if not shafts.rigid:
-                    travel, self._slack[moved] = shafts.through_gears(self._slack.take(moved, 0), travel, moved)
-                positions[taught] = shafts.within_stops(positions.take(taught, 0) + travel)
-                longest[place, taught] = by_row(np.maximum, np.abs(drive))
+                positions = shafts.decayed(positions, shafts.decay_per_lesson, int(lessons[place]))
+            if not len(due := directions.ravel().nonzero()[0]):
+                place += ahead
+                continue
+            first = int(due[0]) // len(rows)
+            taught, place = directions[first].nonzero()[0], place + first
+            moved = rows[taught]
+            drive = cabinet.rule.drive(
+                active[first].take(taught, 0), directions[first, taught, None], SetRows(self._sizes[moved])
+            )
+            travel = shafts.whole_travel(drive, self._step_noise(moved, int(lessons[place])), moved)
+            if not shafts.rigid:
+                travel, self._slack[moved] = shafts.through_gears(self._slack.take(moved, 0), travel, moved)
+            positions[taught] = shafts.within_stops(positions.take(taught, 0) + travel)
+            longest[place, taught] = by_row(np.maximum, np.abs(drive))
+            place += 1
         self._positions[rows] = positions
         return states, longest
 
@@ -254,7 +274,7 @@ class ArrayBatch:
     def _cache_of(self, tray: Tray) -> _TrayCache:
         """An LRU cache, by the tray's identity."""
         self._caches[tray] = cache = self._caches.pop(tray, None) or _TrayCache(
-            np.zeros(len(self._positions), bool), np.empty((len(self.time_us), len(tray.answers)), np.int64)
+            np.zeros(len(self._positions), bool), np.empty((len(self.time_us), len(tray)), np.int64)
         )
         if len(self._caches) > _MAX_CACHED_TRAYS:
             del self._caches[next(iter(self._caches))]
@@ -262,7 +282,7 @@ class ArrayBatch:
 
     def _cache_activity(self, tray: Tray, cache: _TrayCache) -> None:
         """Work out each card's activity once, if it is the same at every showing and there is room for it."""
-        cabinet, cards = self.cabinet, len(tray.answers)
+        cabinet, cards = self.cabinet, len(tray)
         if cache.activity is not None or cabinet.retina.noisy:
             return
         cached = sum(other.activity.size for other in self._caches.values() if other.activity is not None)
@@ -270,7 +290,7 @@ class ArrayBatch:
             return
         cache.activity = np.empty((len(self._positions), cards, cabinet.sets.width), bool)
         for part in slices(cards, cabinet.cards_at_once()):
-            light = tray.light[part]
+            light = tray.light[0, part]
             cache.activity[:, part] = cabinet.sets.as_rows(cabinet.activity(light, np.arange(len(light))))
 
 

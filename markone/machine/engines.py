@@ -6,12 +6,13 @@ from typing import get_args
 import numpy as np
 
 from markone.cards.deck import Deck
-from markone.core.arrays import Bools, Ints
+from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.cabinet import FAULTS, Cabinet, Fault
 from markone.core.ensemble import ArrayBatch, Pace, Tray
 from markone.core.response import NO_ANSWER
 from markone.errors import InputError
 from markone.machine import arguments
+from markone.machine.assembly import assemble
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.machine.state import MachineState
@@ -19,7 +20,7 @@ from markone.spec.loading import Spec
 from markone.spec.options import Engine
 from markone.spec.units import microseconds
 
-__all__ = ["Batch", "Engine", "EventBatch", "choose_engine", "start_batch"]
+__all__ = ["Batch", "Engine", "EventBatch", "choose_engine", "make_batch", "start_batch"]
 
 
 class EventBatch:
@@ -49,13 +50,13 @@ class EventBatch:
         given = np.empty(order.shape, np.int64)
         for row, machine in enumerate(self.machines):
             cards, labels = order[row], tuple(machine.labels)
-            deck = Deck(labels, tray.light[cards], tray.answers[cards])
+            deck = Deck(labels, tray.light[0, cards], tray.answers[0, cards])
             readings = Operator(machine, deck, shuffles=False).run(len(cards))
             given[row] = [NO_ANSWER if each.response is None else labels.index(each.response) for each in readings]
         return given
 
     def probe(self, tray: Tray, trial: int = 0) -> Ints:
-        return np.stack([machine.answers(tray.light, trial) for machine in self.machines])
+        return np.stack([machine.answers(tray.light[0], trial) for machine in self.machines])
 
     def strike(self, kind: Fault, mask: Bools) -> None:
         for machine, parts in zip(self.machines, mask, strict=True):
@@ -79,6 +80,13 @@ def choose_engine(spec: Spec, asked: Engine | None = None) -> Engine:
     if reasons and asked == "ensemble":
         raise InputError(f"an ensemble has no clock, so it cannot honour {', '.join(reasons)}; use --engine events")
     return asked or ("events" if reasons else "ensemble")
+
+
+def make_batch(spec: Spec, labels: int, seeds: Seeds, engine: Engine | None = None) -> Batch:
+    """New machines, one for each seed, for so many labels. `Ensemble` is the same with decks and card order."""
+    cabinet = assemble(spec, labels, seeds)
+    first = MachineState.new(spec, [str(label) for label in range(labels)], cabinet=cabinet.take(np.array([0])))
+    return start_batch(first, cabinet, cabinet.shafts.zero(seeds, 0), cabinet.shafts.backlash_ticks // 2, engine)
 
 
 def start_batch(like: MachineState, cabinet: Cabinet, positions: Ints, slack: Ints, engine: Engine | None) -> Batch:

@@ -235,7 +235,7 @@ class Ensemble:
             shown[:, span] = order if own is None else np.take_along_axis(own, order, axis=1)
             given[:, span] = self._batch.train(tray, shown[:, span])
             self._lessons_from[key] = first + done
-        return TrainingLog(shown, given, tray.answers[shown])
+        return TrainingLog(shown, given, tray.answers[0, shown])
 
     def answers(self, deck: Deck, trial: int = 0) -> Ints:
         """Ask every machine about every card. This takes no machine time and changes nothing.
@@ -277,7 +277,7 @@ class Ensemble:
         digest = hashlib.sha256(light.data)
         digest.update(answers.data)
         key = digest.digest()
-        self._trays[key] = tray = self._trays.pop(key, None) or Tray(light.copy(), answers)
+        self._trays[key] = tray = self._trays.pop(key, None) or Tray(light[None].copy(), answers[None])
         if len(self._trays) > _MAX_KEPT_TRAYS:
             del self._trays[next(iter(self._trays))]
         return key, tray
