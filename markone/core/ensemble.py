@@ -110,7 +110,8 @@ class ArrayBatch:
         if 2 * cache.lessons >= len(tray):
             self._cache_activity(tray, cache)
 
-        answers, numbers = tray.answers[0, order], self.lessons + np.arange(count)
+        answers: Ints = tray.answers[0, order]
+        numbers = self.lessons + np.arange(count)
         showings = self.showings + 1 + np.arange(count)
         self.lessons += count
         self.showings += count
