@@ -4,21 +4,15 @@ import sys
 import threading
 import time
 import weakref
-from itertools import combinations
 
 import numpy as np
 import pytest
-from numpy.random import RandomState
 from PIL import Image, ImageDraw
 
 from markone.cards.camera import expose
 from markone.cards.images import card_from_image
 from markone.cards.live import capture
-from markone.cards.live.capture import LiveCamera, sightings
-from markone.kiosk.activities.categories import DOODLES
-from markone.kiosk.activities.exercise import Exercise
-from markone.kiosk.activities.stimuli import PrintedCard
-from markone.spec.loading import load_spec
+from markone.cards.live.capture import LiveCamera
 from tests.cards.films import SIZE, STROKES, film, is_same_retina, write_film
 from tests.kiosk.helpers import wait_for
 
@@ -91,39 +85,6 @@ def test_a_cut_out_on_a_stick_before_a_wall():
     empty, seen = seen_in(np.asarray(each.convert("RGB")) for each in (wall, held))
     assert empty is None
     assert is_same_retina(seen.light >= 128, expose(card_from_image(held)) >= 128)
-
-
-@pytest.mark.slow
-def test_five_pictures_of_each_of_two_hand_signs_teach_the_rest(shared, tmp_path):
-    signs = [
-        [filmed(path, tmp_path / "hand.avi") for path in sorted(folder.iterdir())]
-        for folder in sorted((shared / "data" / "hand_signs").iterdir())
-    ]
-    for pair in combinations(signs, 2):
-        scores = [taught_score(pair, RandomState(seed)) for seed in range(4)]
-        assert np.mean(scores) >= 0.8
-
-
-def filmed(photograph, video):
-    """Each has a film of its own, or the steadying would carry one hand over to the next."""
-    (seen,) = sightings(write_film(video, [np.asarray(Image.open(photograph).convert("RGB").resize((480, 480)))]))
-    video.unlink()
-    return seen
-
-
-def taught_score(pair, rng):
-    """As in a visit. A picture in which nothing was seen cannot be taught, and counts as wrong."""
-    exercise = Exercise(load_spec(), DOODLES, 1, rng)
-    taught = [rng.choice([seen for seen in sign if seen], 5, replace=False).tolist() for sign in pair]
-    for number in range(10):
-        seen = taught[number % 2][number // 2]
-        exercise.show(PrintedCard(seen.figure, seen.light))
-        exercise.tell(number % 2)
-        exercise.machine.settle()
-    exercise.practise()
-    exercise.skip_practice()
-    rest = [(seen, name) for name in (0, 1) for seen in pair[name] if seen not in taught[name]]
-    return np.mean([seen is not None and exercise.machine.answers([seen.light])[0] == name for seen, name in rest])
 
 
 class Device:

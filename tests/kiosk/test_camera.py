@@ -3,15 +3,20 @@
 import gc
 import time
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from markone.cards.live.capture import sightings
 from markone.errors import InputError
+from markone.kiosk.activities.categories import letter
 from markone.kiosk.activities.lookout import KEPT_SECONDS
 from markone.kiosk.activities.stimuli import Drawing, PrintedCard
 from markone.kiosk.checks.staged_camera import StagedCamera
 from markone.kiosk.config.exhibit import load_exhibit
+from markone.kiosk.screens.teaching import begin_lesson
 from markone.kiosk.service.counts import DailyCounts
 from tests.cards.films import film, write_film
 from tests.kiosk.helpers import (
@@ -68,19 +73,101 @@ def test_a_named_card_is_not_offered_again_and_a_drawing_is_not_replaced(visitor
     assert isinstance(screen.stimulus, Drawing)
 
 
-def test_six_cards_held_up_teach_it_and_are_forgotten_with_the_visit(visitor, camera):
-    for number in range(6):
+@pytest.mark.parametrize(("count", "keys"), [(6, ["enough"]), (10, [])])
+def test_six_to_ten_cards_held_up_teach_it_and_are_forgotten_with_the_visit(visitor, camera, count, keys):
+    visitor.frame_seconds = 0.5
+    for number in range(count):
         hold_up(visitor, camera, number % 2, seconds=4)
+        assert visitor.offered("enough") == (number >= 6)
         visitor.tap(f"name.{number % 2}")
+    visitor.tap(*keys)
     hold_up(visitor, camera, 1, seconds=4)
-    visitor.tap("skip", "test")
+    visitor.tap("skip")
+    assert says(visitor.kiosk, "verdict.score", right=count, total=count)
+    visitor.tap("test")
     visitor.wait(2)
     assert says(visitor.kiosk, "test.says", thing="O")
     cards = [weakref.ref(card.stimulus) for card in visitor.kiosk.visit.exercise.cards]
-    assert [type(card()) for card in cards] == [PrintedCard] * 6
+    assert [type(card()) for card in cards] == [PrintedCard] * count
     visitor.tap("start_over")
     gc.collect()
-    assert [card() for card in cards] == [None] * 6
+    assert [card() for card in cards] == [None] * count
+
+
+def test_a_steady_card_takes_the_place_of_the_curators_until_it_is_lowered(visitor, camera):
+    begin_lesson(visitor.kiosk.visit, tuple(replace(letter(name), own=True) for name in "EX"))
+    screen = visitor.kiosk.screen
+    dealt = screen.stimulus
+    light = hold_up(visitor, camera, 1, seconds=0.2)
+    assert screen.stimulus is dealt
+    visitor.wait(1)
+    assert np.array_equal(screen.exercise.machine.light, light)
+    camera.hold(None)
+    visitor.wait(KEPT_SECONDS + 1)
+    assert screen.stimulus is not None
+    assert not screen.from_camera
+    hold_up(visitor, camera, 1)
+    visitor.tap("ready_made")
+    visitor.wait(1)
+    assert not screen.from_camera
+
+
+class FilmedCamera:
+    """Plays a film to the kiosk at the visitor's pace. Every frame takes the path of a device's."""
+
+    connected, seen = True, None
+
+    def __init__(self, video):
+        self.frames = sightings(video)
+
+    def latest(self):
+        return self.seen
+
+    def play(self, visitor, frames):
+        for _ in range(frames):
+            self.seen = next(self.frames)
+            visitor.wait(0.5)
+
+
+def hand_sign_score(taught, rest, video):
+    """Film (photograph, name) pairs in turn, teach the first lot through the screens, and read the answers to the rest.
+
+    The rest are never named, since naming a card in the test would teach it. One that is not seen counts as wrong.
+    """
+    wall = np.full((480, 640, 3), 200, np.uint8)
+    hands = [np.asarray(Image.open(path).convert("RGB").resize((480, 480))) for path, _ in [*taught, *rest]]
+    wide = [np.pad(hand, ((0, 0), (80, 80), (0, 0)), "edge") for hand in hands]
+    camera = FilmedCamera(write_film(video, (frame for hand in wide for frame in (hand, hand, hand, wall))))
+    visitor = visitor_at("teach", "x_and_o", camera=camera, frame_seconds=0.5)
+    for _, name in taught:
+        camera.play(visitor, 3)
+        visitor.tap(f"name.{name}")
+        camera.play(visitor, 1)
+        visitor.wait(3)
+    visitor.tap("skip", "test")
+    assert sorted(visitor.kiosk.visit.exercise.names) == [0] * 5 + [1] * 5
+    right = 0
+    for _, name in rest:
+        camera.play(visitor, 3)
+        right += says(visitor.kiosk, "test.says", thing="XO"[name])
+        if visitor.offered("rub_out"):
+            visitor.tap("rub_out")
+        camera.play(visitor, 1)
+    return right / len(rest)
+
+
+def hand_sign_lots(first, second):
+    """The first five photographs of each sign, in turn, and the rest."""
+    taught = [(sign[number], name) for number in range(5) for name, sign in enumerate((first, second))]
+    return taught, [(path, name) for name, sign in enumerate((first, second)) for path in sign[5:]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("signs", ["02", "05", "25"])
+def test_a_visit_taught_five_of_each_of_two_hand_signs_names_the_rest(shared, tmp_path, signs):
+    pytest.importorskip("cv2")
+    photographs = [sorted((shared / "data" / "hand_signs" / sign).iterdir()) for sign in signs]
+    assert hand_sign_score(*hand_sign_lots(*photographs), tmp_path / "hands.avi") >= 0.8
 
 
 def test_only_a_connected_camera_is_mentioned(visitor, camera):

@@ -13,7 +13,7 @@ from markone.cards.live.sighting import Sighting
 from markone.cards.live.silhouettes import before_wall, new_in_room
 from markone.cards.segmentation.morphology import Levels, Mask, bounds
 
-FIXTURE_FRAMES = 300
+FIXTURE_FRAMES = 450
 """A card that was there from the first frame and has not moved in so many is taken to be part of the room."""
 _MOST_FIXTURES = 8
 _MOST_MISSED_FRAMES = 8

@@ -22,6 +22,8 @@ from markone.machine.machine import Machine
 from markone.spec.loading import Spec
 
 CARDS = 6
+CAMERA_CARDS = 10
+"""Hands differ more than drawings do, so a lesson that begins at the camera asks for more cards."""
 PRACTICE_CARDS = 12
 MOST_CORRECTIONS = 80
 PRACTICE_SPEED, _HURRIED_SPEED = 2.0, 30.0
@@ -29,7 +31,8 @@ PRACTICE_SPEED, _HURRIED_SPEED = 2.0, 30.0
 _READING_SECONDS = 2.0
 _POSES = 24
 """The crooked copies of each card among which the practice chooses."""
-_MOST_SHIFT_CELLS, _MOST_TILT_DEGREES = 2.0, 25.0
+_CROOKED, _SLIGHTLY_CROOKED = (2.0, 2.0, 25.0), (1.2, 1.2, 15.0)
+"""The most shift across and down, in cells, and the most tilt in degrees."""
 
 # Correlations between cards, and differences between them. Scribbles give about 0.2, and a redrawn doodle 0.7.
 _SAME = 0.97
@@ -60,6 +63,10 @@ class Exercise:
         self.categories, self.rng = categories, rng
         self.machine = Machine(paced(spec), [category.label for category in categories], seed)
         self.cards: list[NamedCard] = []
+        self.total_cards = CARDS
+        """How many cards to collect."""
+        self.by_camera = False
+        """Whether the first card was held up. The practice then goes on until slightly crooked copies are right."""
         self.phase: ExercisePhase = "collecting"
         self.lens: Lens = "zoomed"
         self.shown: Stimulus | None = None
@@ -76,6 +83,11 @@ class Exercise:
     def wanted(self) -> int:
         """The category to ask for next: the one that has fewer cards."""
         return int(self.names.count(0) > self.names.count(1))
+
+    @property
+    def complete(self) -> bool:
+        """Whether all the cards have been collected."""
+        return len(self.cards) >= self.total_cards
 
     def example(self, name: int) -> Stimulus | None:
         """What a category looks like. For a doodle, that is the first card given its name."""
@@ -157,19 +169,26 @@ class Exercise:
 
     def _practice(self) -> Script:
         yield _READING_SECONDS * PRACTICE_SPEED * (1 if self.lens == "zoomed" else 2)
-        reach = np.array([_MOST_SHIFT_CELLS, _MOST_SHIFT_CELLS, _MOST_TILT_DEGREES])
-        poses = [Pose(*self.rng.uniform(-reach, reach)) for _ in range(_POSES)]
-        copies = [(card, pose) for pose in poses for card in self.cards]
-        lights = np.array([posed(card.light, pose) for card, pose in copies])
+        copies, lights = self._copies(_CROOKED)
         for _ in range(PRACTICE_CARDS):
             wrong = np.flatnonzero(self.machine.answers(lights) != self.names * _POSES)
             yield from self._drill(*copies[self.rng.choice(wrong if len(wrong) else len(copies))])
-        for _ in range(MOST_CORRECTIONS):
-            if not len(wrong := np.flatnonzero(np.logical_not(self.marks()))):
-                break
-            yield from self._drill(self.cards[self.rng.choice(wrong)], UPRIGHT)
+        if self.by_camera:
+            yield from self._correct_all(*self._copies(_SLIGHTLY_CROOKED))
+        yield from self._correct_all([(card, UPRIGHT) for card in self.cards], np.array(self.lights))
         self.show(None)
         self.phase = "taught"
+
+    def _copies(self, reach: tuple[float, float, float]) -> tuple[list[tuple[NamedCard, Pose]], Light]:
+        poses = [Pose(*self.rng.uniform(np.negative(reach), reach)) for _ in range(_POSES)]
+        copies = [(card, pose) for pose in poses for card in self.cards]
+        return copies, np.array([posed(card.light, pose) for card, pose in copies])
+
+    def _correct_all(self, copies: Sequence[tuple[NamedCard, Pose]], lights: Light) -> Script:
+        for _ in range(MOST_CORRECTIONS):
+            if not len(wrong := np.flatnonzero(self.machine.answers(lights) != [card.name for card, _ in copies])):
+                break
+            yield from self._drill(*copies[self.rng.choice(wrong)])
 
     def _drill(self, card: NamedCard, pose: Pose) -> Script:
         self.shown, self.pose, self.judged = card.stimulus, pose, None

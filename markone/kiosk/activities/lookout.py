@@ -24,6 +24,11 @@ class Lookout:
         self._seen: Sighting | None = None
         self._seconds = 0.0
 
+    @property
+    def steady(self) -> bool:
+        """Whether `card` has been held still for a moment, as a passer-by is not."""
+        return self.card is not None and self.card is self._steady
+
     def update(self, seconds: float) -> None:
         """Let time pass, and ask the camera."""
         self._seconds += seconds

@@ -178,6 +178,11 @@ class DrawingScreen(ExerciseScreen):
         return self.stimulus is None or (isinstance(self.stimulus, Drawing) and self.stimulus.size < _LEAST_SIZE)
 
     @property
+    def from_camera(self) -> bool:
+        """Whether the card on the pad was held up to the camera."""
+        return self.stimulus is not None and self.stimulus is self._held
+
+    @property
     def finished(self) -> bool:
         """Whether the hand has been still for long enough that it is time to ask what the card is."""
         return not self.blank and (self._ready_made or self._still_seconds >= _PAUSE_SECONDS)
@@ -224,6 +229,8 @@ class DrawingScreen(ExerciseScreen):
         """Put a ready-made card on the pad."""
         self.offer(self.exercise.ready_made(self.wanted))
         self._dealt = True
+        if self._lookout and self._lookout.steady:
+            self._lookout.dismiss()
 
     def tell(self, name: int | None) -> None:
         """Name the card; None for neither of the two things."""
@@ -288,18 +295,18 @@ class DrawingScreen(ExerciseScreen):
             page.text(hint, page.say("teach.draw_here"), 40, AMBER, bold=True)
 
     def _follow(self, lookout: Lookout, seconds: float) -> None:
-        """Put what is held up on the pad, unless the visitor has drawn or dealt a card there."""
+        """Put what is held up on the pad, but never over a drawing. A dealt card gives way to a steady one."""
         lookout.update(seconds)
         if self.named:
             free = lookout.card is not None and self.named_seconds >= _JUDGED_SECONDS
         else:
-            free = self.stimulus is None or self.stimulus is self._held
+            free = self.stimulus is None or self.from_camera or (self._dealt and lookout.steady)
         if free and lookout.card is not self.stimulus:
             self._held = lookout.card
             if lookout.card:
                 self.offer(lookout.card)
             else:
-                self._empty()
+                self.clear()
 
     def _on_pad(self, point: Point) -> Point:
         return (point[0] - self.pad.x) / self.pad.width, (point[1] - self.pad.y) / self.pad.height

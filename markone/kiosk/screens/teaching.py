@@ -1,4 +1,4 @@
-"""Teach it: six cards, the practice, the verdict, and the test.
+"""Teach it: the cards, the practice, the verdict, and the test.
 
 All four screens have the same five places for buttons, and a button that recurs keeps its place.
 """
@@ -7,7 +7,7 @@ from pygame import Rect
 
 from markone.core.response import NO_ANSWER
 from markone.kiosk.activities.categories import DOODLES, Category
-from markone.kiosk.activities.exercise import CARDS, PRACTICE_CARDS, Exercise
+from markone.kiosk.activities.exercise import CAMERA_CARDS, CARDS, PRACTICE_CARDS, Exercise
 from markone.kiosk.screens.drawing import BenchPlaces, DrawingScreen, ExerciseScreen
 from markone.kiosk.screens.hands_on import hands_on
 from markone.kiosk.screens.inside import Inside
@@ -37,19 +37,21 @@ def lesson_screen(visit: Visit, exercise: Exercise) -> Screen:
     """The screen that goes on from where this exercise stands."""
     if exercise.phase == "taught":
         return Verdict(visit, exercise)
-    return Collect(visit, exercise) if len(exercise.cards) < CARDS else Practice(visit, exercise)
+    return Practice(visit, exercise) if exercise.complete else Collect(visit, exercise)
 
 
 class Collect(DrawingScreen):
-    """The visitor draws and names the six cards."""
+    """The visitor draws and names six cards. A lesson that begins at the camera has ten; four can be skipped."""
 
     name = "teach"
 
     def press(self, finger: Finger, point: Point) -> None:
-        if len(self.exercise.cards) < CARDS:
+        if not self.exercise.complete:
             super().press(finger, point)
 
     def tell(self, name: int | None) -> None:
+        if self.from_camera and not self.exercise.cards:
+            self.exercise.by_camera, self.exercise.total_cards = True, CAMERA_CARDS
         super().tell(name)
         if self.named:
             self.visit.lesson = self.exercise
@@ -60,10 +62,10 @@ class Collect(DrawingScreen):
             self.visit.count("began_teaching")
         pause_seconds = _STILL_SECONDS if self.outcome == "right" else _TURNING_SECONDS
         if self.named_seconds >= pause_seconds:
-            if len(self.exercise.cards) < CARDS:
-                self.clear()
+            if self.exercise.complete:
+                self._practise()
             else:
-                self.visit.go(Practice(self.visit, self.exercise))
+                self.clear()
 
     def compose(self, page: KioskPage) -> None:
         page.room()
@@ -74,19 +76,27 @@ class Collect(DrawingScreen):
         self.compose_bench(page, self.exercise.example(self.wanted))
         choose = Button("choose", page.say("teach.other_things"), self.visit.context.choose_things, "letters")
         names = self.name_buttons(page, None if self.blank else self.wanted)
-        page.actions([self.card_button(page), *names, None, choose])
+        enough = None
+        if len(self.exercise.cards) >= CARDS and not self.exercise.complete:
+            enough = Button("enough", page.say("practice.skip"), self._practise, "next")
+        page.actions([self.card_button(page), *names, enough, choose])
+
+    def _practise(self) -> None:
+        self.exercise.total_cards = len(self.exercise.cards)
+        self.visit.go(Practice(self.visit, self.exercise))
 
     def _compose_slots(self, page: KioskPage) -> None:
-        """The cards so far: beside the heading, or on a tall screen between the common buttons."""
-        cards = self.exercise.cards
+        """The latest cards: beside the heading, or on a tall screen between the common buttons."""
+        cards, total = self.exercise.cards, self.exercise.total_cards
+        first = min(max(0, len(cards) + 1 - CARDS), total - CARDS)
         if page.portrait:
             row = Rect(444, page.regions.bar.y + 28, 392, 58)
         else:
             row = Rect(0, 0, _SLOTS_WIDTH, 72).move_to(right=page.regions.headline.right, top=page.stage.y - 136)
         row = page.mirrored(row)
-        for number, slot in enumerate(page.grid(row, CARDS, CARDS, 8)):
+        for number, slot in enumerate(page.grid(row, CARDS, CARDS, 8), first):
             page.piece(slot, paint_card, cards[number].stimulus if number < len(cards) else None)
-        count = page.say("teach.count", number=len(cards) + (not self.named), total=CARDS)
+        count = page.say("teach.count", number=len(cards) + (not self.named), total=total)
         page.text(Rect(row.x, row.bottom + 4, row.width, 50), count, 30, SOFT)
 
     def _heading(self, page: KioskPage) -> tuple[str, str, Colour]:
@@ -159,7 +169,7 @@ class Practice(ExerciseScreen):
 
 
 class Verdict(ExerciseScreen):
-    """The six cards, marked, and what the machine has learned from them."""
+    """The cards, marked, and what the machine has learned from them."""
 
     name = "verdict"
 
@@ -174,12 +184,13 @@ class Verdict(ExerciseScreen):
         colour = GREEN if all(self._marks) and self.verdict != "one_name" else AMBER
         page.heading(page.say(f"verdict.{self.verdict}"), page.say(f"verdict.{self.verdict}_why"), colour=colour)
         cards, knobs = page.split(page.body, 1, 1)
-        page.caption(cards, page.say("verdict.score", right=sum(self._marks), total=CARDS), spoken=True)
+        page.caption(cards, page.say("verdict.score", right=sum(self._marks), total=len(self._marks)), spoken=True)
         marked = sorted(zip(exercise.cards, self._marks, strict=True), key=lambda pair: pair[0].name)
-        for (card, right), cell in zip(marked, page.grid(cards, CARDS, CARDS // 2), strict=True):
-            face = square(cell)
+        cells = page.grid(cards, len(marked), (len(marked) + 1) // 2)
+        for (card, right), cell in zip(marked, cells, strict=True):
+            face, side = square(cell), min(68, min(cell.size) // 3)
             page.piece(face, paint_card, card.stimulus, exercise.lens != "zoomed")
-            page.piece(Rect(face.right - 72, face.bottom - 72, 68, 68), paint_mark, right)
+            page.piece(Rect(face.right - side - 4, face.bottom - side - 4, side, side), paint_mark, right)
         rack, dials = page.rows(knobs, 2, 1, gap=12)
         instruments.rack(page, rack, self.view, page.say("parts.rack"))
         instruments.dials(page, Rect(dials.topleft, (dials.width, dials.height + 20)), self.view)
