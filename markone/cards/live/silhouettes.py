@@ -27,7 +27,7 @@ from markone.cards.segmentation.morphology import (
 )
 
 _LEAST_SIZE, _CENTRAL = 0.2, 0.25  # Of the frame: a figure's size, and how near to the middle it must reach.
-_PALM_RADII = 1.1
+_BROAD, _PALM_RADII = 0.85, 1.25  # Of the radius of the largest disc in a hand: a palm's, and the way to the wrist.
 _ONE_COLOUR_LEVELS = 40
 
 # Before a wall.
@@ -140,7 +140,9 @@ def _without_arm(cover: Levels) -> Levels:
     rim = np.argwhere(figure & np.pad(np.zeros(np.subtract(figure.shape, 2), bool), 1, constant_values=True))
     if len(rim) < inside.max() / 2:  # It is a stick, and no arm.
         return cover
-    palm = np.array(np.unravel_index(inside.argmax(), inside.shape))
+    # A hand that is seen from its edge is no broader than the arm, so the palm is the farthest broad place.
+    broad = np.argwhere(inside >= _BROAD * inside.max())
+    palm = broad[np.linalg.norm(broad - rim.mean(axis=0), axis=1).argmax()]
     arm = rim.mean(axis=0) - palm
     along = (np.moveaxis(np.indices(cover.shape), 0, 2) - palm) @ arm / max(1, np.linalg.norm(arm))
     return np.asarray(cover * (along < _PALM_RADII * inside.max()))

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.random import RandomState
+from PIL import Image
 
 from markone.cards.deck import Light
 from markone.cards.figures import UPRIGHT, Pose
@@ -33,6 +34,8 @@ _POSES = 24
 """The crooked copies of each card among which the practice chooses."""
 _CROOKED, _SLIGHTLY_CROOKED = (2.0, 2.0, 25.0), (1.2, 1.2, 15.0)
 """The most shift across and down, in cells, and the most tilt in degrees."""
+_WIDTHS = 0.85, 1.0, 1.2
+"""A hand that turns on its wrist looks narrower or broader."""
 
 # Correlations between cards, and differences between them. Scribbles give about 0.2, and a redrawn doodle 0.7.
 _SAME = 0.97
@@ -169,19 +172,20 @@ class Exercise:
 
     def _practice(self) -> Script:
         yield _READING_SECONDS * PRACTICE_SPEED * (1 if self.lens == "zoomed" else 2)
-        copies, lights = self._copies(_CROOKED)
+        copies, lights = self._copies(self.cards, _CROOKED)
         for _ in range(PRACTICE_CARDS):
             wrong = np.flatnonzero(self.machine.answers(lights) != self.names * _POSES)
             yield from self._drill(*copies[self.rng.choice(wrong if len(wrong) else len(copies))])
         if self.by_camera:
-            yield from self._correct_all(*self._copies(_SLIGHTLY_CROOKED))
+            cards = [replace(card, light=_widened(card.light, width)) for width in _WIDTHS for card in self.cards]
+            yield from self._correct_all(*self._copies(cards, _SLIGHTLY_CROOKED))
         yield from self._correct_all([(card, UPRIGHT) for card in self.cards], np.array(self.lights))
         self.show(None)
         self.phase = "taught"
 
-    def _copies(self, reach: tuple[float, float, float]) -> tuple[list[tuple[NamedCard, Pose]], Light]:
+    def _copies(self, cards: list[NamedCard], reach: tuple[float, ...]) -> tuple[list[tuple[NamedCard, Pose]], Light]:
         poses = [Pose(*self.rng.uniform(np.negative(reach), reach)) for _ in range(_POSES)]
-        copies = [(card, pose) for pose in poses for card in self.cards]
+        copies = [(card, pose) for pose in poses for card in cards]
         return copies, np.array([posed(card.light, pose) for card, pose in copies])
 
     def _correct_all(self, copies: Sequence[tuple[NamedCard, Pose]], lights: Light) -> Script:
@@ -235,6 +239,12 @@ def choose_lens(stimuli: Sequence[Stimulus], lights: Sequence[Light], names: Seq
         return "centred"
     gaps = [np.min([one.middle for one in far], 0) - np.max([one.middle for one in near], 0) for far, near in ways]
     return "still" if np.max(gaps) > _PLACE_GAP else "zoomed"
+
+
+def _widened(light: Light, times: float) -> Light:
+    image, middle = Image.fromarray(light), light.shape[1] / 2
+    seen = middle - middle / times, 0, middle + middle / times, len(light)
+    return np.array(image.transform(image.size, Image.Transform.EXTENT, seen, Image.Resampling.BILINEAR))
 
 
 def _correlations(lights: Sequence[Light], names: Sequence[int]) -> tuple[Floats, Floats]:
