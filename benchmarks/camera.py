@@ -4,25 +4,36 @@ Run from the checkout: python benchmarks/camera.py [FIRST_SEED [FILMS]]
 """
 
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from markone.cards.camera import expose
 from markone.cards.images import card_from_image
-from markone.cards.live.capture import import_opencv
+from markone.cards.live.capture import LiveCamera, import_opencv
 from markone.cards.live.viewfinder import Viewfinder
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from tests.cards.films import STROKES, film
+from tests.cards.films import STROKES, film, write_film
 
 TARGET_MS = 30
 
 
+@contextmanager
+def busy_camera() -> Iterator[LiveCamera]:
+    """A camera on its own thread, whose film shows another card five times a second."""
+    frames = (frame for frame, _ in film(1004, (["X"] * 6 + ["O"] * 6) * 15))
+    with tempfile.TemporaryDirectory() as folder, LiveCamera(write_film(Path(folder, "film.avi"), frames)) as camera:
+        yield camera
+
+
 def main(first_seed: int = 5000, films: int = 80) -> None:
     import_opencv()
-    costs_ms, agreements, blanks = [], [], []
+    costs_ms, agreements, overlaps, blanks = [], [], [], []
     for seed in range(first_seed, first_seed + films):
         figure = list(STROKES)[seed % len(STROKES)]
         shots = list(film(seed, [None] * (seed % 3) + [figure] * 5 + [None] * 2))
@@ -32,11 +43,14 @@ def main(first_seed: int = 5000, films: int = 80) -> None:
             seen = viewfinder.see(frame)
             if card:
                 costs_ms.append(1000 * (time.process_time() - began))
-                agreements.append(np.mean((seen.light >= 128) == clean) if seen else 0)
+                lit = seen.light >= 128 if seen else np.zeros_like(clean)
+                agreements.append(np.mean(lit == clean) if seen else 0)
+                overlaps.append((lit & clean).sum() / (lit | clean).sum())
             else:
                 blanks.append(seen is None)
-    for least in (0.9, 0.95):
+    for least in (0.95, 0.98, 1):
         print(f"frames with {least:.0%} of the clean card's cells: {np.mean(np.array(agreements) >= least):.1%}")
+    print(f"lit cells, intersection over union: {np.mean(overlaps):.3f}")
     print(f"frames of the empty room that are blank: {np.mean(blanks):.1%}")
     usual, slow = np.quantile(costs_ms, [0.5, 0.95])
     print(f"a frame with a card: median {usual:.1f} ms, 95th percentile {slow:.1f} ms (target {TARGET_MS} ms)")

@@ -10,10 +10,13 @@ from collections.abc import Callable, Iterator
 from frame import FRAME_SECONDS, FRAMES, RATIO_TARGET, SIZE, bare_frame_seconds  # isort: skip (it silences pygame)
 
 import pygame
+from camera import busy_camera
+from numpy.random import RandomState
 
 from markone.kiosk.checks.tour import tourist
 from markone.kiosk.checks.visitor import Visitor
 from markone.kiosk.config.exhibit import load_exhibit
+from markone.kiosk.kiosk import Kiosk
 from markone.kiosk.screens.story_demos import PAGES
 from markone.kiosk.view.installation.scene import PARTS
 
@@ -92,6 +95,26 @@ def scenes(visitor: Visitor) -> Iterator[tuple[str, Hand]]:
     yield "farewell", None
 
 
+def with_camera(surface: pygame.Surface) -> float:
+    """The drawing screen's ratio while a camera's thread reads a film. The longest frame is by the clock."""
+    with busy_camera() as camera:
+        kiosk, waits, cards = Kiosk(load_exhibit(), SIZE, camera=camera), [], set()
+        Visitor(kiosk, RandomState(0)).begin("x_and_o")
+        kiosk.draw(surface)
+        start = time.thread_time()
+        for _ in range(FRAMES):
+            began = time.perf_counter()
+            kiosk.update(FRAME_SECONDS)
+            kiosk.draw(surface)
+            waits.append(time.perf_counter() - began)
+            cards.add(camera.latest())
+            time.sleep(max(0, FRAME_SECONDS - waits[-1]))
+        seconds = (time.thread_time() - start) / FRAMES
+    ratio = seconds / bare_frame_seconds()
+    print(f"{'live camera':18} ratio {ratio:5.2f}   cards {len(cards):12}   longest frame {max(waits) * 1e3:3.0f} ms")
+    return ratio
+
+
 def main() -> None:
     visitor, surface = tourist(load_exhibit(), SIZE), pygame.Surface(SIZE, depth=32)
     kiosk, worst = visitor.kiosk, 0.0
@@ -108,6 +131,7 @@ def main() -> None:
         ratio = (time.process_time() - start) / FRAMES / bare_frame_seconds()
         worst = max(worst, ratio)
         print(f"{name:18} ratio {ratio:5.2f}   frames redrawn {redrawn:3}   first frame {first * 1e3:3.0f} ms")
+    worst = max(worst, with_camera(surface))
     print(f"worst frame ratio {worst:.2f} (target: at most {RATIO_TARGET})")
 
 

@@ -13,7 +13,7 @@ from markone.cards.camera import expose
 from markone.cards.images import card_from_image
 from markone.cards.live import capture
 from markone.cards.live.capture import LiveCamera
-from tests.cards.films import SIZE, STROKES, film, is_same_retina, write_film
+from tests.cards.films import SIZE, STROKES, clean_card, film, is_same_retina, room, write_film
 from tests.kiosk.helpers import wait_for
 
 cv2 = pytest.importorskip("cv2")
@@ -85,6 +85,67 @@ def test_a_cut_out_on_a_stick_before_a_wall():
     empty, seen = seen_in(np.asarray(each.convert("RGB")) for each in (wall, held))
     assert empty is None
     assert is_same_retina(seen.light >= 128, expose(card_from_image(held)) >= 128)
+
+
+def shaken(pictures, seed=0):
+    """Frames from a camera that shakes by a few pixels, and whose exposure jumps."""
+    rng = np.random.default_rng(seed)
+    for picture in pictures:
+        moved = np.asarray(picture.rotate(0, translate=rng.integers(-5, 6, 2).tolist()))[8:-8, 8:-8]
+        yield (moved * rng.uniform(0.7, 1)).astype(np.uint8)
+
+
+def test_a_cut_out_that_enters_a_cluttered_room_and_leaves_again():
+    empty, shape = room(np.random.default_rng(3)), Image.new("L", SIZE)
+    ImageDraw.Draw(shape).polygon([(320, 90), (470, 340), (170, 340)], 255)
+    held = Image.composite(Image.new("RGB", SIZE, (200, 30, 30)), empty, shape)
+    seen = seen_in(shaken([empty, empty, held, held, empty]))
+    assert [each is None for each in seen] == [True, True, False, False, True]
+    assert is_same_retina(seen[3].light >= 128, expose(card_from_image(shape)) >= 128)
+    assert seen_in(shaken([held, empty])) == [None, None]  # The gap that it leaves is no figure.
+
+
+@pytest.fixture
+def poster():
+    """A room with a poster that looks just like a card, and the same with a card held in front of it."""
+    rng = np.random.default_rng(3)
+    empty = room(rng)
+    empty.paste(clean_card("E", rng).resize((190, 190)), (130, 130))
+    held = empty.copy()
+    held.paste(clean_card("O", rng).resize((380, 380)), (110, 60))
+    return empty, held
+
+
+def test_a_poster_that_never_moves_becomes_part_of_the_room_and_stays_so(poster, monkeypatch):
+    from markone.cards.live import viewfinder
+
+    monkeypatch.setattr(viewfinder, "FIXTURE_FRAMES", 3)
+    empty, held = poster
+    finder = viewfinder.Viewfinder()
+    assert [finder.see(frame) is None for frame in shaken([empty] * 5)] == [False] * 3 + [True] * 2
+    finder.forget()
+    assert [finder.see(frame) is None for frame in shaken([empty] + [held] * 5)] == [True] + [False] * 5
+
+
+def test_a_poster_that_a_card_uncovers_is_part_of_the_room(poster):
+    empty, held = poster
+    assert [each is None for each in seen_in(shaken([empty, held, empty, empty]))] == [False, False, True, True]
+
+
+def test_a_card_stays_while_its_edge_is_hidden():
+    card = Image.new("RGB", SIZE, "grey")
+    card.paste("white", (170, 90, 470, 390))
+    ImageDraw.Draw(card).ellipse([230, 150, 410, 330], outline="black", width=12)
+    lost = room(np.random.default_rng(3))
+    lost.paste(card.crop((224, 144, 416, 336)), (224, 144))
+    first, second = seen_in(map(np.asarray, (card, lost)))
+    assert first is second is not None
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 40), (16, 12), (330, 2)])
+def test_frames_that_are_too_small_to_show_anything(size):
+    frames = [np.full((*size[::-1], 3), level, np.uint8) for level in (0, 255, 100, 100)]
+    assert seen_in(frames) == [None] * 4
 
 
 class Device:

@@ -28,6 +28,7 @@ from markone.cards.live.rectangles import (
 )
 from markone.cards.live.room import SQUARE, Room, Scene, is_skin
 from markone.cards.segmentation import Tone, find_figure
+from markone.cards.segmentation.constants import MOST_PARTS
 from markone.cards.segmentation.morphology import Levels, Mask, bounds, quantile
 
 _FLAT_PIXELS, _COARSE_FLAT_PIXELS = 432, 144
@@ -120,7 +121,7 @@ class CardSearch:
         self._scene, self._room, self._last = scene, room, last
 
     def held(self, fixtures: Sequence[Region] = ()) -> Region | None:
-        """The likeliest card that is none of the `fixtures`: one that moves, and then one that is whole and large."""
+        """The likeliest card that is none of the `fixtures`: the last, one that moves, or one that is whole."""
         parts = [part for plain in self._plain_parts() for part in _marked_parts(plain)]
         regions: list[Region] = []
         for whole in (True, False):
@@ -129,7 +130,8 @@ class CardSearch:
                 regions += [each for each in judged if each and (each.moved or not any(map(each.is_like, fixtures)))]
         if not regions:
             return None
-        best = max(regions, key=_rank)
+        followed = [region for region in regions if self._last and self._last.moved and region.is_like(self._last)]
+        best = max(followed or regions, key=_rank)
         if not best.whole:
             return best
         # The same card is found several times, and perhaps joined to something behind it.
@@ -186,7 +188,12 @@ class CardSearch:
         white = paper > _PAPER_BRIGHTNESS * self._scene.brightest and np.ptp(colour) < _PAPER_TINT * colour.max()
         moved = self._room.has_moved([outline]) or self._room.has_moved(marks)
         size = extent([main]) / np.sqrt(cv2.contourArea(outline))
-        if not moved and ink > _FAINT_INK * paper and tone == "dark" and size < _FAINT_SIZE:
+        if (
+            not moved
+            and ink > _FAINT_INK * paper
+            and tone == "dark"
+            and (size < _FAINT_SIZE or len(marks) > MOST_PARTS)
+        ):
             return None  # It is a door or a switchboard.
         region = Region(outline, marks, corners, edge, tone, moved)
         usual = white and ink < _PALEST_INK * paper if tone == "dark" else paper < _PALEST_BLACK * ink
@@ -194,7 +201,7 @@ class CardSearch:
             return None  # It is a gap between fingers, or a crease in a palm.
         doubts = (not moved) + (not usual) + solid + (solid and tone == "light") + (edge <= Edge.SIDE_LOST)
         centred = np.linalg.norm(centre(marks) - centre([outline])) < _CENTRED * extent([outline])
-        printed = region.whole and white and centred and ink < _PRINTED_INK * paper
+        printed = region.whole and len(marks) == 1 and white and centred and ink < _PRINTED_INK * paper
         if doubts and (printed or (self._last and region.is_like(self._last))):
             doubts -= 1
         return region if doubts < len(_DEMANDS) and self._is_presented(region, _DEMANDS[doubts]) else None

@@ -96,7 +96,7 @@ class Room:
         if (before := self._landmarks) is None or len(before) < _LEAST_LANDMARKS:
             return np.eye(2, 3)
         room = cv2.convertScaleAbs(room, alpha=self._exposure_between(room, frame))
-        after = cv2.calcOpticalFlowPyrLK(room, frame, before, before.copy(), winSize=(15, 15), maxLevel=2)[0]
+        after = cv2.calcOpticalFlowPyrLK(room, frame, before, before.copy(), winSize=(15, 15), maxLevel=3)[0]
         shake, agreed = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=1, maxIters=50)
         return np.asarray(shake) if agreed.sum() >= _LEAST_LANDMARKS else np.eye(2, 3)
 

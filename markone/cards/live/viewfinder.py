@@ -8,6 +8,7 @@ from markone.cards.camera import expose
 from markone.cards.card import Card, Picture, Polarity
 from markone.cards.deck import Framing, Light
 from markone.cards.live.held import CardSearch, Edge, Region, is_in_view, read_card
+from markone.cards.live.rectangles import centre
 from markone.cards.live.room import Room, Scene
 from markone.cards.live.sighting import Sighting
 from markone.cards.live.silhouettes import before_wall, new_in_room
@@ -23,10 +24,11 @@ _NEW_FIGURE, _NEW_LEVELS = 0.04, 110
 _DRIFT, _DRIFT_LEVELS, _MEDIAN_FRAMES = 0.02, 40, 9
 """The median of the last frames is shown once this share of the cells is so far on the other side of firing."""
 _OUTVOTING_FRAMES = 3
+"""From so many frames until the median is full, it also corrects a shaking card that was slightly misread."""
 
 
 class Viewfinder:
-    """Reads the frames of one camera, in order. It keeps the figure, the room small and blurred, and its fixtures."""
+    """Reads the frames of one camera, in order. It keeps the last, the figure, and the room with its fixtures."""
 
     def __init__(self, side: int = 20, framing: Framing = "fit", figure: Polarity = "auto") -> None:
         """The arguments are those of `expose` and `Card.with_polarity`."""
@@ -35,7 +37,7 @@ class Viewfinder:
         self.forget()
 
     def forget(self) -> None:
-        """Drop the figure and the picture of the room. Only the outlines of posters and the like are kept."""
+        """Drop every picture. Only the outlines of posters and the like are kept."""
         self._room: Room | None = None
         self._held: Region | None = None
         self._held_in: Scene | None = None
@@ -57,15 +59,16 @@ class Viewfinder:
         if same and not held and self._missed_frames < _MOST_MISSED_FRAMES:
             self._missed_frames += 1
             return self._sighting
-        self._follow(held, scene, self._room)
+        shaken = bool(held and self._held and (centre(held.marks) != centre(self._held.marks)).all())
+        self._follow(held, scene, self._room, same)
         cover = self._cover(scene, self._room)
         if cover is None or cover.max() < 128:
             self._sighting = None
         else:
-            self._steady(cover[bounds(cover >= 128, 4)] if self._framing == "fit" else cover, same)
+            self._steady(cover[bounds(cover >= 128, 4)] if self._framing == "fit" else cover, same, shaken)
         return self._sighting
 
-    def _steady(self, cover: Levels, same_card: bool) -> None:
+    def _steady(self, cover: Levels, same_card: bool, shaken: bool) -> None:
         """Show a new figure at once, and otherwise the median of the last frames if it has drifted from the shown."""
         light, shown = expose(Card("camera", cover, cover), self._framing, self._side), self._sighting
         changed = np.mean(np.abs(light - shown.light.astype(int)) > _NEW_LEVELS) if shown else 1
@@ -75,7 +78,9 @@ class Viewfinder:
         self._lights.append(light)
         if shown and len(self._lights) >= _OUTVOTING_FRAMES:
             usual = np.median(self._lights, axis=0)
-            if np.mean(np.where(shown.light >= 128, 128 - usual, usual - 128) > _DRIFT_LEVELS) > _DRIFT:
+            beyond = np.where(shown.light >= 128, 127.5 - usual, usual - 127.5)
+            misread = shaken and len(self._lights) < _MEDIAN_FRAMES and np.mean(beyond > 0) > _NEW_FIGURE
+            if misread or np.mean(beyond > _DRIFT_LEVELS) > _DRIFT:
                 self._sighting = Sighting(cover, usual.astype(np.uint8))
 
     def _cover(self, scene: Scene, room: Room) -> Levels | None:
@@ -94,16 +99,18 @@ class Viewfinder:
             return None
         return read_card(scene, held)
 
-    def _follow(self, held: Region | None, scene: Scene, room: Room) -> None:
+    def _follow(self, held: Region | None, scene: Scene, room: Room, same_card: bool) -> None:
         """Take this frame's card. One that proves to be part of the room is noted, and not offered again."""
         before = self._held
-        if before and held and held.is_like(before):
+        if before and held and (held.is_like(before) or (same_card and held.moved == before.moved)):
             self._still_frames = self._still_frames + 1 if self._still_frames and not held.moved else 0
             is_fixture = self._still_frames > FIXTURE_FRAMES
         else:
             self._still_frames = int(bool(held and not held.moved))
-            is_fixture = bool(before and before.moved and held and not held.moved and not held.shares_edges(before))
-            if before and not (held and held.moved and held.shares_edges(before)):
+            # A moving card has gone, and there is another that was in the room all along.
+            uncovered = before and before.moved and not same_card and held and not held.shares_edges(before)
+            is_fixture = bool(uncovered and self._still_frames)
+            if before and not (held and held.moved and (held.shares_edges(before) or not before.moved)):
                 # What a card uncovers as it goes is not new, though it may never have been seen.
                 room.reset(scene)
                 held = held if is_fixture else held and CardSearch(scene, room).held(self._fixtures)
