@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-slow lint benchmarks mutants
+.PHONY: run test test-slow lint benchmarks mutants check-claims
 
 run: .venv/installed
 	$(BIN)/markone
@@ -24,6 +24,10 @@ benchmarks: .venv/installed-dev
 
 mutants: .venv/installed-test
 	$(BIN)/python tests/mutants.py
+
+check-claims: .venv/installed-test
+	$(BIN)/markone claims --seed 1 --out docs/claims.md --force
+	git diff --exit-code docs/claims.md
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

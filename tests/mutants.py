@@ -35,12 +35,12 @@ MUTANTS = {
     "cell noise is never fresh": ("core/retina.py", "Stream.CELL_NOISE, showings", "Stream.CELL_NOISE, showings * 0"),
     "the cells' events are dropped": (
         "machine/photocells.py",
-        "Rank.CELLS)\n            self._switch()",
+        "Rank.CELLS)\n                self._switch(lit[:, number, None])",
         "Rank.CELLS)",
     ),
     "the relays' events are dropped": (
         "machine/relays.py",
-        "delay_us, Rank.RELAYS)\n            self._switch()",
+        "delay_us, Rank.RELAYS)\n                self._switch(closed[:, number])",
         "delay_us, Rank.RELAYS)",
     ),
     "a relay pulls in at once": ("machine/relays.py", "(inputs, self._pull_in_us,", "(inputs, 0,"),
@@ -51,11 +51,8 @@ MUTANTS = {
     "a stop is reported a tick late": ("machine/motors.py", "backlash + room,", "backlash + room + 1,"),
     "small decay rounds to nothing": ("core/shafts.py", "* share + dither)", "* share + 0.5)"),
     "decay turns stuck shafts": ("core/shafts.py", "loss * ~self.stuck", "loss"),
-    "a probe is never asked again": (
-        "core/ensemble.py",
-        "cache.probed = ~self._positions",
-        "cache.probed = self._positions",
-    ),
+    "a probe is never asked again": ("core/ensemble.py", "= ~self._positions,", "= self._positions,"),
+    "a lesson after a correction is skipped": ("core/ensemble.py", "place += 1", "place += 2"),
     "local wires reach too far": ("core/plugboard.py", "centre + reach,", "centre + reach + 1,"),
 }
 

@@ -38,7 +38,7 @@ class Tray:
             raise InputError("a tray needs light [1, cards, side, side] and answers [1, cards]")
 
     def __len__(self) -> int:
-        return self.answers.shape[1]
+        return len(self.answers[0])
 
 
 @dataclass
