@@ -173,8 +173,9 @@ def pictures(count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def table(count: int) -> None:
-    pixels, labels = pictures(count)
-    np.savetxt("table.csv", np.column_stack([pixels, labels % 2]), "%.6g", ",")
+    """Decimals with random labels, which no plane separates once there are more than about 1,600."""
+    labels = np.random.default_rng(1).integers(0, 2, count)
+    np.savetxt("table.csv", np.column_stack([pictures(count)[0], labels]), "%.6g", ",")
 
 
 def load_table() -> tuple[np.ndarray, np.ndarray]:
