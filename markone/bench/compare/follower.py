@@ -68,10 +68,23 @@ def _same_turn(steps: Sequence[LogStep], number: int) -> Iterator[LogStep]:
         yield steps[later]
 
 
+class _GrowingArray:
+    """Rows of one type and shape, in one buffer. Joining a long log's pieces at the end would take twice the memory."""
+
+    def __init__(self, like: NDArray[Any]) -> None:
+        self._buffer, self._dtype, self._row_shape = bytearray(), like.dtype, like.shape[1:]
+
+    def extend(self, rows: NDArray[Any]) -> None:
+        self._buffer += rows.astype(self._dtype, casting="same_kind", copy=False).tobytes()
+
+    def array(self) -> NDArray[Any]:
+        return np.frombuffer(self._buffer, self._dtype).reshape(-1, *self._row_shape)
+
+
 class _Follower(Predictor):
     def __init__(self, model: ReplicaModel, coarse: bool, suspects: Suspects) -> None:
         super().__init__(model, coarse, suspects)
-        self._batches: dict[str, dict[str, list[NDArray[Any]]]] = defaultdict(lambda: defaultdict(list))
+        self._columns: dict[str, dict[str, _GrowingArray]] = defaultdict(dict)
         self.order = 0
         """The number of the step in hand."""
         self._start_us = self._reading_us = self.machine.time_us
@@ -80,10 +93,9 @@ class _Follower(Predictor):
         self._touched = False
 
     def readings(self) -> dict[str, Readings]:
-        """Hand over all that was noted. Each column's pieces are freed as it is joined."""
+        """All that was noted, by stage."""
         return {
-            stage: {name: np.concatenate(columns.pop(name)) for name in list(columns)}
-            for stage, columns in self._batches.items()
+            stage: {name: each.array() for name, each in columns.items()} for stage, columns in self._columns.items()
         }
 
     # Time
@@ -339,5 +351,9 @@ class _Follower(Predictor):
         columns |= {"line": step.lines, "unit": step.units, "measured": step.values}
         columns |= {"order": np.int32(self.order), "card": np.int32(step.card)}
         columns |= {"expected": np.asarray(expected), "judged": np.asarray(judged)}
+        noted = self._columns[stage]
         for name, column in columns.items():
-            self._batches[stage][name].append(column if column.ndim else column.repeat(len(step.units)))
+            rows = column if column.ndim else column.repeat(len(step.units))
+            if name not in noted:
+                noted[name] = _GrowingArray(rows)
+            noted[name].extend(rows)
