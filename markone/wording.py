@@ -16,6 +16,12 @@ def listed(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def summarise(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, separated by commas, and the number of the rest."""
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
 def capitalised(phrase: str) -> str:
     """The phrase with a capital first letter, and the rest as it is."""
     return phrase[:1].upper() + phrase[1:]

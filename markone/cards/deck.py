@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from markone.wording import summarise
+
 Framing = Literal["fit", "fixed"]
 Light = NDArray[np.uint8]
 """Light on each photocell, 0 (dark) to 255 (fully lit). An exact cell fires from 128."""
@@ -94,12 +96,6 @@ def _joined_picture(decks: Sequence[Deck], card: int) -> NDArray[np.uint8]:
             return deck.picture(card)
         card -= len(deck)
     raise IndexError("the card is outside the deck")
-
-
-def summarise(items: Sequence[object], most: int = 5) -> str:
-    """The first few items, separated by commas, and the number of the rest."""
-    shown = ", ".join(map(str, items[:most]))
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
 def _selected_picture(

@@ -13,7 +13,7 @@ import numpy as np
 from markone.cards.camera import expose
 from markone.cards.card import BLANK_NOTE, Card, Picture, Polarity
 from markone.cards.copies import Fingerprint, find_copies, fingerprint
-from markone.cards.deck import Deck, Framing, Light, summarise
+from markone.cards.deck import Deck, Framing, Light
 from markone.cards.images import MAX_PIXELS, read_picture
 from markone.cards.listing import Subset, find_images, list_folder, sort_images
 from markone.cards.pages import count_card_figures
@@ -22,6 +22,7 @@ from markone.cards.segmentation.morphology import edges_touched
 from markone.core.arrays import Ints
 from markone.errors import InputError, suggestion
 from markone.processes import map_on_all_cores
+from markone.wording import summarise
 
 FRAMINGS: tuple[Framing, ...] = get_args(Framing)
 """In order of preference."""

@@ -9,10 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from markone.cards.deck import MAX_CARDS, summarise
+from markone.cards.deck import MAX_CARDS
 from markone.cards.images import is_image
 from markone.errors import InputError
 from markone.files.output import check_whole
+from markone.wording import summarise
 
 Subset = Literal["train", "validation", "test"]
 

@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from markone.cards.deck import Deck, Framing, summarise
+from markone.cards.deck import Deck, Framing
 from markone.cards.folders import FRAMINGS, Folder
 from markone.cards.listing import Subset
 from markone.core import streams
@@ -18,7 +18,7 @@ from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.machine.state import MachineState, OperatorProgress
 from markone.spec.loading import Spec
-from markone.wording import counted
+from markone.wording import counted, summarise
 
 FOLDS = 5
 DEFAULT_PASSES = 10

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from markone.cards.deck import Deck, summarise
+from markone.cards.deck import Deck
 from markone.cards.display import summary_html, values_html
 from markone.core.arrays import Bools, Floats, Ints, Seeds, slices
 from markone.core.cabinet import Cabinet, Fault
@@ -27,7 +27,7 @@ from markone.machine.operator import lesson_order
 from markone.machine.state import MachineState
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND
-from markone.wording import counted
+from markone.wording import counted, summarise
 
 MAX_ENSEMBLE_BYTES = 4_000_000_000
 _BATCH_BYTES = 200_000_000

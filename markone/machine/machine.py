@@ -15,7 +15,7 @@ from PIL.Image import Image
 
 from markone.cards.camera import expose
 from markone.cards.card import Card, Polarity
-from markone.cards.deck import Deck, Framing, Light, summarise
+from markone.cards.deck import Deck, Framing, Light
 from markone.cards.display import pictures_html, summary_html, values_html
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.cabinet import Cabinet, Fault
@@ -37,6 +37,7 @@ from markone.machine.state import MachineState, Turn
 from markone.machine.storage import read_machine, write_machine
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND, microseconds
+from markone.wording import summarise
 
 _Arguments = ParamSpec("_Arguments")
 _Control = Callable[Concatenate["Machine", _Arguments], None]

@@ -16,6 +16,7 @@ from markone.errors import InputError, suggestion
 from markone.files.numerals import is_number, to_float, unambiguous_numbers
 from markone.files.rows import DITTO_MARKS, Row, TypedTable, filled_width
 from markone.files.tables import REMARKS, align, read_rows
+from markone.wording import summarise
 
 MAX_POINTS = 100_000
 MAX_INPUTS = 1_000
@@ -31,7 +32,6 @@ _COUNTER_HEADING = re.compile(
 _COORDINATE_HEADING = re.compile(r"[^\W\d]|([^\W\d]|input|feature)[\s_]?\d+")
 _UNIT = re.compile(r"[-\u2013\u2014%]?|[(\[].*[)\]]|[kcm\u00b5]?[mglsv]|min|h|lbs?|in|ft|\u00b0\w?|years|units?")
 _FEWEST_COUNTED_ROWS = 4
-_MOST_LISTED_LABELS = 5
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def read_points(
         np.array([each == chosen for each in labels]),
         tuple(column.heading or f"x{number}" for number, column in enumerate(inputs, 1)),
         chosen,
-        _listed(others),
+        summarise(others),
         tuple(column.name for column in every if column.index not in used),
         tuple(notes),
     )
@@ -382,16 +382,11 @@ def _positive_and_others(
             )
         if positive is None:
             raise rows[labels.index(known[-1])].error(
-                f"{column} must hold two labels, but with {known[-1]!r} it holds {len(known)}: {_listed(known)}; "
+                f"{column} must hold two labels, but with {known[-1]!r} it holds {len(known)}: {summarise(known)}; "
                 "--positive LABEL sets one against the rest, and --label names another column"
             )
     chosen = max(known, key=_rank) if positive is None else _named(positive, known, rows[0].path)
     return chosen, [label for label in known if label != chosen]
-
-
-def _listed(labels: list[str]) -> str:
-    more = len(labels) - _MOST_LISTED_LABELS
-    return ", ".join(labels[:_MOST_LISTED_LABELS]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _spelling(label: str) -> str:

@@ -17,7 +17,7 @@ from markone.cards.deck import Light
 from markone.core.arrays import Bools, Floats, Ints
 from markone.core.retina import FULL_LIGHT
 from markone.core.rule import Reinforcement
-from markone.errors import InputError
+from markone.errors import InputError, missing_extra
 from markone.machine import arguments
 from markone.machine.machine import Machine
 from markone.spec.units import US_PER_SECOND
@@ -49,7 +49,7 @@ class _Line:
         try:
             import serial
         except ImportError as error:
-            raise LinkError("--port needs pyserial, which is the extra `link`: pip install 'markone[link]'") from error
+            raise LinkError(missing_extra("link", "--port")) from error
         self.url, self._received, self._busy_until = url, bytearray(), 0.0
         self.in_step = False
         """Whether the next line to arrive will be the reply to the next command."""

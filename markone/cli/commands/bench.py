@@ -90,7 +90,9 @@ def selftest(
     if plots:
         from markone.bench.selftest.plotting import selftest_png
 
-        picture = selftest_png(report, port or (file.name if file else f"{machine.spec.name}, seed {machine.seed}"))
+        name = port or (file.name if file else f"{machine.spec.name}, seed {machine.seed}")
+        with progress("Drawing", delayed=True):
+            picture = selftest_png(report, name)
         # The name is chosen again, since another self-test may have taken it by now.
         note(f"Drew {output_folder().write({_PICTURE: picture})[0]}.")
     raise typer.Exit(0 if report.passed else 1)

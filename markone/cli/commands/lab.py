@@ -136,9 +136,11 @@ def run(
         if save.resolve().parent == folder.front_page.resolve().parent and save.name.lower() == RECORD_NAME:
             raise InputError(f"{save} is where the run's record goes; give --save another name")
         setups[0].check()
-        trained = setups[0].scenario.last_machine(setups[0].conditions(variants=[variant] if variant else None))
+        with progress("Teaching machine 0", delayed=True):
+            trained = setups[0].scenario.last_machine(setups[0].conditions(variants=[variant] if variant else None))
     reports = _run_all(setups, robustness, processes)
-    folder.write(reports)
+    with progress("Drawing", delayed=True):
+        folder.write(reports)
     if save:
         write_machine(save, *trained, force=force)
         note(f"Saved machine 0 as {save}.")
@@ -292,7 +294,7 @@ def _print_claims(run: "Report") -> None:
         lines = [judgement.comment] if judgement.verdict == "untestable" else []
         if judgement.share:
             lines.append(f"{judgement.share_text}.")
-        if judgement.measure:
+        if judgement.measure and not (judgement.share and judgement.measure.counts_machines):
             lines.append(f"Measured {judgement.measure.text}: {judgement.measure.meaning}.")
         if accepted := judgement.acceptance:
             lines.append(f"Agreement needs {accepted}.")

@@ -20,7 +20,7 @@ from markone.cli.options import (
     command_line,
     example,
 )
-from markone.cli.output import note, note_engine, print_json, print_table, say
+from markone.cli.output import note, note_engine, print_json, print_table, progress, say
 from markone.cli.workers import Processes, Scheduler, running, stage_bars
 from markone.errors import InputError
 
@@ -89,12 +89,13 @@ def sweep(
     from markone.plots.style import figure_bytes
 
     grid, files = plan.gathered(results), [out / GRID_TABLE_NAME, out / GRID_PICTURE_NAME]
-    picture = {GRID_PICTURE_NAME: figure_bytes(draw_grid(plan.plots(results, plot)), "png")}
-    if setup := plan.whole_setup:
-        folder.write([Report(setup, plan.outcome(results), sweep=plan)], picture)
-        files.append(folder.front_page)
-    else:
-        folder.write([], {GRID_TABLE_NAME: grid.csv(), **picture})
+    with progress("Drawing", delayed=True):
+        picture = {GRID_PICTURE_NAME: figure_bytes(draw_grid(plan.plots(results, plot)), "png")}
+        if setup := plan.whole_setup:
+            folder.write([Report(setup, plan.outcome(results), sweep=plan)], picture)
+            files.append(folder.front_page)
+        else:
+            folder.write([], {GRID_TABLE_NAME: grid.csv(), **picture})
     journal.remove()
     if as_json:
         print_json({"points": grid.document(), "files": list(map(str, files))})
@@ -135,7 +136,8 @@ def calibrate(
     with running(samples, processes, scheduler, journal) as runner:
         calibration = search.run(runner)
     command = command_line("calibrate", samples=samples, machines=machines, seed=seed, spec=spec, set=settings)
-    files = output.write(report.calibration_files(calibration, command))
+    with progress("Drawing", delayed=True):
+        files = output.write(report.calibration_files(calibration, command))
     journal.remove()
     if not calibration.best and (out / report.BEST_FIT).exists():
         note(f"{out / report.BEST_FIT} is not from this search, and was left as it is.")

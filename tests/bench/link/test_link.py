@@ -182,7 +182,7 @@ def test_a_wrong_device_is_refused_before_anything_moves(cli, rig, tmp_path, mon
     assert "cannot open" in refusal(tmp_path / "ttyNONE")
     assert "cannot open" in refusal("morse://key")
     monkeypatch.setitem(sys.modules, "serial", None)
-    assert "pip install 'markone[link]'" in refusal("COM3")
+    assert 'pip install "markone[link]"' in refusal("COM3")
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from markone.cards.deck import MAX_CARDS, Deck, summarise
+from markone.cards.deck import MAX_CARDS, Deck
 from markone.cards.figures import TYPEFACES, DrawnFigure, Pose, every_shift, figure_deck
 from markone.cards.folders import Folder, read_folder
 from markone.cards.listing import find_images, list_folder
@@ -17,6 +17,7 @@ from markone.core.streams import Stream, random_state
 from markone.errors import InputError
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.scenario import InputCache, recipe_key
+from markone.wording import summarise
 
 MAX_CELLS = 100_000_000
 """In all the cards of one deck."""
