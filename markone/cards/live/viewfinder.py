@@ -2,6 +2,7 @@
 
 from collections import deque
 
+import cv2
 import numpy as np
 
 from markone.cards.camera import expose
@@ -17,6 +18,7 @@ from markone.cards.segmentation.morphology import Levels, Mask, bounds
 FIXTURE_FRAMES = 450
 """A card that was there from the first frame and has not moved in so many is taken to be part of the room."""
 _MOST_FIXTURES = 8
+_SECOND_SIZE, _MOST_INK_PIXELS = 0.8, 25_000  # A bolder figure is reduced, for speed.
 _MOST_MISSED_FRAMES = 8
 """A card that is not found, though its figure is still in view, is kept for so long."""
 _NEW_FIGURE, _NEW_LEVELS = 0.04, 110
@@ -70,7 +72,7 @@ class Viewfinder:
 
     def _steady(self, cover: Levels, same_card: bool, shaken: bool) -> None:
         """Show a new figure at once, and otherwise the median of the last frames if it has drifted from the shown."""
-        light, shown = expose(Card("camera", cover, cover), self._framing, self._side), self._sighting
+        light, shown = self._exposed(cover), self._sighting
         changed = np.mean(np.abs(light - shown.light.astype(int)) > _NEW_LEVELS) if shown else 1
         if not shown or (changed > _NEW_FIGURE and not same_card):
             self._sighting = Sighting(cover, light)
@@ -82,6 +84,13 @@ class Viewfinder:
             misread = shaken and len(self._lights) < _MEDIAN_FRAMES and np.mean(beyond > 0) > _NEW_FIGURE
             if misread or np.mean(beyond > _DRIFT_LEVELS) > _DRIFT:
                 self._sighting = Sighting(cover, usual.astype(np.uint8))
+
+    def _exposed(self, cover: Levels) -> Light:
+        """Framing widens strokes in steps, and a ragged edge can add one. A card is framed twice, for the narrower."""
+        size = min(1, np.sqrt(_MOST_INK_PIXELS / np.count_nonzero(cover)))
+        sizes = [size, size * _SECOND_SIZE] if self._silhouette is None else [1]
+        covers = [np.asarray(cv2.resize(cover, None, fx=each, fy=each), np.uint8) for each in sizes]
+        return np.asarray(np.min([expose(Card("camera", each, each), self._framing, self._side) for each in covers], 0))
 
     def _cover(self, scene: Scene, room: Room) -> Levels | None:
         """The figure of the card, or else of a silhouette. The room learns the rest of the frame."""
