@@ -17,34 +17,33 @@ from markone.spec.units import US_PER_SECOND, microseconds
 SHOWINGS = ("light", "switches", "image")
 _BEFORE_TEACHING, _AFTER_TEACHING = ("cell", "a_unit", "sum", "r_unit", "response"), ("turn", "value")
 READINGS = (*_BEFORE_TEACHING, *_AFTER_TEACHING)
-STAGES = ("label", *SHOWINGS, *_BEFORE_TEACHING, "teach", *_AFTER_TEACHING)
+SWITCHES = ("teach", "force", "zero", "stop")
+STAGES = ("label", *SHOWINGS, *_BEFORE_TEACHING, *SWITCHES, "motor", *_AFTER_TEACHING)
 """In the order in which they happen to a card."""
-_NUMBERED = ("cell", "a_unit", "sum", "r_unit", "value")
+NUMBERED = ("label", "cell", "a_unit", "sum", "r_unit", "force", "motor", "value")
+"""The stages whose rows name a unit."""
 NOTHING = "(none)"
 """No response, or no switch on. An empty cell is a reading that was not taken."""
 
 
 class Timetable:
-    """Takes a rig through the stages of each card, at the pace of the spec's operator unless it is told the time."""
+    """Takes a rig through the stages of each card, at the pace of the spec's operator."""
 
     def __init__(self, rig: Rig, machine: Machine) -> None:
         self.rig, self._operator, simulated = rig, machine.spec.operator, isinstance(rig, SimulatedRig)
         slew_us = microseconds(machine.spec.potentiometer.slew_seconds)
         # Real motors may coast for longer than their model does.
         self._coast_us = machine.cabinet.shafts.coasting_us(slew_us) + (0 if simulated else slew_us)
-        self.start_us = rig.time_us
-        self._reading_us = self.start_us
+        self._reading_us = rig.time_us
         self._turn_us = 0
-        self._rest_us = machine.turn.end_us if simulated and machine.turn else self.start_us
+        self._rest_us = machine.turn.end_us if simulated and machine.turn else self._reading_us
 
-    def reach(self, stage: str, time_us: int | None = None) -> None:
-        """Wait until a stage is due, or until `time_us` from the start."""
+    def reach(self, stage: str) -> None:
+        """Wait until a stage is due."""
         now_us, operator = self.rig.time_us, self._operator
         at_rest_us = self._rest_us if operator.waits_for_motors else now_us
         due_us = max(now_us, self._reading_us)
-        if time_us is not None:
-            due_us = self.start_us + time_us
-        elif stage in SHOWINGS:
+        if stage in SHOWINGS:
             due_us = max(due_us, at_rest_us) + microseconds(operator.card_change_seconds)
         elif stage == "value":
             due_us = max(due_us, at_rest_us)
@@ -132,7 +131,7 @@ def check_log_size(path: Path, machine: Machine, cards: int, stages: Iterable[st
         units = len(timetable.read(stage))
         shortest = "0.0" if stage in ("sum", "value", "turn") else "0"
         rows += units
-        size += sum(len(f",{stage},{unit if stage in _NUMBERED else ''},{shortest}\r\n") for unit in range(units))
+        size += sum(len(f",{stage},{unit if stage in NUMBERED else ''},{shortest}\r\n") for unit in range(units))
     card_digits = sum(max(0, cards - 10**power + 1) for power in range(len(str(cards))))
     check_size(path, cards * size + rows * card_digits + max(light, 2 * machine.spec.cells * cards))
 
@@ -148,4 +147,4 @@ def _rows(timetable: Timetable, cards: Deck, wanted: set[str]) -> Iterator[tuple
                 yield card, stage, "", cards.labels[answer]
             else:
                 for unit, value in enumerate(timetable.read(stage)):
-                    yield card, stage, "" if stage in ("response", "turn") else unit, value
+                    yield card, stage, unit if stage in NUMBERED else "", value

@@ -147,7 +147,7 @@ def test_the_outside_logs(shared, log, faulty):
 def test_a_motor_that_was_never_driven_is_untested(cli, shared):
     folder = shared / "cases" / "replica"
     done = cli("compare", folder / "seized-2-never-driven.csv", "--machine", folder / "measured")
-    assert "never driven, or not read afterwards): 7 motors: 2, " in done.out
+    assert "or known to be stuck): 7 motors: 2, " in done.out
     assert "Every part passes" not in done.out
 
 

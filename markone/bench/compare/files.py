@@ -9,6 +9,7 @@ from markone.files.csv_writing import csv_text
 from markone.plots.comparison import PartCourse, PartErrors, draw_comparison
 from markone.plots.data import Unit
 from markone.plots.style import figure_bytes
+from markone.wording import capitalised
 
 TABLE_NAME, PLOT_NAME = "parts.csv", "parts.png"
 
@@ -33,7 +34,7 @@ def comparison_files(result: Comparison, title: str) -> dict[str, bytes | str]:
         unit: Unit = "share" if kind in ("cell", "a_unit") else "number"
         kinds.append(
             PartErrors(
-                f"{name[0].upper()}{name[1:]}s",
+                f"{capitalised(name)}s",
                 y_label,
                 unit,
                 errors,
@@ -56,6 +57,6 @@ def _course(result: Comparison, part: PartVerdict) -> PartCourse:
     read = result.by_stage[_STAGES[part.kind]]
     own = (read["unit"] == part.unit) & read["judged"]
     tolerances = read.get("tolerance", np.zeros(len(own)))
-    title = f"{str(part)[0].upper()}{str(part)[1:]}: {part.finding or 'among the worst that pass'}"
+    title = f"{capitalised(str(part))}: {part.finding or 'among the worst that pass'}"
     y_label = "Reading less the model's" + (" (V)" if "tolerance" in read else "")
     return PartCourse(title, y_label, read["card"][own], (read["measured"] - read["expected"])[own], tolerances[own])

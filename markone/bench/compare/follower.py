@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from markone.bench.compare.log import SWITCHES, runs
+from markone.bench.compare.log import runs
 from markone.bench.compare.model import ReplicaModel
 from markone.bench.compare.predictor import NOISE_DEVIATIONS, TIMING_DOUBT_STEPS, UNREAD, Predictor, Suspects
 from markone.bench.compare.steps import LogStep
-from markone.bench.logs import SHOWINGS
+from markone.bench.logs import SHOWINGS, SWITCHES
 from markone.core.arrays import Floats, Ints
 from markone.core.response import NO_ANSWER
 from markone.core.shafts import STEP_TICKS

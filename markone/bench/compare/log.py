@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench.logs import NOTHING, READINGS, SHOWINGS
+from markone.bench.logs import NOTHING, NUMBERED, READINGS, SHOWINGS, STAGES, SWITCHES
 from markone.cards.deck import MAX_CARDS
 from markone.core.arrays import Bools, Floats, Ints
 from markone.errors import InputError, suggestion
@@ -21,11 +21,6 @@ from markone.files.rows import DITTO_MARKS, Row, TypedTable
 from markone.files.tables import REMARKS, read_header, read_table
 from markone.spec.units import US_PER_SECOND, microseconds
 
-SWITCHES = ("teach", "force", "zero", "stop")
-STAGES = ("label", *SHOWINGS, "cell", "a_unit", "sum", "r_unit", "response", *SWITCHES, "motor", "turn", "value")
-"""In the order in which they happen to a card."""
-
-_NUMBERED = ("label", "cell", "a_unit", "sum", "r_unit", "force", "motor", "value")
 _SCANNED = ("cell", "a_unit", "value")
 _IN_FILE_ORDER = {"force", "zero", "stop"}
 _NEED_NO_CARD = {"label", "zero", "stop", "motor", "turn", "value"}
@@ -147,7 +142,7 @@ def _cards_and_stages(rows: TypedTable) -> tuple[Ints, Ints, Bools]:
     faulty = np.isnan(cards) | np.isnan(stages)
     stages[faulty] = 0
     indices, units, has_value = stages.astype(np.int8), rows.column("unit"), rows.column("value") != 0
-    numbered = _among(indices, _NUMBERED)
+    numbered = _among(indices, NUMBERED)
     needs_unit = numbered & (has_value | (units != 0))
     faulty[needs_unit] |= np.isnan(rows.take(needs_unit).convert(_unit, "unit"))
     faulty[~numbered] |= rows.map_texts(lambda text: text not in ("", "-"), units[~numbered])
@@ -158,7 +153,7 @@ def _cards_and_stages(rows: TypedTable) -> tuple[Ints, Ints, Bools]:
         stage = STAGES[_stage(row)]
         if not faulty[wrong[0]]:
             raise row.error(f"a {stage} row needs a value")
-        if stage in _NUMBERED:
+        if stage in NUMBERED:
             _unit(row)
         # A value in the column for units, or a unit where none belongs, is the sign of a missing comma.
         raise row.error(f"a {stage} row has no unit, but this has {row.text('unit')[:20]!r}; is a comma missing?")

@@ -7,7 +7,7 @@ from typing import Literal
 from markone.bench.compare.follower import Readings
 from markone.bench.compare.model import ReplicaModel
 from markone.errors import InputError
-from markone.wording import counted, listed
+from markone.wording import capitalised, counted, listed
 
 PartKind = Literal["cell", "a_unit", "motor", "r_unit"]
 
@@ -108,7 +108,7 @@ class Comparison:
 
     def __str__(self) -> str:
         failed = [part for part in self.parts if part.verdict == "fail"]
-        lines = [f"{str(part)[0].upper()}{str(part)[1:]} fails: {part.finding}." for part in failed[:_MOST_LISTED]]
+        lines = [f"{capitalised(str(part))} fails: {part.finding}." for part in failed[:_MOST_LISTED]]
         if len(failed) > _MOST_LISTED:
             lines.append(f"{counted(len(failed) - _MOST_LISTED, 'more part fails', 'more parts fail')}.")
         lines += [f"A pulse had the wrong length: {each}." for each in self.mismatches if each.stage == "turn"]
@@ -122,7 +122,7 @@ class Comparison:
             lines.append(
                 f"No tested part fails, in {size}." if any(untested.values()) else f"Every part passes, in {size}."
             )
-        reasons = {"motor": "never driven, or not read afterwards", "r_unit": "never read"}
+        reasons = {"motor": "never driven, not read afterwards, or known to be stuck", "r_unit": "never read"}
         for kind, units in untested.items():
             if units:
                 numbers = f": {listed([str(unit) for unit in units])}" if len(units) <= 4 * _MOST_LISTED else ""

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from markone.bench.compare.log import STAGES, Log
-from markone.bench.logs import NOTHING, SHOWINGS
+from markone.bench.compare.log import Log
+from markone.bench.logs import NOTHING, SHOWINGS, STAGES
 from markone.cards.camera import expose
 from markone.cards.deck import Light
 from markone.cards.images import load_card

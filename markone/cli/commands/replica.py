@@ -10,7 +10,7 @@ import typer
 from markone.cli.options import AsJson, Force, OptionalSeed, Settings, SpecName, example, options_of
 from markone.cli.output import note, print_json, print_table, progress, say
 from markone.errors import InputError
-from markone.wording import counted, listed
+from markone.wording import listed, summarise
 
 if TYPE_CHECKING:
     from markone.bench.compare import Comparison
@@ -29,7 +29,7 @@ Replica = Annotated[
 ]
 LogFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How a new machine frames images.")]
 _FIT_TABLE = "fit.csv"
-_MOST_LISTED = 24
+_MOST_LISTED = 5
 
 
 @commands.command(
@@ -117,15 +117,9 @@ def fit(
     table = []
     for (kind, name), count in Counter((each.kind, each.name) for each in result.estimates).items():
         units = [str(each.unit) for each in unknown if (each.kind, each.name) == (kind, name)]
-        missing = (
-            "all"
-            if len(units) == count
-            else " ".join(units)
-            if len(units) <= _MOST_LISTED
-            else counted(len(units), "part")
-        )
-        table.append((PART_NAMES[kind], name, count - len(units), missing))
-    print_table(("part", "constant", "measured", "the log cannot determine"), table, right=[2])
+        which = "" if len(units) == count else summarise(units, _MOST_LISTED)
+        table.append((PART_NAMES[kind], name, count - len(units), len(units), which))
+    print_table(("part", "constant", "measured", "undetermined", "numbers"), table, right=[2, 3])
     if result.rms_volts_before is not None:
         errors_volts = f"{result.rms_volts_before:.3g} V before and {result.rms_volts_after:.3g} V after"
         say(f"\nThe root mean square error of the knobs' readings is {errors_volts}.")

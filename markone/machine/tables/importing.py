@@ -18,7 +18,7 @@ from markone.files.output import check_whole
 from markone.files.rows import Row
 from markone.files.tables import read_table
 from markone.files.toml import read_toml, validate
-from markone.machine.assembly import assemble, choose_parts
+from markone.machine.assembly import assemble, choose_parts, whole_ticks
 from markone.machine.machine import Machine
 from markone.machine.operator import Operator
 from markone.machine.state import MachineState
@@ -190,8 +190,7 @@ def _machine_with(like: Machine, machine_file: MachineFile, columns: PartColumns
     cell, unit, r_unit = ({name: each.values[None] for name, each in columns[part].items()} for part in PARTS)
 
     def ticks(values_volts: Floats) -> Ints:
-        whole: Ints = np.rint(values_volts * spec.ticks_per_volt).astype(np.int64)
-        return whole
+        return whole_ticks(values_volts * spec.ticks_per_volt)
 
     backlash = ticks(unit["backlash_volts"])
     cabinet: Cabinet = replace(
