@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from markone.cards.strokes import card_from_strokes
     from markone.errors import InputError
     from markone.lab.report.result import RunResult, run
-    from markone.lab.runs import load_setup, perform
+    from markone.lab.runs import perform
+    from markone.lab.setups import load_setup
     from markone.machine.ensemble import Ensemble, TrainingLog
     from markone.machine.events import Event, Snapshot
     from markone.machine.machine import Machine
@@ -55,7 +56,8 @@ _NAMES_BY_MODULE = {
     "cards.strokes": ("card_from_strokes",),
     "errors": ("InputError",),
     "lab.report.result": ("RunResult", "run"),
-    "lab.runs": ("load_setup", "perform"),
+    "lab.runs": ("perform",),
+    "lab.setups": ("load_setup",),
     "machine.ensemble": ("Ensemble", "TrainingLog"),
     "machine.events": ("Event", "Snapshot"),
     "machine.machine": ("Machine",),

@@ -19,8 +19,9 @@ from markone.files.archive import FORMAT_VERSIONS, Archive, read_archive, refusi
 from markone.lab.kinds import scenario_from_document
 from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.record_upgrades import UPGRADES
-from markone.lab.runs import Outcome, Setup
+from markone.lab.runs import Outcome
 from markone.lab.scenario import InputCache, recipe_key
+from markone.lab.setups import Setup
 from markone.lab.studies.sweep import Sweep
 from markone.machine.storage import machine_archive, machine_from
 from markone.spec.loading import spec_from_document

@@ -19,7 +19,7 @@ from markone.session.session import Session, drawing_operator
 from markone.spec.options import Options
 
 if TYPE_CHECKING:
-    from markone.lab.runs import Setup
+    from markone.lab.setups import Setup
 
 
 def open_session(
@@ -100,7 +100,7 @@ def _from_folder(
 def _setup(source: str | Path, options: Options) -> "Setup":
     # The laboratory is slow to import, and the panel's first frame must not wait for it.
     from markone.lab.record import read_record
-    from markone.lab.runs import load_setup, shipped_names
+    from markone.lab.setups import load_setup, shipped_names
 
     path = Path(source)
     if str(source) in shipped_names() or not (path.is_dir() or _is_stored(path)):
@@ -113,7 +113,7 @@ def _setup(source: str | Path, options: Options) -> "Setup":
 
 def _setup_with_machine(source: str | Path, options: Options) -> "Setup | None":
     """The run of a scenario file on the user's machine; None if `source` is not a scenario that takes one."""
-    from markone.lab.runs import load_setup, setup_from_options, shipped_names
+    from markone.lab.setups import load_setup, setup_from_options, shipped_names
 
     named = str(source) in shipped_names() or Path(source).suffix.lower() == ".toml"
     return setup_from_options(source, options) if named and load_setup(source).scenario.takes_a_machine else None

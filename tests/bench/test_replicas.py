@@ -34,7 +34,7 @@ def test_a_good_replica_passes_and_a_bad_part_alone_is_named(tmp_path, fault):
 
 @pytest.mark.slow
 def test_how_often_the_verdict_is_right(tmp_path):
-    """With MARKONE_SESSIONS=100 and `-rP`, this gives the figures in docs/performance.md. That takes two minutes."""
+    """With MARKONE_SESSIONS=100 and `-rP`, this prints the rates for 100 sessions, in two minutes."""
     count = int(os.environ.get("MARKONE_SESSIONS", 14))
     good = sum(session(tmp_path, 1000 + number)[0] == [] for number in range(count))
     outcomes = [session(tmp_path, seed, FAULTS[seed % len(FAULTS)]) for seed in range(2000, 2000 + count)]

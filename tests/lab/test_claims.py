@@ -6,7 +6,8 @@ import pytest
 from markone.errors import InputError
 from markone.lab.claims import Claim, judge
 from markone.lab.findings import Measure
-from markone.lab.runs import load_setup, perform, shipped_names
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup, shipped_names
 from tests.lab.helpers import SMALL, Page, claim, write
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from markone.lab import runs
-from markone.lab.runs import shipped_names
+from markone.lab.setups import shipped_names
 from tests.lab.helpers import SMALL, Page, claim, write
 
 
@@ -49,7 +48,7 @@ def test_a_timed_flaw_selects_the_event_engine_and_says_why(cli, tmp_path):
 
 
 def test_all_writes_each_report_and_an_index_and_says_what_an_option_missed(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "shipped_names", lambda: ["bars", "left-right-1958"])
+    monkeypatch.setattr("markone.lab.setups.shipped_names", lambda: ["bars", "left-right-1958"])
     finished = cli("run", "--all", "--machines", 2, "--set", "training.mode=forced", "--json")
     assert [each["name"] for each in finished.json] == ["bars", "left-right-1958"]
     assert "training.mode has no effect on left-right-1958" in finished.err

@@ -21,7 +21,8 @@ from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.kinds.standard.sections import Procedure
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.record import read_record, write_record
-from markone.lab.runs import find_scenario, load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import find_scenario, load_setup
 from markone.session.sources import open_session
 from markone.spec.loading import load_spec
 from markone.spec.options import Options

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from markone.errors import InputError
 from markone.files.toml import read_toml
-from markone.lab.runs import find_scenario, load_setup, perform, shipped_names, shipped_setups
+from markone.lab.runs import perform
+from markone.lab.setups import find_scenario, load_setup, shipped_names, shipped_setups
 from markone.spec.options import Options
 from tests.lab.helpers import SMALL, claim, write
 

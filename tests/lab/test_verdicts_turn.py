@@ -2,7 +2,8 @@
 
 import pytest
 
-from markone.lab.runs import load_setup, perform, shipped_names
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup, shipped_names
 from markone.theory.activity import pa_as_printed
 from markone.theory.learning import recall_gamma
 from tests.fixtures.make_pins import read_pin

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from markone.cards.figures import Pose, figure_picture
-from markone.lab.runs import shipped_names
+from markone.lab.setups import shipped_names
 from markone.panel.app import FrontPanel
 from markone.panel.playback import Playback
 from markone.session.sources import open_session

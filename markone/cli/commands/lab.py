@@ -29,7 +29,7 @@ from markone.version import __version__
 if TYPE_CHECKING:
     from markone.lab.report.documents import Report
     from markone.lab.report.result import RunResult
-    from markone.lab.runs import Setup
+    from markone.lab.setups import Setup
 
 commands = typer.Typer()
 
@@ -38,8 +38,8 @@ commands = typer.Typer()
 def list_scenarios(as_json: AsJson = False) -> None:
     """List the scenarios that come with markone."""
     from markone.files.toml import read_toml
-    from markone.lab.runs import find_scenario, shipped_names
     from markone.lab.scenario import Origin
+    from markone.lab.setups import find_scenario, shipped_names
 
     tables = {name: read_toml(find_scenario(name)) for name in shipped_names()}
     rows = [{"name": name, "origin": table["origin"], "title": table["title"]} for name, table in tables.items()]
@@ -60,7 +60,7 @@ def new(
     """Copy a scenario, to edit and run."""
     from markone.files.reading import read_text
     from markone.files.writing import write_file
-    from markone.lab.runs import find_scenario, shipped_names
+    from markone.lab.setups import find_scenario, shipped_names
 
     if original not in shipped_names():
         raise InputError(f"there is no scenario named {original!r}; {suggestion(original, shipped_names())}")
@@ -108,7 +108,7 @@ def run(
 ) -> None:
     """Run an experiment, judge its claims, and write a report, a table and a record."""
     from markone.files.toml import parse_settings
-    from markone.lab.runs import setup_from_options, shipped_setups
+    from markone.lab.setups import setup_from_options, shipped_setups
     from markone.spec.options import Options
 
     if every == (scenario is not None):
@@ -232,7 +232,7 @@ def claims(
     from markone.files.toml import parse_settings
     from markone.files.writing import check_writable, write_file
     from markone.lab.report.documents import Report, claims_page
-    from markone.lab.runs import setup_from_options, shipped_setups
+    from markone.lab.setups import setup_from_options, shipped_setups
     from markone.lab.studies.assumptions import assumption_changes
     from markone.lab.studies.sensitivity import perform_all, vary_assumptions
     from markone.spec.options import Options

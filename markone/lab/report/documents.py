@@ -14,8 +14,9 @@ from markone.lab.claims import Verdict
 from markone.lab.grid import typed_value
 from markone.lab.report.machines import histograms, spread_table
 from markone.lab.report.references import bibtex_entry, other_sources, works_of
-from markone.lab.runs import Outcome, Setup
+from markone.lab.runs import Outcome
 from markone.lab.scenario import Origin, split_settings
+from markone.lab.setups import Setup
 from markone.lab.studies.sensitivity import Sensitivity
 from markone.lab.studies.sweep import Sweep
 from markone.lab.templates import render

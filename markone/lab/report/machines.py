@@ -9,7 +9,8 @@ import numpy as np
 from markone.core.arrays import Floats
 from markone.core.streams import member_seeds
 from markone.lab.findings import ReportTable
-from markone.lab.runs import Outcome, Setup
+from markone.lab.runs import Outcome
+from markone.lab.setups import Setup
 from markone.plots.data import Histogram
 from markone.wording import capitalised, number
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from markone.lab.bibliography import Work, works_cited, works_in
-from markone.lab.runs import Setup
 from markone.lab.scenario import Scenario
+from markone.lab.setups import Setup
 
 _TEX = {
     "\\": r"\textbackslash{}",

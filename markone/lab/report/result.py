@@ -9,8 +9,8 @@ from markone.lab import runs
 from markone.lab.report.documents import Report, notebook_page
 from markone.lab.report.folder import ResultsFolder, drawings
 from markone.lab.report.machines import machine_rows
-from markone.lab.runs import Setup
 from markone.lab.scenario import Progress
+from markone.lab.setups import Setup, setup_from_options
 from markone.lab.studies.assumptions import assumption_changes
 from markone.lab.studies.jobs import Runner, open_pool
 from markone.lab.studies.sensitivity import vary_assumptions
@@ -134,7 +134,7 @@ def run(
         engine=engine,
         machine_file=None if machine is None else Path(machine),
     )
-    result = RunResult.of(runs.setup_from_options(scenario, options), processes=processes)
+    result = RunResult.of(setup_from_options(scenario, options), processes=processes)
     if not robustness:
         return result
     with open_pool(len(assumption_changes(result.setup)), processes) as pool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from markone.errors import InputError
-from markone.lab.runs import Setup
 from markone.lab.scenario import split_settings
+from markone.lab.setups import Setup
 from markone.spec.loading import Spec
 from markone.wording import constant
 

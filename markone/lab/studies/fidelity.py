@@ -8,7 +8,7 @@ from typing import Any
 from markone.lab.claims import Judgement
 from markone.lab.findings import Measure
 from markone.lab.grid import json_value
-from markone.lab.runs import Setup
+from markone.lab.setups import Setup
 from markone.lab.studies import headlines
 from markone.lab.studies.sensitivity import Effect, Sensitivity
 from markone.lab.templates import render

@@ -8,7 +8,8 @@ from typing import Any
 
 from markone.lab.claims import Claim
 from markone.lab.kinds.standard.metrics import terms_of
-from markone.lab.runs import Outcome, Setup, load_setup, perform
+from markone.lab.runs import Outcome, perform
+from markone.lab.setups import Setup, load_setup
 from markone.lab.studies.journal import Measures
 from markone.spec.loading import Spec
 

@@ -12,7 +12,7 @@ import numpy as np
 from markone.errors import InputError
 from markone.files.writing import check_writable, explaining_write_errors, write_file
 from markone.lab.findings import Measure
-from markone.lab.runs import Setup
+from markone.lab.setups import Setup
 from markone.machine.storage import machine_archive
 from markone.version import __version__
 

@@ -13,8 +13,9 @@ from markone.lab.grid import GridAxis, check_size, describe, parse_axes, points_
 from markone.lab.grid_results import GridResults
 from markone.lab.kinds import scenario_from_document
 from markone.lab.kinds.standard.experiment import StandardScenario
-from markone.lab.runs import Outcome, Setup, find_scenario, perform, setup_from_options
+from markone.lab.runs import Outcome, perform
 from markone.lab.scenario import InputCache
+from markone.lab.setups import Setup, find_scenario, setup_from_options
 from markone.lab.studies.jobs import Runner, StageProgress, no_progress
 from markone.lab.studies.journal import Measures, fingerprint
 from markone.plots.data import HeatMap, Plot, PlotGrid

@@ -1,6 +1,7 @@
 import pytest
 
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from markone.machine.operator import Operator
 from markone.session.sources import session_of
 

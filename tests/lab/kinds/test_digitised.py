@@ -3,7 +3,8 @@ import pytest
 
 from markone.errors import InputError
 from markone.lab.kinds.standard.digitised import read_points
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from tests.lab.helpers import SMALL, claim, write
 
 CURVE = '[[curves]]\nname = "paper"\nfile = "points.csv"\n'

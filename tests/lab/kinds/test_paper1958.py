@@ -3,7 +3,8 @@ import csv
 import pytest
 
 from markone.errors import InputError
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 
 FIGURES = {number: f"rosenblatt-1958-fig{number}" for number in range(4, 12)} | {12: "bivalent-1958"}
 D, U = "disagrees", "untestable"

@@ -5,7 +5,8 @@ import pytest
 
 from markone.cards.figures import figure_light
 from markone.errors import InputError
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from markone.machine.machine import Machine
 from markone.machine.operator import load_with_operator
 from markone.panel.film import Film

@@ -14,8 +14,9 @@ from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.sections import Procedure
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.kinds.standard.trial import Trial, TrialPhase
-from markone.lab.runs import load_setup, perform, shipped_names
+from markone.lab.runs import perform
 from markone.lab.scenario import InputCache
+from markone.lab.setups import load_setup, shipped_names
 from markone.machine.operator import Operator
 from markone.processes import map_on_all_cores
 from markone.session.sources import open_session

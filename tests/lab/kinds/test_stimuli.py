@@ -8,7 +8,8 @@ import pytest
 from markone.errors import InputError
 from markone.files.shipped import ASSETS
 from markone.lab.record import read_record, write_record
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from tests.lab.helpers import write
 
 BARS = 'figures = ["horizontal-bar", "vertical-bar"]\n'

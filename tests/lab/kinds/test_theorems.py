@@ -4,7 +4,8 @@ import pytest
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.lab.kinds.theorems.xor import HiddenLayer, hidden_outputs, keep_random_changes
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 
 
 def test_a_hidden_layer_learns_the_same_alone_or_among_others():

@@ -69,7 +69,7 @@ def test_a_file_that_appears_during_the_work_is_not_replaced(cli, tmp_path, monk
         return perform(*arguments, **options)
 
     write(tmp_path)
-    monkeypatch.setattr(runs, "shipped_names", lambda: ["bars"])
+    monkeypatch.setattr("markone.lab.setups.shipped_names", lambda: ["bars"])
     monkeypatch.setattr(sensitivity, "perform", overtaken)
     monkeypatch.setattr(runs, "perform", overtaken)
     finished = cli(*command, "--machines", 1)
@@ -83,7 +83,7 @@ def test_all_leaves_every_earlier_report_if_a_later_scenario_is_interrupted(cli,
             raise KeyboardInterrupt
         return perform(setup, **options)
 
-    monkeypatch.setattr(runs, "shipped_names", lambda: ["bars", "xor"])
+    monkeypatch.setattr("markone.lab.setups.shipped_names", lambda: ["bars", "xor"])
     assert cli("run", "--all", "--machines", 1).code == 0
     before = contents(tmp_path / "reports")
     monkeypatch.setattr(runs, "perform", interrupted)

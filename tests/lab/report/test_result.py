@@ -106,7 +106,7 @@ def test_bibtex_keeps_a_title_as_text(result, folder):
 def test_a_close_call_shows_wherever_the_verdict_does(cli, tmp_path, monkeypatch, result, close):
     mean = float(np.mean([row["accuracy"] for row in result.machines]))
     path = write(tmp_path, HARD + claim(published=mean if close else 0.1, tolerance=0, compare="at-least"))
-    monkeypatch.setattr("markone.lab.runs.SCENARIOS", tmp_path)
+    monkeypatch.setattr("markone.lab.setups.SCENARIOS", tmp_path)
     monkeypatch.setattr("markone.lab.report.folder.drawings", lambda report: {"figure-1": lambda width: Figure()})
     told = [cli("run", "--all", "--seed", 3).out, cli("run", "small", "--seed", 3).out]
     told += [(tmp_path / name).read_text() for name in ("reports/index.html", "small/report.html", "small/results.csv")]

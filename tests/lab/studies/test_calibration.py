@@ -5,7 +5,8 @@ import pytest
 
 from markone import load_spec
 from markone.lab.findings import Measure
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from markone.lab.studies import calibration as calibrations
 from markone.lab.studies.calibration import CHECKS, CRITERIA, Search
 from markone.lab.studies.calibration_report import calibration_page

@@ -1,7 +1,8 @@
 import pytest
 
 from markone import load_spec
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from markone.lab.studies import sensitivity
 from markone.lab.studies.fidelity import COLUMNS, constants_section, fidelity_page, fidelity_setups
 from markone.lab.studies.sensitivity import constant_changes, vary_constants

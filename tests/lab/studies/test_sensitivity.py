@@ -5,7 +5,8 @@ import pytest
 
 from markone import load_spec
 from markone.errors import InputError
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from markone.lab.studies import sensitivity
 from markone.lab.studies.assumptions import assumption_changes
 from markone.lab.studies.sensitivity import constant_changes, vary_assumptions

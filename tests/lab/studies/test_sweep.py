@@ -9,7 +9,8 @@ from PIL import Image
 
 from markone.lab.findings import Measure
 from markone.lab.grid import parse_axes
-from markone.lab.runs import load_setup, perform
+from markone.lab.runs import perform
+from markone.lab.setups import load_setup
 from markone.lab.studies.journal import JOURNAL_NAME
 from markone.lab.studies.sweep import Sweep, plan_sweep
 from markone.spec.options import Options
