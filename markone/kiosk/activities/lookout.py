@@ -3,14 +3,14 @@
 import numpy as np
 
 from markone.cards.live.sighting import Camera, Sighting
-from markone.cards.segmentation.morphology import bounds
+from markone.cards.segmentation.morphology import bounds, reduced
 from markone.kiosk.activities.stimuli import PrintedCard
 from markone.ui.palette import BLACK, IVORY
 
 STEADY_SECONDS = 0.5
 KEPT_SECONDS = 5.0
 """A card that was held steady stays for this long after it is lowered, since a hand is needed to name it."""
-_MARGIN = 0.2
+_MARGIN, _FIGURE_PIXELS = 0.2, 200
 
 
 class Lookout:
@@ -47,7 +47,7 @@ class Lookout:
 
 def _printed(sighting: Sighting) -> PrintedCard:
     """The figure in chalk, in the middle of a square card."""
-    figure = sighting.figure[bounds(sighting.figure >= 128, 2)]
+    figure = reduced(sighting.figure[bounds(sighting.figure >= 128, 2)], _FIGURE_PIXELS)
     spare = round(max(figure.shape) * (1 + 2 * _MARGIN)) - np.array(figure.shape)
     cover = np.pad(figure, np.column_stack([spare // 2, spare - spare // 2]))
     return PrintedCard(np.linspace(BLACK, IVORY, 256).astype(np.uint8)[cover], sighting.light)
