@@ -198,10 +198,10 @@ class Painter:
         changed = _looks_only_in(pieces, self._pieces) ^ _looks_only_in(self._pieces, pieces)
         stale = _outermost({area for area, _ in changed}) if self._page else [surface.get_rect()]
         self._page, self._pieces = page, pieces
-        areas = [piece.area for piece in page.pieces]
+        areas = [Rect(piece.area) for piece in page.pieces] if stale else []
         for area in stale:
             touched = area.collidelistall(areas)
-            if covering := [at for at in touched if page.pieces[at].opaque and area.clip(areas[at]) == area]:
+            if covering := [at for at in touched if page.pieces[at].opaque and areas[at].contains(area)]:
                 touched = touched[touched.index(covering[-1]) :]
             else:
                 surface.set_clip(area)

@@ -1,18 +1,22 @@
 """A centre-zero panel meter, whose needle has inertia."""
 
 import math
+from functools import lru_cache
 
 import pygame
 from pygame import Rect, Surface
 
+from markone.ui.cache import sprite_cache
 from markone.ui.materials import inner_shadow, screw
 from markone.ui.palette import BLACK, INK, PAPER, RED_INK, WHITE, mix
-from markone.ui.shapes import arc, around, box, line, polygon
+from markone.ui.shapes import Size, arc, around, box, line, polygon
 from markone.ui.text import Style, write
 
 _SWING_DEGREES = 42
 _DAMPING_PER_SECOND, _RADIANS_PER_SECOND = 9.0, 15.0
 _CASE = (30, 28, 27)
+_TALLEST_CACHED = 48
+"""Pixels. Small meters come in rows of a kind, which share their faces."""
 
 
 class Meter:
@@ -44,12 +48,19 @@ class Meter:
         if volts is not None:
             self.swing(volts)
         if (degrees := self.degrees) != self._shown:
-            self._shown, self._face = degrees, self._case.copy()
-            self._face.set_clip(self._window)
-            tip, width = around(self._pivot, self._length * 1.02, degrees), max(1.3, self.rect.height / 42)
-            line(self._face, RED_INK, self._pivot, tip, width)
-            self._face.blit(self._glass, self._window)
+            small = self.rect.height <= _TALLEST_CACHED
+            self._shown = degrees
+            self._face = _small_face(self.rect.size, self._full_volts, degrees) if small else self.face_at(degrees)
         surface.blit(self._face, self.rect)
+
+    def face_at(self, degrees: float) -> Surface:
+        """A new picture of the meter with its needle at this angle."""
+        face = self._case.copy()
+        face.set_clip(self._window)
+        tip, width = around(self._pivot, self._length * 1.02, degrees), max(1.3, self.rect.height / 42)
+        line(face, RED_INK, self._pivot, tip, width)
+        face.blit(self._glass, self._window)
+        return face
 
     def _angle(self, volts: float) -> float:
         share = math.asinh(volts / self._full_volts * 200) / math.asinh(200)
@@ -98,3 +109,13 @@ class Meter:
         polygon(glass, WHITE, [(0, 0), (width * 0.5, 0), (width * 0.22, height), (0, height)])
         glass.fill((255, 255, 255, 34), special_flags=pygame.BLEND_RGBA_MULT)
         return glass
+
+
+@sprite_cache(megabytes=10)
+def _small_face(size: Size, full_volts: float, degrees: float) -> Surface:
+    return _model(size, full_volts).face_at(degrees)
+
+
+@lru_cache(4)
+def _model(size: Size, full_volts: float) -> Meter:
+    return Meter(Rect((0, 0), size), full_volts)
