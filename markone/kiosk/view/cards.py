@@ -16,6 +16,7 @@ from markone.ui.palette import BLACK, IVORY, SLATE, Colour, mix
 from markone.ui.shapes import disc, spaced_along
 
 _CELL_SHARE = 1 / 20
+_GREYS = [(level,) * 3 for level in range(256)]
 
 
 def paint_pad(
@@ -51,11 +52,16 @@ def paint_picture(surface: Surface, rect: Rect, picture: Picture, pose: Pose = U
     factor = min(rect.width / image.width, rect.height / image.height)
     cell = _CELL_SHARE * max(image.size)
     shift = round(pose.shift_x_cells * cell), round(pose.shift_y_cells * cell)
-    image = image.rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift)
+    if pose != UPRIGHT:
+        image = image.rotate(-pose.turn_degrees, Image.Resampling.BILINEAR, translate=shift)
     size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
-    image = image.resize(size, Image.Resampling.NEAREST if factor > 6 else Image.Resampling.BICUBIC).convert("RGB")
-    sprite = pygame.image.frombytes(image.tobytes(), size, "RGB")
-    sprite.set_alpha(round(255 * strength))
+    image = image.resize(size, Image.Resampling.NEAREST if factor > 6 else Image.Resampling.BICUBIC)
+    if image.mode == "L" and strength == 1:
+        sprite = pygame.image.frombytes(image.tobytes(), size, "P")
+        sprite.set_palette(_GREYS)
+    else:
+        sprite = pygame.image.frombytes(image.convert("RGB").tobytes(), size, "RGB")
+        sprite.set_alpha(round(255 * strength))
     surface.blit(sprite, sprite.get_rect(center=rect.center))
 
 
