@@ -105,6 +105,20 @@ def test_a_cut_out_that_enters_a_cluttered_room_and_leaves_again():
     assert seen_in(shaken([held, empty])) == [None, None]  # The gap that it leaves is no figure.
 
 
+@pytest.mark.parametrize("held_up", [False, True], ids=["between bars", "held up"])
+def test_a_picture_of_a_hand_that_fills_part_of_the_frame(held_up):
+    hand, skin = Image.new("RGB", (400, 400), (205, 205, 210)), (200, 140, 110)
+    ImageDraw.Draw(hand).ellipse([130, 180, 270, 330], skin)
+    for x, y in ((200, 400), (130, 50), (260, 50)):
+        ImageDraw.Draw(hand).line([200, 260, x, y], skin, 80 if y == 400 else 34)
+    empty = room(np.random.default_rng(3)) if held_up else Image.new("RGB", SIZE)
+    frame = empty.copy()
+    frame.paste(hand, (120, 40))
+    (alone,) = seen_in([np.asarray(hand)])
+    seen = seen_in(map(np.asarray, [empty, frame] if held_up else [frame]))[-1]
+    assert is_same_retina(seen.light >= 128, alone.light >= 128)
+
+
 @pytest.fixture
 def poster():
     """A room with a poster that looks just like a card, and the same with a card held in front of it."""

@@ -9,6 +9,7 @@ from markone.cards.card import Card, Polarity
 from markone.cards.live.rectangles import Array, is_card_shaped
 from markone.cards.live.room import SQUARE, Room, Scene, colour_steps, is_skin
 from markone.cards.segmentation.constants import CONVEX, MOST_PARTS, SEVERAL_DOUBT
+from markone.cards.segmentation.ground import find_silhouette
 from markone.cards.segmentation.morphology import (
     Levels,
     Mask,
@@ -32,14 +33,18 @@ _ONE_COLOUR_LEVELS = 40
 
 # Before a wall.
 _WALL_PIXELS, _WALL_EDGE, _WALL_BORDER = 160, 2, 0.5  # The last is the share of the frame's border that it runs along.
-_MOST_CLUTTER, _MOST_STILL_CLUTTER = 0.09, 0.005
-"""The share of the frame that is neither wall nor figure: beside a hand or a new thing, and beside anything else."""
+_MOST_HAND_CLUTTER, _MOST_CLUTTER, _MOST_STILL_CLUTTER = 0.16, 0.09, 0.005
+"""The share of the frame that is neither wall nor figure: beside a hand, a new thing, and anything else."""
 _LEAST_OF_ALL, _SHADOW_WINDOWS, _WALL_TINT_LEVELS = 0.12, 16, 20
 
 # In a known room.
 _NEW_LEVELS, _LEAST_AREA = 18, 0.012
 _SKIN_SHADES = 0.5, 0.75, 1.0, 1.3  # A hand is lit unevenly.
 _ONE_THING = 0.6  # The share of all that is new which the figure must be.
+
+# In a picture.
+_LEAST_PICTURE, _MOST_PICTURE, _LEAST_HAND = 0.12, 0.9, 0.06  # Of the frame; the last, of the picture.
+_BAR_LEVELS, _INSET_PIXELS, _MOST_PICTURED_CLUTTER = 14, 3, 0.04
 
 
 def before_wall(scene: Scene, room: Room, polarity: Polarity, before: Mask | None) -> tuple[Levels, Mask] | None:
@@ -66,7 +71,9 @@ def before_wall(scene: Scene, room: Room, polarity: Polarity, before: Mask | Non
     stays = before is not None and before.shape == figure.shape and (before & figure).sum() > figure.sum() / 2
     colours = card.picture[card.figure >= 128]
     is_hand = edges_touched(figure) == 1 and is_skin(np.median(colours, axis=0))
-    if stays or (is_hand and solidity(figure) < CONVEX) or room.has_moved(_outlines(figure)):
+    if is_hand and solidity(figure) < CONVEX:
+        alone = clutter < _MOST_HAND_CLUTTER
+    elif stays or room.has_moved(_outlines(figure)):
         alone = clutter < _MOST_CLUTTER
     else:
         one_thing = SEVERAL_DOUBT not in card.doubts and np.std(colours, axis=0).max() < _ONE_COLOUR_LEVELS
@@ -78,9 +85,7 @@ def before_wall(scene: Scene, room: Room, polarity: Polarity, before: Mask | Non
 
 def new_in_room(scene: Scene, room: Room, polarity: Polarity) -> tuple[Levels, Mask] | None:
     """A thing of one colour that has come in front of any clutter. Returns its cover and where it is, or None."""
-    # A colour that the room has within a pixel is not new: the camera's shake is not known more exactly.
-    usual = cv2.min(cv2.max(scene.smooth, cv2.erode(room.expected, SQUARE)), cv2.dilate(room.expected, SQUARE))
-    new = _opened(_apart(scene.smooth, usual) > _NEW_LEVELS)
+    new = _new(scene, room)
     if new.mean() < _LEAST_AREA:
         return None
     colour = np.median(scene.smooth[new][::7], axis=0).astype(np.uint8)
@@ -104,6 +109,31 @@ def new_in_room(scene: Scene, room: Room, polarity: Polarity) -> tuple[Levels, M
     cover = figure * np.uint8(255)
     is_hand = edges_touched(figure) == 1 and is_skin(colour)
     return _without_arm(reduced(cover, _WALL_PIXELS)) if is_hand else cover, figure
+
+
+def pictured_hand(scene: Scene, room: Room) -> tuple[Levels, Mask] | None:
+    """A hand in a picture that fills part of the frame: one that is held up, or a film between plain bars.
+
+    Returns the hand's cover and where the picture is, or None.
+    """
+    unlike_corner = _opened(_apart(scene.smooth, (*scene.smooth[0, 0].tolist(), 0)) > _BAR_LEVELS)
+    for place in (unlike_corner, _new(scene, room)):
+        if not place.any() or not _LEAST_PICTURE < place[box := bounds(place)].size / place.size < _MOST_PICTURE:
+            continue
+        inside = scene.small[box][_INSET_PIXELS:-_INSET_PIXELS, _INSET_PIXELS:-_INSET_PIXELS]
+        cover = find_silhouette(picture := reduced(inside, _WALL_PIXELS)) if inside.size else None
+        if cover is None or (hand := cover >= 128).mean() < _LEAST_HAND or edges_touched(hand) != 1:
+            continue
+        clutter = np.mean((colour_steps(picture) > _ONE_COLOUR_LEVELS) & ~dilate(hand, 7))
+        if clutter < _MOST_PICTURED_CLUTTER and is_skin(np.median(picture[hand], axis=0)):
+            return _without_arm(cover), hull(place)
+    return None
+
+
+def _new(scene: Scene, room: Room) -> Mask:
+    """Where the colour is not one that the room has within a pixel: the camera's shake is not known more exactly."""
+    usual = cv2.min(cv2.max(scene.smooth, cv2.erode(room.expected, SQUARE)), cv2.dilate(room.expected, SQUARE))
+    return _opened(_apart(scene.smooth, usual) > _NEW_LEVELS)
 
 
 def _apart(first: Array, second: Any) -> Array:

@@ -12,7 +12,7 @@ from markone.cards.live.held import CardSearch, Edge, Region, is_in_view, read_c
 from markone.cards.live.rectangles import centre
 from markone.cards.live.room import Room, Scene
 from markone.cards.live.sighting import Sighting
-from markone.cards.live.silhouettes import before_wall, new_in_room
+from markone.cards.live.silhouettes import before_wall, new_in_room, pictured_hand
 from markone.cards.segmentation.morphology import Levels, Mask, bounds
 
 FIXTURE_FRAMES = 450
@@ -56,6 +56,10 @@ class Viewfinder:
             self._room = Room(scene)
         else:
             self._room.compare(scene)
+        if self._figure != "light" and (found := pictured_hand(scene, self._room)):
+            self._held, self._silhouette = None, found[1]
+            self._steady(found[0], same_card=False, shaken=False)
+            return self._sighting
         held = CardSearch(scene, self._room, self._held).held(self._fixtures)
         same = bool(self._held and self._held_in and is_in_view(self._held, self._held_in, scene))
         if same and not held and self._missed_frames < _MOST_MISSED_FRAMES:

@@ -34,7 +34,7 @@ _POSES = 24
 """The crooked copies of each card among which the practice chooses."""
 _CROOKED, _SLIGHTLY_CROOKED = (2.0, 2.0, 25.0), (1.2, 1.2, 15.0)
 """The most shift across and down, in cells, and the most tilt in degrees."""
-_WIDTHS = 0.85, 1.0, 1.2
+_WIDTHS = 0.8, 1.05, 1.35
 """A hand that turns on its wrist looks narrower or broader."""
 
 # Correlations between cards, and differences between them. Scribbles give about 0.2, and a redrawn doodle 0.7.
@@ -179,6 +179,7 @@ class Exercise:
         if self.by_camera:
             cards = [replace(card, light=_widened(card.light, width)) for width in _WIDTHS for card in self.cards]
             yield from self._correct_all(*self._copies(cards, _SLIGHTLY_CROOKED))
+            yield from self._correct_all(*self._copies(self.cards, _SLIGHTLY_CROOKED))
         yield from self._correct_all([(card, UPRIGHT) for card in self.cards], np.array(self.lights))
         self.show(None)
         self.phase = "taught"
