@@ -35,7 +35,7 @@ _ONE_COLOUR_LEVELS = 40
 _WALL_PIXELS, _WALL_EDGE, _WALL_BORDER = 160, 2, 0.5  # The last is the share of the frame's border that it runs along.
 _MOST_HAND_CLUTTER, _MOST_CLUTTER, _MOST_STILL_CLUTTER = 0.16, 0.09, 0.005
 """The share of the frame that is neither wall nor figure: beside a hand, a new thing, and anything else."""
-_LEAST_OF_ALL, _SHADOW_WINDOWS, _WALL_TINT_LEVELS = 0.12, 16, 20
+_LEAST_OF_ALL, _SHADOW_WINDOWS, _TINT_LEVELS = 0.12, 16, 20
 
 # In a known room.
 _NEW_LEVELS, _LEAST_AREA = 18, 0.012
@@ -59,7 +59,7 @@ def before_wall(scene: Scene, room: Room, polarity: Polarity, before: Mask | Non
     if counts.max() <= _WALL_BORDER * len(rim):
         return None
     wall = numbers == counts.argmax()
-    if np.diff(scene.smooth[::4, ::4][wall[::4, ::4]].astype(int)).std(axis=0).max() > _WALL_TINT_LEVELS:
+    if not _is_one_tint(scene.smooth[::4, ::4][wall[::4, ::4]]):
         return None
     card = Card.from_picture("camera", reduced(scene.small, _WALL_PIXELS), figure=polarity)
     if card.blank or card.polarity is None:
@@ -70,7 +70,7 @@ def before_wall(scene: Scene, room: Room, polarity: Polarity, before: Mask | Non
     clutter = float(np.mean(~(wall | dilate(hull(figure), len(wall) // _SHADOW_WINDOWS))))
     stays = before is not None and before.shape == figure.shape and (before & figure).sum() > figure.sum() / 2
     colours = card.picture[card.figure >= 128]
-    is_hand = edges_touched(figure) == 1 and is_skin(np.median(colours, axis=0))
+    is_hand = edges_touched(figure) == 1 and is_skin(np.median(colours, axis=0)) and _is_one_tint(colours)
     if is_hand and solidity(figure) < CONVEX:
         alone = clutter < _MOST_HAND_CLUTTER
     elif stays or room.has_moved(_outlines(figure)):
@@ -140,6 +140,10 @@ def _apart(first: Array, second: Any) -> Array:
     """The greatest difference in any channel between an RGB picture and another, or one of OpenCV's colours."""
     red, green, blue = cv2.split(cv2.absdiff(first, second))
     return np.asarray(np.maximum(np.maximum(red, green), blue))
+
+
+def _is_one_tint(colours: Array) -> bool:
+    return bool(np.diff(colours.astype(int)).std(axis=0).max() <= _TINT_LEVELS)
 
 
 def _opened(mask: Mask) -> Mask:
