@@ -123,7 +123,7 @@ class Shafts:
         that losses smaller than a tick add up rightly.
         """
         dither = number * _GOLDEN_FRACTION % 2**32 / 2**32
-        loss = np.copysign(np.floor(np.abs(positions) * share + dither), positions).astype(positions.dtype)
+        loss = (positions * share + np.copysign(dither, positions)).astype(positions.dtype)
         remaining: Ints = positions - loss * ~self.stuck
         return remaining
 

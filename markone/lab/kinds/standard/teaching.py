@@ -234,8 +234,8 @@ class _Group:
 
     def teach(self, phase: TrialPhase, lessons: int) -> None:
         log = self.ensemble.train(phase.deck, lessons=lessons, shuffles=phase.procedure.order == "drawn")
-        self.given.append(log.given)
-        self.wanted.append(log.wanted)
+        self.given.append(log.given.astype(np.int32))
+        self.wanted.append(log.wanted.astype(np.int32))
         self.taught += lessons
 
     def take(self, chosen: Bools) -> "_Group":
