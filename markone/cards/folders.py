@@ -382,4 +382,5 @@ def _decks(labels: tuple[str, ...], cards: Sequence[ImageFile], answers: Ints, g
 
 
 def _file_picture(files: Sequence[Path], card: int) -> Picture:
-    return read_picture(files[card])[0]
+    """It is only shown, in the middle of a frame, so speed counts for more than sharpness."""
+    return read_picture(files[card], oversampling=1)[0]

@@ -76,15 +76,18 @@ def card_from_image(image: Image.Image | Picture, figure: Polarity = "auto", nam
 
 
 def read_picture(
-    path: Path, longest_pixels: int = PICTURE_PIXELS, most_pixels: int = MAX_PIXELS
+    path: Path, longest_pixels: int = PICTURE_PIXELS, most_pixels: int = MAX_PIXELS, *, oversampling: int = 2
 ) -> tuple[Picture, tuple[str, ...]]:
-    """A small copy of what a viewer shows of an image file, and remarks on how it was read."""
+    """A small copy of what a viewer shows of an image file, and remarks on how it was read.
+
+    A large JPEG is decoded at a reduced size, of at least `oversampling` times that of the copy.
+    """
     _register_heif()
     with _decoding(path, most_pixels), Image.open(path, formats=list(FORMATS)) as image:
         # The further images in a phone's JPEG (MPO) are previews and depth maps, which no viewer shows.
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         remarks = (f"the file holds {frames} frames; frame {image.tell() + 1} was used",) if frames > 1 else ()
-        image.draft(None, shrunk(image.size, 2 * longest_pixels))  # A large JPEG is decoded at a reduced size.
+        image.draft(None, shrunk(image.size, oversampling * longest_pixels))
         return view(image, longest_pixels), remarks
 
 
