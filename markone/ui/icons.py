@@ -14,13 +14,13 @@ from markone.ui.shapes import Point, disc, line
 Icon = Literal[
     "again", "menu", "globe", "next", "back", "tick", "cross", "pencil", "lens", "bolt", "book", "card", "person",
     "pull", "plug", "dice", "touch", "rubber", "knob", "dots", "speaker", "letters", "contrast", "lower",
-    "access", "clockwise", "eye",
+    "access", "clockwise", "eye", "covered_eye", "shapes",
 ]  # fmt: skip
 Path = list[Point]
 
 
 def _oval(x: float, y: float, across: float, down: float, first: float = 0, last: float = 360) -> Path:
-    angles = np.radians(np.linspace(first, last, 25))
+    angles = np.radians(np.linspace(first, last, 9 + round(max(across, down) * abs(last - first) / 80)))
     return list(zip(x + across * np.sin(angles), y - down * np.cos(angles), strict=True))
 
 
@@ -28,10 +28,13 @@ def _square(x: float, y: float, width: float, height: float) -> Path:
     return [(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)]
 
 
+_EYELIDS = [_oval(12, 18, 12.5, 12.5, -61, 61), _oval(12, 6, 12.5, 12.5, 119, 241)]
 _STROKES: dict[Icon, list[Path]] = {
     "again": [_oval(12, 12, 9, 9, -62, 255), [(3, 2.5), (3, 8.5), (9, 8.5)]],
     "clockwise": [_oval(12, 12, 9, 9, 62, -255), [(21, 2.5), (21, 8.5), (15, 8.5)]],
-    "eye": [_oval(12, 18, 12.5, 12.5, -61, 61), _oval(12, 6, 12.5, 12.5, 119, 241), _oval(12, 12, 2.8, 2.8)],
+    "eye": [*_EYELIDS, _oval(12, 12, 2.8, 2.8)],
+    "covered_eye": [*_EYELIDS, [(4, 21), (20, 3)]],
+    "shapes": [[(12, 2), (17, 10), (7, 10), (12, 2)], _square(2.5, 14, 7.5, 7.5), _oval(17.7, 17.7, 4, 4)],
     "menu": [_square(x, y, 7, 7) for x in (3, 14) for y in (3, 14)],
     "globe": [_oval(12, 12, 10, 10), _oval(12, 12, 4.5, 10), [(2, 12), (22, 12)]],
     "next": [[(3, 12), (21, 12)], [(13, 4), (21, 12), (13, 20)]],

@@ -7,8 +7,8 @@ from typing import Concatenate, NamedTuple, ParamSpec
 
 from pygame import Rect, Surface
 
-from markone.ui.palette import BLACK
-from markone.ui.shapes import Point
+from markone.ui.palette import BLACK, Colour
+from markone.ui.shapes import Point, frame
 from markone.ui.text import Align, Lettering, Style, placed
 from markone.ui.viewport import Box, Viewport
 
@@ -111,6 +111,10 @@ class Page:
     ) -> None:
         """Add a piece that `paint(surface, *looks)` draws. It must depend only on its arguments, which are hashable."""
         self.add(area, (paint, looks, *named.items()), lambda surface: paint(surface, *looks, **named))
+
+    def outline(self, area: Rect, colour: Colour, width: int) -> None:
+        """Add a border of `width` pixels inside `area`."""
+        self.add(area, (colour, width), lambda surface: frame(surface, colour, area, width, 2 * width - 1))
 
     def piece(
         self,

@@ -188,6 +188,25 @@ def _corners(radius: int) -> Surface:
     return tinted(canvas.inside(canvas.r - 1) * 255, WHITE)
 
 
+def frame(surface: Surface, colour: Colour, rect: Rect, width: int, radius: int) -> None:
+    """A border of this width inside `rect`. The `radius` of its corners is at least the width."""
+    radius = min(radius, rect.width // 2, rect.height // 2)
+    for y in (rect.y, rect.bottom - width):
+        surface.fill(colour, (rect.x + radius, y, rect.width - 2 * radius, width))
+    for x in (rect.x, rect.right - width):
+        surface.fill(colour, (x, rect.y + radius, width, rect.height - 2 * radius))
+    for left, x in ((0, rect.x), (radius, rect.right - radius)):
+        for top, y in ((0, rect.y), (radius, rect.bottom - radius)):
+            surface.blit(_ring(colour, radius, width), (x, y), (left, top, radius, radius))
+
+
+@sprite_cache(megabytes=1)
+def _ring(colour: Colour, radius: int, width: int) -> Surface:
+    ring = Surface((2 * radius, 2 * radius), pygame.SRCALPHA)
+    arc(ring, colour, (radius, radius), radius - width / 2, width)
+    return ring
+
+
 def _offsets(area: Rect, origin: Point) -> tuple[Field, Field]:
     """From `origin` to the middle of each pixel."""
     x = np.arange(area.left, area.right, dtype=np.float32) + (0.5 - float(origin[0]))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from markone.cards.deck import Deck
-from markone.cards.figures import LETTERS, TYPEFACES, figure_picture, letter_deck
+from markone.cards.figures import LETTERS, TYPEFACES, DrawnFigure, Pose, figure_deck, figure_picture, letter_deck
 from markone.core.retina import FULL_LIGHT
 from markone.kiosk.activities.pace import paced
 from markone.kiosk.activities.stimuli import PrintedCard
@@ -89,8 +89,14 @@ class Demonstration:
 
 @cache
 def crooked_letters() -> Deck:
-    """E and X, placed badly enough that mistakes, and so turns, keep coming."""
-    return letter_deck("EX", copies=40, shift_cells=3, turn_degrees=25)
+    """E and X, placed so badly that mistakes, and so turns, keep coming. They are small enough to stay on the card."""
+    places = RandomState(1960).uniform(-1, 1, (82, 3)) * (2, 2, 25)
+    answers = np.arange(len(places), dtype=np.int64) % 2
+    figures = [
+        DrawnFigure("EX"[answer], "block", Pose(x, y, turn, size_cells=11))
+        for answer, (x, y, turn) in zip(answers, places.tolist(), strict=True)
+    ]
+    return figure_deck(("E", "X"), figures, answers, 20)
 
 
 @cache

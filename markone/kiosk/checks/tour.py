@@ -10,6 +10,7 @@ from itertools import count
 from numpy.random import RandomState
 
 from markone.kiosk.activities.categories import CROSS, FISH, HOUSE, RING, sketch
+from markone.kiosk.activities.exercise import Diagnosis
 from markone.kiosk.activities.stimuli import Drawing
 from markone.kiosk.checks.staged_camera import StagedCamera
 from markone.kiosk.checks.visitor import Visitor
@@ -48,10 +49,11 @@ def tour(visitor: Visitor) -> Iterator[str]:
     yield "attract"
     attract = kiosk.screen
     assert isinstance(attract, Attract)
-    for name, said in (("right", ("E", True)), ("unsure", (None, False))):
-        attract.said = said
-        kiosk.invalidate()
-        yield f"attract-{name}"
+    attract.said = None, False
+    kiosk.invalidate()
+    yield "attract-unsure"
+    visitor.wait_for(lambda: attract.said and attract.said[1], 200)
+    yield "attract-right"
     visitor.to_menu()
     yield "menu"
     for walk in (_teach, _hands_on, _inside, _confuse, _break, _story, _staff):
@@ -101,6 +103,7 @@ def _teach(visitor: Visitor) -> Iterator[str]:
     visitor.wait_for(lambda: kiosk.screen_name == "verdict")
     visitor.wait(1)
     yield "verdict-learned"
+    yield from _forced_verdict(visitor, "narrowly")
     visitor.tap("test")
     yield "test-draw"
     visitor.draw(sketch(RING, rng))
@@ -119,6 +122,14 @@ def _teach(visitor: Visitor) -> Iterator[str]:
     visitor.tap("teach", "doodles")
     yield "wipe"
     visitor.tap("keep")
+
+
+def _forced_verdict(visitor: Visitor, verdict: Diagnosis) -> Iterator[str]:
+    screen = visitor.kiosk.screen
+    assert isinstance(screen, Verdict)
+    screen.verdict = verdict
+    visitor.wait(0.1)
+    yield f"verdict-{verdict}"
 
 
 def _museum(visitor: Visitor) -> Iterator[str]:
@@ -247,11 +258,7 @@ def _confuse(visitor: Visitor) -> Iterator[str]:
         if name == "one-name":
             visitor.tap("hands", "motor")
             yield "hands-motor-idle"
-    screen = kiosk.screen
-    assert isinstance(screen, Verdict)
-    for screen.verdict in ("narrowly", "unfinished"):
-        visitor.wait(0.1)
-        yield f"verdict-{screen.verdict}"
+    yield from _forced_verdict(visitor, "unfinished")
     visitor.tap("test")
     yield "test-draw-own"
     bench = kiosk.screen

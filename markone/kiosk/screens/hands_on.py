@@ -314,7 +314,7 @@ class CoverEye(Brushing):
         self.lay_out(page, rect, map(monitor.centre, range(covered.size)))
         centres = tuple(map(monitor.centre, np.flatnonzero(covered).tolist()))
         page.draw(monitor.rect, _paint_cover, centres, monitor.pitch)
-        return self.brush_buttons(page, "hands.cover_more", "hands.uncover", ("card", "eye"))
+        return self.brush_buttons(page, "hands.cover_more", "hands.uncover", ("covered_eye", "eye"))
 
 
 ACTIVITIES: tuple[type[HandsOn], ...] = TurnKnob, BeTheMotor, SwipeOut, CoverEye

@@ -91,7 +91,7 @@ class Meet(AtWork):
                     "onward",
                     page.say(f"menu.{self._onward}"),
                     self._go_onward,
-                    "pencil" if self._onward == "teach" else "card",
+                    "pencil" if self._onward == "teach" else "eye",
                     lit=True,
                 ),
             ]

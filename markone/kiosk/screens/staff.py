@@ -111,7 +111,7 @@ class Staff(Screen):
             [
                 Button("touch_test", page.say("staff.touch_test"), lambda: visit.go(TouchTest(self)), "touch"),
                 Button("lamp_test", page.say("staff.lamp_test"), lambda: visit.go(LampTest(self)), "bolt"),
-                Button("sound_test", page.say("staff.sound_test"), self._sound.test, "knob"),
+                Button("sound_test", page.say("staff.sound_test"), self._sound.test, "speaker"),
                 Button("exit", page.say("staff.exit"), self._leave, "cross"),
             ]
         )

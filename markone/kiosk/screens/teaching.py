@@ -74,7 +74,7 @@ class Collect(DrawingScreen):
         page.heading(headline, subline, width=beside_slots, colour=colour)
         self._compose_slots(page)
         self.compose_bench(page, self.exercise.example(self.wanted))
-        choose = Button("choose", page.say("teach.other_things"), self.visit.context.choose_things, "letters")
+        choose = Button("choose", page.say("teach.other_things"), self.visit.context.choose_things, "shapes")
         names = self.name_buttons(page, None if self.blank else self.wanted)
         enough = None
         if len(self.exercise.cards) >= CARDS and not self.exercise.complete:

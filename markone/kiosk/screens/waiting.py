@@ -35,10 +35,12 @@ class Attract(AtWork):
             self.said = self.show.said
 
     def compose(self, page: KioskPage) -> None:
+        others = [language for language in self.visit.exhibit.languages if language is not page.language]
         if page.portrait:
+            spare = 0 if others else 116
             title, caption = Rect(48, 10, 984, 190), Rect(48, 208, 984, 96)
-            picture, answer = Rect(24, 316, 1032, 1110), Rect(240, 1426, 600, 112)
-            invitation, signature = Rect(24, 1556, 1032, 176), Rect(48, 1858, 984, 56)
+            picture, answer = Rect(24, 316, 1032, 1110 + spare), Rect(240, 1426 + spare, 600, 112)
+            invitation, signature = Rect(24, 1556 + spare, 1032, 176), Rect(48, 1858, 984, 56)
         else:
             title, caption = Rect(48, 10, 1824, 108), Rect(48, 118, 1824, 54)
             picture, answer = Rect(24, 186, 1872, 708), Rect(64, 196, 590, 112)
@@ -54,7 +56,6 @@ class Attract(AtWork):
         page.piece(page.mirrored(Rect(top.x + 24, top.centery - 48, 96, 96), top), paint_icon, "touch", INK)
         words = page.mirrored(Rect(top.x + 130, top.y, top.width - 150, top.height), top)
         page.text(words, page.say("attract.touch"), 72, bold=True)
-        others = [language for language in self.visit.exhibit.languages if language is not page.language]
         for language, cell in zip(others, _invitation_places(page, len(others)), strict=True):
             size = min(42, cell.height * 0.72)
             page.text(cell, language.text("attract.touch"), size, AMBER, bold=True, language=language)

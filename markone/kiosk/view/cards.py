@@ -1,7 +1,7 @@
 """Cards as the visitor sees them: chalk on black."""
 
 import math
-from itertools import repeat
+from functools import lru_cache
 
 import numpy as np
 import pygame
@@ -11,11 +11,11 @@ from pygame import Rect, Surface
 from markone.cards.card import Picture
 from markone.cards.figures import UPRIGHT, Pose
 from markone.kiosk.activities.stimuli import Drawing, Stimulus
-from markone.ui.cache import sprite_cache
 from markone.ui.palette import BLACK, IVORY, SLATE, Colour, mix
-from markone.ui.shapes import disc, spaced_along
+from markone.ui.shapes import box, disc, spaced_along
 
 _CELL_SHARE = 1 / 20
+_DOT_PHASES = 4
 _GREYS = [(level,) * 3 for level in range(256)]
 
 
@@ -37,7 +37,7 @@ def paint_pad(
 
 def paint_card(surface: Surface, rect: Rect, stimulus: Stimulus | None, true_size: bool = False) -> None:
     """A small copy, in which a drawing fills the card unless `true_size`."""
-    pygame.draw.rect(surface, BLACK if stimulus else SLATE, rect, border_radius=rect.width // 14)
+    box(surface, BLACK if stimulus else SLATE, rect, rect.width // 14)
     if isinstance(stimulus, Drawing):
         zoom, middle = (0.92, 0.5) if true_size else (0.72 / max(stimulus.size, 0.05), stimulus.middle)
         strokes = [(np.array(stroke) - middle) * zoom + 0.5 for stroke in stimulus.strokes]
@@ -68,17 +68,20 @@ def paint_picture(surface: Surface, rect: Rect, picture: Picture, pose: Pose = U
 def _chalk(surface: Surface, rect: Rect, strokes: list[np.ndarray], pen_share: float, colour: Colour) -> None:
     """Dots so close together that they make a smooth line, which is many times faster than tracing one."""
     radius = max(1.0, pen_share * rect.width)
-    dot, pitch = _dot(radius, colour), max(0.5, radius / 3)
+    dots, step = _dots(radius, colour), max(0.5, radius / 3) * _DOT_PHASES
     for stroke in strokes:
-        corners = stroke * rect.size + rect.topleft - dot.width / 2
-        places = spaced_along(corners, lambda length: np.linspace(0, length, 1 + min(3000, int(length / pitch))))
-        across, down = (axis.round().astype(int).tolist() for axis in places)
-        surface.fblits(zip(repeat(dot), zip(across, down, strict=True)))
+        corners = (stroke * rect.size + rect.topleft - math.ceil(radius) - 1) * _DOT_PHASES
+        places = spaced_along(corners, lambda length: np.linspace(0, length, 1 + min(3000, int(length / step))))
+        (across, down), (right, lower) = np.divmod(np.round(places).astype(int), _DOT_PHASES)
+        sprites = map(dots.__getitem__, (lower * _DOT_PHASES + right).tolist())
+        surface.fblits(zip(sprites, zip(across.tolist(), down.tolist(), strict=True), strict=True))
 
 
-@sprite_cache(megabytes=1)
-def _dot(radius: float, colour: Colour) -> Surface:
+@lru_cache(maxsize=12)
+def _dots(radius: float, colour: Colour) -> list[Surface]:
+    """A dot at each fraction of a pixel, row by row."""
     half = math.ceil(radius) + 1
-    dot = Surface((2 * half, 2 * half), pygame.SRCALPHA)
-    disc(dot, colour, (half, half), radius)
-    return dot
+    dots = [Surface((2 * half + 1, 2 * half + 1), pygame.SRCALPHA) for _ in range(_DOT_PHASES**2)]
+    for dot, (lower, right) in zip(dots, np.ndindex(_DOT_PHASES, _DOT_PHASES), strict=True):
+        disc(dot, colour, (half + right / _DOT_PHASES, half + lower / _DOT_PHASES), radius)
+    return dots

@@ -143,10 +143,10 @@ class LayoutPage(Page):
         return rect.move_to(right=whole.right - (rect.x - whole.x))
 
     def action_row(self, width: int | None = None) -> Rect:
-        """The place of the screen's own buttons, or the middle `width` of it."""
+        """The place of the screen's own buttons, or the `width` of it that is nearest the middle of the screen."""
         place = self.regions.actions
         width = min(width or place.width, place.width)
-        return self._button_row(place.centerx - width // 2, width, place)
+        return self._button_row(max(place.x, self.regions.design.centerx - width // 2), width, place)
 
     def in_bar(self, left: int, width: int) -> Rect:
         """The place of a button that every screen has."""

@@ -48,6 +48,7 @@ _MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "rig
 _MIRRORED_ICON: dict[Hashable, Icon] = {"next": "back", "back": "next"}
 _SQUEEZED_SHARE, _LEAST_SQUEEZED_SIZE = 0.7, 28
 _LEAST_HEIGHT_FOR_NOTE = 130
+_TALLEST_WORDS_BESIDE_PICTURES = 200
 _TALLEST_UNSTRETCHED_BUTTON = 190
 
 
@@ -257,6 +258,8 @@ class KioskPage(LayoutPage):
         if words.height < _LEAST_HEIGHT_FOR_NOTE or not note:
             self.text(words, button.text, 52, bold=True, align=align)
             return
+        if beside and not self.access.larger_text:
+            words = words.inflate(0, min(0, _TALLEST_WORDS_BESIDE_PICTURES - words.height))
         title, below = self.rows(words, 2, 3 if beside else 2 + words_share, gap=0)
         self.text(title, button.text, min(58, title.height * 0.75), bold=True, align=align)
         self.text(below, note, 35, align=align)

@@ -9,7 +9,7 @@ from markone.kiosk.config.museum import Photograph
 from markone.ui import materials
 from markone.ui.cache import sprite_cache
 from markone.ui.palette import AMBER, BLACK, FRAME, PAPER, ROOM, WELL, WHITE, Colour, mix
-from markone.ui.shapes import box, disc
+from markone.ui.shapes import box, disc, frame
 from markone.ui.text import Style, write
 
 YELLOW: Colour = (255, 230, 0)
@@ -98,16 +98,18 @@ def paint_veil(surface: Surface, rect: Rect, level: int) -> None:
 
 def paint_frame(surface: Surface, rect: Rect) -> None:
     """Frame the instrument that is being explained, in light and dark so that it shows anywhere."""
-    rim = int(np.clip(surface.width / 200, 3, 20))
-    pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
-    pygame.draw.rect(surface, AMBER, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)
+    _edged_frame(surface, rect, AMBER, int(np.clip(max(surface.size) / 200, 3, 20)))
 
 
 def paint_focus(surface: Surface, rect: Rect) -> None:
     """Marks the target that the select key will press: a heavy white frame, edged in black."""
-    rim = int(np.clip(surface.width / 130, 4, 30))
-    pygame.draw.rect(surface, BLACK, rect, rim, 2 * rim)
-    pygame.draw.rect(surface, WHITE, rect.inflate(-rim // 2, -rim // 2), rim - rim // 2, 2 * rim)
+    _edged_frame(surface, rect, WHITE, int(np.clip(max(surface.size) / 130, 4, 30)))
+
+
+def _edged_frame(surface: Surface, rect: Rect, colour: Colour, rim: int) -> None:
+    edge = max(1, rim // 4)
+    frame(surface, BLACK, rect, rim, 2 * rim)
+    frame(surface, colour, rect.inflate(-2 * edge, -2 * edge), rim - 2 * edge, 2 * rim - edge)
 
 
 def paint_starker(surface: Surface, rect: Rect) -> None:

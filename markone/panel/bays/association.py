@@ -1,7 +1,6 @@
 """The third bay: the rack of A-units, and three of its knobs enlarged."""
 
 import numpy as np
-import pygame
 
 from markone.machine.events import Snapshot
 from markone.panel.bays.bay import Bay, Drag, FaultTag
@@ -70,7 +69,7 @@ class AssociationBay(Bay):
             self.lamp(page, view.at(x + 185, 838), 12 * self.scale, GLOW, fires)
             if unit in self.rack.units:
                 cell = self.rack.cell(unit)
-                page.draw(cell, pygame.draw.rect, IVORY, tuple(cell), max(1, round(self.scale)))
+                page.outline(cell, IVORY, max(1, round(self.scale)))
 
     def press(self, point: Point) -> Drag | None:
         desk, spec = self.desk, self.desk.playback.machine.spec

@@ -44,7 +44,7 @@ class SensoryBay(Bay):
         if desk.cell is not None:
             cursor = Rect(0, 0, self.monitor.pitch + 5 * self.scale, self.monitor.pitch + 5 * self.scale)
             cursor.center = self.monitor.centre(desk.cell[0] * self.monitor.side + desk.cell[1])
-            page.draw(cursor, pygame.draw.rect, WHITE, tuple(cursor), max(1, round(2 * self.scale)))
+            page.outline(cursor, WHITE, max(1, round(2 * self.scale)))
         if not desk.watched:
             self.section(page, self._compose_buttons, desk.shows_values)
 

@@ -70,8 +70,8 @@ def _face(radius: float, steps: float, turning: int) -> Surface:
         degrees, major = mark * stride / steps * STOP_DEGREES, mark % 5 == 0
         inner = around(centre, radius * (0.73 if major else 0.8), degrees)
         line(face, INK, inner, around(centre, radius * 0.87, degrees), radius * (0.022 if major else 0.012))
-    for text, degrees in (("\u2212", -STOP_DEGREES + 9), ("+", STOP_DEGREES - 9)):
-        write(face, text, Style(radius * 0.19, INK, "bold"), around(centre, radius * 0.645, degrees))
+    for text, degrees in (("\u2212", -STOP_DEGREES + 15), ("+", STOP_DEGREES - 15)):
+        write(face, text, Style(radius * 0.19, INK, "bold"), around(centre, radius * 0.72, degrees))
     if turning:
         arc(face, INK, centre, radius * 0.75, radius * 0.06, 180 - turning * 20, 180 + turning * 6)
         barbs = [around(centre, radius * reach, 180 + turning * 4) for reach in (0.64, 0.86)]

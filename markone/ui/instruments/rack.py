@@ -14,7 +14,7 @@ from markone.ui.cache import sprite_cache
 from markone.ui.materials import inner_shadow
 from markone.ui.page import Page, Piece
 from markone.ui.palette import BLACK, GLOW, RED, SLATE, WELL, WHITE, Colour, mix, signed
-from markone.ui.shapes import Point, arc, box, disc, fixed_line, polygon
+from markone.ui.shapes import Point, arc, box, disc, polygon
 from markone.ui.sprites import STOP_DEGREES, dial_volts, fault_mark, knob, lamp
 
 _ASSEMBLY = 4, 2
@@ -81,7 +81,8 @@ class Rack:
         page.pieces += self._assemblies.values()
         if selected is not None and selected in self.units:
             cell = self.cell(selected)
-            page.draw(cell.inflate((cell.width // 2 + 4,) * 2), self._frame, selected)
+            width = max(2, round(cell.width**0.5 / 2))
+            page.outline(cell.inflate(2 * width, 2 * width), WHITE, width)
 
     def _update(self, looks: Ints) -> None:
         changed = np.unique(np.flatnonzero(looks != self._looks) // looks.shape[1])
@@ -95,13 +96,6 @@ class Rack:
             paint = methodcaller("fblits", blits)
             self._assemblies[first] = Piece(tuple(area), looks[knobs].tobytes(), paint, opaque=len(blits) == _KNOBS)
         self._looks = looks
-
-    def _frame(self, surface: Surface, unit: int) -> None:
-        cell = self.cell(unit)
-        frame = cell.inflate(cell.width // 6, cell.width // 6)
-        corners = [frame.topleft, frame.topright, frame.bottomright, frame.bottomleft]
-        for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
-            fixed_line(surface, WHITE, start, end, max(2, cell.width / 10))
 
     def _mount(self) -> list[Rect]:
         """Lays out the assemblies that give the largest knobs, and returns each unit's cell on the face."""

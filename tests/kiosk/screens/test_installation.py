@@ -47,6 +47,13 @@ def test_knobs_response_lamps_and_meters_follow_the_machine():
     assert changed == [True, True, True, False]
 
 
+def test_no_letter_on_the_easel_is_cut_off_by_the_edge_of_its_card():
+    deck = visitor_at(awake=False).kiosk.screen.show.deck
+    for card in range(len(deck)):
+        ink = deck.picture(card) > 128
+        assert ink.sum() == ink[1:-1, 1:-1].sum() > 0
+
+
 @pytest.mark.parametrize("frame_seconds", [1 / 60, 0.11, 1])
 def test_the_card_the_retina_and_the_mark_agree_in_every_frame(frame_seconds):
     visitor = visitor_at(awake=False, frame_seconds=frame_seconds)

@@ -139,14 +139,14 @@ def _rack(pen: Pen) -> None:
     pen.haze((190, 215, 230), outline("60,16 104,16 30,283 4,283 4,215"), 1.5, 0.06)
 
 
-def _meter(pen: Pen, x: float, y: float, width: float, case: Colour = _DARK) -> None:
+def _meter(pen: Pen, x: float, y: float, width: float) -> None:
     """A square case with an arched window, centred on the point."""
-    pen.slab(case, (x - width / 2, y - width * 0.48, width, width * 0.96), width * 0.08, raised=0.6)
+    pen.slab(_DARK, (x - width / 2, y - width * 0.48, width, width * 0.96), width * 0.08, raised=0.6)
     window = outline("-.38,.16 -.38,-.12 -.3,-.27 -.16,-.36 0,-.39 .16,-.36 .3,-.27 .38,-.12 .38,.16")
     pen.solid((255, 248, 222), [(x + across * width, y + down * width) for across, down in window], 0.1, PAPER)
     pivot = pen.at(x, y + 0.2 * width)
     arc(pen.surface, SLATE, pivot, 0.44 * width * pen.scale, 0.025 * width * pen.scale, -42, 42)
-    pen.disc(mix(case, STEEL, 0.4), x, y + 0.31 * width, 0.05 * width)
+    pen.disc(mix(_DARK, STEEL, 0.4), x, y + 0.31 * width, 0.05 * width)
 
 
 def _needle(pen: Pen, x: float, y: float, width: float, degrees: float) -> None:
