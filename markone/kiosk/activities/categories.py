@@ -1,9 +1,10 @@
 """The categories that can be taught, each with ready-made cards for a visitor who cannot draw."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import count
 
 import numpy as np
 from numpy.random import RandomState
@@ -75,20 +76,24 @@ class Category:
     label: str
     example: Stimulus | None
     """A typical card. A visitor's own doodle has none."""
-    ready_made: Callable[[RandomState], Stimulus]
-    """Makes a new card of the category."""
+    ready_made: Callable[[RandomState], Iterator[Stimulus]]
+    """Deals cards of the category without end. None comes twice while there are others."""
     own: bool = False
     """Whether it is one of the curator's, whose label has a name in each language."""
 
 
 def outlined(label: str, outline: Outline, sloppiness: float = 0.6) -> Category:
     """A category whose cards are sketches of `outline`."""
-    return Category(label, sketch(outline, RandomState(0), 0), partial(sketch, outline, sloppiness=sloppiness))
+    return Category(label, sketch(outline, RandomState(0), 0), partial(_sketches, outline, sloppiness))
 
 
 def doodle(label: str, stand_in: Outline) -> Category:
     """A category that the visitor invents. Its first ready-made card shows `stand_in`."""
-    return Category(label, None, partial(sketch, stand_in, sloppiness=_DOODLE_SLOPPINESS))
+    return Category(label, None, partial(_sketches, stand_in, _DOODLE_SLOPPINESS))
+
+
+def _sketches(outline: Outline, sloppiness: float, rng: RandomState) -> Iterator[Drawing]:
+    return (sketch(outline, rng, sloppiness) for _ in count())
 
 
 @cache
@@ -102,7 +107,7 @@ def letter(name: str) -> Category:
     return Category(
         name,
         printed(Pose(size_cells=12)),
-        lambda rng: printed(Pose(0, 0, rng.uniform(-8, 8), rng.uniform(10, 13))),
+        lambda rng: (printed(Pose(0, 0, rng.uniform(-8, 8), rng.uniform(10, 13))) for _ in count()),
     )
 
 
@@ -116,7 +121,10 @@ def from_deck(label: str, deck: Deck) -> Category:
         except InputError:
             return PrintedCard(deck.light[card], deck.light[card])
 
-    return Category(label, printed(int(cards[0])), lambda rng: printed(int(rng.choice(cards))), own=True)
+    def shuffled(rng: RandomState) -> Iterator[PrintedCard]:
+        return (printed(card) for _ in count() for card in rng.permutation(cards).tolist())
+
+    return Category(label, printed(int(cards[0])), shuffled, own=True)
 
 
 X_AND_O = outlined("X", CROSS), outlined("O", RING)

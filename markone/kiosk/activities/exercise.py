@@ -64,6 +64,7 @@ class Exercise:
 
     def __init__(self, spec: Spec, categories: tuple[Category, Category], seed: int, rng: RandomState) -> None:
         self.categories, self.rng = categories, rng
+        self._ready_made = [category.ready_made(rng) for category in categories]
         self.machine = Machine(paced(spec), [category.label for category in categories], seed)
         self.cards: list[NamedCard] = []
         self.total_cards = CARDS
@@ -105,7 +106,7 @@ class Exercise:
         category, example = self.categories[name], self.example(name)
         if category.example is None and isinstance(example, Drawing):
             return redrawn(example, self.rng)
-        return category.ready_made(self.rng)
+        return next(self._ready_made[name])
 
     def advance(self, seconds: float) -> None:
         """Let real seconds pass."""

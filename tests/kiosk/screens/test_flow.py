@@ -170,10 +170,21 @@ def test_the_curators_pictures_are_dealt_and_never_asked_to_be_drawn(tmp_path):
     assert not [text for text in seen if "draw" in text.lower()]
 
 
+def test_no_picture_of_the_curators_is_dealt_twice_while_there_are_others(tmp_path):
+    for label, figures in (("straight", "XEH"), ("round", "OSC")):
+        (tmp_path / "cards" / label).mkdir(parents=True)
+        for figure in figures:
+            Image.fromarray(figure_picture(figure, pixels=60)).save(tmp_path / "cards" / label / f"{figure}.png")
+    own = load_exhibit(written(tmp_path, 'cards = "cards"'))
+    visitor = visitor_at("teach", "museum", frame_seconds=0.5, changes={"categories": own.categories})
+    visitor.tap(*["name.0", "name.1"] * 3)
+    assert len({card.light.tobytes() for card in visitor.kiosk.visit.lesson.cards}) == 6
+
+
 def test_a_card_from_elsewhere_is_taught_like_a_drawing_and_tests_are_scored():
     visitor = taught("test")
     for name in (0, 0, 1):
-        visitor.kiosk.screen.offer(letter("X").ready_made(RandomState(name)))
+        visitor.kiosk.screen.offer(next(letter("X").ready_made(RandomState(name))))
         visitor.tap(f"name.{name}", "again")
     visitor.give(Drawing(()), 0)
     assert visitor.kiosk.visit.exercise.tests == [True, True, False]
