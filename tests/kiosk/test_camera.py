@@ -167,7 +167,9 @@ def hand_sign_lots(first, second):
 def test_a_visit_taught_five_of_each_of_two_hand_signs_names_the_rest(shared, tmp_path, signs):
     pytest.importorskip("cv2")
     photographs = [sorted((shared / "data" / "hand_signs" / sign).iterdir()) for sign in signs]
-    assert hand_sign_score(*hand_sign_lots(*photographs), tmp_path / "hands.avi") >= 0.8
+    score = hand_sign_score(*hand_sign_lots(*photographs), tmp_path / "hands.avi")
+    print(f"signs {signs}: right {score:.3f}")
+    assert score >= 0.8
 
 
 def test_only_a_connected_camera_is_mentioned(visitor, camera):
