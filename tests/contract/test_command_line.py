@@ -14,6 +14,7 @@ from typer.main import get_command
 import markone
 from markone.cli import output
 from markone.cli.main import app
+from markone.version import RELEASE_YEAR
 from tests.contract.helpers import ROOT, write_letters
 
 COMMANDS = sorted(get_command(app).commands)
@@ -155,7 +156,7 @@ def test_ctrl_c_exits_cleanly_and_leaves_the_earlier_file(tmp_path):
 
 def test_the_version_is_the_same_everywhere(cli):
     version = cli("--version").out.split()[1]
-    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+    assert f"\nversion: {version}\ndate-released: {RELEASE_YEAR}-" in (ROOT / "CITATION.cff").read_text("utf-8")
     assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
 
 

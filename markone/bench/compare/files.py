@@ -16,7 +16,7 @@ TABLE_NAME, PLOT_NAME = "parts.csv", "parts.png"
 _ERRORS: dict[PartKind, str] = {
     "cell": "Wrong lamps",
     "a_unit": "Wrong lamps",
-    "motor": "Too far in a pulse (V)",
+    "motor": "Mean error of a step (V)",
     "r_unit": "Mean error of the sum (V)",
 }
 _STAGES: dict[PartKind, str] = {"cell": "cell", "a_unit": "a_unit", "motor": "value", "r_unit": "sum"}

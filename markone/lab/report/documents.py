@@ -21,7 +21,7 @@ from markone.lab.studies.sensitivity import Sensitivity
 from markone.lab.studies.sweep import Sweep
 from markone.lab.templates import render
 from markone.spec.loading import SHIPPED_SPECS, load_spec
-from markone.version import __version__
+from markone.version import RELEASE_YEAR, __version__
 
 ORIGINS: dict[Origin, str] = {
     "mark-i": "Reported of the Mark I Perceptron",
@@ -104,6 +104,7 @@ class Report:
             "author": "The markone contributors",
             "title": self.setup.scenario.title,
             "howpublished": f"Simulation with markone {__version__}: {self.conditions_text}",
+            "year": str(RELEASE_YEAR),
             "note": f"Checksum {checksum}",
         }
         return bibtex_entry(f"markone-{self.setup.name}-{checksum[:8]}", fields)

@@ -87,7 +87,7 @@ def measure_of(result: TrialResult, name: str, after: int | None = None) -> Meas
     scores, meaning = result.scores, meaning_of(name, [result.trial])
     tests = result.shares
     if result.test:
-        meaning = f"{meaning}, in the test {result.test}"
+        meaning = f"{meaning}, in the test called {result.test}"
     if result.phase is not None:
         meaning = (
             f"{meaning}, {'in' if name in NOT_SHARES else 'after'} the phase {result.trial.phases[result.phase].name}"
