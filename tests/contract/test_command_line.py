@@ -150,7 +150,8 @@ def test_ctrl_c_exits_cleanly_and_leaves_the_earlier_file(tmp_path):
         assert b"Reading images" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.stderr.read()
-    assert process.returncode == 130
+    # Python ends by the signal if that arrived within an `exec`, as in an import. A shell shows 130 for both.
+    assert process.returncode in (130, -signal.SIGINT)
     assert (tmp_path / "m.markone").read_text() == "earlier"
 
 

@@ -8,6 +8,7 @@ from tests.fixtures.make_pins import PANEL_FRAMES, PINS, RUNS, read_pin
 
 SLOW = {name for name in RUNS if name.endswith("-defaults")}
 SLOW |= {"travel-and-step", "worn-damage-events", *(f"rosenblatt-1958-fig{number}" for number in (8, 9, 10))}
+SLOW |= {"hurried-operator", "hurried", "damage", "two-cards-1958"}
 
 
 def nearly(number):

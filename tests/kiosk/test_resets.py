@@ -71,6 +71,7 @@ def restless_palm(visitor):
         visitor.finger(kind, point, finger)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "seconds"), [(stuck_touch, 82), (stuck_key, 82), (chattering_key, 122), (restless_palm, 122)]
 )
@@ -86,6 +87,7 @@ def test_a_stuck_contact_neither_holds_off_the_reset_nor_wakes_it_again(fault, s
     assert visitor.kiosk.screen_name == "teach"
 
 
+@pytest.mark.slow
 def test_a_queue_that_presses_only_one_key_is_not_taken_for_a_fault():
     visitor, seen = visitor_at(frame_seconds=1), set()
     for _ in range(130):

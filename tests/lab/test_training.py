@@ -64,6 +64,7 @@ def test_cross_validation_sees_through_learning_by_heart(cli, tmp_path, copies):
     assert "by heart" in result["advice"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pixels", [20, 160])
 @pytest.mark.parametrize("task", ["position", "size"])
 def test_a_task_about_position_or_size_needs_no_option(cli, tmp_path, task, pixels):

@@ -88,7 +88,6 @@ TURNS = {
     (f"{FIG}11", "generalisation"): (2, {"panels.1.roam_cells": 1}),
     (f"{FIG}11", "class-overlap"): (2, {"panels.1.roam_cells": 2}),
 }
-SLOW = {claim for claim in TURNS if claim[0] in {f"{FIG}{n}" for n in (6, 7, 9, 10)} and "equation" not in claim[1]}
 
 
 def test_every_historical_claim_that_gets_a_verdict_has_a_change_that_turns_it():
@@ -101,9 +100,8 @@ def test_every_historical_claim_that_gets_a_verdict_has_a_change_that_turns_it()
     }
 
 
-@pytest.mark.parametrize(
-    ("name", "claim_id"), [pytest.param(*claim, marks=pytest.mark.slow) if claim in SLOW else claim for claim in TURNS]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "claim_id"), TURNS)
 def test_the_change_turns_the_shipped_verdict(name, claim_id):
     machines, change = TURNS[name, claim_id]
     whole = load_setup(name, machines=machines)

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -118,5 +119,5 @@ def assert_alike(one, other):
         assert np.array_equal(value, expected[name]), name
 
 
-TestAnyCommands = AnyCommands.TestCase
+TestAnyCommands = pytest.mark.slow(AnyCommands.TestCase)
 TestAnyCommands.settings = settings(max_examples=80, stateful_step_count=40)

@@ -29,7 +29,7 @@ from markone.kiosk.service.supervisor import Timeouts
 from markone.kiosk.view.layout import Access
 from tests.kiosk.helpers import kiosk_command, visitor_at
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -69,7 +69,6 @@ def once(action, call=0):
     return fault
 
 
-@slow
 @pytest.mark.parametrize(("visits", "options"), [(64, []), (1, ["--spec", "worn", "--seed", "2"])])
 def test_a_sound_exhibit_passes(visits, options):
     done = subprocess.run(kiosk_command("--soak", str(visits), "--json", *options), capture_output=True, check=True)
@@ -86,7 +85,6 @@ def test_a_leak_at_every_frame_is_stopped_in_the_warm_up(plant, fault, monkeypat
     assert len(held) < 20
 
 
-@slow
 def test_memory_that_is_taken_once_in_the_warm_up_is_no_leak(plant, cli):
     held = []
     plant(Kiosk, "update", once(lambda: held.append(b"x" * 200_000_000), call=3))
@@ -94,7 +92,6 @@ def test_memory_that_is_taken_once_in_the_warm_up_is_no_leak(plant, cli):
     assert held
 
 
-@slow
 def test_a_slow_leak_shows_in_a_short_soak(plant, fault):
     held = []
 
@@ -142,8 +139,8 @@ def test_growth_over_2000_visits_is_a_leak_if_it_goes_on_and_a_year_of_it_would_
     [
         (Attract, "attract"),
         (Verdict, "verdict"),
-        pytest.param(Neuron, "story.neuron", marks=slow),
-        pytest.param(LampTest, "lamp_test", marks=slow),
+        (Neuron, "story.neuron"),
+        (LampTest, "lamp_test"),
     ],
 )
 def test_a_screen_that_composes_nothing(plant, fault, screen, name):
@@ -175,7 +172,6 @@ def test_a_screen_that_is_never_drawn(plant, fault, name):
     assert fault().startswith(f"blank screen: {name!r}")
 
 
-@slow
 @pytest.mark.parametrize("method", ["update", "draw"])
 def test_a_stall_of_8_seconds(plant, fault, method):
     plant(Kiosk, method, once(lambda: time.sleep(8), call=5))
@@ -207,7 +203,6 @@ def test_a_frame_loop_or_a_screen_that_raises(plant, cli, owner, method):
     assert "crash: ZeroDivisionError" in finished.err
 
 
-@slow
 def test_an_exhibit_that_fails_to_reset(plant, cli):
     plant(Kiosk, "_check_idle", lambda *_: None)
     finished = cli("kiosk", "--soak", 1, "--json")

@@ -46,6 +46,7 @@ def test_a_process_that_stops_beating_is_killed_however_much_it_prints(tmp_path)
     assert log.count("chatter") == 1
 
 
+@pytest.mark.slow
 def test_a_slow_start_is_not_a_hang(tmp_path):
     assert supervise(tmp_path, f"time.sleep({BRISK.hang * 1.3}); beat(); report('exit')")["restarts"] == 0
 
@@ -111,6 +112,7 @@ def test_a_folder_that_cannot_be_made_stops_nothing(tmp_path, capsys):
     assert capsys.readouterr().err.count("the exhibit goes on without it") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
 def test_a_full_disk_is_not_taken_for_a_hang_and_spoils_no_file(tmp_path):
     supervise(tmp_path, "report('count', ['visits', 1]); report('exit')")

@@ -65,6 +65,7 @@ def test_a_known_region_is_recovered_on_wirings_that_are_never_reused(monkeypatc
     assert f"| `{STEP}` | pinned down |" in page
 
 
+@pytest.mark.slow
 def test_the_checks_choose_nothing_and_can_fail(monkeypatch):
     first, _ = searched(monkeypatch, lambda step: True)
     second, _ = searched(monkeypatch, lambda step: step != first.best.values[STEP])
@@ -107,6 +108,7 @@ def test_the_best_fit_is_no_evidence_for_what_it_was_fitted_to(cli, performed, t
     assert contents(tmp_path / "cut") == contents(tmp_path / "calibration")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edited", [False, True])
 def test_no_region_is_a_finding_and_removes_an_earlier_spec_unless_it_was_edited(cli, monkeypatch, tmp_path, edited):
     searched(monkeypatch, lambda step: True, samples=1)
