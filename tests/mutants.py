@@ -49,12 +49,18 @@ MUTANTS = {
     "the motors' events are dropped": ("machine/motors.py", "(end_us)\n        self._switch_off()", "(end_us)"),
     "gamma's early cut-off is dropped": ("machine/motors.py", "self._powered[0, motors] = False", "pass"),
     "a stop is reported a tick late": ("machine/motors.py", "backlash + room,", "backlash + room + 1,"),
-    "small decay rounds to nothing": ("core/shafts.py", "* share + dither)", "* share + 0.5)"),
+    "small decay rounds to nothing": ("core/shafts.py", "np.copysign(dither, positions)", "np.copysign(0.5, positions)"),
     "decay turns stuck shafts": ("core/shafts.py", "loss * ~self.stuck", "loss"),
     "a probe is never asked again": ("core/ensemble.py", "= ~self._positions,", "= self._positions,"),
     "a lesson after a correction is skipped": ("core/ensemble.py", "place += 1", "place += 2"),
     "local wires reach too far": ("core/plugboard.py", "centre + reach,", "centre + reach + 1,"),
 }
+
+
+def mutated(name, right, wrong):
+    source = (ROOT / "markone" / name).read_text("utf-8")
+    assert source.count(right) == 1, f"{name} must hold {right!r} exactly once"
+    return source.replace(right, wrong)
 
 
 def suite_passes(mutation=None):
@@ -64,10 +70,7 @@ def suite_passes(mutation=None):
             shutil.copytree(ROOT / part, copy / part, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "pyproject.toml", copy)
         if mutation:
-            name, right, wrong = mutation
-            source = (copy / "markone" / name).read_text("utf-8")
-            assert source.count(right) == 1, f"{name} must hold {right!r} exactly once"
-            (copy / "markone" / name).write_text(source.replace(right, wrong), "utf-8")
+            (copy / "markone" / mutation[0]).write_text(mutated(*mutation), "utf-8")
         command = [sys.executable, "-m", "pytest", "-xq", *TESTS]
         run = subprocess.run(
             command, cwd=copy, env=os.environ | {"PYTHONPATH": folder}, capture_output=True, check=False
