@@ -49,7 +49,11 @@ MUTANTS = {
     "the motors' events are dropped": ("machine/motors.py", "(end_us)\n        self._switch_off()", "(end_us)"),
     "gamma's early cut-off is dropped": ("machine/motors.py", "self._powered[0, motors] = False", "pass"),
     "a stop is reported a tick late": ("machine/motors.py", "backlash + room,", "backlash + room + 1,"),
-    "small decay rounds to nothing": ("core/shafts.py", "np.copysign(dither, positions)", "np.copysign(0.5, positions)"),
+    "small decay rounds to nothing": (
+        "core/shafts.py",
+        "np.copysign(dither, positions)",
+        "np.copysign(0.5, positions)",
+    ),
     "decay turns stuck shafts": ("core/shafts.py", "loss * ~self.stuck", "loss"),
     "a probe is never asked again": ("core/ensemble.py", "= ~self._positions,", "= self._positions,"),
     "a lesson after a correction is skipped": ("core/ensemble.py", "place += 1", "place += 2"),

@@ -56,6 +56,13 @@ def test_all_writes_each_report_and_an_index_and_says_what_an_option_missed(cli,
     assert [(tmp_path / "reports" / link).is_file() for link in links] == [True, True]
 
 
+def test_a_note_about_several_scenarios_is_given_once_and_names_them(cli, monkeypatch):
+    figures = ["rosenblatt-1958-fig4", "rosenblatt-1958-fig5"]
+    monkeypatch.setattr("markone.lab.setups.shipped_names", lambda: ["bars", *figures])
+    (line,) = [line for line in cli("run", "--all", "--machines", 2).err.splitlines() if "printed points" in line]
+    assert line.startswith(", ".join(figures) + ": ")
+
+
 def test_robustness_reaches_the_report_the_json_and_the_claims_page(cli, tmp_path):
     assumption = '[[assumptions]]\nkey = "cards.noise"\nrange = [0, 0.5]\nwhy = "Unknown."\n[test]\n'
     write(

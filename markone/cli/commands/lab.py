@@ -1,6 +1,7 @@
 """The historian's commands: list, new, run, replay and claims."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
@@ -25,6 +26,7 @@ from markone.cli.output import note, print_json, print_table, progress, say
 from markone.cli.workers import Processes, running
 from markone.errors import InputError, suggestion
 from markone.version import __version__
+from markone.wording import summarise
 
 if TYPE_CHECKING:
     from markone.lab.report.documents import Report
@@ -246,8 +248,7 @@ def claims(
     with running(len(setups) + sum(len(assumption_changes(setup)) for setup in setups), processes) as runner:
         outcomes = perform_all(setups, "report" if as_json else "claims", runner)
         reports = [Report(*run, vary_assumptions(*run, runner)) for run in zip(setups, outcomes, strict=True)]
-    for remark in (remark for each in reports for remark in each.notes):
-        note(remark)
+    _print_notes(reports)
     command = command_line("claims", *(scenarios or ()), seed=seed, machines=machines, spec=spec, set=settings)
     if out and not out.is_absolute():
         command += f" --out {shlex.quote(str(out))} --force"
@@ -267,6 +268,7 @@ def _run_all(setups: list["Setup"], robustness: bool, processes: int | None) -> 
     for setup in setups:
         setup.check()
     reports = [_run_one(setup, processes) for setup in setups]
+    _print_notes(reports)
     if not robustness:
         return reports
     with running(sum(len(assumption_changes(setup)) for setup in setups), processes) as runner:
@@ -279,9 +281,17 @@ def _run_one(setup: "Setup", processes: int | None) -> "RunResult":
     with progress(setup.name) as advance:
         finished = RunResult.of(setup, advance, processes)
         advance(1, 1)
-    for remark in finished.notes:
-        note(remark)
     return finished
+
+
+def _print_notes(reports: Sequence["Report"]) -> None:
+    """Each note once. Where there are several scenarios, it names those that it is about."""
+    names: dict[str, list[str]] = {}
+    for report in reports:
+        for remark in report.notes:
+            names.setdefault(remark, []).append(report.setup.name)
+    for remark, about in names.items():
+        note(remark if len(reports) == 1 or f" {about[0]}" in remark else f"{summarise(about, 3)}: {remark}")
 
 
 def _print_claims(run: "Report") -> None:
