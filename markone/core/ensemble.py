@@ -219,7 +219,7 @@ class ArrayBatch:
             # The states found hold up to the first lesson that turns a motor. The later ones are looked at again.
             coming = slice(place, place + ahead)
             active = table.take(entries[coming], axis=0)
-            sums = cabinet.r_units.amplified(by_row(np.add, positions * active), disturbances[coming])
+            sums = cabinet.r_units.amplified(np.einsum("lrw,rw->lr", active, positions), disturbances[coming])
             states[coming] = found = cabinet.states(sums)
             directions = cabinet.rule.directions(found, wanted[coming])
             if shafts.decay_per_lesson:
