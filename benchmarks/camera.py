@@ -33,11 +33,12 @@ def busy_camera() -> Iterator[LiveCamera]:
 
 def main(first_seed: int = 5000, films: int = 80) -> None:
     import_opencv()
-    costs_ms, agreements, overlaps, blanks = [], [], [], []
+    costs_ms, agreements, overlaps, blanks, halved = [], [], [], [], []
     for seed in range(first_seed, first_seed + films):
         figure = list(STROKES)[seed % len(STROKES)]
         shots = list(film(seed, [None] * (seed % 3) + [figure] * 5 + [None] * 2))
         clean, viewfinder = expose(card_from_image(shots[2][1])) >= 128, Viewfinder()
+        halved.append(np.mean((expose(card_from_image(shots[2][1].reduce(2))) >= 128) == clean))
         for frame, card in shots:
             began = time.process_time()
             seen = viewfinder.see(frame)
@@ -49,7 +50,8 @@ def main(first_seed: int = 5000, films: int = 80) -> None:
             else:
                 blanks.append(seen is None)
     for least in (0.95, 0.98, 1):
-        print(f"frames with {least:.0%} of the clean card's cells: {np.mean(np.array(agreements) >= least):.1%}")
+        filmed, reduced = (np.mean(np.array(each) >= least) for each in (agreements, halved))
+        print(f"with {least:.0%} of the clean card's cells: {filmed:.1%} of frames; {reduced:.1%} of half-size cards")
     print(f"lit cells, intersection over union: {np.mean(overlaps):.3f}")
     print(f"frames of the empty room that are blank: {np.mean(blanks):.1%}")
     usual, slow = np.quantile(costs_ms, [0.5, 0.95])
