@@ -25,7 +25,8 @@ _GROSS_DEVIATIONS = 6
 _KNOWN_SENSITIVITY = 0.2
 """The widest range within which a cell's sensitivity counts as determined."""
 _CLOSE_STEPS, _CLOSE_SENSITIVITY = 0.015, 0.06
-"""The same two limits where the spec's spread stands in. `compare` would fail good parts by a rougher measurement."""
+"""`_DETERMINED_STEPS` and `_KNOWN_SENSITIVITY` for a part not measured before. They are tighter, since `compare` then
+trusts the result in place of the spec's spread, and would fail a good part that was measured roughly."""
 _LEAST_PROOF = 3
 """Readings that must all go wrong before a part is called dead or stuck."""
 

@@ -18,6 +18,7 @@ from PIL import Image
 
 from markone.cards.card import Card
 from markone.cards.segmentation.morphology import bounds, padded
+from markone.core.arrays import slices
 
 Indices = NDArray[np.int64]
 Vectors = NDArray[np.float32]
@@ -213,7 +214,7 @@ def _residual(one: NDArray[np.float16], other: NDArray[np.float16]) -> Vectors:
 def _neighbours(vectors: NDArray[np.float16]) -> Indices:
     """[pairs, 2]: each card with the few whose vectors are nearest to its own."""
     points, count = vectors.astype(np.float32), min(_NEIGHBOURS + 1, len(vectors))
-    blocks = (points[start : start + _BLOCK_CARDS] for start in range(0, len(points), _BLOCK_CARDS))
+    blocks = (points[part] for part in slices(len(points), _BLOCK_CARDS))
     nearest = np.vstack([np.argpartition(block @ points.T, -count, axis=1)[:, -count:].copy() for block in blocks])
     pairs = np.sort(np.column_stack([np.arange(len(points)).repeat(count), nearest.ravel()]), axis=1)
     return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
@@ -228,7 +229,7 @@ def _isolated_clusters(
     if not len(pairs):
         return
     size = _BLOCK_CARDS * _NEIGHBOURS
-    lengths = np.concatenate([distance(*pairs[start : start + size].T) for start in range(0, len(pairs), size)])
+    lengths = np.concatenate([distance(*pairs[part].T) for part in slices(len(pairs), size)])
     order = np.argsort(lengths, kind="stable")
     clusters = DisjointSet(range(pairs.max() + 1))
     heights: dict[int, float] = {}

@@ -14,7 +14,7 @@ from PIL import Image
 from markone.cards.card import Card, Picture
 from markone.cards.images import read_picture
 from markone.cards.segmentation import PAGE_PIXELS, find_page_ink
-from markone.cards.segmentation.morphology import bounds, dilate, label, stroke_width
+from markone.cards.segmentation.morphology import bounds, centred_in_square, dilate, label, stroke_width
 from markone.errors import InputError
 
 Boxes = NDArray[np.intp]
@@ -88,8 +88,7 @@ def cut_page(path: Path) -> list[Picture]:
     cards = []
     for number, window in enumerate(ndimage.find_objects(numbers), start=1):
         figure = np.where(numbers[window] == number, ink[window], 0)
-        spare = round(max(*figure.shape, figures.size) * (1 + 2 * _MARGIN)) - np.array(figure.shape)
-        cards.append(255 - np.pad(figure, np.column_stack([spare // 2, spare - spare // 2])))
+        cards.append(255 - centred_in_square(figure, round(max(*figure.shape, figures.size) * (1 + 2 * _MARGIN))))
     return cards
 
 

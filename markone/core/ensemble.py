@@ -262,9 +262,9 @@ class ArrayBatch:
             lambda: self._by_machine(SetRows.total(activity)[..., 0]), self.cabinet.seeds, showings
         )
 
-    def _by_machine(self, by_row: Ints) -> Ints:
+    def _by_machine(self, per_set: Ints) -> Ints:
         """[rows, cards] seen as [machines, cards, R-units]."""
-        return by_row.reshape(-1, self._r_units, by_row.shape[1]).transpose(0, 2, 1)
+        return per_set.reshape(-1, self._r_units, per_set.shape[1]).transpose(0, 2, 1)
 
     def _rests_when_right(self) -> bool:
         """Whether a set that has once been right on a whole tray must be so for ever."""

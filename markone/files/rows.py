@@ -33,6 +33,10 @@ class TableFormat:
     decimal_marks: tuple[str, ...] = ()
     """For each column, the mark that surely starts the decimals in a number such as 1.200, or "" if neither does."""
 
+    def index(self, column: int | str) -> int:
+        """The index of a column that is given by its name or its index."""
+        return self.names.index(column) if isinstance(column, str) else column
+
 
 @dataclass(frozen=True)
 class Row:
@@ -56,7 +60,7 @@ class Row:
 
     def text(self, column: int | str) -> str:
         """The cell, without the spaces around it."""
-        return self.cells[self._index(column)]
+        return self.cells[self._format.index(column)]
 
     def number(self, column: int | str) -> float:
         """The cell as a finite number. Raises `InputError` if it is none, or could be read in two ways."""
@@ -75,7 +79,7 @@ class Row:
     ) -> None:
         """Raise `InputError` if this cell and the next may be one value that was typed with a comma."""
         if self._has_surplus:
-            text, following = (*self.cells, "")[self._index(column) :][:2]
+            text, following = (*self.cells, "")[self._format.index(column) :][:2]
             if ends_in_whole_number(text) and DECIMALS.fullmatch(following):
                 raise self.error(
                     f"'{text},{following}' may be one entry for {self._title(column)}, cut in two by the comma; "
@@ -88,7 +92,7 @@ class Row:
 
     def _number(self, column: int | str) -> float:
         text = self.text(column)
-        if math.isfinite(value := unambiguous_number(text, self._format.decimal_marks, self._index(column))):
+        if math.isfinite(value := unambiguous_number(text, self._format.decimal_marks, self._format.index(column))):
             return value
         if not is_number(text):
             advice = "; write it out, in place of the ditto mark" if text in DITTO_MARKS else ""
@@ -99,9 +103,6 @@ class Row:
                 f"write {text.replace(grouped[1], '')} for the one, or {text}0 for the other"
             )
         raise self.error(f"{text} is too large a number")
-
-    def _index(self, column: int | str) -> int:
-        return self._format.names.index(column) if isinstance(column, str) else column
 
     def _title(self, column: int | str) -> str:
         return column if isinstance(column, str) else f"column {column + 1}"
@@ -152,7 +153,7 @@ class TypedTable:
 
     def column(self, column: int | str) -> Indices:
         """[rows]: the index into `texts` of each row's cell, which is 0 if that is empty."""
-        index = self.format.names.index(column) if isinstance(column, str) else column
+        index = self.format.index(column)
         cells: Indices = self.codes.take(self.starts + index, mode="clip") * (self.widths > index)
         return cells
 
@@ -179,7 +180,7 @@ class TypedTable:
 
     def numbers(self, column: int | str) -> NDArray[np.float64]:
         """[rows]: what `Row.number` gives, and NaN where it raises."""
-        index = self.format.names.index(column) if isinstance(column, str) else column
+        index = self.format.index(column)
         codes, marks = self.column(index), self.format.decimal_marks
         values = self.map_texts(lambda text: unambiguous_number(text, marks, index), codes, float)
         values[np.isinf(values)] = np.nan

@@ -16,6 +16,7 @@ from markone.machine.machine import Machine
 __all__ = ["Comparison", "Mismatch", "PartVerdict", "Tolerances", "compare"]
 
 _LEAST_SUPPORT = 8
+"""The fewest parts that the drawn constants must predict better than the nominal ones, to count as the replica's."""
 
 
 def compare(

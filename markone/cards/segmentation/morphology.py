@@ -68,6 +68,12 @@ def padded(values: NDArray[Pixel], margin: int, *, edge: bool = False) -> NDArra
     return canvas
 
 
+def centred_in_square(figure: Levels, side: int) -> Levels:
+    """In the middle of a square of zeros, whose side is at least the figure's longer one."""
+    spare = side - np.array(figure.shape)
+    return np.pad(figure, np.column_stack([spare // 2, spare - spare // 2]))
+
+
 def fill_basins(tones: Levels) -> Levels:
     """Reconstruction from the border: each dark region that lighter ones enclose rises to where it would spill."""
     level, width = tones.copy(), tones.shape[1]

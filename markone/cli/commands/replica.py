@@ -29,7 +29,6 @@ Replica = Annotated[
 ]
 LogFraming = Annotated[Literal["fit", "fixed"] | None, typer.Option(help="How a new machine frames images.")]
 _FIT_TABLE = "fit.csv"
-_MOST_LISTED = 5
 
 
 @commands.command(
@@ -117,7 +116,7 @@ def fit(
     table = []
     for (kind, name), count in Counter((each.kind, each.name) for each in result.estimates).items():
         units = [str(each.unit) for each in unknown if (each.kind, each.name) == (kind, name)]
-        which = "" if len(units) == count else summarise(units, _MOST_LISTED)
+        which = "" if len(units) == count else summarise(units)
         table.append((PART_NAMES[kind], name, count - len(units), len(units), which))
     print_table(("part", "constant", "measured", "undetermined", "numbers"), table, right=[2, 3])
     if result.rms_volts_before is not None:

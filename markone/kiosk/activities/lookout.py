@@ -3,7 +3,7 @@
 import numpy as np
 
 from markone.cards.live.sighting import Camera, Sighting
-from markone.cards.segmentation.morphology import bounds, reduced
+from markone.cards.segmentation.morphology import bounds, centred_in_square, reduced
 from markone.kiosk.activities.stimuli import PrintedCard
 from markone.ui.palette import BLACK, IVORY
 
@@ -48,6 +48,5 @@ class Lookout:
 def _printed(sighting: Sighting) -> PrintedCard:
     """The figure in chalk, in the middle of a square card."""
     figure = reduced(sighting.figure[bounds(sighting.figure >= 128, 2)], _FIGURE_PIXELS)
-    spare = round(max(figure.shape) * (1 + 2 * _MARGIN)) - np.array(figure.shape)
-    cover = np.pad(figure, np.column_stack([spare // 2, spare - spare // 2]))
+    cover = centred_in_square(figure, round(max(figure.shape) * (1 + 2 * _MARGIN)))
     return PrintedCard(np.linspace(BLACK, IVORY, 256).astype(np.uint8)[cover], sighting.light)

@@ -20,6 +20,7 @@ from markone.kiosk.activities.demonstration import (
 from markone.kiosk.screens.line import invite_to_line
 from markone.kiosk.screens.parts import MarkedDeck, lit_wires
 from markone.kiosk.view.instruments import answer_window
+from markone.kiosk.view.layout import body_of
 from markone.kiosk.view.machine_view import MachineView
 from markone.kiosk.view.page import KioskPage
 from markone.kiosk.visit import Screen, Visit
@@ -39,7 +40,7 @@ def _panel_body(page: KioskPage) -> Rect:
     """Add the room, with a panel beside the text. Returns the panel within its margins."""
     panel = story_places(page)[1]
     page.room(panel)
-    return Rect(panel.x + 38, panel.y + 70, panel.width - 76, panel.height - 108)
+    return body_of(panel)
 
 
 class StoryDemo(Screen):

@@ -90,8 +90,7 @@ class LayoutPage(Page):
     @property
     def body(self) -> Rect:
         """The stage within its margins, with room for captions above it."""
-        stage = self.regions.stage
-        return Rect(stage.x + 38, stage.y + 70, stage.width - 76, stage.height - 108)
+        return body_of(self.regions.stage)
 
     @property
     def least_key(self) -> int:
@@ -156,6 +155,11 @@ class LayoutPage(Page):
         """It is taller on a small screen, to reach `TARGET_MM`."""
         height = min(row.height - 8 * self.portrait, max(_BUTTON_HEIGHT + 24 * self.access.larger_text, self.least_key))
         return self.mirrored(Rect(left, row.centery - height // 2, width, height))
+
+
+def body_of(panel: Rect) -> Rect:
+    """A panel within its margins, with room for captions above it."""
+    return Rect(panel.x + 38, panel.y + 70, panel.width - 76, panel.height - 108)
 
 
 def square(rect: Rect) -> Rect:
