@@ -16,11 +16,11 @@ import numpy as np
 from markone.cards.deck import Deck
 from markone.errors import error_context
 from markone.files.archive import FORMAT_VERSIONS, Archive, read_archive, refusing_damage, write_archive
+from markone.lab.conditions import InputCache, recipe_key
 from markone.lab.kinds import scenario_from_document
 from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.record_upgrades import UPGRADES
 from markone.lab.runs import Outcome
-from markone.lab.scenario import InputCache, recipe_key
 from markone.lab.setups import Setup
 from markone.lab.studies.sweep import Sweep
 from markone.machine.storage import machine_archive, machine_from

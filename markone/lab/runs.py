@@ -8,11 +8,8 @@ from typing import Any
 
 from markone.errors import InputError, suggestion
 from markone.lab.claims import Judgement, judge
+from markone.lab.conditions import Progress, Scope
 from markone.lab.findings import Findings, Measure
-from markone.lab.scenario import (
-    Progress,
-    Scope,
-)
 from markone.lab.setups import Setup, load_setup
 from markone.plots.data import Curve
 from markone.spec.loading import Spec

@@ -11,17 +11,9 @@ from markone.errors import InputError, error_context, suggestion
 from markone.files.shipped import SCENARIOS
 from markone.files.toml import read_toml
 from markone.lab.claims import Claim
+from markone.lab.conditions import Conditions, InputCache, Progress, Scope, ignore_progress
 from markone.lab.kinds import scenario_from_document
-from markone.lab.scenario import (
-    MAX_MACHINES,
-    Conditions,
-    InputCache,
-    Progress,
-    Scenario,
-    Scope,
-    ignore_progress,
-    split_settings,
-)
+from markone.lab.scenario import MAX_MACHINES, Scenario, split_settings
 from markone.machine.stored import read_stored
 from markone.spec.loading import Spec, load_spec
 from markone.spec.options import DEFAULT_SEED, Engine, Options

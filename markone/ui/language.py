@@ -17,7 +17,8 @@ from markone.errors import InputError, suggestion
 from markone.files.reading import font_characters
 from markone.files.shipped import ASSETS
 from markone.files.toml import PathText, Table, read_toml, validate
-from markone.ui.text import FACES, FONT_FOLDER, has_right_to_left
+from markone.ui.fonts import FACES, FONT_FOLDER
+from markone.ui.text import has_right_to_left
 
 SHIPPED_FOLDER = ASSETS / "languages"
 SHIPPED_LANGUAGES = ("en", "ru", "zh-Hans", "zh-Hant")

@@ -3,33 +3,23 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, chain, groupby, pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import pygame
-import pygame.freetype
 from PIL import Image, ImageDraw, ImageFont, features
 from pygame import Rect, Surface
 
-from markone.files.shipped import ASSETS
 from markone.ui.cache import sprite_cache
+from markone.ui.fonts import Face, font_finder, sized_font, system_font_runs
 from markone.ui.palette import INK, Colour
 from markone.ui.shapes import Point, Size, tinted
 
-Face = Literal["legend", "sign", "text", "bold"]
 Align = Literal["left", "centre", "right"]
 
-FONT_FOLDER = ASSETS / "fonts"
-FACES: dict[Face, Path] = {
-    "legend": FONT_FOLDER / "routed-gothic.ttf",
-    "sign": FONT_FOLDER / "LeagueSpartan-Bold.otf",
-    "text": FONT_FOLDER / "PTS55F.ttf",
-    "bold": FONT_FOLDER / "PTS75F.ttf",
-}
 _SHARE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _HEIGHT, _BASELINE = 1.4, 1.05
 _ARABIC_REACH = 0.25
@@ -223,8 +213,8 @@ def can_shape() -> bool:
 
 def missing(text: str, style: Style) -> set[str]:
     """The characters that neither the style's fonts nor the shipped ones can draw."""
-    fonts = _fonts(style.face, style.fonts)
-    return {letter for letter in text if not letter.isspace() and not any(_has(font, letter) for font in fonts)}
+    font_for = font_finder(style.face, style.fonts)
+    return {letter for letter in text if not letter.isspace() and not font_for(letter)}
 
 
 def _shrinking(size: float, prose: bool) -> Iterator[float]:
@@ -307,56 +297,8 @@ def _ordered_runs(text: str, style: Style, right_to_left: bool) -> list[_Run]:
 def _font_runs(text: str, style: Style) -> list[_Run]:
     """In reading order. A character that no font has is spelled by its number, so that labels stay distinct."""
     runs = []
-    for shipped, group in groupby(text, _font_finder(style.face, style.fonts)):
+    for shipped, group in groupby(text, font_finder(style.face, style.fonts)):
         stretch = "".join(group)
-        for path, run in [(shipped, stretch)] if shipped else _foreign(stretch):
-            runs.append(_Run(run, _sized(path, max(1, round(style.size * 2) / 2))))
+        for path, run in [(shipped, stretch)] if shipped else system_font_runs(stretch):
+            runs.append(_Run(run, sized_font(path, max(1, round(style.size * 2) / 2))))
     return runs
-
-
-@lru_cache(32)
-def _font_finder(face: Face, first: tuple[Path, ...]) -> Callable[[str], Path | None]:
-    """Gives the first of these fonts and the shipped ones that has a letter."""
-    return lru_cache(4096)(lambda letter: next((font for font in _fonts(face, first) if _has(font, letter)), None))
-
-
-@lru_cache(1024)
-def _foreign(word: str) -> list[tuple[Path, str]]:
-    """A word that the shipped fonts lack, in one of this computer's if that can be, so that its letters join."""
-    if font := next((font for font in _installed() if all(_has(font, letter) for letter in word)), None):
-        return [(font, word)]
-    if len(word) > 1:
-        return [run for letter in word for run in _foreign(letter)]
-    return [(FACES["text"], f"[{ord(word):X}]")]
-
-
-@lru_cache(32)
-def _fonts(face: Face, first: tuple[Path, ...]) -> tuple[Path, ...]:
-    heavy = face in ("bold", "sign")
-    chinese = sorted(FONT_FOLDER.glob("Noto*-Bold.otf" if heavy else "Noto*-Regular.otf"))
-    return *first, FACES[face], FACES["bold" if heavy else "text"], *chinese
-
-
-@cache
-def _installed() -> list[Path]:
-    """This computer's fonts, which are only looked for when the shipped ones lack a character."""
-    paths = {Path(path) for name in pygame.font.get_fonts() if (path := pygame.font.match_font(name))}
-    fonts = sorted(path for path in paths if path.suffix.lower() in (".otf", ".ttc", ".ttf"))
-    return sorted(fonts, key=lambda path: "sans" not in path.name.lower())
-
-
-@lru_cache(8192)
-def _has(font: Path, letter: str) -> bool:
-    if unicodedata.category(letter) in ("Cc", "Cs"):
-        return False
-    pygame.freetype.init()
-    try:
-        face = pygame.freetype.Font(font, 12)
-        return face.scalable and face.get_metrics(letter)[0] is not None
-    except (OSError, pygame.error):
-        return False
-
-
-@lru_cache(48)
-def _sized(font: Path, size: float) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font, size)

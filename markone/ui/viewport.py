@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 
 from pygame import Rect
 
+from markone.ui.fonts import Face
 from markone.ui.palette import INK, Colour
 from markone.ui.shapes import Point, Size
-from markone.ui.text import Face, Style
+from markone.ui.text import Style
 
 Box = Rect | tuple[float, float, float, float]
 """Left, top, width and height in design units, which may be fractional."""

@@ -37,11 +37,12 @@ from markone.kiosk.view import painters
 from markone.kiosk.view.cards import paint_card
 from markone.kiosk.view.layout import CAPTION_HEIGHT, LARGER_TEXT, Access, LayoutPage
 from markone.ui import materials
+from markone.ui.fonts import Face
 from markone.ui.icons import Icon, paint_icon
 from markone.ui.language import Language
 from markone.ui.page import Button
 from markone.ui.palette import AMBER, BLACK, ENAMEL, FRAME, INK, IVORY, SOFT, WHITE, Colour
-from markone.ui.text import Align, Face, Lettering, Style, fit, has_right_to_left
+from markone.ui.text import Align, Lettering, Style, fit, has_right_to_left
 from markone.ui.viewport import Viewport
 
 _MIRRORED_ALIGN: dict[Align, Align] = {"left": "right", "centre": "centre", "right": "left"}

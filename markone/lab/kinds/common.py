@@ -10,7 +10,7 @@ from markone.core import streams
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream
-from markone.lab.scenario import Conditions
+from markone.lab.conditions import Conditions
 from markone.machine.ensemble import Ensemble
 from markone.spec.loading import Spec
 from markone.spec.units import US_PER_SECOND

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from markone.lab import runs
+from markone.lab.conditions import Progress
 from markone.lab.report.documents import Report, notebook_page
 from markone.lab.report.folder import ResultsFolder, drawings
 from markone.lab.report.machines import machine_rows
-from markone.lab.scenario import Progress
 from markone.lab.setups import Setup, setup_from_options
 from markone.lab.studies.assumptions import assumption_changes
 from markone.lab.studies.jobs import Runner, open_pool

@@ -11,8 +11,8 @@ from typing import Any, get_args
 
 from markone.errors import InputError
 from markone.lab.claims import Judgement
+from markone.lab.conditions import Scope
 from markone.lab.runs import Outcome, perform
-from markone.lab.scenario import Scope
 from markone.lab.setups import Setup
 from markone.lab.studies.assumptions import (
     KeyValue,

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from markone.errors import InputError, suggestion
 from markone.files.toml import read_toml
+from markone.lab.conditions import InputCache
 from markone.lab.findings import Findings
 from markone.lab.grid import GridAxis, check_size, describe, parse_axes, points_of
 from markone.lab.grid_results import GridResults
 from markone.lab.kinds import scenario_from_document
 from markone.lab.kinds.standard.experiment import StandardScenario
 from markone.lab.runs import Outcome, perform
-from markone.lab.scenario import InputCache
 from markone.lab.setups import Setup, find_scenario, setup_from_options
 from markone.lab.studies.jobs import Runner, StageProgress, no_progress
 from markone.lab.studies.journal import Measures, fingerprint

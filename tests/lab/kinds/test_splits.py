@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from markone.errors import InputError
+from markone.lab.conditions import InputCache
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
-from markone.lab.scenario import InputCache
 from tests.cards.pictures import write_scribbles
 
 SCENARIO = 'title = "Scribbles"\nmachines = 2\n[cards]\nfolder = "cards"\nframing = "fit"\n'

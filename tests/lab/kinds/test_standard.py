@@ -9,13 +9,13 @@ import pytest
 from markone.cards.figures import figure_light
 from markone.core.projection import project
 from markone.errors import InputError
+from markone.lab.conditions import InputCache
 from markone.lab.kinds.standard import teaching
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.sections import Procedure
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.kinds.standard.trial import Trial, TrialPhase
 from markone.lab.runs import perform
-from markone.lab.scenario import InputCache
 from markone.lab.setups import load_setup, shipped_names
 from markone.machine.operator import Operator
 from markone.processes import map_on_all_cores
@@ -125,7 +125,7 @@ def test_other_cores_share_a_run_and_change_no_result(name, monkeypatch):
         assert len(here) < len(jobs)
         return results
 
-    monkeypatch.setattr("markone.lab.scenario.map_on_all_cores", sharing)
+    monkeypatch.setattr("markone.lab.conditions.map_on_all_cores", sharing)
     assert perform(setup, processes=2, progress=lambda done, total: reports.append(done / total)).document() == alone
     assert reports[-1] == 1
 

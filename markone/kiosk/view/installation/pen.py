@@ -10,9 +10,10 @@ from pygame import Rect, Surface
 from scipy.ndimage import uniform_filter
 
 from markone.ui import materials, shapes
+from markone.ui.fonts import Face
 from markone.ui.palette import BLACK, WHITE, Colour, mix
 from markone.ui.shapes import Canvas, Point
-from markone.ui.text import Align, Face, Style, write
+from markone.ui.text import Align, Style, write
 
 Place = tuple[float, float, float, float]
 """Left, top, width and height in the installation's units."""

@@ -10,6 +10,7 @@ from markone.cards.deck import Deck
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, member_seeds, random_state
 from markone.files.toml import Table
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.common import deck_of, random_dots, teach_deck
 from markone.lab.kinds.paper1958.paper_figure import (
@@ -21,7 +22,6 @@ from markone.lab.kinds.paper1958.paper_figure import (
     point_metric,
     worst_gap,
 )
-from markone.lab.scenario import Conditions
 from markone.machine.engines import choose_engine
 from markone.plots.data import Gallery
 from markone.spec.loading import Spec

@@ -15,9 +15,9 @@ from markone.core.plugboard import draw_plugboard
 from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure
 from markone.lab.kinds.paper1958.paper_figure import IdealFigure, PaperAxes, PaperPanel, Series, Tally, count_misses
-from markone.lab.scenario import Conditions
 from markone.plots.data import Gallery
 from markone.theory.activity import pa, pa_as_printed, pc
 

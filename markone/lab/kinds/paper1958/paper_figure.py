@@ -22,8 +22,9 @@ from markone.core.streams import member_seeds
 from markone.errors import InputError, suggestion
 from markone.files.toml import Table
 from markone.lab.claims import Claim, Name
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure, ReportTable
-from markone.lab.scenario import Conditions, Scenario
+from markone.lab.scenario import Scenario
 from markone.lab.scoring import mean_interval
 from markone.plots.data import Curve, Plot, Role
 from markone.spec.loading import Spec, load_spec

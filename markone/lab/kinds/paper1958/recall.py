@@ -12,6 +12,7 @@ from markone.core.arrays import Bools, Ints, Seeds
 from markone.core.plugboard import Plugboard
 from markone.core.streams import Stream
 from markone.lab.claims import Claim
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, ReportTable
 from markone.lab.kinds.common import random_dots
 from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Tally
@@ -27,7 +28,7 @@ from markone.lab.kinds.paper1958.perceptron import (
     two_disjoint_sets,
     wiring_for,
 )
-from markone.lab.scenario import Conditions, is_stored
+from markone.lab.scenario import is_stored
 from markone.plots.data import Gallery
 from markone.theory import learning
 

@@ -13,6 +13,7 @@ from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import Stream
 from markone.files.toml import Table
 from markone.lab.claims import Claim
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.kinds.paper1958.paper_figure import Chance, IdealFigure, PaperAxes, PaperPanel, Series, Share, Tally
 from markone.lab.kinds.paper1958.perceptron import (
@@ -27,7 +28,6 @@ from markone.lab.kinds.paper1958.perceptron import (
     wiring_for_area,
 )
 from markone.lab.kinds.paper1958.recall import STIMULI_AXIS, check_size
-from markone.lab.scenario import Conditions
 from markone.lab.scoring import mean_interval
 from markone.plots.data import Gallery
 from markone.theory.learning import two_classes

@@ -15,8 +15,8 @@ from markone.cards.outlines import FontFile
 from markone.core.retina import FULL_LIGHT
 from markone.core.streams import Stream, random_state
 from markone.errors import InputError
+from markone.lab.conditions import InputCache, recipe_key
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
-from markone.lab.scenario import InputCache, recipe_key
 from markone.wording import summarise
 
 MAX_CELLS = 100_000_000

@@ -13,11 +13,12 @@ from markone.core.arrays import Ints
 from markone.core.cabinet import FAULTS, Fault
 from markone.core.plugboard import Plugboard
 from markone.errors import InputError, error_context, suggestion
+from markone.lab.conditions import Conditions, InputCache
 from markone.lab.kinds.standard.decks import make_decks
 from markone.lab.kinds.standard.sections import DamagePlan, MetricName, PhasePlan, Procedure, WiringFile
 from markone.lab.kinds.standard.stimuli import Cards, FreshCards
 from markone.lab.kinds.standard.trial import Trial, TrialPhase, check_lessons
-from markone.lab.scenario import Conditions, InputCache, Scenario, is_stored
+from markone.lab.scenario import Scenario, is_stored
 from markone.machine.adjustment import adjusted
 from markone.machine.engines import choose_engine
 from markone.machine.machine import Machine

@@ -11,9 +11,9 @@ from markone.errors import InputError
 from markone.files.numerals import is_number
 from markone.files.rows import Row, filled_width
 from markone.files.tables import REMARKS, align, read_rows
+from markone.lab.conditions import InputCache
 from markone.lab.findings import Measure
 from markone.lab.kinds.standard.sections import DigitisedCurve
-from markone.lab.scenario import InputCache
 from markone.plots.data import Curve
 
 MAX_POINTS = 10_000

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from markone.errors import InputError, error_context, suggestion
 from markone.lab.claims import Claim
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure
 from markone.lab.grid import typed_value
 from markone.lab.grid_results import GridResults, curve_of
@@ -20,7 +21,7 @@ from markone.lab.kinds.standard.metrics import Point, Term, all_measures, evalua
 from markone.lab.kinds.standard.sections import DigitisedCurve, Variant, Vary
 from markone.lab.kinds.standard.teaching import TrialResult
 from markone.lab.kinds.standard.trial import Trial
-from markone.lab.scenario import Conditions, overruled, split_settings
+from markone.lab.scenario import overruled, split_settings
 from markone.machine.state import MachineState, OperatorProgress, OperatorState
 from markone.plots.data import Curve, Plot
 from markone.spec.loading import Spec

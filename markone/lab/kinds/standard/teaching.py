@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from markone.cards.deck import Deck, joined
 from markone.core.arrays import Bools, Floats, Ints, Seeds
 from markone.core.streams import member_seeds
+from markone.lab.conditions import Conditions
 from markone.lab.kinds.standard.trial import Trial, TrialPhase
-from markone.lab.scenario import Conditions
 from markone.lab.scoring import accuracy, best_assignment, confusion, renamed
 from markone.machine.assembly import choose_parts
 from markone.machine.ensemble import Ensemble

@@ -15,9 +15,10 @@ from markone.core.retina import FULL_LIGHT
 from markone.core.streams import member_seeds
 from markone.errors import InputError
 from markone.files.toml import Table
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.kinds.common import DeckResult, deck_of, random_dots, teach_deck
-from markone.lab.scenario import Conditions, Scenario
+from markone.lab.scenario import Scenario
 from markone.lab.scoring import mean_interval, share_measure
 from markone.machine.assembly import assemble
 from markone.machine.engines import choose_engine

@@ -15,9 +15,10 @@ from markone.core.streams import Stream
 from markone.errors import InputError
 from markone.files.toml import Table
 from markone.lab.claims import Claim, Name
+from markone.lab.conditions import Conditions
 from markone.lab.findings import Findings, Measure, ReportTable
 from markone.lab.kinds.common import deck_of, teach_deck
-from markone.lab.scenario import Conditions, Scenario
+from markone.lab.scenario import Scenario
 from markone.lab.scoring import mean_interval, share_interval, share_measure
 from markone.machine.engines import choose_engine
 from markone.plots.data import Curve, Gallery, Plot
